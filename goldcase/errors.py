@@ -1,0 +1,49 @@
+"""The errors that users see. Their messages never hold ticket text."""
+
+import errno
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class GoldcaseError(Exception):
+    exit_code = 1
+
+
+class CheckFailed(GoldcaseError):
+    """The input was understood, and a check on it failed."""
+
+
+class BadInput(GoldcaseError):
+    """A file, setting or argument cannot be used."""
+
+    exit_code = 2
+
+
+def safe(error: BaseException, doing: str) -> GoldcaseError:
+    """Restate any error without its message, since libraries quote the values that they choke on."""
+    if isinstance(error, GoldcaseError):
+        return type(error)(str(error))
+    cause: BaseException | None = error
+    while cause is not None:
+        if isinstance(cause, OSError) and cause.errno in errno.errorcode:
+            place = f" ({cause.filename})" if isinstance(cause.filename, str | Path) else ""
+            kind = BadInput if cause.errno in (errno.ENOENT, errno.EACCES, errno.EISDIR) else GoldcaseError
+            return kind(f"{doing} stopped: {cause.strerror}{place}. Fix that and run the command again.")
+        cause = cause.__cause__
+    ours = [frame for frame in traceback.extract_tb(error.__traceback__) if "goldcase" in Path(frame.filename).parts]
+    place = f" at {Path(ours[-1].filename).name}:{ours[-1].lineno}" if ours else ""
+    return GoldcaseError(
+        f"{doing} failed with {type(error).__name__}{place}. The details are withheld because they may quote a ticket; "
+        "set GOLDCASE_DEBUG=1 to see them on your own terminal."
+    )
+
+
+@contextmanager
+def withholding_details(doing: str) -> Iterator[None]:
+    """Let only safe errors out, cut loose from the error that caused them."""
+    try:
+        yield
+    except Exception as error:
+        raise safe(error, doing) from None

@@ -1,0 +1,1 @@
+"""The conventions of mail text: quotes, forwards, signatures and HTML."""

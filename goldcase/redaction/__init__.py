@@ -1,0 +1,1 @@
+"""Replacing personal data with tokens, and checking that none is left."""

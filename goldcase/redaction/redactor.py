@@ -1,0 +1,201 @@
+"""Redacting whole tickets: the order in which the recognizers work, then the leak check and its one repair."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from goldcase import parallel
+from goldcase.redaction import addresses, fields, language, links, people, recognizers, signatures, taggers
+from goldcase.redaction.facts import keep_facts
+from goldcase.redaction.house_rules import HouseRules, phrases
+from goldcase.redaction.leaks import LeakCheck, on_record
+from goldcase.redaction.names import NameFinder
+from goldcase.redaction.passage import Passage, Span, squeeze
+from goldcase.redaction.terms import Terms
+from goldcase.redaction.values import KnownValues, Numbering
+from goldcase.schemas.settings import Company, Redaction
+from goldcase.schemas.ticket import Ticket
+
+TICKETS_PER_BATCH = 200
+
+
+@dataclass
+class Redacted:
+    ticket: Ticket
+    cut: int
+    findings: list[dict[str, Any]]
+    """Type, place, recognizer and score of each replacement; never the value."""
+    foreign: str | None
+    """The language without a model that the ticket is in; its text is then withheld whole."""
+    known: list[Span]
+    numbering: Numbering
+    repairs: int = 0
+    leaks: int = 0
+    """What the leak check still found after its repair. Above zero, the ticket must not be shared."""
+
+
+def redact(tickets: Sequence[Ticket], rules: HouseRules, cuts: Sequence[int] | None = None) -> list[Redacted]:
+    """Tokens are numbered first through the `cuts[i]` messages that an agent is shown."""
+    cuts = [len(ticket["messages"]) for ticket in tickets] if cuts is None else cuts
+    batches = list(parallel.batched(zip(tickets, cuts, strict=True), TICKETS_PER_BATCH))
+    # Each process loads the models for itself, which takes seconds and about a gigabyte.
+    done = parallel.run(partial(_redact_batch, rules), batches, "Redacting", worth_processes=len(batches) > 15)
+    return [result for batch in done for result in batch]
+
+
+def check_and_repair(result: Redacted, rules: HouseRules) -> Redacted:
+    """Replace whatever the leak check finds, throughout the ticket, and check again."""
+
+    def repair(text: str, field: fields.Field) -> str:
+        passage = check.read(text)
+        result.findings += _findings(passage, field.place, result.numbering)
+        result.repairs += len(passage.spans)
+        return passage.rewritten(result.numbering.token_for)
+
+    def count(text: str, _: fields.Field) -> str:
+        result.leaks += len(check.read(text).spans)
+        return text
+
+    check = LeakCheck(rules, result.known)
+    result.ticket = fields.rewrite(result.ticket, result.cut, repair)
+    if result.repairs:
+        fields.rewrite(result.ticket, result.cut, count)
+    return result
+
+
+def default_rules() -> HouseRules:
+    return HouseRules(Redaction(), Company())
+
+
+def _redact_batch(rules: HouseRules, batch: list[tuple[Ticket, int]]) -> list[Redacted]:
+    readings = [_Reading(ticket, cut, rules) for ticket, cut in batch]
+    opinions = taggers.ask([question for reading in readings for question in reading.names.questions])
+    return [reading.finish(opinions) for reading in readings]
+
+
+class _Reading:
+    """One ticket on its way through the recognizers. It waits half-way, so that the models can work in batches."""
+
+    def __init__(self, ticket: Ticket, cut: int, rules: HouseRules) -> None:
+        self.ticket, self.cut, self.rules = ticket, cut, rules
+        self.passages: list[Passage] = []
+        self._fields: list[fields.Field] = []
+        fields.rewrite(ticket, cut, self._collect)
+        self.foreign = self._mark_languages()
+        self._hosts = rules.outside_hosts(passage.text for passage in self.passages)
+        for passage, field in zip(self.passages, self._fields, strict=True):
+            self._claim_sure_values(passage, field)
+        self._spread()
+        for passage in self.passages:
+            addresses.claim_addresses(passage)
+            recognizers.apply(recognizers.PHONES, passage)
+            recognizers.apply(recognizers.UNLABELLED, passage)
+        self._spread()
+        self._shield_products()
+        self.names = NameFinder([Terms(passage) for passage in self.passages])
+
+    def finish(self, opinions: dict[int, taggers.Opinion]) -> Redacted:
+        self.names.hear(opinions)
+        people.claim_people(self.names.passages)
+        employers = {label for host in self._hosts for label in host.split(".")[:-1] if len(label) > 2}
+        for terms in self.names.passages:
+            if terms.passage.style == "body":
+                signatures.claim_employers(terms, employers)
+            language.withhold_other_scripts(terms.passage)
+        if any(span.kind == "ORG" for span in self._spans()):
+            self._spread()
+
+        numbering = Numbering(passage.raw for passage in self.passages)
+        numbering.expect(self._spans())
+        findings: list[dict[str, Any]] = []
+        remaining = iter(self.passages)
+
+        def replace(_: str, field: fields.Field) -> str:
+            passage = next(remaining)
+            findings.extend(_findings(passage, field.place, numbering))
+            return passage.rewritten(numbering.token_for)
+
+        ticket = fields.rewrite(self.ticket, self.cut, replace)
+        known = list({(span.kind, span.value): span for span in [*self._spans()][::-1]}.values())[::-1]
+        return Redacted(ticket, self.cut, findings, self.foreign, known + on_record(self.ticket), numbering)
+
+    def _collect(self, text: str, field: fields.Field) -> str:
+        passage = Passage(text, field.style, by_staff=field.by_staff)
+        self.rules.shield_tokens(passage)
+        self.passages.append(passage)
+        self._fields.append(field)
+        return text
+
+    def _spans(self) -> Iterator[Span]:
+        return (span for passage in self.passages for span in passage.spans)
+
+    def _mark_languages(self) -> str | None:
+        """A foreign message that an agent would be shown makes the whole ticket foreign."""
+        bodies = [passage for passage in self.passages if passage.style == "body"]
+        found = [language.mark_languages(body, self.rules.languages) for body in bodies]
+        foreign = next(filter(None, found[: self.cut]), None)
+        usual = next((body.languages[0] for body in bodies if body.languages[0][1] != "en"), (0, "en"))
+        for passage, field in zip(self.passages, self._fields, strict=True):
+            if field.place == "subject" or passage.style == "body":
+                if foreign:
+                    language.withhold(passage, 0, len(passage.text))
+                elif len(passage.languages) == 1:
+                    passage.languages = [usual]
+        return foreign
+
+    def _claim_sure_values(self, passage: Passage, field: fields.Field) -> None:
+        if not passage.text.strip():
+            return
+        self.rules.claim_removals(passage)
+        self.rules.shield_own(passage)
+        if field.kind not in ("", "KEEP") and passage.text.lower() not in ("none", "null", "n/a", "unknown"):
+            if field.kind == "ORG":
+                self.rules.shield_names(passage)
+            passage.claim_rest(Span(0, len(passage.text), field.kind, "field name", 0.95))
+            return
+        recognizers.apply(recognizers.SECRETS, passage)
+        links.claim_links(passage, self.rules.company, self._hosts)
+        recognizers.apply(recognizers.CONTACTS, passage)
+        recognizers.apply(recognizers.ACCOUNTS, passage)
+        links.shield_links(passage, self.rules.company)
+        self.rules.shield_names(passage)
+        keep_facts(passage)
+        recognizers.apply(recognizers.LABELLED, passage)
+        if field.kind == "KEEP" and " " not in passage.text:
+            passage.keep(0, len(passage.text))
+
+    def _spread(self) -> None:
+        known = KnownValues(self._spans())
+        for passage in self.passages:
+            known.claim_in(passage)
+
+    def _shield_products(self) -> None:
+        """What the fixtures call a product is one in the mail too, unless someone in the ticket shares its name."""
+        on_file = {
+            squeeze(word) for span in on_record(self.ticket) if span.kind == "PERSON" for word in span.value.split()
+        }
+        products = phrases(
+            passage.text
+            for passage, field in zip(self.passages, self._fields, strict=True)
+            if field.kind == "KEEP" and len(passage.text) < 60 and not on_file & set(map(squeeze, passage.text.split()))
+        )
+        for passage in self.passages if products else ():
+            for match in products.finditer(passage.text) if products and passage.style != "person" else ():
+                passage.keep(*match.span())
+
+
+def _findings(passage: Passage, place: str, numbering: Numbering) -> Iterator[dict[str, Any]]:
+    for span in sorted(passage.spans, key=lambda span: span.start):
+        start, end = passage.raw_range(span)
+        token = numbering.token_for(span)
+        kind = token[1:].rsplit("_", 1)[0]
+        yield {
+            "type": kind,
+            "token": token,
+            "place": place,
+            "start": start,
+            "end": end,
+            "recognizer": span.recognizer,
+            "score": span.score,
+        }

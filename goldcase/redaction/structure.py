@@ -1,0 +1,421 @@
+"""Names that the layout of mail gives away: headers, attribution lines, greetings, sign-offs and introductions."""
+
+from itertools import pairwise
+
+import regex
+
+from goldcase.mailtext.markers import CLOSING, COLON, GREETING, OTHER_HEADER, QUOTE, RECIPIENT, SENDER, WROTE
+from goldcase.redaction.lexicon import is_slip
+from goldcase.redaction.terms import Term, Terms
+from goldcase.redaction.vocabulary import JOB_WORDS, MAILBOX, PARTICLES, SURE_TITLES, TITLES
+
+_FLAGS = regex.IGNORECASE | regex.MULTILINE
+_LABEL = rf"\*?(?:{SENDER}|{RECIPIENT}|{OTHER_HEADER}){COLON}"
+_HEADER = regex.compile(
+    rf"(?:^{QUOTE}|(?<=\t|  |- |> ?))\*?(?:(?P<sender>{SENDER}|forwarded by|please respond to)|{RECIPIENT})(?:{COLON}|(?<=ded by|pond to) )"
+    rf"(?P<value>(?:(?!(?:\t|  |(?<=>) ?){_LABEL}).)*+(?:\n(?!{QUOTE}{_LABEL})(?:(?<=[,;<] ?\n|: *\n)|(?<=.{{50}}\n)(?=.*[@;/]|.*,.*,|.{{1,40}}\n{QUOTE}{_LABEL})).++){{0,200}})",
+    _FLAGS,
+)
+_ROUTE = regex.compile(
+    r"(?<=\p{L})(?:/[\w&\n -]{1,30}?){1,4}@[\w-]+|(?<=\p{L})(?:/[\w&-]{1,30}){2,4}|(?<=\p{L}) ?@ ?[A-Z][\w-]+(?!\.\w)"
+)
+_FORWARDED_BY = regex.compile(r"forwarded by (?P<value>[^\n/@]{3,60}?)(?:/|@| on )", _FLAGS)
+_WROTE = regex.compile(rf"(?<!\p{{L}}){WROTE}(?!\p{{L}})(?=[^\n]{{0,120}}\n?[^\n]{{0,80}}:|\.\.\.|[ \t]*$)", _FLAGS)
+_GREETING = regex.compile(rf"(?:^{QUOTE}|(?<=[.!] ))\*?{GREETING}\b[ ,]{{1,3}}(?P<value>[^\n!?:;]{{1,60}})", _FLAGS)
+_VOCATIVE = regex.compile(
+    rf"^{QUOTE}(?P<value>\p{{L}}{{2,20}}(?:(?: |/|, | and | & )\p{{L}}{{2,20}}){{0,2}}) ?(?:[,:;]|--?)(?P<alone>[ \t]*$)?",
+    _FLAGS,
+)
+_CLOSING = regex.compile(
+    rf"(?<!\p{{L}}){CLOSING}\b(?:[,.! \t-]{{1,6}}(?P<inline>\p{{L}}[^\n,!?]{{0,40}}?)[.!]?[ \t]*(?=$|[,!.])|[,.!:) \t-]{{0,8}}\n[\s>|]{{0,120}}[-~*_ ]{{0,4}}(?P<below>\p{{L}}[^\n]{{0,80}}))",
+    _FLAGS,
+)
+_LONE_LINE = regex.compile(
+    rf"^{QUOTE}(?P<dash>[-~/]{{1,3}} ?)?\*?(?P<value>\p{{L}}[\p{{L}}\p{{M}}.'’ -]{{0,40}}?)\*?[ \t]*$|(?<=[.!?] {{1,3}})(?P<dash>-- ?|-)(?P<value>\p{{L}}{{2,15}})[ \t]*$",
+    _FLAGS,
+)
+_SECTION_END = regex.compile(
+    rf"[\s>]{{0,200}}(?:\Z|-{{2,}}|_{{4,}}|{_LABEL}|on [^\n]{{0,30}}\d|[^\n]{{0,60}}\n[\s>]{{0,20}}\d\d/\d\d/\d{{2,4}} \d|[^\n]{{0,60}} on \d\d/\d\d/|[(+]?\d[\d ().-]{{7}}|\S+@)",
+    _FLAGS,
+)
+_INTRODUCTION = regex.compile(
+    r"(?:\b(?P<sure>(?:my|his|her|full|first|last|middle|maiden|sur|customer|your|account holder|the|\w+['’]s) ?name(?: on (?:the|my) \w+)?(?: is| was|['’]s|\**:\**)"
+    rf"|(?<=^{QUOTE}[-* ]{{0,4}})(?:full |first |last |vor|nach)?(?:name|nom|nombre)(?: is|\**:\**)|my name|myself|under the name(?: of)?|on behalf of|im auftrag von|mein name ist|ich hei(?:ß|ss)e"
+    r"|je m['’]appelle|mon nom est|me llamo|mi nombre es)"
+    r"|\b(?:this is|i am|i['’]?m|it['’]?s|name is|name|named|called|call me|ich bin|je suis|soy|signed|c/o"
+    r"|(?:spoke|talked|speak|talk|speaking|chatted) (?:to|with)|(?:my|our|his|her) (?:wife|husband|son|daughter|mother|father|mom|mum|dad|sister|brother|friend|partner|colleague|boss),?))"
+    r"[ \t*\"|]{1,8}(?P<value>\p{L}[^\n,;:!?]{0,60})",
+    _FLAGS,
+)
+
+
+def find_by_layout(terms: Terms) -> None:
+    style, text = terms.passage.style, terms.text
+    if style == "person":
+        for term in terms.all:
+            if term.key not in TITLES and term.key not in ("via", "and"):
+                term.name("record", 1, "sender")
+        return
+    if style in ("sender", "recipient"):
+        _name_parties(terms, 0, len(text), style)
+        return
+    _beside_addresses(terms)
+    _after_titles(terms)
+    for match in _INTRODUCTION.finditer(text, overlapped=True):
+        _introduced(terms, match)
+    if style != "body":
+        return
+    for match in _HEADER.finditer(text):
+        if _is_prose(terms, match):
+            continue
+        _name_parties(terms, *match.span("value"), "sender" if match["sender"] else "recipient")
+    for match in _FORWARDED_BY.finditer(text):
+        _name_parties(terms, *match.span("value"), "sender")
+    for match in _WROTE.finditer(text):
+        _attributed(terms, match)
+    _greeted(terms)
+    _signed(terms)
+
+
+def _is_prose(terms: Terms, header: regex.Match[str]) -> bool:
+    """Whether a label such as `A:` opens an answer rather than a list of recipients."""
+    return (
+        "@" not in header["value"]
+        and sum(term.word.function and not term.capitalised for term in terms.within(*header.span("value"))) > 2
+    )
+
+
+def _name_parties(terms: Terms, start: int, end: int, zone: str) -> None:
+    """Every display name in a list of addresses, unless it is a team's or a firm's."""
+    routes = {position for route in _ROUTE.finditer(terms.text, start, end) for position in range(*route.span())}
+    runs = [
+        kept
+        for run in terms.runs(start, end)
+        if (kept := _before_via([term for term in run if term.start not in routes]))
+    ]
+    people = [_is_person(run) for run in runs]
+    for index, run in enumerate(runs):
+        gaps = [
+            (other, terms.gap(runs[min(index, other)][-1], runs[max(index, other)][0]))
+            for other in (index - 1, index + 1)
+            if 0 <= other < len(runs)
+        ]
+        # The other half of `Kitchen, Louise`, or of a name that the line's end has split.
+        half = (
+            len(run) == 1
+            and run[0].capitalised
+            and run[0].key not in MAILBOX
+            and any(
+                people[other]
+                and len([term for term in runs[other] if not term.is_initial]) == 1
+                and regex.fullmatch(r", ?|,? ?\n[> \t]*", gap)
+                for other, gap in gaps
+            )
+        )
+        if (people[index] and (len(run) <= 6)) or half:
+            _name_run(run, "header", 0.95, zone)
+
+
+def _before_via(run: list[Term]) -> list[Term]:
+    return run[: next((index for index, term in enumerate(run) if term.key in ("via", "through")), len(run))]
+
+
+def _is_person(run: list[Term]) -> bool:
+    words = [term for term in run if len(term.text) > 1 and not term.barred]
+    if not words or any(term.key in MAILBOX for term in words):
+        return False
+    if (
+        any(
+            not term.capitalised and term.word.function and term.key not in PARTICLES and not term.word.given
+            for term in words
+        )
+        and len(words) > 2
+    ):
+        return False
+    return (run[0].is_initial and words[-1].text.istitle() and len(words) == 1 and len(run) > 2) or any(
+        term.word.namelike
+        or (not term.word.ordinary and not (term.text.isupper() and len(term.text) < 5 and len(words) == 1))
+        or (term.word.given and term.capitalised and term.word.could_be_name)
+        for term in words
+    )
+
+
+def _name_run(run: list[Term], recognizer: str, score: float, zone: str = "") -> None:
+    cased = any(term.capitalised and not term.barred for term in run)
+    for term in run:
+        if (
+            not term.barred
+            and term.key not in JOB_WORDS
+            and (
+                term.capitalised
+                or not cased
+                or not term.word.ordinary
+                and not term.word.unknown
+                or term.key in PARTICLES
+                and term is not run[0]
+                and term is not run[-1]
+                or term.word.unknown
+                and term is not run[0]
+            )
+        ):
+            term.name(recognizer, score, zone)
+
+
+def _beside_addresses(terms: Terms) -> None:
+    """`Name <address>`, `address (Name)` and Lotus Notes' `Name/Unit/Firm`, wherever they stand."""
+    text = terms.text
+    for span in terms.passage.spans:
+        if span.kind != "EMAIL":
+            continue
+        if opening := regex.search(
+            r"(?P<name>\"[^\"\n]{2,60}\"|[^\n<>\"\d:;,]{2,60}?)\s{0,3}(?:[\n> ]{0,9}<\s{0,3}>{0,9} ?|\[|\()(?:mailto:)?$",
+            terms.passage.before(span.start, 80),
+        ):
+            start, end = (span.start - min(80, span.start) + position for position in opening.span("name"))
+            if text[start] == '"':
+                _name_parties(terms, start, end, "")
+            elif runs := terms.runs(start, end):
+                _name_tail(runs[-1], "display name")
+        if closing := regex.match(r">? ?\n?[> ]{0,9}\(([^()]{2,60})\)", text, pos=span.end):
+            _name_parties(terms, *closing.span(1), "")
+    for route in _ROUTE.finditer(text):
+        if (
+            "@" in route[0]
+            and (runs := terms.runs(max(0, route.start() - 40), route.start()))
+            and runs[-1][-1].end == route.start()
+            and len(runs[-1]) > 1
+        ):
+            _name_tail(runs[-1], "display name")
+
+
+def _name_tail(run: list[Term], recognizer: str, zone: str = "") -> None:
+    """The name that ends a run of words, as in `please write to Ana Ruiz`."""
+    tail: list[Term] = []
+    for term in reversed(_before_via(run)[-5:]):
+        fits = (
+            term.capitalised
+            and not (term.word.function and not term.word.given and not term.is_initial)
+            or not term.word.ordinary
+            or term.key in PARTICLES
+        )
+        if (
+            term.barred
+            or not fits
+            or (tail and tail[0].capitalised and not term.capitalised and term.key not in PARTICLES)
+        ):
+            break
+        tail.insert(0, term)
+    while len(tail) > 2 and not tail[0].word.could_be_name and not tail[0].is_initial:
+        tail.pop(0)
+    if _is_person(tail):
+        _name_run(tail, recognizer, 0.9, zone)
+
+
+def _attributed(terms: Terms, match: regex.Match[str]) -> None:
+    """The writer in `On DATE, NAME <address> wrote:` and `Am DATE schrieb NAME:`."""
+    before = terms.passage.before(match.start(), 120)
+    if not regex.search(r"[\d@]", before + terms.text[match.end() : match.end() + 80]) and not terms.text.startswith(
+        ":", match.end()
+    ):
+        return
+    lead = regex.search(
+        r"(?P<name>[^\d<>@\n]{2,70}?(?:\n[> ]{0,12}[^\d<>@\n]{1,40}?)?)[\s>]{0,14}(?:[<\[(][^<]{0,110}[>\])],?[\s>]{0,14})?$",
+        before,
+    )
+    if lead:
+        offset = match.start() - len(before)
+        if runs := terms.runs(offset + lead.start("name"), offset + lead.end("name")):
+            named = [run for run in runs if _before_via(run)]
+            for run in named[-2:] if '"' in lead["name"] or "\n" in lead["name"].strip() else named[-1:]:
+                _name_tail(run, "attribution", "sender")
+    if not match[0].lower().startswith(("wr", "a ", "esc", "ha ")) and (
+        rest := regex.match(r" ([^\d<:\n]{2,60})[<:]", terms.text, pos=match.end())
+    ):
+        _name_parties(terms, *rest.span(1), "sender")
+
+
+def _after_titles(terms: Terms) -> None:
+    for title, term in pairwise(terms.all):
+        if (
+            title.key not in TITLES
+            or terms.gap(title, term) not in (" ", ". ", ".")
+            or term.barred
+            or terms.in_code(title)
+        ):
+            continue
+        word = term.word
+        # `ms`, `DR` and their like are also units and abbreviations.
+        if title.key in SURE_TITLES and (title.text.istitle() or title.key not in ("ms", "dr", "mx", "sr")):
+            fits = not word.ordinary or (term.capitalised and (not word.function or word.listed))
+        else:
+            fits = word.namelike and term.capitalised == title.capitalised and not word.ordinary
+        if fits:
+            term.name("title", 0.9)
+
+
+def _introduced(terms: Terms, match: regex.Match[str]) -> None:
+    runs = terms.runs(*match.span("value"))
+    if not runs or runs[0][0].start != match.start("value"):
+        return
+    run = [term for term in runs[0][:4] if term.key not in TITLES]
+    if any(term.key in MAILBOX and term.capitalised for term in run):
+        return
+    for index, term in enumerate(run):
+        word = term.word
+        if term.barred or (index and run[0].capitalised and not term.capitalised):
+            break
+        if match["sure"]:
+            alone = len(runs[0]) <= 3 and not word.function
+            fits = (
+                not word.ordinary
+                or (
+                    index == 0
+                    and not word.function
+                    and word.zipf < 4
+                    and not term.key.endswith(("ed", "ing", "ly", "lt", "ct"))
+                )
+                or (
+                    word.listed
+                    and (
+                        term.capitalised
+                        or alone
+                        or (
+                            word.given
+                            and not index
+                            and word.could_be_name
+                            and len(term.text) > 2
+                            and term.key not in ("not", "the")
+                        )
+                    )
+                )
+                or (term.capitalised and index > 0 and not word.function)
+            )
+        else:
+            fits = (
+                (word.namelike and (term.capitalised or not word.ordinary))
+                or (word.unknown and (terms.uncased and not is_slip(term.key) or index > 0))
+                or (terms.uncased and not word.ordinary and not word.place and word.could_be_name and word.zipf > 0)
+                or (word.given and term.text.istitle() and word.could_be_name and word.function)
+            )
+        if not fits and not (index and term.is_initial and term.text != "I"):
+            break
+        term.name("introduction", 0.9 if match["sure"] else 0.7)
+
+
+def _could_be_addressed(term: Term) -> bool:
+    if (
+        term.barred
+        or term.key in MAILBOX
+        or term.key in JOB_WORDS
+        or len(term.text) < 2
+        or (term.word.place and not term.word.listed)
+    ):
+        return False
+    return not term.word.ordinary or (
+        term.word.could_be_name
+        and (term.word.given or term.capitalised)
+        and not (term.word.function and term.key not in ("will", "may"))
+    )
+
+
+def _greeted(terms: Terms) -> None:
+    for match in _GREETING.finditer(terms.text):
+        runs = terms.runs(*match.span("value"))
+        for number, run in enumerate(runs[:3]):
+            words = [term for term in run if term.key not in TITLES and term.key not in ("and", "und", "et", "y")]
+            ends_there = len(words) <= 3 and not any(term.key in MAILBOX for term in words)
+            for index, term in enumerate(words[:4]):
+                plain_name = term.word.namelike and not term.word.ordinary
+                first = (
+                    number == 0
+                    and ends_there
+                    and (
+                        _could_be_addressed(term)
+                        and not (index and term.word.ordinary and not term.capitalised)
+                        and not (term.word.function and len(words) > 2)
+                    )
+                )
+                if not (
+                    plain_name
+                    and not term.barred
+                    or first
+                    and not (term.text.isupper() and term.word.unknown and len(term.text) > 3)
+                ):
+                    break
+                term.name("greeting", 0.9, "greeting")
+    for match in _VOCATIVE.finditer(terms.text):
+        words = [term for term in terms.within(*match.span("value")) if term.key != "and"]
+        opens = match.start() < 3 or (match["alone"] is not None and "," in match[0])
+        if (
+            words
+            and opens
+            and all(
+                _could_be_addressed(term)
+                and (term.word.given or term.word.namelike or term.word.unknown and ":" not in match[0])
+                for term in words
+            )
+        ):
+            for term in words:
+                term.name("greeting", 0.8, "greeting")
+
+
+def _signed(terms: Terms) -> None:
+    text = terms.text
+    for match in _CLOSING.finditer(text, overlapped=True):
+        group = "inline" if match["inline"] else "below"
+        runs = terms.runs(*match.span(group))
+        opens_line = bool(regex.search(r"(?:^|[\n.!?,])[\s>|*-]*$", terms.passage.before(match.start(), 20)))
+        if (
+            not runs
+            or runs[0][0].start != match.start(group)
+            or len(runs[0]) > 4
+            or not (opens_line or match[0][:2].lower() == "th")
+        ):
+            continue
+        run = [term for term in runs[0] if term.key not in TITLES]
+        if (
+            not run
+            or any(term.key in MAILBOX for term in run)
+            or terms.in_code(run[0])
+            or text.startswith(":", run[-1].end)
+        ):
+            continue
+        first, alone = run[0], len(runs) == 1
+        initials = (
+            alone
+            and group == "below"
+            and len(first.text) <= 3
+            and not first.barred
+            and (first.text.isupper() or not first.word.function and first.word.zipf < 4.3)
+        )
+        named = (
+            _could_be_addressed(first)
+            and (alone or first.word.namelike or first.capitalised)
+            and not (terms.uncased and not first.word.namelike and is_slip(first.key))
+        )
+        if (named or (initials and (len(run) == 1 or first.is_initial))) and not any(
+            term.word.function and not term.capitalised and term.key not in PARTICLES for term in run[1:]
+        ):
+            _name_run(run, "sign-off", 0.9, "sign-off")
+    for match in _LONE_LINE.finditer(text):
+        run = terms.within(*match.span("value"))
+        if not 0 < len(run) <= 4 or run[0].start != match.start("value"):
+            continue
+        words = [term for term in run if len(term.text) > 1 and term.key not in TITLES]
+        if not words or not all(_could_be_addressed(term) for term in words):
+            continue
+        closes = bool(match["dash"] or _SECTION_END.match(text, match.end()))
+        plain = all(not term.word.ordinary for term in words)
+        if (plain and words[0].word.given and words[0].word.namelike) or (
+            closes
+            and (
+                words[0].word.namelike
+                or words[0].word.given
+                and len(words) == 1
+                or words[0].word.unknown
+                and len(words) == 1
+                and not is_slip(words[0].key)
+                and not words[0].text.isupper()
+            )
+        ):
+            _name_run(run, "sign-off", 0.8, "sign-off" if closes else "")

@@ -1,0 +1,128 @@
+"""Giving one value one token: its identity across spellings, its other occurrences, and its number."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import regex
+
+from goldcase.redaction.lexicon import look_up
+from goldcase.redaction.passage import Passage, Span, fold, squeeze
+from goldcase.schemas.tokens import TOKEN, token
+
+RUN = regex.compile(r"\p{L}[\p{L}\p{M}]*+|\d++")
+_SPELT_OUT = regex.compile(r"(?i)\W*\b(?:at|en|arroba|dot|punto|punkt|point)\b\W*")
+_INTERCHANGEABLE = frozenset(
+    {
+        "ID",
+        "ORDER",
+        "ACCOUNT",
+        "TRACKING",
+        "BANK",
+        "GOVERNMENT_ID",
+        "DEVICE",
+        "CARD",
+        "PHONE",
+        "SECRET",
+        "USERNAME",
+        "ADDRESS",
+    }
+)
+
+
+def identity_of(span: Span) -> str:
+    if span.kind == "PHONE":
+        number = regex.split(r"(?i)x|ext", span.value)[0]
+        return regex.sub(r"\D", "", number)[-9:] or squeeze(span.value)
+    if span.kind == "EMAIL":
+        return squeeze(span.value if "@" in span.value and "dot" not in span.value else _SPELT_OUT.sub("", span.value))
+    if span.kind == "ADDRESS":
+        return squeeze("".join(span.value.split()[:2]))
+    if span.kind == "URL":
+        return squeeze(regex.sub(r"(?i)^(?:\w+://)?(?:www\.)?", "", span.value))
+    return squeeze(span.value) or span.value
+
+
+class KnownValues:
+    """The values found so far in a ticket, to be found again where no label or shape gives them away."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._spans: dict[str, Span] = {}
+        self._prefixes: set[str] = set()
+        for span in spans:
+            if span.kind in ("PERSON", "WITHHELD", "URL") or len(span.value) > 200:
+                continue
+            span.identity = span.identity or identity_of(span)
+            for spelling in _spellings(span):
+                parts = [fold(part) for part in RUN.findall(spelling)]
+                self._spans.setdefault("".join(parts), span)
+                self._prefixes.update("".join(parts)[:size] for size in range(1, len("".join(parts)) + 1))
+
+    def claim_in(self, passage: Passage) -> None:
+        if not self._spans:
+            return
+        runs = [(fold(run[0]), *run.span()) for run in RUN.finditer(passage.text)]
+        for index, (spelt, start, end) in enumerate(runs):
+            longest, following = None, index + 1
+            while spelt in self._prefixes:
+                if spelt in self._spans and not passage.text[end : end + 1].isalnum():
+                    longest = self._spans[spelt], end
+                if following == len(runs) or runs[following][1] - end > 3:
+                    break
+                spelt, end, following = spelt + runs[following][0], runs[following][2], following + 1
+            if longest and not regex.search(r"[^\W_]$|\d[.,]$", passage.before(start, 2)):
+                known, end = longest
+                passage.claim(Span(start, end, known.kind, "repeated value", known.score, known.identity, known.form))
+
+
+def _spellings(span: Span) -> list[str]:
+    spellings = [span.value]
+    if span.kind == "PHONE":
+        spellings += [span.identity, "0" + span.identity, regex.sub(r"\D", "", span.value)[-10:]]
+    elif span.kind in ("ORDER", "ACCOUNT", "TRACKING"):
+        spellings += regex.findall(r"(?<=^\p{L}{1,5}\W?)\d{4,}$", span.value)
+    elif span.kind == "ADDRESS":
+        spellings += regex.findall(r"(?<=^\d\w* )\p{L}+ \p{L}+|(?<=.{8})\b\d{5}\b", span.value)
+    return [spelling for spelling in spellings if _is_distinctive(spelling, span.kind)]
+
+
+def _is_distinctive(value: str, kind: str) -> bool:
+    if value.isalpha():
+        return (
+            len(value) > 2
+            and not look_up(value).ordinary
+            and not (kind in ("FILE", "USERNAME") and look_up(value).namelike)
+        )
+    return len(squeeze(value)) > 3 and not regex.fullmatch(r"(?:19|20)\d\d|\d0+", value)
+
+
+class Numbering:
+    """Tokens numbered in order of first use, passing over any number that the text already holds."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._taken = {(match["kind"], int(match["number"])) for text in texts for match in TOKEN.finditer(text)}
+        self._tokens: dict[tuple[str, str], tuple[str, int]] = {}
+        self._kinds: dict[str, str] = {}
+        self._counts = Counter[str]()
+        self._cards: dict[str, str] = {}
+
+    def expect(self, spans: Iterable[Span]) -> None:
+        """Settle beforehand the type of a value that two recognizers call different things: the surer one wins."""
+        for span in sorted(spans, key=lambda span: (span.kind == "ID", -span.score)):
+            span.identity = span.identity or identity_of(span)
+            if span.kind in _INTERCHANGEABLE:
+                self._kinds.setdefault(span.identity, span.kind)
+            if span.kind == "CARD" and len(span.identity) > 11:
+                self._cards.setdefault(span.identity[-4:], span.identity)
+
+    def token_for(self, span: Span) -> str:
+        identity = span.identity or identity_of(span)
+        kind = self._kinds.get(identity, span.kind) if span.kind in _INTERCHANGEABLE else span.kind
+        form = span.form
+        if kind == "CARD" and len(identity) == 4:
+            identity, form = self._cards.get(identity, identity), "last4"
+        if (kind, identity) not in self._tokens:
+            self._counts[kind] += 1
+            while (kind, self._counts[kind]) in self._taken:
+                self._counts[kind] += 1
+            self._tokens[kind, identity] = kind, self._counts[kind]
+        return token(*self._tokens[kind, identity], form)

@@ -1,0 +1,1 @@
+"""The shapes of tickets, cases, labels, manifests and settings."""

@@ -1,0 +1,280 @@
+"""goldcase.yaml. docs/settings.md describes each setting."""
+
+import re
+import zoneinfo
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from ruamel.yaml import YAML, YAMLError
+
+from goldcase.errors import BadInput
+from goldcase.schemas.documents import Strict, explain
+
+FILE_NAME = "goldcase.yaml"
+FORMAT = 1
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        if re.compile(pattern).match(""):
+            raise ValueError("this pattern matches empty text, so it would match everywhere")
+    except re.error as error:
+        raise ValueError(f"not a regular expression ({error})") from None
+    return pattern
+
+
+def _known_zone(name: str) -> str:
+    try:
+        zoneinfo.ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError("not a time zone; write it like Europe/Berlin") from None
+    return name
+
+
+def _share(value: Any) -> Any:
+    return float(value.strip("% ")) / 100 if isinstance(value, str) and value.endswith("%") else value
+
+
+Share = Annotated[float, BeforeValidator(_share), Field(ge=0, le=1)]
+Pattern = Annotated[str, AfterValidator(_compiles)]
+Words = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Preset = Literal["starter", "threads", "smoke", "adversarial"]
+
+
+class Section(Strict):
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_default(cls, value: Any) -> Any:
+        return {key: item for key, item in value.items() if item is not None} if isinstance(value, dict) else value
+
+
+class FileOptions(Section):
+    date_order: Literal["day-first", "month-first"] | None = None
+    timezone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+class MessageMapping(Section):
+    """Where a record keeps some of its messages. Values are dotted paths; `a|b` takes the first that is there."""
+
+    path: str = "."
+    body: str | None = None
+    html: str | None = None
+    sent_at: str | None = None
+    sender: str | None = None
+    sender_name: str | None = None
+    author_id: str | None = None
+    to: str | None = None
+    cc: str | None = None
+    attachments: str | None = None
+    role: Literal["customer", "agent", "note"] | None = None
+    customer_when: dict[str, list[Any]] = Field(default_factory=dict)
+    agent_when: dict[str, list[Any]] = Field(default_factory=dict)
+    note_when: dict[str, list[Any]] = Field(default_factory=dict)
+    skip_when: dict[str, list[Any]] = Field(default_factory=dict)
+
+
+class Zendesk(Section):
+    url: str
+    since: date | None = None
+    client_id_env: str = "ZENDESK_CLIENT_ID"
+    client_secret_env: str = "ZENDESK_CLIENT_SECRET"
+    token_env: str = "ZENDESK_OAUTH_TOKEN"
+
+
+class Sql(Section):
+    query: str
+    url_env: str = "GOLDCASE_SQL_URL"
+
+
+class Source(FileOptions):
+    path: str | None = None
+    zendesk: Zendesk | None = None
+    sql: Sql | None = None
+    map: dict[str, str] = Field(default_factory=dict)
+    messages: list[MessageMapping] = Field(default_factory=list)
+    roles: dict[str, Literal["customer", "agent", "note"]] = Field(default_factory=dict)
+    skip_when: dict[str, list[Any]] = Field(default_factory=dict)
+    invented: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_path_is_enough(cls, value: Any) -> Any:
+        return {"path": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> "Source":
+        if sum(origin is not None for origin in (self.path, self.zendesk, self.sql)) != 1:
+            raise ValueError("a source needs exactly one of `path`, `zendesk` and `sql`")
+        return self
+
+
+class Company(Section):
+    names: Words = Field(default_factory=list)
+    domains: Words = Field(default_factory=list)
+    staff: Words = Field(default_factory=list)
+    addresses: Words = Field(default_factory=list)
+
+    def owns(self, host: str) -> bool:
+        return any(f".{host.lower()}".endswith(f".{domain.lower().lstrip('@')}") for domain in self.domains)
+
+
+class Policy(Section):
+    path: str = "policy"
+    version: str | None = None
+    governs: dict[str, Words] = Field(default_factory=dict)
+
+
+class NamedPeriod(Section):
+    start: date
+    end: date
+
+    @model_validator(mode="after")
+    def _runs_forwards(self) -> "NamedPeriod":
+        if self.end < self.start:
+            raise ValueError("`end` is before `start`")
+        return self
+
+
+class Rule(Section):
+    """Holds for a ticket when every part that is given holds."""
+
+    text: Pattern | None = None
+    tags: Words = Field(default_factory=list)
+    intents: Words = Field(default_factory=list)
+    state: dict[str, Words] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _says_something(self) -> "Rule":
+        if not (self.text or self.tags or self.intents or self.state):
+            raise ValueError("a rule needs `text`, `tags`, `intents` or `state`")
+        return self
+
+
+class Sampling(Section):
+    size: int = Field(300, ge=1, le=20_000)
+    seed: int = Field(0, ge=0, lt=2**63)
+    preset: Preset | None = None
+    lookback_days: int = Field(365, ge=1, le=36_500)
+    periods: int = Field(4, ge=3, le=24)
+    named_periods: dict[str, NamedPeriod] = Field(default_factory=dict)
+    floor: int = Field(2, ge=1)
+    volume_share: Share = 0.5
+    tail_share: Share = 0.3
+    tail_rules: dict[str, Rule] = Field(default_factory=dict)
+    money_limit: float = Field(1000, gt=0)
+    later_cut_share: Share = 0.2
+    one_per_customer: bool = True
+    rotation_share: Share = 0.125
+    reserve_share: Share = 0.05
+
+
+class SideTable(FileOptions):
+    path: str
+    key: str
+    on: str = "customer.id"
+    valid_from: str | None = None
+    unchanging: bool = False
+    state: dict[str, str] = Field(default_factory=dict)
+    fixture: str | None = None
+    columns: Words = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _cannot_see_the_future(self) -> "SideTable":
+        if not self.valid_from and not self.unchanging:
+            raise ValueError(
+                "name the column that dates each row in `valid_from`, or set `unchanging: true` if no value in the "
+                "table can have changed since a ticket arrived"
+            )
+        if self.fixture and not self.columns:
+            raise ValueError("list the `columns` that go into the fixture")
+        return self
+
+
+class State(Section):
+    by: Words | None = None
+    history: bool | None = None
+    bins: dict[str, list[float]] = Field(default_factory=dict)
+    tables: list[SideTable] = Field(default_factory=list)
+
+
+class Intents(Section):
+    rules: dict[str, Rule] = Field(default_factory=dict)
+    examples: dict[str, Words] = Field(default_factory=dict)
+    rename: dict[str, str] = Field(default_factory=dict)
+    groups: int | None = Field(None, ge=2, le=200)
+
+
+class Redaction(Section):
+    keep: Words = Field(default_factory=list)
+    remove: Words = Field(default_factory=list)
+    patterns: dict[Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z_]{0,30}$")], Pattern] = Field(default_factory=dict)
+    languages: list[Literal["en", "de", "fr", "es"]] = Field(default=["en", "de", "fr", "es"])
+
+
+class Tool(Section):
+    name: str
+    description: str = ""
+    parameters: dict[str, Any] = Field(default_factory=dict)
+    writes: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_the_agent_declares_it(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return {"name": value}
+        flat = {**value, **value.get("function", {})}
+        names = {"input_schema": "parameters", "inputSchema": "parameters"}
+        return {names.get(key, key): item for key, item in flat.items() if key not in ("type", "function", "strict")}
+
+
+class Labelling(Section):
+    labellers: Words = Field(default_factory=list)
+    double_share: Share = 0.2
+    minutes_per_case: float = Field(5.5, gt=0)
+
+
+class Gate(Section):
+    floors: dict[str, Share] = Field(default_factory=dict)
+    quarantine: Words = Field(default_factory=list)
+    min_scored_share: Share = 0.8
+
+
+class Settings(Section):
+    format: Literal[1] = 1
+    sources: list[Source] = Field(default_factory=list)
+    training: Words = Field(default_factory=list)
+    policy: Policy = Field(default_factory=Policy)
+    company: Company = Field(default_factory=Company)
+    sampling: Sampling = Field(default_factory=Sampling)
+    sets: dict[str, Sampling] = Field(default_factory=dict)
+    state: State = Field(default_factory=State)
+    intents: Intents = Field(default_factory=Intents)
+    redaction: Redaction = Field(default_factory=Redaction)
+    tools: list[Tool] = Field(default_factory=list)
+    labelling: Labelling = Field(default_factory=Labelling)
+    gate: Gate = Field(default_factory=Gate)
+    retention_days: int | None = Field(90, ge=0)
+    schedule: str = "0 6 1 1,4,7,10 *"
+    dask_scheduler: str | None = None
+
+    def sampling_for(self, set_name: str) -> Sampling:
+        own = self.sets.get(set_name, Sampling())
+        return self.sampling.model_copy(update={name: getattr(own, name) for name in own.model_fields_set})
+
+
+def load(path: Path) -> Settings:
+    try:
+        document = YAML(typ="safe").load(path.read_bytes())
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        line = f", line {mark.line + 1}" if mark else ""
+        hint = "a setting is given twice" if "Duplicate" in type(error).__name__ else "indent with spaces, not tabs"
+        raise BadInput(f"{path}{line}: not valid YAML. Save it as UTF-8 and check that line ({hint}).") from None
+    try:
+        return Settings.model_validate(document or {})
+    except ValidationError as error:
+        raise BadInput(f"{path}: {explain(error, Settings)}") from None

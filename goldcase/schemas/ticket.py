@@ -1,0 +1,43 @@
+"""The one ticket schema that every source maps to."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+Role = Literal["customer", "agent", "note"]
+
+MAX_MESSAGE_CHARS = 2_000_000
+MAX_MESSAGES = 5_000
+MAX_NESTING = 40
+
+
+class Attachment(TypedDict):
+    type: str
+    size: int | None
+
+
+Message = TypedDict(
+    "Message",
+    {
+        "role": Role,
+        "sent_at": NotRequired[str],
+        "from": NotRequired[str],
+        "to": NotRequired[list[str]],
+        "cc": NotRequired[list[str]],
+        "body": str,
+        "attachments": NotRequired[list[Attachment]],
+        "forwarded": NotRequired[bool],
+    },
+)
+
+
+class Ticket(TypedDict):
+    id: str
+    created_at: str
+    updated_at: NotRequired[str]
+    thread: NotRequired[str]
+    subject: NotRequired[str]
+    customer: NotRequired[dict[str, str | None]]
+    intent: NotRequired[str]
+    tags: NotRequired[list[str]]
+    state: NotRequired[dict[str, Any]]
+    messages: list[Message]
+    fixtures: NotRequired[dict[str, Any]]
