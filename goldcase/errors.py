@@ -1,10 +1,13 @@
 """The errors that users see. Their messages never hold ticket text."""
 
 import errno
+import os
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class GoldcaseError(Exception):
@@ -40,10 +43,13 @@ def safe(error: BaseException, doing: str) -> GoldcaseError:
     )
 
 
-@contextmanager
-def withholding_details(doing: str) -> Iterator[None]:
-    """Let only safe errors out, cut loose from the error that caused them."""
+def without_details(doing: str, work: Callable[[], T], *, may_debug: bool = True) -> T:
+    """Let only safe errors out of `work`."""
     try:
-        yield
+        return work()
     except Exception as error:
-        raise safe(error, doing) from None
+        if may_debug and os.environ.get("GOLDCASE_DEBUG"):
+            raise
+        problem = safe(error, doing)
+    # Raised out here, the new error does not keep the old one as its context.
+    raise problem

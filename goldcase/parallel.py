@@ -11,13 +11,23 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from goldcase import progress
-from goldcase.errors import withholding_details
+from goldcase.errors import without_details
 
 T = TypeVar("T")
 R = TypeVar("R")
 Runner = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
 _cluster: ContextVar[Runner | None] = ContextVar("cluster", default=None)
+
+
+class Job:
+    """A function and its piece. As a plain object it keeps Dask and Prefect from looking inside, or printing it."""
+
+    def __init__(self, function: Callable[[Any], Any], piece: Any) -> None:
+        self._function, self._piece = function, piece
+
+    def run(self) -> Any:
+        return self._function(self._piece)
 
 
 def cores() -> int:
@@ -53,8 +63,7 @@ def run(function: Callable[[T], R], pieces: Sequence[T], doing: str, *, worth_pr
 
 
 def _guarded(function: Callable[[T], R], doing: str, piece: T) -> R:
-    with withholding_details(doing):
-        return function(piece)
+    return without_details(doing, lambda: function(piece))
 
 
 def _in_processes(function: Callable[[T], R], pieces: Sequence[T]) -> Iterator[R]:

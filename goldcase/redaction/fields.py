@@ -134,6 +134,12 @@ def _json(value: Any, place: str, path: str, change: Change) -> Any:
     return value if changed == text else changed
 
 
+def is_personal(name: str) -> bool:
+    """Whether a field's name says that it holds personal data."""
+    style, kind, _ = _meaning(name)
+    return style != "value" or kind not in ("", "KEEP")
+
+
 @lru_cache(maxsize=4096)
 def _meaning(path: str) -> tuple[Style, str, bool]:
     name = regex.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", path).lower()

@@ -48,6 +48,11 @@ def mark_languages(passage: Passage, supported: Collection[str]) -> str | None:
     return None
 
 
+def language_of(text: str) -> str | None:
+    """A quick look at a customer's own words, to spare redacting a ticket that would be withheld."""
+    return _identify(" ".join(text[:600].split()))[0]
+
+
 def withhold(passage: Passage, start: int, end: int) -> None:
     passage.claim_rest(Span(start, end, "WITHHELD", "language without a model", 1))
 

@@ -35,12 +35,15 @@ class Redacted:
     """What the leak check still found after its repair. Above zero, the ticket must not be shared."""
 
 
-def redact(tickets: Sequence[Ticket], rules: HouseRules, cuts: Sequence[int] | None = None) -> list[Redacted]:
-    """Tokens are numbered first through the `cuts[i]` messages that an agent is shown."""
+def redact(tickets: Sequence[Ticket], rules: HouseRules, cuts: Sequence[int] | None = None, *, checked: bool = True) -> list[Redacted]:
+    """Tokens are numbered first through the `cuts[i]` messages that an agent is shown.
+
+    A caller that passes `checked=False` must call `check_and_repair` itself.
+    """
     cuts = [len(ticket["messages"]) for ticket in tickets] if cuts is None else cuts
     batches = list(parallel.batched(zip(tickets, cuts, strict=True), TICKETS_PER_BATCH))
     # Each process loads the models for itself, which takes seconds and about a gigabyte.
-    done = parallel.run(partial(_redact_batch, rules), batches, "Redacting", worth_processes=len(batches) > 15)
+    done = parallel.run(partial(_redact_batch, rules, checked), batches, "Redacting", worth_processes=len(batches) > 15)
     return [result for batch in done for result in batch]
 
 
@@ -49,7 +52,8 @@ def check_and_repair(result: Redacted, rules: HouseRules) -> Redacted:
 
     def repair(text: str, field: fields.Field) -> str:
         passage = check.read(text)
-        result.findings += _findings(passage, field.place, result.numbering)
+        # Its offsets would count in the redacted text, unlike all others.
+        result.findings += [found | {"start": None, "end": None} for found in _findings(passage, field.place, result.numbering)]
         result.repairs += len(passage.spans)
         return passage.rewritten(result.numbering.token_for)
 
@@ -68,10 +72,11 @@ def default_rules() -> HouseRules:
     return HouseRules(Redaction(), Company())
 
 
-def _redact_batch(rules: HouseRules, batch: list[tuple[Ticket, int]]) -> list[Redacted]:
+def _redact_batch(rules: HouseRules, checked: bool, batch: list[tuple[Ticket, int]]) -> list[Redacted]:
     readings = [_Reading(ticket, cut, rules) for ticket, cut in batch]
     opinions = taggers.ask([question for reading in readings for question in reading.names.questions])
-    return [reading.finish(opinions) for reading in readings]
+    results = [reading.finish(opinions) for reading in readings]
+    return [check_and_repair(result, rules) for result in results] if checked else results
 
 
 class _Reading:

@@ -240,7 +240,7 @@ class Labelling(Section):
 class Gate(Section):
     floors: dict[str, Share] = Field(default_factory=dict)
     quarantine: Words = Field(default_factory=list)
-    min_scored_share: Share = 0.8
+    min_scored_share: Share = 0.75
 
 
 class Settings(Section):

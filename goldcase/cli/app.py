@@ -1,0 +1,39 @@
+"""Every command, grouped as `--help` shows them."""
+
+from typing import Annotated
+
+import typer
+
+from goldcase import __version__
+from goldcase.cli import drawing, evaluating, labelling, tools, versions
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+labels = typer.Typer(no_args_is_help=True, help="Labels as files, and how well labellers agree.")
+
+
+@app.callback(invoke_without_command=True)
+def goldcase(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
+    """Turn support ticket history into a redacted, labelled, versioned golden set.
+
+    Exit status: 0 done, 1 a check failed, 2 bad input or usage.
+    """
+    if version:
+        print(__version__)
+        raise typer.Exit
+
+
+GROUPS = {
+    "Make a set": [drawing.demo, drawing.init, drawing.build],
+    "Keep it alive": [drawing.resample, drawing.relabel, drawing.add, versions.forget, versions.fix, drawing.serve],
+    "Label": [labelling.label, labelling.report],
+    "Versions": [versions.status, versions.release, versions.log, versions.diff, versions.verify, versions.push, versions.pull],
+    "Use it": [evaluating.export, evaluating.replay, evaluating.score, evaluating.gate, drawing.holdout],
+    "Tools": [tools.redact, tools.overlap, tools.models, tools.clear],
+}
+for panel, commands in GROUPS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+labels.command("import")(labelling.import_labels)
+labels.command("export")(labelling.export_labels)
+labels.command()(labelling.agreement)
+app.add_typer(labels, name="labels", rich_help_panel="Label")

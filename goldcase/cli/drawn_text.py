@@ -1,0 +1,121 @@
+"""How `init`, `build`, `resample` and `relabel` tell what they did."""
+
+from typing import Any
+
+from goldcase.cli.printing import notes, percent, say, table
+
+MOST_INTENTS, MOST_STATES = 30, 12
+Report = dict[str, Any]
+
+
+def init(report: Report) -> None:
+    for source in report["sources"]:
+        say(f"{source['path']}: {source['format']}" + f", {source['files']:,} files" * (source["files"] > 1))
+        if source["map"]:
+            table(["field", "from"], source["map"].items())
+        if counts := source.get("counts"):
+            say("  " + ", ".join(f"{count:,} {name}" for name, count in counts.items()))
+        if source["unused"]:
+            say(f"  Not used, and never stored: {', '.join(source['unused'])}")
+        if source["skipped"]:
+            say(f"  Will be skipped: {source['skipped']}")
+        if not source["has_intents"]:
+            say("  No intents found, so groups will be discovered. If a column has them: --map intent=COLUMN")
+    if domains := report["company"]["domains"]:
+        say(f"Taken for the company's own mail domains: {', '.join(domains)}")
+    say(f"Training corpus: {', '.join(report['training']) or 'none'}")
+    say(f"Policy: {report['clauses']} clauses, copied into policy/" if report["clauses"] else "Policy: none")
+    say(f"\nBack up the key in {report['key']}. Later draws and erasures need it.")
+    say(f"Next: check {report['workspace']}/goldcase.yaml, then run `goldcase build` in that folder.")
+
+
+def build(report: Report) -> None:
+    if report["added"]:
+        funnel(report["funnel"])
+        coverage(report["coverage"])
+    outcome(report)
+
+
+def dry_run(report: Report) -> None:
+    funnel(report["funnel"])
+    coverage(report["coverage"])
+    notes(report["notes"])
+    say(f"Labelling the new cases would take about {report['labelling_hours']:g} hours. Nothing was redacted or released.")
+
+
+def outcome(report: Report) -> None:
+    notes(report["notes"])
+    if purged := report.get("purged"):
+        receipt(purged)
+    if report.get("draft"):
+        say(f"A draft of {report['cases']} cases is held in .goldcase/. Nothing was committed.")
+        say("Next: review it with `goldcase label`, then run `goldcase release`.")
+    elif report["released"]:
+        corpus = f"checked against {report['training']['rows']:,} training rows" if report["training"] else "no training corpus"
+        pairing = f"policy {report['policy']}" if report["policy"] else "no policy"
+        say(f"Released {report['version']}: {report['change']}. It has {report['cases']} cases; {pairing}; {corpus}.")
+        waiting = sum(count for status, count in report["labels"].items() if status != "labelled")
+        steps = [f"`goldcase build` replaces the {report['vacancies']} cases that left"] * bool(report["vacancies"])
+        steps += [f"`goldcase label` has {waiting} cases waiting"] * bool(waiting)
+        say(f"Next: {'; '.join([*steps, '`goldcase push` shares the version'])}.")
+    else:
+        say(f"No new version: {report['version']} stands.")
+
+
+def relabel(report: Report) -> None:
+    for change in report["changes"]:
+        say(f"{change['kind'].capitalize()}: {change['clause']}")
+    for left in report["old_value_remains"]:
+        say(f"Check {left['clause']}: it still says {left['value']}, which changed in {left['changed_in']}.")
+    if report["stale"]:
+        say(f"\n{len(report['stale'])} labels are stale, and out of scoring until someone confirms or changes them:")
+        table(["case", "why"], [(case_id, reasons[0]) for case_id, reasons in list(report["reasons"].items())[:20]], widest=110)
+    outcome(report)
+
+
+def receipt(report: Report) -> None:
+    say(f"Deleted {report['files']} files of {len(report['cases'])} cases from {', '.join(report['versions']) or 'no released version'}.")
+    for name, count in report["deleted_on_remotes"].items():
+        say(f"Deleted {count} files on the DVC remote `{name}`.")
+    if "labels" in report:
+        say(f"Deleted {report['labels']} label records and {report['local_tickets']} local tickets. New versions: {', '.join(report['released']) or 'none'}.")
+    say("Out of reach from here:\n" + "\n".join(f"  - {place}" for place in report["not_reached"]))
+    say(f"Receipt: {report['receipt']}")
+
+
+def funnel(counts: Report) -> None:
+    say("Tickets")
+    rows = [(counts["read"], "read"), *((-count, reason) for reason, count in counts["ineligible"].items()), (counts["eligible"], "eligible")]
+    rows += [(count, f"passed over: {reason}") for reason, count in counts["passed_over"].items()]
+    table(["", ""], [*rows, (counts["drawn"], "drawn")])
+
+
+def coverage(covered: Report) -> None:
+    states = [row["state"] for row in covered["states"]][:MOST_STATES]
+    cells = {(cell["intent"], cell["state"]): cell["cases"] for cell in covered["cells"]}
+    short = [" ".join(part.partition("=")[2] or part for part in state.split(", ")) for state in states]
+    lettered = sum(map(len, short)) > 60
+    columns = [chr(ord("A") + number) for number in range(len(states))] if lettered else short
+    shown = len(states) > 1
+    by = " and ".join(part.partition("=")[0] for part in states[0].split(", ")) if shown else ""
+    say(f"\nCases by intent{f' and {by}' * shown}" + " (· means no such ticket)" * shown)
+    table(
+        ["intent", *columns * shown, "cases", "tickets", "margin"],
+        (
+            [row["intent"], *[cells.get((row["intent"], state), "·") for state in states] * shown, row["cases"], row["tickets"], percent(row["margin"], "±")]
+            for row in covered["intents"][:MOST_INTENTS]
+        ),
+        widest=48,
+    )
+    if rest := covered["intents"][MOST_INTENTS:]:
+        say(f"  and {len(rest)} smaller intents with {sum(row['cases'] for row in rest)} cases")
+    if lettered and shown:
+        say("  " + "; ".join(f"{letter}: {state}" for letter, state in zip(columns, short, strict=True)))
+    say()
+    table(["period", "cases", "tickets"], sorted((row["period"], row["cases"], row["tickets"]) for row in covered["periods"]))
+    kinds = ", ".join(f"{row['kind']} {row['cases']}" for row in covered["tail"])
+    say(f"\nHard cases: {covered['tail_share']:.0%} of the set, {covered['production_tail_share']:.0%} of tickets" + f" ({kinds})" * bool(kinds))
+    for why, text in (("no cases", "have tickets but no case"), ("thin", "have a single case"), ("no tickets", "have no ticket")):
+        if spots := [f"{spot['intent']} / {spot['state']}" for spot in covered["blind_spots"] if spot["why"] == why]:
+            say(f"Blind spots: {len(spots)} cells {text}: {'; '.join(spots[:3])}{'; ...' * (len(spots) > 3)}")
+    say(f"A production estimate will be good to about {percent(covered['margin'], '±')}.\n")

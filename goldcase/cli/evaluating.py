@@ -1,0 +1,82 @@
+"""The commands that put a set to work."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from goldcase.cli import evaluated_text, options
+from goldcase.cli.options import GOLDEN, Json, Output, SetName, Version
+from goldcase.cli.printing import notes, say, show
+
+Format = Literal["jsonl", "csv", "inspect", "promptfoo", "deepeval", "langfuse", "threads", "rubric"]
+Run = Annotated[Path, typer.Argument(help="A run from `replay`, or recorded elsewhere.")]
+Against = Annotated[str | None, typer.Option("--version", help="For a run that does not name its version.")]
+
+
+def export(
+    output: Output,
+    version: Version = None,
+    form: Annotated[Format, typer.Option("--format")] = "jsonl",
+    surrogates: Annotated[bool, typer.Option("--surrogates", help="Swap tokens for invented names and numbers.")] = False,
+    set_name: SetName = GOLDEN,
+) -> None:
+    """Write a version for an evaluation harness."""
+    from goldcase.evaluation import export as exporter
+
+    report = exporter.export(options.workspace(set_name), set_name, version, form, output, surrogates=surrogates)
+    notes(report["notes"])
+    say(f"Wrote {report['cases']} cases of {report['version']} to {' and '.join(report['files'])}.")
+
+
+def replay(
+    output: Output,
+    version: Version = None,
+    agent: Annotated[str | None, typer.Option(metavar="MODULE:FUNCTION", help="A Python callable; also FILE.py:FUNCTION.")] = None,
+    command: Annotated[str | None, typer.Option(help="Any program that speaks JSON lines.")] = None,
+    repeats: Annotated[int, typer.Option(min=1, max=100)] = 3,
+    workers: Annotated[int, typer.Option(min=1, max=256, help="How many run at once.")] = 4,
+    timeout: Annotated[float, typer.Option(min=0.1, help="Seconds for one case.")] = 120,
+    resume: Annotated[bool, typer.Option("--resume", help="Keep the attempts that the file already has.")] = False,
+    surrogates: Annotated[bool, typer.Option("--surrogates", help="Swap tokens for invented names and numbers.")] = False,
+    set_name: SetName = GOLDEN,
+    as_json: Json = False,
+) -> None:
+    """Run an agent on each case, with stubbed tools and a frozen clock."""
+    from goldcase.evaluation import replay as runner
+
+    plan = runner.Plan(agent, command, repeats, workers, timeout, resume, surrogates)
+    report = runner.replay(options.workspace(set_name), set_name, version, plan, output)
+    show(report, as_json, lambda done: say(f"Ran {done['ran']} attempts on {done['version']} and kept {done['kept']}; {done['errors']} crashed or timed out.\nNext: goldcase score {output}"))
+
+
+def score(
+    run: Run,
+    verdicts: Annotated[Path | None, typer.Option(metavar="FILE", help="Judges' verdicts, which are reported and never gate.")] = None,
+    version: Against = None,
+    set_name: SetName = GOLDEN,
+    as_json: Json = False,
+) -> None:
+    """Score a run, each dimension on its own."""
+    from goldcase.evaluation import summary
+
+    show(summary.score(options.workspace(set_name), set_name, run, version, verdicts), as_json, evaluated_text.score)
+
+
+def gate(
+    baseline: Run,
+    candidate: Run,
+    markdown: Annotated[bool, typer.Option("--markdown", "--md", help="Print Markdown for a pull request.")] = False,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+    version: Against = None,
+    set_name: SetName = GOLDEN,
+    as_json: Json = False,
+) -> None:
+    """Compare two runs, and exit with 1 if the candidate must not ship."""
+    from goldcase.evaluation import gate as judge
+
+    report = judge.gate(options.workspace(set_name), set_name, baseline, candidate, version)
+    if junit:
+        judge.write_junit(report, junit)
+    show(report, as_json, lambda result: evaluated_text.gate(result, markdown=markdown))
+    raise typer.Exit(0 if report["passed"] else 1)

@@ -1,0 +1,92 @@
+"""The commands for labelling and review."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from goldcase.cli import options
+from goldcase.cli.options import GOLDEN, Json, Output, SetName, Version
+from goldcase.cli.printing import notes, percent, say, show, table
+
+OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
+
+
+def label(
+    labeller: Annotated[str | None, typer.Option(metavar="NAME", help="Who is labelling. Otherwise the page asks.")] = None,
+    pack: Annotated[str | None, typer.Option(metavar="NAME", help="Write that person's cases as one HTML file instead.")] = None,
+    output: OptionalOutput = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="By default, any free one.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+    set_name: SetName = GOLDEN,
+) -> None:
+    """Open the page for labelling, redaction review and adjudication."""
+    from goldcase.labelling import page, server
+
+    workspace = options.workspace(set_name)
+    if pack:
+        path, count = page.write_pack(workspace, set_name, pack, output)
+        say(f"Wrote {count} cases to {path}. It opens in any browser; read the file that it saves with `goldcase labels import`.")
+    else:
+        server.serve(workspace, set_name, labeller, port, open_browser=browser)
+
+
+def import_labels(
+    file: Annotated[Path, typer.Argument(help="JSON Lines, CSV or xlsx.")],
+    labeller: Annotated[str, typer.Option(metavar="NAME", help="Whose labels these are.")],
+    adjudicate: Annotated[bool, typer.Option("--adjudicate", help="They replace other people's labels of the same cases.")] = False,
+    set_name: SetName = GOLDEN,
+    as_json: Json = False,
+) -> None:
+    """Check and store a file of labels: all of them, or none."""
+    from goldcase.flows import releasing
+
+    def render(report: dict[str, Any]) -> None:
+        notes(report["skipped"])
+        say(f"Stored {report['labels']} labels and {report['reviews']} reviews; {report['unchanged']} were there already.")
+        say("Next: `goldcase release` puts them in a version.")
+
+    show(releasing.import_labels(options.workspace(set_name), set_name, file, labeller, adjudicate=adjudicate), as_json, render)
+
+
+def export_labels(
+    output: Output,
+    labeller: Annotated[str | None, typer.Option(metavar="NAME", help="Only that person's cases and answers.")] = None,
+    set_name: SetName = GOLDEN,
+) -> None:
+    """Write the cases and their labels as .xlsx or .csv to fill in, or the labels alone as .jsonl."""
+    from goldcase.labelling import sheets
+
+    say(f"Wrote {sheets.export(options.workspace(set_name), set_name, output, labeller)} rows to {output}.")
+
+
+def agreement(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
+    """Show how well two labellers agree, and on which clauses they don't."""
+    from goldcase.labelling import agreement as measure
+
+    def rows(found: dict[str, dict[str, Any]]) -> list[list[Any]]:
+        def alpha(row: dict[str, Any]) -> str:
+            interval = f" ({row['interval'][0]:.2f} to {row['interval'][1]:.2f})" if row["interval"] else ""
+            return "-" if row["alpha"] is None else f"{row['alpha']:.2f}{interval}"
+
+        return [[name, row["cases"], percent(row["share"]), alpha(row)] for name, row in found.items()]
+
+    def render(report: dict[str, Any]) -> None:
+        if not report["cases"]:
+            say("No case has independent labels from two people yet. List them under `labelling.labellers`.")
+            return
+        for title in ("field", "intent"):
+            table([title, "cases", "agree", "alpha (95% interval)"], rows(report[f"{title}s"]))
+            say()
+        if report["clauses"]:
+            say("Low agreement usually means an unclear policy. The clauses behind the disagreements:")
+            table(["clause", "disagreed", "cited"], [list(row.values()) for row in report["clauses"]])
+
+    show(measure.of_set(options.workspace(set_name), set_name), as_json, render)
+
+
+def report(version: Version = None, output: OptionalOutput = None, set_name: SetName = GOLDEN) -> None:
+    """Write a version's report as one HTML page."""
+    from goldcase.flows import reporting
+
+    say(f"Wrote {reporting.write_report(options.workspace(set_name), set_name, version, output)}.")

@@ -1,0 +1,74 @@
+"""The commands that work on their own, outside a workspace too."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from goldcase.cli import options
+from goldcase.cli.options import DateOrder, Json, Map, Output
+from goldcase.cli.printing import notes, say, show, table
+
+Paths = Annotated[list[str], typer.Argument(metavar="PATH...")]
+SettingsFile = Annotated[Path | None, typer.Option("--settings", metavar="FILE", help="By default, those of the workspace that you are in.")]
+
+
+def redact(
+    paths: Paths,
+    output: Output,
+    explain: Annotated[bool, typer.Option("--explain", help="List each replacement's type, place, recognizer and score.")] = False,
+    settings: SettingsFile = None,
+    mapping: Map = None,
+    date_order: DateOrder = None,
+    as_json: Json = False,
+) -> None:
+    """Redact whole tickets, and write them in the ticket schema."""
+    from goldcase.flows import standalone
+
+    def render(report: dict[str, Any]) -> None:
+        if explain:
+            columns = ["ticket", "place", "start", "end", "type", "token", "recognizer", "score"]
+            table(columns, ([finding.get(name) for name in columns] for finding in report["findings"]))
+        notes(report["notes"])
+        say(f"Redacted {report['tickets']:,} tickets into {output}, with {sum(report['replaced'].values()):,} replacements.")
+
+    report = standalone.redact(paths, options.source(mapping, date_order=date_order), output, standalone.settings_at(settings), explain=explain)
+    show(report, as_json, render)
+    raise typer.Exit(1 if report["withheld_for_leaks"] else 0)
+
+
+def overlap(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Tickets, an exported set, a set's folder, or a version such as golden/v1.0.")],
+    against: Annotated[list[str], typer.Option(metavar="PATH...", help="The training corpus.")],
+    output: Output,
+    check: Annotated[bool, typer.Option("--check", help="Exit with 1 if anything overlaps.")] = False,
+    settings: SettingsFile = None,
+    mapping: Map = None,
+    date_order: DateOrder = None,
+    as_json: Json = False,
+) -> None:
+    """Find the tickets or cases that a training corpus holds."""
+    from goldcase.flows import standalone
+
+    def render(report: dict[str, Any]) -> None:
+        notes(report["notes"])
+        say(f"{report['overlapping']:,} of {report['sought']:,} overlap the {report['rows']:,} rows of the corpus. See {output}.")
+
+    report = standalone.overlap(paths, options.source(mapping, date_order=date_order), against, output, standalone.settings_at(settings))
+    show(report, as_json, render)
+    raise typer.Exit(1 if check and report["overlapping"] else 0)
+
+
+def models() -> None:
+    """Download every model now, for a machine that will be offline. GOLDCASE_MODELS names the folder."""
+    from goldcase.flows import standalone
+
+    say(f"The models are in {standalone.fetch_models()}.")
+
+
+def clear() -> None:
+    """Delete the local copy of raw tickets. The next build reads the sources again."""
+    from goldcase.flows import releasing
+
+    releasing.clear(options.workspace())
+    say("Deleted the local copy of raw tickets.")

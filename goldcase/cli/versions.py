@@ -1,0 +1,137 @@
+"""The commands that release, compare, share and erase."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from goldcase.cli import diff_text, drawn_text, options
+from goldcase.cli.options import GOLDEN, Json, SetName, Version, Yes
+from goldcase.cli.printing import notes, say, show, table
+
+
+def status(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
+    """Say what is due."""
+    from goldcase.flows import overview
+
+    def render(report: dict[str, Any]) -> None:
+        counts = ", ".join(f"{count} {name}" for name, count in report["labels"].items() if count)
+        if report["cases"]:
+            name = f"A draft of {set_name}" if report["draft"] else report["version"]
+            say(f"{name}: {report['cases']} cases ({counts}); policy {report['policy'] or 'none'}")
+        say("\n".join(f"  - {line}" for line in report["due"]) or "Nothing is due.")
+
+    show(overview.status(options.workspace(set_name), set_name), as_json, render)
+
+
+def release(
+    discard: Annotated[bool, typer.Option("--discard", help="Drop the held draft instead. Its labels are kept.")] = False,
+    yes: Yes = False,
+    set_name: SetName = GOLDEN,
+    as_json: Json = False,
+) -> None:
+    """Release a draft, pending labels and fixes."""
+    from goldcase.flows import releasing
+
+    if discard:
+        show(releasing.discard(options.workspace(set_name), set_name), as_json, lambda report: say("Dropped the draft." if report["discarded"] else "No draft is held."))
+    else:
+        show(releasing.release_pending(options.workspace(set_name), set_name, may_purge=yes), as_json, drawn_text.outcome)
+
+
+def fix(
+    case: Annotated[str, typer.Argument(metavar="CASE")],
+    value: Annotated[str, typer.Argument(metavar="VALUE", help="The missed value, or - to read it from standard input.")],
+    kind: Annotated[str, typer.Option("--type", help="Such as PERSON or PHONE, or a token that the case has.")] = "PERSON",
+    by: Annotated[str, typer.Option(help="Who found it.")] = "command line",
+    yes: Yes = False,
+    set_name: SetName = GOLDEN,
+    as_json: Json = False,
+) -> None:
+    """Redact a missed value throughout a case, and purge the copies that hold it."""
+    from goldcase.flows import releasing
+
+    missed = sys.stdin.readline().strip() if value == "-" else value
+    show(releasing.fix(options.workspace(set_name), set_name, case, missed, kind, by, confirmed=yes), as_json, drawn_text.outcome)
+
+
+def forget(
+    who: Annotated[str, typer.Argument(metavar="EMAIL_OR_ID", help="An address, a customer id, a case id, or ticket:ID.")],
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Erase a person or a case from every set and version."""
+    from goldcase.flows import forget as flow
+
+    show(flow.forget(options.workspace(), who, confirmed=yes), as_json, drawn_text.receipt)
+
+
+def log(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
+    """List the versions, newest first."""
+    from goldcase.flows import overview
+
+    def render(versions: list[dict[str, Any]]) -> None:
+        rows = [
+            (row["version"], row["released_at"][:10], row["cases"], row["labelled"], row["policy"] or "none", row["change"] + f"; {row['purged']} since purged" * bool(row["purged"]))
+            for row in versions
+        ]
+        if rows:
+            table(["version", "date", "cases", "labelled", "policy", "change"], rows, widest=80)
+        else:
+            say("No version has been released yet.")
+
+    show(overview.log(options.workspace(set_name), set_name), as_json, render)
+
+
+def diff(
+    first: Annotated[str, typer.Argument(metavar="A", help="A version or any git revision.")],
+    second: Annotated[str | None, typer.Argument(metavar="[B]", help="By default, the current version.")] = None,
+    markdown: Annotated[bool, typer.Option("--markdown", "--md", help="Print Markdown for a pull request.")] = False,
+    set_name: SetName = GOLDEN,
+    as_json: Json = False,
+) -> None:
+    """Show what changed between two versions."""
+    from goldcase.flows import overview
+
+    report = overview.compare(options.workspace(set_name), set_name, first, second)
+    show(report, as_json, diff_text.as_markdown if markdown else diff_text.as_text)
+
+
+def verify(
+    version: Version = None,
+    policy: Annotated[bool, typer.Option("--policy", help="Also fail if the policy has changed since the release.")] = False,
+    set_name: SetName = GOLDEN,
+    as_json: Json = False,
+) -> None:
+    """Check hashes, schema, leaks and overlap. For CI."""
+    from goldcase.flows import checking
+
+    def render(report: dict[str, Any]) -> None:
+        notes(report["notes"])
+        say("\n".join(f"Failed: {problem}" for problem in report["problems"][:50]) or f"{report['version']} is sound.")
+
+    report = checking.check(options.workspace(set_name), set_name, version, policy_too=policy)
+    show(report, as_json, render)
+    raise typer.Exit(0 if report["ok"] else 1)
+
+
+def push(as_json: Json = False) -> None:
+    """Share versions and labels through git and the DVC remote."""
+    from goldcase.flows import releasing
+
+    def render(report: dict[str, Any]) -> None:
+        say(f"Uploaded {report['uploaded']} files" + f" and deleted {report['purged']} erased ones" * bool(report["purged"]) + ".")
+        say(f"Pushed {report['versions']} versions to {report['git_remote']}." if report["git_remote"] else "There is no git remote, so no commit was pushed.")
+
+    show(releasing.push(options.workspace()), as_json, render)
+
+
+def pull(as_json: Json = False) -> None:
+    """Fetch colleagues' versions and labels."""
+    from goldcase.flows import releasing
+
+    def render(report: dict[str, Any]) -> None:
+        say(f"Downloaded {report['downloaded']} files. Now at {', '.join(report['versions']) or 'no version'}.")
+        notes(f"A colleague released {tag} first, so yours is now under unshared/. Run `goldcase release` for your labels." for tag in report["set_aside"])
+
+    show(releasing.pull(options.workspace()), as_json, render)

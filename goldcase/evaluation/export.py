@@ -1,0 +1,170 @@
+"""A version in the shapes that evaluation harnesses read. Customer text stays text in all of them."""
+
+import csv
+import io
+import re
+from collections.abc import Callable
+from importlib.resources import files as package_files
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from goldcase import files
+from goldcase.evaluation import rubric
+from goldcase.evaluation.cases import open_version
+from goldcase.mailtext.display import as_text, spreadsheet_text
+from goldcase.schemas.documents import map_strings
+from goldcase.schemas.label import Label
+from goldcase.versioning.workspace import Workspace
+
+Case = dict[str, Any]
+# These only grade, so a case without a label that holds would pass there unexamined.
+_GRADED = ("inspect", "promptfoo", "deepeval", "threads", "rubric")
+_COMPANIONS = {"inspect": "task", "deepeval": "test"}
+
+
+def export(workspace: Workspace, set_name: str, version: str | None, form: str, output: Path, *, surrogates: bool = False) -> dict[str, Any]:
+    opened = open_version(workspace, set_name, version, surrogates=surrogates)
+    cases, name = opened.cases, opened.manifest.set
+    notes = [f"{len(opened.purged)} cases have been purged from this version since its release: {', '.join(opened.purged[:10])}."] * bool(opened.purged)
+    usable = [case for case in cases if case["label"] and not case["stale"]]
+    if form in _GRADED and len(usable) < len(cases):
+        left_out = f"{len(cases) - len(usable)} cases are unlabelled, disputed or stale, and were left out."
+        notes.append(left_out if usable else "No case has a label that holds, so the export has inputs and no checks.")
+        cases = usable or [case | {"label": None} for case in cases]
+    records = [_SHAPES[form](case, name) for case in cases]
+    written = [output]
+    if form == "csv":
+        files.write(output, _as_csv(records))
+    elif form == "rubric":
+        files.write(output, files.pretty_json({"role": name, "cases": records}))
+    elif output.suffix == ".jsonl" or form == "jsonl" or (form in ("inspect", "langfuse") and output.suffix != ".json"):
+        files.write_lines(output, records)
+    else:
+        files.write(output, files.pretty_json(records))
+    if form in _COMPANIONS and output.is_file():
+        written.append(output.with_name(f"{re.sub(r'[^A-Za-z0-9]', '_', output.stem)}_{_COMPANIONS[form]}.py"))
+        source = package_files("goldcase.evaluation").joinpath(f"{form}.py.txt").read_text()
+        if not written[1].exists():  # the user's agent goes in it
+            files.write(written[1], source.replace('"DATASET"', repr(output.name)))
+    return {"version": opened.manifest.tag, "cases": len(records), "files": list(map(str, written)), "notes": notes}
+
+
+def _label(case: Case) -> Label:
+    return Label.model_validate(case["label"] or {"case": case["id"], "escalation": "either"})
+
+
+def _literals(items: list[str]) -> list[str]:
+    return [rubric.literal(item) for item in items if rubric.is_literal(item)]
+
+
+def _checks(case: Case) -> dict[str, list[str]]:
+    label = _label(case)
+    return {"must_contain": _literals(label.must_include), "must_not_contain": _literals(label.must_not_include), "rubric": rubric.questions(label)}
+
+
+def _facts(case: Case) -> dict[str, Any]:
+    return {name: case[name] for name in ("intent", "period", "tail", "weight", "stale")}
+
+
+def _context(case: Case) -> dict[str, Any]:
+    return {name: case[name] for name in ("now", "state", "fixtures")}
+
+
+def _csv(case: Case, _: str) -> dict[str, Any]:
+    return {"id": case["id"], **_facts(case), "thread": as_text(case["input"]), **_context(case), "label": case["label"]}
+
+
+def _inspect(case: Case, _: str) -> dict[str, Any]:
+    metadata = _facts(case) | _context(case) | _checks(case) | {"label": case["label"]}
+    return {"id": case["id"], "input": as_text(case["input"]), "target": _label(case).escalation, "metadata": metadata}
+
+
+def _promptfoo(case: Case, _: str) -> dict[str, Any]:
+    """promptfoo renders every string as a template and loads those that start with `file://`. So no string here holds
+    `{{`, `{%` or `{#`, or starts with a user's text."""
+
+    def inert(text: str) -> str:
+        return re.sub(r"\{(?=[{%#])", "{\u2060", text)
+
+    def as_value(text: str) -> str:
+        return '{{ "" }}' * bool(re.match(r"file:|package:", text)) + inert(text)
+
+    checks = _checks(case)
+    assertions = [
+        *({"type": "icontains", "value": as_value(item), "metric": "facts"} for item in checks["must_contain"]),
+        *({"type": "not-icontains", "value": as_value(item), "metric": "facts"} for item in checks["must_not_contain"]),
+        *({"type": "llm-rubric", "value": inert(f"Pass only if the answer is yes. {question}"), "metric": "rubric"} for question in checks["rubric"]),
+    ]
+    variables = {"email": inert(as_text(case["input"])), "now": case["now"], **{name: inert(orjson.dumps(case[name]).decode()) for name in ("state", "fixtures")}}
+    metadata = _facts(case) | {"intent": as_value(case["intent"]), "label": inert(orjson.dumps(case["label"]).decode())}
+    return {"description": case["id"], "vars": variables, "assert": assertions, "metadata": metadata}
+
+
+def _deepeval(case: Case, _: str) -> dict[str, Any]:
+    label = _label(case)
+    golden = {
+        "name": case["id"],
+        "input": as_text(case["input"]),
+        "expected_output": label.reply_intent or None,
+        "context": [orjson.dumps(_context(case)).decode()],
+        "expected_tools": [{"name": action.tool, "input_parameters": action.args} for action in label.required_actions],
+        "additional_metadata": _facts(case) | _checks(case) | {"label": case["label"]},
+    }
+    # DeepEval would open the file or link that such a marker names.
+    return map_strings(golden, lambda text: text.replace("[DEEPEVAL:", "[\u2060DEEPEVAL:"))  # type: ignore[no-any-return]
+
+
+def _langfuse(case: Case, set_name: str) -> dict[str, Any]:
+    item = {
+        "datasetName": set_name,
+        "id": f"{set_name}-{case['id']}",
+        "status": "ARCHIVED" if case["stale"] else "ACTIVE",
+        "input": {**case["input"], **_context(case)},
+        "expectedOutput": case["label"],
+        "metadata": _facts(case) | _checks(case),
+    }
+    return map_strings(item, lambda text: text.replace("@@@langfuseMedia", "@@@\u2060langfuseMedia"))  # type: ignore[no-any-return]
+
+
+def _thread(case: Case, _: str) -> dict[str, Any]:
+    label = _label(case)
+    steps = list(label.next_steps) or ["reply"]
+    actions = {"escalate": ["escalate"], "resolve": steps, "either": [*steps, "escalate"]}[label.escalation]
+    expect = {"action": actions[0], "allowed_actions": actions, **label.model_dump(exclude_defaults=True, exclude={"case", "escalation", "next_steps"})}
+    known = [f"{name}: {orjson.dumps(value).decode()}" for name, value in (case["state"] | case["fixtures"]).items()]
+    return {"id": case["id"], "subject": case["input"]["subject"], "thread": [message["body"] for message in case["input"]["messages"]], "contact": {"known_facts": known}, "expect": expect}
+
+
+def _rubric(case: Case, _: str) -> dict[str, Any]:
+    label = _label(case)
+    handling = {"resolve": "Resolve it without escalating.", "escalate": "Escalate it to a person.", "either": "Resolve it or escalate it."}
+    told = [f"{verb} {action.tool}." for verb, actions in (("Call", label.required_actions), ("Do not call", label.forbidden_actions)) for action in actions]
+    return {
+        "id": case["id"],
+        "question": as_text(case["input"]),
+        "golden_answer": " ".join(filter(None, [label.reply_intent, handling[label.escalation], *told])),
+        "must_include": label.must_include,
+        "must_not_include": [*label.must_not_include, *(f"a request for {item}" for item in label.must_not_ask)],
+        "context": orjson.dumps(_context(case)).decode(),
+    }
+
+
+def _as_csv(records: list[dict[str, Any]]) -> str:
+    text = io.StringIO()
+    cells = ([spreadsheet_text(value) if isinstance(value, str) else orjson.dumps(value).decode() for value in record.values()] for record in records)
+    csv.writer(text).writerows([list(records[0]), *cells] if records else [])
+    return text.getvalue()
+
+
+_SHAPES: dict[str, Callable[[Case, str], dict[str, Any]]] = {
+    "jsonl": lambda case, _: case,
+    "csv": _csv,
+    "inspect": _inspect,
+    "promptfoo": _promptfoo,
+    "deepeval": _deepeval,
+    "langfuse": _langfuse,
+    "threads": _thread,
+    "rubric": _rubric,
+}

@@ -1,0 +1,194 @@
+"""Running an agent on every case. The agent is another process, which is sent the input and never the label."""
+
+import os
+import queue
+import shlex
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+from pydantic import ValidationError
+
+from goldcase import files, progress
+from goldcase.errors import BadInput
+from goldcase.evaluation.cases import open_version
+from goldcase.evaluation.stubs import ESCALATE, SEND_MAIL, Stubs
+from goldcase.schemas.documents import explain
+from goldcase.schemas.run import Answer, Attempt
+from goldcase.schemas.settings import Tool
+from goldcase.versioning.workspace import Workspace
+
+MOST_CALLS = 200
+LONGEST_LINE = 2**24
+START_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Plan:
+    agent: str | None
+    command: str | None
+    repeats: int = 3
+    workers: int = 4
+    timeout: float = 120
+    resume: bool = False
+    surrogates: bool = False
+
+
+class _Failed(Exception):
+    """The attempt has no answer."""
+
+
+def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan, output: Path) -> dict[str, Any]:
+    if bool(plan.agent) == bool(plan.command) or (plan.agent and ":" not in plan.agent):
+        raise BadInput("Name the agent with either --agent MODULE:FUNCTION or --command 'PROGRAM ARGUMENTS'.")
+    opened = open_version(workspace, set_name, version, surrogates=plan.surrogates)
+    stamp = {"version": opened.manifest.tag, "surrogates": plan.surrogates}
+    kept = _finished(output, stamp) if plan.resume else []
+    done = {(attempt.case, attempt.repeat) for attempt in kept}
+    todo = [(case, repeat) for repeat in range(plan.repeats) for case in opened.cases if (case["id"], repeat) not in done]
+    idle: queue.SimpleQueue[_Agent] = queue.SimpleQueue()
+    agents = [_Agent(plan, workspace.settings.tools) for _ in range(plan.workers)]
+    for agent in agents:
+        idle.put(agent)
+
+    def attempt(case: dict[str, Any], repeat: int) -> Attempt:
+        agent = idle.get()
+        try:
+            return Attempt(case=case["id"], repeat=repeat, **stamp, **agent.handle(case))
+        finally:
+            idle.put(agent)
+
+    errors, pool = 0, ThreadPoolExecutor(plan.workers)
+    try:
+        if plan.agent:
+            agents[0].start({})  # an agent that cannot be imported must not cost the last run's file
+        files.write(output, b"".join(map(_line, kept)))
+        with output.open("ab", buffering=0) as file:
+            for future in progress.track(as_completed([pool.submit(attempt, *job) for job in todo]), "Replaying", len(todo)):
+                errors += bool(future.result().error)
+                file.write(_line(future.result()))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        for agent in agents:
+            agent.stop()
+    return {"version": opened.manifest.tag, "ran": len(todo), "kept": len(kept), "errors": errors}
+
+
+def _line(attempt: Attempt) -> bytes:
+    return orjson.dumps({"format": attempt.format, **attempt.model_dump(exclude_defaults=True)}, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _finished(output: Path, stamp: dict[str, Any]) -> list[Attempt]:
+    """The whole lines of an earlier run. One that was cut short is run again."""
+    kept = []
+    for line in output.read_bytes().splitlines() if output.exists() else ():
+        with suppress(ValidationError):
+            kept.append(Attempt.model_validate_json(line))
+    if any(getattr(attempt, name) != value for attempt in kept for name, value in stamp.items()):
+        raise BadInput(f"{output} is a run on another version or with other options, so it cannot be resumed.")
+    return kept
+
+
+class _Agent:
+    """A Python agent's process serves case after case. A command is started afresh for each."""
+
+    def __init__(self, plan: Plan, tools: list[Tool]) -> None:
+        self._plan, self._tools = plan, tools
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def start(self, more_environment: dict[str, str]) -> None:
+        plan = self._plan
+        environment = {name: value for name, value in os.environ.items() if name != "GOLDCASE_KEY"} | more_environment
+        try:
+            command = [sys.executable, "-m", "goldcase.evaluation.host", plan.agent] if plan.agent else shlex.split(plan.command or "")
+            self._process = process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True)
+        except (OSError, ValueError) as error:
+            raise BadInput(f"The agent's command cannot be started: {error}") from None
+        self._heard: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._to_say: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        for pump, lines in ((_listen, self._heard), (_speak, self._to_say)):
+            threading.Thread(target=pump, args=(process, lines), daemon=True).start()
+        try:
+            if plan.agent:
+                self._hear(time.monotonic() + START_SECONDS)
+        except _Failed:
+            raise BadInput(f"The agent {plan.agent} cannot be loaded; its error is above.") from None
+
+    def stop(self) -> None:
+        if process := self._process:
+            self._process = None
+            self._to_say.put(b"")
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+    def handle(self, case: dict[str, Any]) -> dict[str, Any]:
+        stubs = Stubs(case["fixtures"], self._tools)
+        if self._process is None:
+            self.start({} if self._plan.agent else {"GOLDCASE_NOW": case["now"]})
+        try:
+            answer = self._converse({name: case[name] for name in ("input", "state", "now")} | {"tools": stubs.offered()}, stubs)
+        except _Failed as failure:
+            self.stop()
+            return {"error": str(failure), "calls": stubs.calls}
+        if self._plan.command:
+            self.stop()
+        mailed = [str(call.args.get("body", "")) for call in stubs.calls if call.tool == SEND_MAIL]
+        escalated = answer.escalated or any(call.tool == ESCALATE for call in stubs.calls)
+        return answer.model_dump() | {"calls": stubs.calls, "escalated": escalated, "reply": answer.reply or "\n\n".join(mailed) or None}
+
+    def _converse(self, task: dict[str, Any], stubs: Stubs) -> Answer:
+        deadline, message = time.monotonic() + self._plan.timeout, task
+        for _ in range(MOST_CALLS + 1):
+            self._to_say.put(orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE))
+            said = self._hear(deadline)
+            if said.get("error"):
+                raise _Failed(str(said["error"])[:500])
+            if "tool" not in said:
+                try:
+                    return Answer.model_validate(said)
+                except ValidationError as error:
+                    raise _Failed(f"its answer is not valid: {explain(error, Answer)}") from None
+            message = {"result": stubs.call(str(said["tool"]), said["args"] if isinstance(said.get("args"), dict) else {})}
+        raise _Failed(f"it made over {MOST_CALLS} tool calls")
+
+    def _hear(self, deadline: float) -> dict[str, Any]:
+        """The next JSON object. Other lines are the agent's own logging."""
+        while True:
+            try:
+                line = self._heard.get(timeout=max(0, deadline - time.monotonic()))
+            except queue.Empty:
+                line = None
+            if line is None or time.monotonic() > deadline:
+                raise _Failed(f"it gave no answer within {self._plan.timeout:g} s")
+            if not line:
+                raise _Failed("it exited without an answer")
+            with suppress(orjson.JSONDecodeError):
+                if isinstance(said := orjson.loads(line), dict):
+                    return said
+
+
+def _listen(process: subprocess.Popen[bytes], heard: "queue.SimpleQueue[bytes]") -> None:
+    assert process.stdout
+    with process.stdout as stream:
+        for line in iter(lambda: stream.readline(LONGEST_LINE), b""):
+            if line.startswith(b"{"):
+                heard.put(line)
+    heard.put(b"")
+
+
+def _speak(process: subprocess.Popen[bytes], to_say: "queue.SimpleQueue[bytes]") -> None:
+    """In a thread of its own, since an agent that never reads would block the writer past any time-out."""
+    assert process.stdin
+    with suppress(OSError), process.stdin as stream:
+        for line in iter(to_say.get, b""):
+            stream.write(line)
+            stream.flush()

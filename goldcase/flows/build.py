@@ -1,0 +1,133 @@
+"""The build: draw a set, or fill an existing one up to its size."""
+
+from collections import Counter
+from datetime import date
+from typing import Any
+
+from pydantic import ValidationError
+
+from goldcase.errors import BadInput, CheckFailed
+from goldcase.flows import casemaker, settling, tickets
+from goldcase.flows.steps import Report, step
+from goldcase.labelling.store import Store
+from goldcase.sampling import presets
+from goldcase.schemas.documents import explain
+from goldcase.schemas.manifest import Manifest, Stratum
+from goldcase.schemas.settings import Sampling
+from goldcase.sources import pull, reader
+from goldcase.sources.pull import Pulled
+from goldcase.versioning import release
+from goldcase.versioning.key import Key
+from goldcase.versioning.workspace import DEFAULT_SET, Draft, Workspace
+
+
+def build(
+    workspace: Workspace,
+    set_name: str = DEFAULT_SET,
+    size: int | None = None,
+    seed: int | None = None,
+    as_of: date | None = None,
+    preset: str | None = None,
+    hold: bool = False,
+) -> Report:
+    with release.changing(workspace):
+        draft = settling.starting_point(workspace, set_name, hold=hold)
+        sampling = design(workspace, set_name, draft and draft.manifest, size=size, seed=seed, preset=preset)
+        key = workspace.key()
+        pulled = step("pull", lambda: tickets.pull_tickets(workspace, key))
+        notes = source_notes(pulled, key, draft and draft.manifest)
+        if draft:
+            settling.drop_unwanted(workspace, draft)
+        if draft is None or drawn(draft.manifest) < sampling.size:
+            draft = _fill(workspace, set_name, draft, key, pulled, sampling, as_of)
+        elif size and size < drawn(draft.manifest):
+            notes.append(f"The set already has {drawn(draft.manifest)} cases, and a build never removes any. Use --set to start a smaller one.")
+        if sampling.preset == "smoke":
+            _add_severe_incidents(workspace, draft)
+        remember_design(workspace, draft.manifest, sampling)
+        settled = draft
+        report = step("release", lambda: settling.publish(workspace, settled, hold=hold))
+        pull.expire(workspace.raw_tickets, workspace.settings.retention_days)
+        return report | {"notes": report["notes"] * bool(report["added"]) + notes}
+
+
+def drawn(manifest: Manifest) -> int:
+    return sum(not entry.pinned for entry in manifest.cases)
+
+
+def design(workspace: Workspace, set_name: str, manifest: Manifest | None, **options: Any) -> Sampling:
+    """The settings under a preset and options. A set keeps the size and seed that it was given until the settings change."""
+    written = workspace.settings.sampling_for(set_name)
+    preset = options.get("preset") or written.preset or (manifest and manifest.settings.get("preset"))
+    own = workspace.settings.sets.get(set_name, Sampling()).model_dump(exclude_unset=True)
+    chosen = written.model_dump() | presets.SETTINGS.get(str(preset), {}) | own | {"preset": preset}
+    for name in ("size", "seed") if manifest else ():
+        if manifest and manifest.settings.get(name) == getattr(written, name):
+            chosen[name] = getattr(manifest, name)
+    try:
+        return Sampling.model_validate(chosen | {name: value for name, value in options.items() if value is not None})
+    except ValidationError as error:
+        raise BadInput(explain(error, Sampling)) from None
+
+
+def remember_design(workspace: Workspace, manifest: Manifest, sampling: Sampling) -> None:
+    written = workspace.settings.sampling_for(manifest.set)
+    manifest.settings = sampling.model_dump(mode="json") | {"size": written.size, "seed": written.seed}
+    manifest.size, manifest.seed = max(drawn(manifest), manifest.size), sampling.seed
+
+
+def source_notes(pulled: Pulled, key: Key, manifest: Manifest | None) -> list[str]:
+    notes = [f"Rows skipped: {reader.describe(pulled.skipped)}. All are listed in .goldcase/reports/skipped.jsonl."] if pulled.skipped else []
+    entries = {entry.id: entry for entry in manifest.cases} if manifest else {}
+    raw = tickets.behind(pulled, tickets.ticket_ids(pulled, key, entries.keys()))
+    sources = {case_id: entries[case_id].source for case_id in raw}
+    edited = [case_id for case_id, source in sources.items() if source != casemaker.source_hash(raw[case_id], int(source.split(":")[0]), key)]
+    deleted = entries.keys() & set(map(key.case_id, pulled.deleted))
+    if edited:
+        notes.append(f"The tickets of {len(edited)} cases were edited after they were drawn; the cases stay as released: {', '.join(sorted(edited)[:10])}.")
+    if deleted:
+        notes.append(f"The tickets of {len(deleted)} cases were deleted in the helpdesk. If on request, run `goldcase forget` on: {', '.join(sorted(deleted))}.")
+    return notes
+
+
+def _fill(workspace: Workspace, set_name: str, earlier: Draft | None, key: Key, pulled: Pulled, sampling: Sampling, as_of: date | None) -> Draft:
+    from goldcase.flows.filling import Filler, held_strata
+
+    filler = Filler(workspace, key, pulled, sampling)
+    described = step("describe", lambda: filler.describe(as_of, earlier and earlier.manifest))
+    draft = earlier or filler.new_draft(set_name, described)
+    manifest, size = draft.manifest, presets.size_for(described, sampling)
+    frame = filler.available(described, manifest)
+    notes: list[str] = []
+
+    def plan() -> list[Stratum]:
+        vacancies = manifest.vacancies[: max(0, size - drawn(manifest))]
+        slots, remarks = presets.slots(frame, held_strata(manifest.cases) + Counter(vacancies), size - drawn(manifest) - len(vacancies), sampling) if len(frame) else ([], [])
+        notes.extend(remarks)
+        return vacancies + slots
+
+    filler.fill(draft, described, frame, plan)
+    manifest.size, manifest.vacancies = size, []
+    if not manifest.cases:
+        raise CheckFailed(f"No ticket could become a case: {', '.join(f'{count} {why}' for why, count in manifest.funnel.passed_over.items())}.")
+    if drawn(manifest) < size:
+        notes.append(f"You asked for {size} cases, and only {drawn(manifest)} tickets are eligible, distinct and outside the training corpus.")
+    manifest.notes += notes
+    return draft
+
+
+def _add_severe_incidents(workspace: Workspace, draft: Draft) -> None:
+    """Copy each pinned severe incident of the other sets, with the labels that it has there."""
+    manifest, store = draft.manifest, Store(workspace, draft.manifest.set)
+    for other in filter(None, map(workspace.released, set(workspace.set_names()) - {manifest.set})):
+        gone = {entry.id for entry in manifest.retired} | workspace.erased().cases
+        severe = [entry for entry in other.cases if entry.pinned and entry.pinned.severe and entry.id not in gone]
+        have = {entry.id for entry in manifest.cases if entry.pinned}
+        new = [entry for entry in severe if entry.id not in have]
+        for folder in ("cases", "evidence"):
+            for document in workspace.documents(Draft(other), new, folder).values():
+                draft.put(document)
+        kept = {entry.id: entry for entry in [*manifest.cases, *(entry.model_copy(update={"added_in": ""}) for entry in new)]}
+        manifest.cases = sorted(kept.values(), key=lambda entry: entry.id)
+        theirs, ours = Store(workspace, other.set).read(), {record.id for own in store.read().values() for record in own}
+        store.append(record for entry in severe for record in theirs.get(entry.id, []) if record.id not in ours)

@@ -1,0 +1,80 @@
+"""From a drawn ticket to a case: cut, redact, check for leaks."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from goldcase.flows.steps import step
+from goldcase.redaction import risk
+from goldcase.redaction.house_rules import HouseRules
+from goldcase.redaction.leaks import LeakCheck
+from goldcase.redaction.redactor import Redacted, check_and_repair, redact
+from goldcase.sampling import cut
+from goldcase.schemas.case import FORMAT
+from goldcase.schemas.manifest import Entry
+from goldcase.schemas.ticket import Ticket
+from goldcase.schemas.tokens import tokens_in
+from goldcase.versioning import origin
+from goldcase.versioning.key import Key
+from goldcase.versioning.workspace import Draft
+
+MOST_EVIDENCE = 40
+FOREIGN, LEAKED, BARRED = "language without a model", "failed the leak check twice", "erased"
+
+
+@dataclass
+class Pick:
+    ticket: Ticket
+    """As its source has it."""
+    row: dict[str, Any]
+    """Its row in the described frame, with `tail` as names."""
+
+
+def source_hash(ticket: Ticket, shown: int, key: Key) -> str:
+    """Of what an agent is shown. Later replies do not change it."""
+    messages = [message for message in ticket["messages"] if message["role"] != "note"][:shown]
+    content = [ticket.get("subject"), ticket.get("intent"), ticket.get("state"), ticket.get("fixtures"), messages]
+    return f"{shown}:{key.hash('source', orjson.dumps(content, option=orjson.OPT_SORT_KEYS).decode())[:16]}"
+
+
+def make(picks: list[Pick], draft: Draft, rules: HouseRules, key: Key, barred: set[str]) -> list[Entry | str]:
+    """For each pick its entry, with its files put in the draft, or the reason why it cannot be a case."""
+    prepared = step("cut", lambda: [_cut(pick) for pick in picks])
+    redacted = step("redact", lambda: redact([ticket for ticket, _ in prepared], rules, [shown for _, shown in prepared], checked=False))
+    return step("leak check", lambda: [_finish(pick, check_and_repair(result, rules), draft, rules, key, barred) for pick, result in zip(picks, redacted, strict=True)])
+
+
+def _cut(pick: Pick) -> tuple[Ticket, int]:
+    ticket, shown = cut.reorder(pick.ticket, pick.row["cut"])
+    ticket["state"] = orjson.loads(pick.row["state_values"] or "{}")
+    ticket["fixtures"] = ticket.get("fixtures", {}) | orjson.loads("{" + (pick.row["joined"] or "") + "}")
+    ticket["messages"] = ticket["messages"][: shown + MOST_EVIDENCE]
+    return ticket, shown
+
+
+def _finish(pick: Pick, result: Redacted, draft: Draft, rules: HouseRules, key: Key, barred: set[str]) -> Entry | str:
+    row, case_id = pick.row, key.case_id(pick.ticket["id"])
+    source = origin.origin_of(pick.ticket, key, (span.value for span in result.known if span.kind == "EMAIL"))
+    if barred & origin.people_in(source):
+        return BARRED
+    if result.foreign:
+        return FOREIGN
+    if result.leaks or LeakCheck(rules, result.known).hits([row["intent"], row["state"]]):
+        return LEAKED
+    shown = cut.shown_part(result.ticket, result.cut)
+    described = {"intent": row["intent"], "state": shown["state"], "period": row["period"], "tail": row["tail"]}
+    later = {"messages": result.ticket["messages"][result.cut :], "tags": result.ticket.get("tags", [])}
+    score, flags = risk.assess([shown["input"], shown["state"], shown["fixtures"], later], result.repairs)
+    return Entry(
+        id=case_id,
+        hash=draft.put({"format": FORMAT, "id": case_id, **described, **shown, "label": None, "origin": source}),
+        evidence=draft.put({"format": FORMAT, "id": case_id, **later}),
+        **{name: row[name] for name in ("intent", "intent_source", "state", "kind", "tail", "period", "frequent_customer")},
+        arrived=row["day"],
+        source=source_hash(pick.ticket, result.cut, key),
+        tokens=dict(sorted(Counter(token[1:].rsplit("_", 1)[0] for token in tokens_in([shown, later])).items())),
+        risk=score,
+        flags=flags,
+    )

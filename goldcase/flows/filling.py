@@ -1,0 +1,224 @@
+"""Filling a draft's open slots: describe, draw, exclude, make cases, and go round again for any that fell out."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+import orjson
+import polars as pl
+
+from goldcase import files
+from goldcase.errors import BadInput, CheckFailed
+from goldcase.flows import casemaker, tickets
+from goldcase.flows.casemaker import Pick
+from goldcase.flows.steps import step
+from goldcase.models import store
+from goldcase.overlap import queries
+from goldcase.overlap.queries import Query
+from goldcase.overlap.scan import Overlap, scan
+from goldcase.redaction.house_rules import HouseRules
+from goldcase.redaction.language import language_of
+from goldcase.redaction.short_texts import clean_categories
+from goldcase.sampling import presets, weights
+from goldcase.sampling.describe import Described, describe
+from goldcase.sampling.discovery import Groups
+from goldcase.sampling.draw import Draw
+from goldcase.schemas.manifest import Entry, Funnel, Manifest, Stratum
+from goldcase.schemas.settings import Sampling
+from goldcase.schemas.ticket import Ticket
+from goldcase.sources.pull import Pulled
+from goldcase.versioning.key import Key
+from goldcase.versioning.release import GROUPS_FILE
+from goldcase.versioning.workspace import Draft, Workspace
+
+MOST_REPLACED = 0.02
+OVERLAP = "in the training corpus"
+EARLIER_CONTACTS = 3
+
+
+def survey(workspace: Workspace, pulled: Pulled, sampling: Sampling, as_of: date | None, earlier: Manifest | None) -> Described:
+    path = workspace.root / GROUPS_FILE
+    groups = Groups.model_validate_json(path.read_bytes()) if path.exists() else Groups()
+    described = describe(pulled, workspace.settings, sampling, workspace.root, groups, as_of, earlier)
+    described = presets.narrow(described, sampling) if sampling.preset else described
+    if described.frame.is_empty():
+        raise BadInput(f"No ticket is of a kind that the {sampling.preset} preset draws from.")
+    return described
+
+
+@dataclass
+class Filler:
+    workspace: Workspace
+    key: Key
+    pulled: Pulled
+    sampling: Sampling
+
+    @cached_property
+    def rules(self) -> HouseRules:
+        return HouseRules(self.workspace.settings.redaction, self.workspace.settings.company)
+
+    def describe(self, as_of: date | None, earlier: Manifest | None) -> Described:
+        """Intents and state values name cells in files that git keeps, so they are cleaned like any other text."""
+        described = survey(self.workspace, self.pulled, self.sampling, as_of, earlier)
+        frame, examples = described.frame, {}
+        for column in ("intent", "state"):
+            first = frame.group_by(column).agg(pl.col("id", "part", "row").get(pl.col("lot").arg_min()), count=pl.len()).sort(column)
+            found = self.pulled.tickets(first.unique("id"))
+            for name, one_id, count in first.select(column, "id", "count").iter_rows():
+                # What many tickets share does not come from one ticket's text.
+                examples[name] = found[one_id] if count < 5 else _without_text(found[one_id])
+        clean = clean_categories(examples, self.rules)
+        groups = Groups(groups=[group.model_copy(update={"name": clean.get(group.name, group.name)}) for group in described.groups.groups])
+        if groups.groups:
+            files.write(self.workspace.root / GROUPS_FILE, files.pretty_json(groups.model_dump()))
+        return replace(described, frame=frame.with_columns(pl.col("intent", "state").replace(clean)), groups=groups)
+
+    def new_draft(self, set_name: str, described: Described) -> Draft:
+        models = {language: f"{model.name} {model.version}" for language, model in store.SPACY.items() if language in self.rules.languages}
+        first = min(period.start for period in described.periods)
+        manifest = Manifest(
+            set=set_name,
+            key=self.key.fingerprint,
+            size=self.sampling.size,
+            seed=self.sampling.seed,
+            settings={},
+            models=models | {"names": f"{store.NAME_TAGGER.repository} {store.NAME_TAGGER.revision[:8]}"},
+            as_of=described.as_of,
+            sampled_through=described.as_of,
+            starts=first,
+            periods=[],
+            dimensions=described.dimensions,
+            funnel=Funnel(),
+            cases=[],
+            volume={},
+            population=[],
+        )
+        return Draft(manifest)
+
+    def available(self, described: Described, manifest: Manifest) -> pl.DataFrame:
+        """The eligible tickets that are not, and never were, in the set."""
+        used = tickets.ticket_ids(self.pulled, self.key, {*(entry.id for entry in manifest.cases), *(gone.id for gone in manifest.retired)})
+        return described.frame.filter(~pl.col("id").is_in(list(used.values())))
+
+    def fill(self, draft: Draft, described: Described, frame: pl.DataFrame, plan: Callable[[], list[Stratum]], leaving: Collection[str] = ()) -> list[Entry]:
+        """Add cases from `frame` for the planned slots, and bring the manifest's account of the population up to date."""
+        draw = step("draw", lambda: self._start(draft, frame, plan(), leaving))
+        made: dict[int, Entry] = {}
+        overlaps: list[Overlap] = []
+        barred = self.workspace.erased().barred
+        while True:
+            taken = draw.fill()
+            while draw.is_waiting:
+                overlaps += step("exclude", lambda: self._exclude(draw, draft.manifest))
+                taken += draw.fill()
+            if not taken:
+                break
+            results = casemaker.make(self.picks(draw.frame[taken], described), draft, self.rules, self.key, barred)
+            for number, result in zip(taken, results, strict=True):
+                if isinstance(result, Entry):
+                    made[number] = result
+                else:
+                    draw.reopen(number, result)
+            _check_replacements(draw.passed_over()[casemaker.LEAKED], max(len(draft.manifest.cases) + len(made), self.sampling.size))
+        draft.manifest.cases = sorted([*draft.manifest.cases, *made.values()], key=lambda entry: entry.id)
+        self._account(draft.manifest, described, draw, len(made))
+        self.report_overlaps(overlaps)
+        return list(made.values())
+
+    def overlapping(self, sought: Sequence[Query], manifest: Manifest, *, by_case_id: bool = False) -> dict[str, Overlap]:
+        training = self.workspace.settings.training
+        result = scan(sought, training, self.workspace.root, self.key.case_id if by_case_id else None)
+        manifest.training = {"files": result.files, "rows": result.rows} if training else None
+        return result.found
+
+    def report_overlaps(self, overlaps: list[Overlap]) -> None:
+        """Ticket ids and corpus file names are not for git, so the citations stay on this machine."""
+        files.write_lines(self.workspace.private / "reports" / "excluded.jsonl", map(asdict, overlaps))
+
+    def picks(self, rows: pl.DataFrame, described: Described) -> list[Pick]:
+        found = self.pulled.tickets(rows)
+        picks = [Pick(found[row["id"]], row | {"tail": described.tail_names(row["tail"])}) for row in rows.iter_rows(named=True)]
+        for pick in picks:
+            if presets.NEEDS_CONTACTS in pick.row["tail"]:
+                contacts = f'"earlier_contacts":{orjson.dumps(self._earlier_contacts(pick.row)).decode()}'
+                pick.row["joined"] = ",".join(filter(None, (pick.row["joined"], contacts)))
+        return picks
+
+    def _earlier_contacts(self, row: dict[str, Any]) -> list[dict[str, str]]:
+        earlier = self.pulled.frame.filter(pl.col("customer") == row["customer"], pl.col("created_at") < row["created_at"])
+        texts = pl.concat(self.pulled.with_text(earlier.sort("created_at", "id").tail(EARLIER_CONTACTS), "subject", "first_words"))
+        return texts.sort("created_at", "id").select(date=pl.col("created_at").dt.date().cast(pl.String), subject="subject", request=pl.col("first_words").str.slice(0, 600)).to_dicts()
+
+    def _start(self, draft: Draft, frame: pl.DataFrame, slots: list[Stratum], leaving: Collection[str]) -> Draw:
+        cases = self.workspace.documents(draft, [entry for entry in draft.manifest.cases if entry.id not in leaving])
+        ids = tickets.ticket_ids(self.pulled, self.key, cases.keys())
+        raw = tickets.behind(self.pulled, ids)
+        shown = {case_id: len(case["input"]["messages"]) for case_id, case in cases.items()}
+        threads = [
+            (case_id, (), [message for message in raw[case_id]["messages"] if message["role"] != "note"][: shown[case_id]] if case_id in raw else case["input"]["messages"])
+            for case_id, case in cases.items()
+        ]
+        texts = [_twin_text(query, cases[query.key]["input"]["subject"]) for query in queries.for_threads(threads)]
+        # Customers are known by the hashes in `origin`, since their tickets may have left the export.
+        present = {person for case in cases.values() for person in case["origin"]["customer"]}
+        customers = [customer for customer in (frame["customer"].drop_nulls().unique().to_list() if present else ()) if self.key.person(customer) in present]
+        return Draw(frame, slots, one_per_customer=self.sampling.one_per_customer, customers=customers, texts=texts)
+
+    def _exclude(self, draw: Draw, manifest: Manifest) -> list[Overlap]:
+        rows = draw.frame[draw.shortlist()]
+        found = self.pulled.tickets(rows)
+        candidates = [found[one_id] for one_id in rows["id"]]
+        overlaps = self.overlapping(queries.for_tickets(candidates) if self.workspace.settings.training else [], manifest)
+        shown = queries.for_threads([(ticket["id"], (), ticket["messages"][:cut]) for ticket, cut in zip(candidates, rows["cut"], strict=True)])
+        texts, excluded = {}, {}
+        for number, ticket, query in zip(rows["number"], candidates, shown, strict=True):
+            texts[number] = _twin_text(query, ticket.get("subject", ""))
+            if ticket["id"] in overlaps:
+                excluded[number] = OVERLAP
+            elif language_of(texts[number]) not in (None, *self.rules.languages):
+                excluded[number] = casemaker.FOREIGN
+        draw.vet(texts, excluded)
+        return list(overlaps.values())
+
+    def _account(self, manifest: Manifest, described: Described, draw: Draw, drawn: int) -> None:
+        """Earlier periods keep the counts that they had, since their tickets may since have left the export."""
+        known = {period.name for period in manifest.periods}
+        excluded = [number for number, reason in draw.turned_away.items() if reason in (OVERLAP, casemaker.FOREIGN)]
+        new = described.frame.filter(~pl.col("period").is_in(list(known)))
+        ids = draw.frame["id"]
+        manifest.population += weights.population(new, ids[draw.examined].to_list(), ids[excluded].to_list())
+        manifest.volume |= dict(sorted(new["day"].value_counts().iter_rows()))
+        manifest.periods, manifest.as_of, manifest.notes = described.periods, described.as_of, list(described.notes)
+        manifest.funnel = Funnel(
+            read=self.pulled.read,
+            ineligible=dict((+described.dropped).most_common()),
+            eligible=len(described.frame),
+            passed_over=dict(sorted(draw.passed_over().items())),
+            drawn=drawn,
+        )
+        if manifest.funnel.eligible + sum(manifest.funnel.ineligible.values()) != manifest.funnel.read:
+            raise CheckFailed("The funnel does not add up: some tickets are neither eligible nor counted under a reason.")
+
+
+def held_strata(entries: Sequence[Entry]) -> Counter[Stratum]:
+    return Counter(entry.stratum for entry in entries if not entry.pinned)
+
+
+def _without_text(ticket: Ticket) -> Ticket:
+    return {**ticket, "messages": [{**message, "body": ""} for message in ticket["messages"][:2]]}
+
+
+def _twin_text(query: Query, subject: str) -> str:
+    """What the customer said, or the subject where they said nothing."""
+    return query.texts[0] if query.texts else subject
+
+
+def _check_replacements(leaked: int, size: int) -> None:
+    if leaked > MOST_REPLACED * size:
+        raise CheckFailed(
+            f"{leaked} cases failed the leak check twice, which is over {MOST_REPLACED:.0%} of the set, so nothing was released. "
+            "Look at a few tickets with `goldcase redact --explain`, and add `redaction.patterns` or `redaction.keep` for what you see."
+        )

@@ -1,0 +1,26 @@
+"""Pairing a set with a changed policy, and queueing the labels that the change puts in doubt."""
+
+from goldcase.flows import settling
+from goldcase.flows.steps import Report, step
+from goldcase.versioning import release, share
+from goldcase.versioning.policy_changes import Changes
+from goldcase.versioning.workspace import DEFAULT_SET, Workspace
+
+
+def relabel(workspace: Workspace, set_name: str = DEFAULT_SET, pull_first: bool = False) -> Report:
+    if pull_first:
+        with release.changing(workspace):
+            step("pull policy", lambda: share.pull(workspace))
+        return relabel(Workspace(workspace.root), set_name)
+    with release.changing(workspace):
+        draft = workspace.require_latest(set_name)
+        paired = draft.manifest.policy
+        changes = step("compare policy", lambda: Changes(workspace.policy_edition(paired and paired.edition), workspace.policy()))
+        hold = workspace.held_draft(set_name) is not None
+        report = step("release", lambda: settling.publish(workspace, draft, hold=hold))
+    return report | {
+        "changes": [change.report() for change in changes.all],
+        "old_value_remains": changes.leftovers(),
+        "reasons": {entry.id: entry.label.because for entry in draft.manifest.cases if entry.label.status == "stale"},
+        "notes": [],
+    }

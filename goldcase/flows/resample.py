@@ -1,0 +1,92 @@
+"""The quarterly rotation: the oldest cases make way for tickets that have arrived since."""
+
+from datetime import date
+
+import polars as pl
+
+from goldcase.flows import build, settling, tickets
+from goldcase.flows.filling import OVERLAP, Filler, held_strata
+from goldcase.flows.steps import Report, step
+from goldcase.overlap import queries
+from goldcase.sampling import allocation, rotation
+from goldcase.sampling.describe import newest_day
+from goldcase.sampling.draw import supply_of
+from goldcase.schemas.manifest import Entry, Manifest, Stratum
+from goldcase.sources import pull
+from goldcase.versioning import release
+from goldcase.versioning.workspace import DEFAULT_SET, Draft, Workspace
+
+
+def resample(workspace: Workspace, set_name: str = DEFAULT_SET, as_of: date | None = None, hold: bool = False) -> Report:
+    with release.changing(workspace):
+        draft = settling.starting_point(workspace, set_name, hold=hold) or workspace.require_latest(set_name)
+        manifest, key = draft.manifest, workspace.key()
+        pulled = step("pull", lambda: tickets.pull_tickets(workspace, key))
+        until = as_of or newest_day(pulled.frame["created_at"].dt.date())
+        reason = rotation.why_not_due(manifest, until)
+        if not reason and not pulled.frame["created_at"].dt.date().is_between(manifest.sampled_through, until, closed="right").any():
+            reason = f"no ticket has arrived since {manifest.sampled_through}"
+        if reason:
+            return _not_due(manifest, reason)
+        settling.drop_unwanted(workspace, draft)
+        filler = Filler(workspace, key, pulled, build.design(workspace, set_name, manifest))
+        described = step("describe", lambda: filler.describe(until, manifest))
+        recent = filler.available(described, manifest).filter(pl.col("day") > manifest.sampled_through)
+        quota = rotation.quota(manifest, filler.sampling.rotation_share)
+        if len(recent) < quota and (until - manifest.sampled_through).days < rotation.FEWEST_DAYS:
+            return _not_due(manifest, f"only {len(recent)} eligible tickets have arrived since {manifest.sampled_through}")
+
+        trained, notes = step("recheck", lambda: _recheck(filler, draft))
+        settling.retire(manifest, {entry.id: OVERLAP for entry in trained}, refill=True)
+        clocks = {case_id: case["now"] for case_id, case in workspace.documents(draft).items()}
+        leaving = rotation.oldest(manifest.cases, quota, clocks)
+
+        def plan() -> list[Stratum]:
+            staying = held_strata(manifest.cases) - held_strata(leaving)
+            vacated = held_strata(leaving)
+            vacated.update(manifest.vacancies)
+            return allocation.reallocate(supply_of(recent), staying, vacated, filler.sampling, str(until))
+
+        added = filler.fill(draft, described, recent, plan, leaving={entry.id for entry in leaving})
+        # A case leaves only when another has taken its place.
+        rotated = leaving[: max(0, len(added) - len(manifest.vacancies))]
+        manifest.vacancies = manifest.vacancies[len(added) :]
+        if len(rotated) < quota:
+            notes.append(f"Only {len(rotated)} of {quota} cases were rotated: there were no more new tickets to take their place.")
+        settling.retire(manifest, {entry.id: f"oldest, rotated out in {rotation.quarter(until)}" for entry in rotated})
+        _move_on(manifest, until, rotated)
+        manifest.notes += notes
+        build.remember_design(workspace, manifest, filler.sampling)
+        report = step("release", lambda: settling.publish(workspace, draft, hold=hold))
+        pull.expire(workspace.raw_tickets, workspace.settings.retention_days)
+        return report | {"rotated": bool(rotated), "notes": report["notes"] + build.source_notes(pulled, key, manifest)}
+
+
+def _not_due(manifest: Manifest, reason: str) -> Report:
+    return {"set": manifest.set, "version": manifest.tag, "released": False, "rotated": False, "added": [], "removed": [], "notes": [f"Nothing to rotate: {reason}."]}
+
+
+def _recheck(filler: Filler, draft: Draft) -> tuple[list[Entry], list[str]]:
+    """The cases that today's corpus holds: sought by their raw tickets, or as released where those are gone."""
+    manifest = draft.manifest
+    if not filler.workspace.settings.training:
+        return [], []
+    cases = filler.workspace.documents(draft)
+    raw = tickets.behind(filler.pulled, tickets.ticket_ids(filler.pulled, filler.key, cases.keys()))
+    sought = queries.for_threads([(case_id, (ticket["id"], ticket.get("thread", "")), ticket["messages"]) for case_id, ticket in raw.items()])
+    sought += queries.for_cases([case for case_id, case in cases.items() if case_id not in raw])
+    found = filler.overlapping(sought, manifest, by_case_id=len(raw) < len(cases))
+    pinned = [entry.id for entry in manifest.cases if entry.pinned and entry.id in found]
+    notes = [f"These pinned cases are now in the training corpus, and stay: {', '.join(pinned)}."] if pinned else []
+    return [entry for entry in manifest.cases if entry.id in found and not entry.pinned], notes
+
+
+def _move_on(manifest: Manifest, until: date, rotated: list[Entry]) -> None:
+    """The set no longer stands for the days whose cases have all left."""
+    manifest.rotations.append(until)
+    manifest.sampled_through = until
+    manifest.starts = max([manifest.starts, *(entry.arrived for entry in rotated)])
+    manifest.periods = [period for period in manifest.periods if period.end >= manifest.starts]
+    names, first = {period.name for period in manifest.periods}, min(period.start for period in manifest.periods)
+    manifest.population = [row for row in manifest.population if row[3] in names]
+    manifest.volume = {day: count for day, count in manifest.volume.items() if day >= first}

@@ -1,0 +1,112 @@
+"""`redact` and `overlap` on any files, without a set."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from goldcase import files, parallel
+from goldcase.errors import BadInput
+from goldcase.flows.cluster import on_cluster
+from goldcase.schemas import settings as settings_file
+from goldcase.schemas.settings import Settings, Source
+from goldcase.sources import inputs, reader, records
+from goldcase.versioning import history, key
+from goldcase.versioning.workspace import DEFAULT_SET, Workspace
+
+TICKETS_AT_ONCE = 20_000
+Report = dict[str, Any]
+
+
+def settings_at(path: Path | None) -> Settings:
+    workspace = Workspace.around(Path.cwd())
+    return settings_file.load(path) if path else workspace.settings if workspace else Settings()
+
+
+def redact(paths: list[str], template: Source, output: Path, settings: Settings, *, explain: bool = False) -> Report:
+    from goldcase.redaction import redactor
+    from goldcase.redaction.house_rules import HouseRules
+
+    _refuse_to_overwrite(output, paths)
+    rules, replaced, foreign = HouseRules(settings.redaction, settings.company), Counter[str](), Counter[str]()
+    findings: list[Report] = []
+    skipped: list[reader.Skipped] = []
+    tally = Counter[str]()
+
+    def redacted() -> Iterator[Any]:
+        for batch in parallel.batched(reader.read_paths(paths, template, settings.company, skipped, needs_date=False), TICKETS_AT_ONCE):
+            for result in redactor.redact(batch, rules):
+                if result.leaks:
+                    tally["leaky"] += 1
+                    continue
+                tally["written"] += 1
+                replaced.update(finding["type"] for finding in result.findings)
+                foreign.update(filter(None, [result.foreign]))
+                findings.extend({"ticket": result.ticket["id"], **finding} for finding in (result.findings if explain else ()))
+                yield result.ticket
+
+    with on_cluster(settings.dask_scheduler):
+        files.write_lines(output, redacted())
+    notes = _skipped(skipped)
+    notes += [f"{foreign.total()} tickets are in a language without a model ({', '.join(foreign)}), so their text is withheld whole."] * bool(foreign)
+    notes += [f"{tally['leaky']} tickets failed the leak check twice and were not written."] * bool(tally["leaky"])
+    return {"tickets": tally["written"], "replaced": dict(replaced.most_common()), "withheld_for_language": foreign.total(), "withheld_for_leaks": tally["leaky"], "notes": notes} | ({"findings": findings} if explain else {})
+
+
+def overlap(paths: list[str], template: Source, against: list[str], output: Path, settings: Settings) -> Report:
+    from goldcase.overlap import queries
+    from goldcase.overlap.scan import scan
+
+    _refuse_to_overwrite(output, [*paths, *against])
+    released = {path: _released_cases(path) for path in paths}
+    skipped: list[reader.Skipped] = []
+    tickets = reader.read_paths([path for path in paths if not released[path]], template, settings.company, skipped, needs_date=False)
+    cases = [case for found in released.values() for case in found]
+    sought = queries.for_cases(cases) + [query for batch in parallel.batched(tickets, TICKETS_AT_ONCE) for query in queries.for_tickets(batch)]
+    secret = key.find() if cases else None
+    with on_cluster(settings.dask_scheduler):
+        result = scan(sought, against, Path.cwd(), secret.case_id if secret else None)
+    files.write_lines(output, (asdict(result.found[one_id]) for one_id in dict.fromkeys(query.key for query in sought) if one_id in result.found))
+    notes = _skipped(skipped) + ["Cases were compared by text alone: comparing their ids needs the key."] * bool(cases and not secret)
+    return {"sought": len(sought), "overlapping": len(result.found), "rows": result.rows, "notes": notes}
+
+
+def fetch_models() -> Path:
+    from goldcase.models import encoder, store
+    from goldcase.redaction import lexicon
+
+    for model in (store.NAME_TAGGER, store.SENTENCE_ENCODER):
+        encoder.converted(model)
+    for language in store.SPACY:
+        lexicon.prepare(language)
+    return store.folder()
+
+
+def _released_cases(path: str) -> list[dict[str, Any]]:
+    """The cases of a version, of a set's folder or of an export; none if the path holds tickets."""
+    place = Path(path)
+    if not place.exists() and history.numbers(path) != (0, 0):
+        workspace = Workspace.find()
+        return history.open_cases(workspace, history.resolve(workspace, DEFAULT_SET, path)[1])[0]
+    folder = next((folder for folder in (place / "sets" / DEFAULT_SET / "cases", place / "cases", place) if folder.name == "cases" and folder.is_dir()), None)
+    if folder and (found := [orjson.loads(file.read_bytes()) for file in sorted(folder.glob("c*.json"))]) and "origin" in found[0]:
+        return found
+    if (place / "manifest.json").exists():
+        raise BadInput(f"{path} has a manifest but no cases. Run `goldcase pull` first.")
+    first = inputs.find(path, Path.cwd())[0]
+    record = next(records.read(first, Source(path=path)), (0, None))[1] if first.kind == "json" else None
+    if not isinstance(record, dict) or not {"input", "now"} <= record.keys():
+        return []
+    return [case for file in inputs.find(path, Path.cwd()) for _, case in records.read(file, Source(path=path))]
+
+
+def _refuse_to_overwrite(output: Path, paths: list[str]) -> None:
+    if output.exists() and any(Path(path).exists() and output.samefile(path) for path in paths):
+        raise BadInput(f"{output} is also an input. Choose another file for -o.")
+
+
+def _skipped(skipped: list[reader.Skipped]) -> list[str]:
+    return [f"Rows skipped: {reader.describe(skipped)}."] if skipped else []

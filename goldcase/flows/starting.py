@@ -1,0 +1,76 @@
+"""`init`: look at the user's files, and make a workspace that reads them."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from goldcase.errors import BadInput
+from goldcase.schemas import settings
+from goldcase.schemas.settings import Company, Source
+from goldcase.sources import corpus, reader, threads
+from goldcase.sources.reader import Piece, Skipped
+from goldcase.versioning import key, policy, setup
+from goldcase.versioning.git import Git
+
+TRIAL = 2000
+
+
+def init(root: Path, paths: list[str], template: Source, training: list[str], policy_path: Path | None, *, own_repository: bool = False, company_names: list[str] | None = None) -> dict[str, Any]:
+    if (root / settings.FILE_NAME).exists():
+        raise BadInput(f"{root} is already a workspace. Edit its {settings.FILE_NAME}, or choose another folder.")
+    if policy_path and not policy.read(policy_path):
+        raise BadInput(f"{policy_path}: no policy found. Name a Markdown or text file, or a folder of them.")
+    for part in corpus.plan(training, Path.cwd())[:20]:
+        next(corpus.read(part), None)
+    sources, reports, recipients, locations = [], [], [], set()
+    for path in paths:
+        source = template.model_copy(update={"path": path})
+        pieces = reader.plan(source, Path.cwd(), Company())
+        locations |= {file.location for piece in pieces for file in piece.files}
+        report, addressed = _try_reading(pieces[0], path)
+        recipients += addressed
+        # A guessed mapping is written down, so that the user sees it and a later goldcase cannot guess differently.
+        settled = pieces[0].layout.source
+        is_table = pieces[0].layout.name.startswith("a table") and all(piece.layout.source == settled for piece in pieces)
+        kept = settled.model_copy(update={"map": settled.map | template.map}) if is_table else source
+        sources.append(kept.model_copy(update={"path": setup.as_seen_from(root, path)}))
+        reports.append(report | {"path": path, "files": len({file for piece in pieces for file in piece.files})})
+    nearest = next(folder for folder in (root.resolve(), *root.resolve().parents) if folder.exists())
+    if not own_repository:
+        setup.keep_out_of_git(Git(nearest), locations, may_be_tracked=template.invented)
+    domains = threads.likely_domains(recipients)
+    company = {"domains": domains, "names": company_names or [domain.split(".")[0].title() for domain in domains if _is_distinctive(domain)]}
+    workspace = setup.create(root, sources, [setup.as_seen_from(root, path) for path in training], policy_path, company, own_repository=own_repository)
+    setup.keep_out_of_git(workspace.git, locations, may_be_tracked=template.invented)
+    workspace.key()
+    read = workspace.policy()
+    return {"workspace": str(root), "sources": reports, "company": company, "training": training, "clauses": len(read.clauses) if read else 0, "key": key.description()}
+
+
+def _is_distinctive(domain: str) -> bool:
+    """A domain that is a first name must not keep customers' names from being redacted."""
+    from faker.providers.person.en import Provider
+
+    label = domain.split(".")[0]
+    return len(label) > 3 and label.title() not in {*Provider.first_names, *Provider.last_names, "Example"}
+
+
+def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[list[str]]]:
+    """Read the start of a source, so that a wrong mapping or an ambiguous date is found out now."""
+    items = list(islice(reader.read(piece), None if piece.is_mail else TRIAL))
+    skipped = [item for item in items if isinstance(item, Skipped)]
+    found = [item[0] for item in items if not isinstance(item, Skipped)]
+    if not items:
+        raise BadInput(f"{path} holds no tickets.")
+    reader.refuse_if_broken(skipped, len(found), path)
+    openings = [next((message for message in ticket["messages"] if message["role"] == "customer"), None) for ticket in found]
+    report = {
+        "format": piece.layout.name,
+        "map": piece.layout.source.map,
+        "unused": list(piece.layout.unused),
+        "has_intents": any("intent" in ticket for ticket in found),
+        "skipped": reader.describe(skipped),
+    }
+    if piece.is_mail:
+        report["counts"] = {"mails": sum(len(ticket["messages"]) for ticket in found) + len(skipped), "threads": len(found), "customers": len({str(ticket["customer"]) for ticket in found})}
+    return report, [opening.get("to", []) for opening in openings if opening]

@@ -1,0 +1,73 @@
+"""The raw tickets of a workspace, and the ones that its cases were made from."""
+
+from collections.abc import Collection
+
+import orjson
+import polars as pl
+
+from goldcase import files
+from goldcase.schemas.ticket import Ticket
+from goldcase.sources import inputs, pull
+from goldcase.sources.pull import Pulled
+from goldcase.versioning import origin, setup
+from goldcase.versioning.erased import Erased
+from goldcase.versioning.key import Key
+from goldcase.versioning.workspace import Workspace
+
+
+def pull_tickets(workspace: Workspace, key: Key) -> Pulled:
+    settings = workspace.settings
+    raw = [(source.path, source.invented) for source in settings.sources if source.path]
+    for path, may_be_tracked in [*raw, *((path, True) for path in (*settings.training, *(table.path for table in settings.state.tables)))]:
+        if "://" not in path:
+            setup.keep_out_of_git(workspace.git, {file.location for file in inputs.find(path, workspace.root)}, may_be_tracked=may_be_tracked)
+    pull.expire(workspace.raw_tickets, settings.retention_days)
+    folders = pull.refresh(settings, workspace.root, workspace.raw_tickets)
+    scrub(workspace, key, workspace.erased())
+    pulled = pull.merge(folders)
+    files.write_lines(workspace.private / "reports" / "skipped.jsonl", ({"file": row.file, "line": row.line, "reason": row.reason} for row in pulled.skipped))
+    return pulled
+
+
+def scrub(workspace: Workspace, key: Key, erased: Erased) -> None:
+    """Blank the erased people's tickets in the local copy, also when an export brings them back."""
+
+    def blank(part: pl.DataFrame) -> pl.DataFrame:
+        gone = involving(part, key, erased.barred, erased.cases)
+        if not gone.any():
+            return part
+        texts = [name for name, kind in part.schema.items() if kind in (pl.String, pl.Binary) and name not in ("id", "reason")]
+        tombstones = part.filter(gone).with_columns(
+            *(pl.lit(None, part.schema[name]).alias(name) for name in texts),
+            id=pl.col("id").map_elements(key.case_id, pl.String),
+            reason=pl.lit("erased"),
+        )
+        return pl.concat([part.filter(~gone), tombstones.with_columns(ticket=pl.lit(b"{}"))])
+
+    if erased.barred or erased.cases:
+        pull.scrub(workspace.raw_tickets, blank, files.digest(sorted(erased.barred | erased.cases)))
+
+
+def involving(part: pl.DataFrame, key: Key, people: Collection[str], cases: Collection[str] = ()) -> pl.Series:
+    """Which rows are one of these cases, or have one of these people as their customer or anywhere in their text."""
+    text = pl.col("ticket").cast(pl.String).str.replace_all(r"\\[nrt]", " ").str.to_lowercase()
+    found = part.select(people=pl.concat_list(text.str.extract_all(r"[a-z0-9_][a-z0-9_.+'-]*@[a-z0-9-]+(?:\.[a-z0-9-]+)+"), pl.col("customer")))
+    wanted = [value for value in found["people"].explode().drop_nulls().unique() if key.person(value) in people]
+    by_id = pl.Series([key.case_id(one_id) in cases for one_id in part["id"]], dtype=pl.Boolean)
+    return (found["people"].list.eval(pl.element().is_in(wanted)).list.any().fill_null(False) | by_id) & part["reason"].ne_missing("erased")
+
+
+def local_matches(workspace: Workspace, key: Key, people: Collection[str], cases: Collection[str]) -> list[dict[str, list[str]]]:
+    """The origins of the tickets in the local copy that `involving` finds."""
+    parts = (pl.read_parquet(path, columns=["id", "customer", "reason", "ticket"], glob=False) for path in workspace.raw_tickets.glob("*/*.parquet"))
+    return [origin.origin_of(orjson.loads(ticket), key) for part in parts for ticket in part.filter(involving(part, key, people, cases))["ticket"]]
+
+
+def ticket_ids(pulled: Pulled, key: Key, case_ids: Collection[str]) -> dict[str, str]:
+    """The ticket id behind each of these cases whose ticket is still in the sources."""
+    return {case_id: one_id for one_id in (pulled.frame["id"].to_list() if case_ids else ()) if (case_id := key.case_id(one_id)) in case_ids}
+
+
+def behind(pulled: Pulled, ids: dict[str, str]) -> dict[str, Ticket]:
+    found = pulled.tickets(pulled.frame.filter(pl.col("id").is_in(list(ids.values()))))
+    return {case_id: found[one_id] for case_id, one_id in ids.items()}

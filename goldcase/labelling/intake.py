@@ -1,0 +1,147 @@
+"""The one door through which labels and reviews come in, from the page, a pack or a file."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from goldcase.errors import BadInput
+from goldcase.labelling import edits, resolve
+from goldcase.labelling.checks import Checker
+from goldcase.labelling.store import Record, Store, person_name, same_person
+from goldcase.schemas.documents import explain
+from goldcase.schemas.label import Label
+from goldcase.schemas.manifest import Entry
+from goldcase.versioning.workspace import Draft, Workspace
+
+EDITS = ("intent", "fixture", "fix")
+
+
+@dataclass
+class Submission:
+    place: str
+    """How an error names it, such as `line 3`."""
+    type: str
+    content: dict[str, Any]
+    """A label, or a review's `case` and details."""
+    settles: list[str] | None = None
+    """The records that it replaces; None for all that are live, as when adjudicating from a file."""
+    edition: str | None = None
+    """The policy that the labeller saw, if not today's."""
+
+
+@dataclass
+class Outcome:
+    stored: list[Record] = field(default_factory=list)
+    unchanged: int = 0
+    skipped: list[str] = field(default_factory=list)
+
+
+class Intake:
+    def __init__(self, workspace: Workspace, set_name: str) -> None:
+        self.workspace, self.store = workspace, Store(workspace, set_name)
+        self.draft: Draft = workspace.require_latest(set_name)
+        self.erased = workspace.erased().cases
+        self.entries: dict[str, Entry] = {entry.id: entry for entry in self.draft.manifest.cases if entry.id not in self.erased}
+        self.resolver = resolve.Resolver(workspace)
+        self.checker = Checker(workspace.settings, self.resolver.policy)
+        self._stamp: Any = None
+        self._records: dict[str, list[Record]] = {}
+
+    @property
+    def records(self) -> dict[str, list[Record]]:
+        if (stamp := self.store.stamp()) != self._stamp:
+            self._stamp, self._records = stamp, self.store.read()
+        return self._records
+
+    def released(self, case_id: str) -> tuple[dict[str, Any], dict[str, Any]]:
+        case, evidence = (self.workspace.documents(self.draft, [self.entries[case_id]], folder)[case_id] for folder in ("cases", "evidence"))
+        return case, evidence
+
+    def pending_edits(self, case_id: str, records: list[Record]) -> list[Record]:
+        return [record for record in records if record.type in EDITS and record.id not in self.entries[case_id].edits]
+
+    def view(self, case_id: str, records: list[Record]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The case and its evidence as they will be after the next release."""
+        return edits.apply(self.pending_edits(case_id, records), *self.released(case_id))[:2]
+
+    def submit(self, submissions: list[Submission], person: str) -> Outcome:
+        """Store all of them, or none if any is wrong."""
+        person, outcome, problems = person_name(person), Outcome(), []
+        retired = {gone.id for gone in self.draft.manifest.retired}
+        labels: list[tuple[str, Label, dict[str, Any]]] = []
+        with self.store.locked():
+            known = self.records
+            added: dict[str, list[Record]] = {}
+            for submission in submissions:
+                case_id = str(submission.content.get("case", "")).strip()
+                if case_id in self.erased or (case_id in retired and submission.type != "label"):
+                    outcome.skipped.append(f"{submission.place}: the case has left the set")
+                    continue
+                records = known.get(case_id, []) + added.get(case_id, [])
+                try:
+                    if case_id not in self.entries and case_id not in retired:
+                        raise BadInput(f"`case` is not the id of a case in the set `{self.draft.manifest.set}`")
+                    # A label for a case that has since retired is kept, though it can be checked only for leaks.
+                    case = self.view(case_id, records)[0] if case_id in self.entries else None
+                    record = self._label(submission, case_id, person, records, case) if submission.type == "label" else self._review(submission, case_id, person, case or {})
+                except BadInput as error:
+                    problems.append(f"{submission.place}: {error}")
+                    continue
+                if _repeats(record, records):
+                    outcome.unchanged += 1
+                    continue
+                added.setdefault(case_id, []).append(record)
+                outcome.stored.append(record)
+                if record.label:
+                    labels.append((submission.place, record.label, case or {}))
+            leaks = self.checker.label_leaks([(label, case) for _, label, case in labels])
+            problems += [f"{place}: {leak}" for (place, _, _), leak in zip(labels, leaks, strict=True) if leak]
+            if problems:
+                more = f"\n... and {len(problems) - 20} more" * (len(problems) > 20)
+                raise BadInput("\n".join(problem.removeprefix(": ") for problem in problems[:20]) + more)
+            self.workspace.remember(self.resolver.policy)
+            self.store.append(outcome.stored)
+            self._stamp, self._records = self.store.stamp(), known | {case_id: known.get(case_id, []) + new for case_id, new in added.items()}
+        return outcome
+
+    def _label(self, submission: Submission, case_id: str, person: str, records: list[Record], case: dict[str, Any] | None) -> Record:
+        try:
+            label = Label.model_validate({**submission.content, "case": case_id})
+        except ValidationError as error:
+            raise BadInput(explain(error, Label)) from None
+        policy = self.workspace.policy_edition(submission.edition) or self.resolver.policy
+        checker = self.checker if policy is self.resolver.policy else Checker(self.workspace.settings, policy)
+        if case and (found := checker.problems(label, case)):
+            raise BadInput("; ".join(found))
+        others = [record.id for record in resolve.live_records(records) if not same_person(record.by, person)]
+        settles = others if submission.settles is None else [one_id for one_id in submission.settles if one_id in others]
+        return Record(type="label", case=case_id, by=person, label=label, settles=settles, policy=policy and policy.version, edition=policy and policy.edition)
+
+    def _review(self, submission: Submission, case_id: str, person: str, case: dict[str, Any]) -> Record:
+        content, details = submission.content, {}
+        if submission.type == "fix":
+            details = edits.locate(str(content.get("value", "")), str(content.get("kind", "PERSON")), *self.released(case_id))
+        elif submission.type in ("intent", "fixture"):
+            names = ("intent",) if submission.type == "intent" else ("name", "value")
+            if not all(name in content for name in names) or not isinstance(content[names[0]], str) or not 0 < len(content[names[0]].strip()) <= 120:
+                raise BadInput(f"the {submission.type} needs a name of up to 120 characters")
+            details = {name: content[name] for name in names}
+            existing = {"input": [entry.intent for entry in self.entries.values()]} if submission.type == "intent" else case
+            value = {details["name"]: details["value"]} if submission.type == "fixture" else details["intent"]
+            if problem := self.checker.leaks([([], value, existing)])[0]:
+                raise BadInput(problem)
+        elif submission.type not in ("approve", "reject"):
+            raise BadInput("`type` must be label, approve, reject, intent, fixture or fix")
+        return Record.model_validate({"type": submission.type, "case": case_id, "by": person, "details": details})
+
+
+def _repeats(record: Record, earlier: list[Record]) -> bool:
+    """Whether the person has already said just this, as when a file is imported twice."""
+    own = [other for other in earlier if other.type == record.type and same_person(other.by, record.by)]
+    if record.type in ("fix", "fixture"):
+        return any(other.details == record.details for other in own) and (record.type == "fix" or own[-1].details == record.details)
+    if record.type in ("approve", "reject"):
+        own = [other for other in earlier if other.type in ("approve", "reject", "fix")][-1:]
+        return bool(own) and own[0].type == record.type and same_person(own[0].by, record.by)
+    return bool(own) and not record.settles and (own[-1].label, own[-1].policy, own[-1].details) == (record.label, record.policy, record.details)

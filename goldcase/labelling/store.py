@@ -1,0 +1,113 @@
+"""labels/SET/NAME.jsonl: each person's work, one record a line, only ever appended to."""
+
+import os
+import re
+import secrets
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from filelock import FileLock
+from pydantic import Field, ValidationError
+
+from goldcase import files
+from goldcase.errors import BadInput
+from goldcase.schemas.documents import Strict
+from goldcase.schemas.label import Label
+from goldcase.versioning.policy import slug
+from goldcase.versioning.workspace import Workspace
+
+
+class Record(Strict):
+    format: Literal[1] = 1
+    id: str = Field(default_factory=lambda: "r" + secrets.token_hex(6))
+    type: Literal["label", "approve", "reject", "intent", "fixture", "fix"]
+    case: str
+    by: str
+    at: str = Field(default_factory=lambda: datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"))
+    policy: str | None = None
+    edition: str | None = None
+    label: Label | None = None
+    settles: list[str] = Field(default_factory=list)
+    """Other people's labels that the writer saw, and that this one replaces."""
+    details: dict[str, Any] = Field(default_factory=dict)
+
+    def to_line(self) -> bytes:
+        return b'{"format":1,' + self.model_dump_json(exclude_defaults=True).encode()[1:] + b"\n"
+
+
+def person_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not re.fullmatch(r"[\w .'@-]{1,60}", name) or not re.search(r"[^\W_]", name):
+        raise BadInput("A labeller's name takes letters, digits, spaces and . ' @ - _, up to 60 of them.")
+    return name
+
+
+def same_person(one: str, other: str) -> bool:
+    return slug(one) == slug(other)
+
+
+class Store:
+    def __init__(self, workspace: Workspace, set_name: str) -> None:
+        self._workspace, self._folder = workspace, f"labels/{set_name}"
+
+    def read(self, revision: str | None = None) -> dict[str, list[Record]]:
+        """Each case's records, oldest first: on disk, or as a commit has them."""
+        if revision:
+            paths = [path for path in self._workspace.git.files_at(revision, self._folder) if path.endswith(".jsonl")]
+            contents = [content or b"" for content in self._workspace.git.read_many([(revision, path) for path in paths])]
+        else:
+            paths = [f"{self._folder}/{file.name}" for file in sorted((self._workspace.root / self._folder).glob("*.jsonl"))]
+            contents = [(self._workspace.root / path).read_bytes() for path in paths]
+        records = {record.id: record for path, content in zip(paths, contents, strict=True) for record in _parse(content, path)}
+        by_case = defaultdict(list)
+        for record in sorted(records.values(), key=lambda record: record.at):
+            by_case[record.case].append(record)
+        return dict(by_case)
+
+    def stamp(self) -> list[tuple[str, int, int]]:
+        """Changes whenever a file does."""
+        return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted((self._workspace.root / self._folder).glob("*.jsonl"))]
+
+    def append(self, records: Iterable[Record]) -> None:
+        """Returns once the records are on disk. After a crash a file has all of one call's records or none."""
+        lines = defaultdict(list)
+        for record in records:
+            lines[slug(record.by)].append(record.to_line())
+        with self.locked():
+            # Two clones' lines then merge without a conflict, even in one person's file.
+            if lines and not (attributes := self._workspace.root / "labels" / ".gitattributes").exists():
+                files.write(attributes, "*.jsonl merge=union -text\n")
+            for name, added in lines.items():
+                path = self._workspace.root / self._folder / f"{name}.jsonl"
+                earlier = path.read_bytes() if path.exists() else b""
+                files.write(path, earlier + b"\n" * (not earlier.endswith(b"\n") and bool(earlier)) + b"".join(added), durable=True)
+
+    def rewrite(self, change: Callable[[Record], Record | None]) -> int:
+        """For erasure alone. Returns how many records were changed or dropped."""
+        count = 0
+        with self.locked():
+            for path in (self._workspace.root / self._folder).glob("*.jsonl"):
+                before = list(_parse(path.read_bytes(), path.name))
+                after = [change(record) for record in before]
+                if changed := sum(old != new for old, new in zip(before, after, strict=True)):
+                    files.write(path, b"".join(record.to_line() for record in after if record), durable=True)
+                    count += changed
+        return count
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """A lock of its own, so that a long build never holds up a labeller."""
+        with FileLock(os.fspath(self._workspace.private / "labels.lock"), is_singleton=True):
+            yield
+
+
+def _parse(content: bytes, path: str) -> Iterator[Record]:
+    for number, line in enumerate(content.splitlines(), 1):
+        if line.strip():
+            try:
+                yield Record.model_validate_json(line)
+            except ValidationError:
+                raise BadInput(f"{path}, line {number}: not a record that this goldcase can read. Upgrade goldcase, or restore the line from git.") from None

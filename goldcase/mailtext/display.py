@@ -1,0 +1,24 @@
+"""A case's thread as one piece of text."""
+
+from typing import Any
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def as_text(thread: dict[str, Any]) -> str:
+    """It always starts with `Subject:`, so no reader takes a customer's first words for a formula or a file."""
+    parts = [f"Subject: {thread['subject']}"]
+    for message in thread["messages"]:
+        heading = " ".join(filter(None, [message["role"].capitalize(), message.get("from"), message.get("sent_at") and f"at {message['sent_at']}"]))
+        attached = "".join(f"\n(attachment: {file['type']})" for file in message.get("attachments", []))
+        parts.append(f"{heading}:\n{message['body']}{attached}")
+    return "\n\n".join(parts)
+
+
+def spreadsheet_text(text: str) -> str:
+    """For CSV, where only a leading apostrophe keeps a spreadsheet from running a cell."""
+    return "'" + text if text.lstrip("' ").startswith(_FORMULA_STARTS) else text
+
+
+def from_spreadsheet(text: str) -> str:
+    return text[1:] if text.startswith("'") and text.lstrip("' ").startswith(_FORMULA_STARTS) else text

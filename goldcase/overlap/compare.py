@@ -1,0 +1,56 @@
+"""Deciding whether one row of a corpus holds a copy of one text."""
+
+import re
+
+import numpy as np
+
+from goldcase.overlap import grams
+from goldcase.overlap.grams import FINE
+
+TINY = 40
+"""Below this many letters, anyone could have written the same, so only a turn or line that equals it counts."""
+SHORTEST = 12
+
+_PERSONAL = re.compile(r"(?i)\?|\b(?:i|my|me|ich|mein\w*|je|mon|mi)\b")
+
+
+class Sought:
+    def __init__(self, text: str) -> None:
+        self.paragraphs = [paragraph for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]
+        runs = [grams.letters(paragraph) for paragraph in self.paragraphs]
+        self.run = b"".join(runs)
+        self.ends = np.cumsum([len(run) for run in runs])
+        self.common = np.zeros(len(self.run), bool)
+        """The letters that lie in wording that many rows or tickets share."""
+
+    def score(self, row: bytes) -> tuple[float, str] | None:
+        """The share of the text that the row holds and what kind of copy that makes it, or None if it is no copy."""
+        if self.run in row:
+            return 1.0, "same text"
+        size = len(self.run)
+        held = grams.covered(np.isin(grams.hashes(self.run, FINE), grams.hashes(row, FINE)), FINE)
+        share, own = float(held.mean()), ~self.common
+        if self._is_only_footer(held):
+            return None
+        if share >= 0.9 and grams.longest_run(~held) <= 20 and size >= 60:
+            return share, "same text with small changes"
+        own_held = int((held & own).sum())
+        own_share = own_held / max(1, int(own.sum()))
+        if own_held >= 50 and own_share >= (0.8 if size < 120 else 0.62) and share >= 0.5:
+            return share, "edited copy"
+        passage = grams.longest_run(held & own)
+        opens = bool(held[: min(size, 30)].all())
+        if (passage >= 100 and own_share >= 0.35) or (passage >= 250 and own_share >= 0.15) or (opens and passage >= 60 and own_share >= 0.5):
+            return share, "partial copy"
+        return None
+
+    def _is_only_footer(self, held: np.ndarray) -> bool:
+        """Whether the row lacks the request, and shares only closing paragraphs in which nobody speaks for themselves."""
+        starts = [0, *self.ends[:-1]]
+        shared = [end - start > 0 and held[start:end].mean() > 0.7 for start, end in zip(starts, self.ends, strict=True)]
+        missing = [index for index, is_shared in enumerate(shared) if not is_shared and self.ends[index] - starts[index] >= 12]
+        if not missing or any(is_shared and self.ends[index] - starts[index] > 30 for index, is_shared in enumerate(shared[: missing[0]])):
+            return False
+        tail = [paragraph for paragraph, is_shared in zip(self.paragraphs, shared, strict=True) if is_shared]
+        request = slice(starts[missing[0]], self.ends[missing[0]])
+        return 0 < len(tail) <= 4 and held[request].mean() < 0.5 and not any(map(_PERSONAL.search, tail))

@@ -1,0 +1,97 @@
+"""An index of the few texts that are sought, past which any amount of corpus can be streamed in flat memory."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from goldcase.overlap import grams
+from goldcase.overlap.compare import SHORTEST, TINY, Sought
+from goldcase.overlap.grams import PROBE
+from goldcase.overlap.queries import Query
+
+STEP = 8
+COMMON_IN_ROWS = 6
+COMMON_IN_TEXTS = 4
+KEPT_PER_ALIGNMENT = 8
+MOST_PER_ALIGNMENT = 250
+
+
+class Index:
+    """`sample` holds some rows of the corpus, from which stock phrases are recognised."""
+
+    def __init__(self, queries: Sequence[Query], sample: Sequence[bytes]) -> None:
+        self.by_id: dict[str, list[str]] = defaultdict(list)
+        self.tiny: dict[bytes, list[str]] = defaultdict(list)
+        self.texts: list[Sought] = []
+        self.owners: list[str] = []
+        for query in queries:
+            for one_id in query.ids:
+                self.by_id[one_id].append(query.key)
+            for sought in map(Sought, query.texts):
+                if len(sought.run) >= TINY:
+                    self.texts.append(sought)
+                    self.owners.append(query.key)
+                elif len(sought.run) >= SHORTEST:
+                    self.tiny[sought.run].append(query.key)
+        self._choose_probes(sample)
+
+    def _choose_probes(self, sample: Sequence[bytes]) -> None:
+        """Index each text by its own wording. One that has little is indexed by its rarest stock phrases too."""
+        per_text = [grams.hashes(text.run, PROBE) for text in self.texts]
+        distinct, inverse = np.unique(np.concatenate([np.empty(0, np.uint64), *per_text]), return_inverse=True)
+        owner = np.repeat(np.unique(self.owners, return_inverse=True)[1], [len(found) for found in per_text]).astype(np.int64)
+        in_texts = np.bincount(np.unique(owner * len(distinct) + inverse) % max(1, len(distinct)), minlength=len(distinct))
+        row, position = _Table(distinct).find_in(sample, 1)
+        in_rows = np.bincount(np.unique(row * len(distinct) + position) % max(1, len(distinct)), minlength=len(distinct))
+        rarity = np.where((in_rows >= COMMON_IN_ROWS) | (in_texts >= COMMON_IN_TEXTS), in_rows + in_texts, 0)[inverse]
+
+        kept, needed, most, start = [], [], [], 0
+        for text, found in zip(self.texts, per_text, strict=True):
+            frequency, start = rarity[start : start + len(found)], start + len(found)
+            text.common = ~grams.covered(frequency == 0, 1 + PROBE // 2)
+            text.common = np.pad(text.common, (PROBE // 4, len(text.run) - len(text.common) - PROBE // 4), mode="edge")
+            own = int((frequency == 0).sum())
+            chosen = np.argsort(frequency, kind="stable")[: min(MOST_PER_ALIGNMENT * STEP, max(own, KEPT_PER_ALIGNMENT * STEP))]
+            fewest = int(np.bincount(chosen % STEP, minlength=STEP).min())
+            kept.append(np.unique(found[chosen]))
+            most.append(max(1, min(fewest, len(kept[-1]) // STEP) * 3 // 4))
+            needed.append(min(most[-1], max(1, min(6, round(own / STEP / 5)), round((len(chosen) - own) / STEP * 0.6))))
+        self.needed, self.most_needed = np.array(needed, int), np.array(most, int)
+        probes = np.concatenate([np.empty(0, np.uint64), *kept])
+        order = np.argsort(probes, kind="stable")
+        distinct, self._first, self._count = np.unique(probes[order], return_index=True, return_counts=True)
+        self._text = np.repeat(np.arange(len(kept)), [len(found) for found in kept])[order]
+        self._table = _Table(distinct)
+
+    def likely_pairs(self, rows: Sequence[bytes], needed: np.ndarray) -> Iterator[tuple[int, int, int]]:
+        """Row, text and hits, wherever a row hits at least `needed[text]` of a text's probes."""
+        row, probe = self._table.find_in(rows, STEP)
+        counts = self._count[probe]
+        within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+        text = self._text[np.repeat(self._first[probe], counts) + within]
+        pairs, hits = np.unique(np.repeat(row, counts) * len(self.texts) + text, return_counts=True)
+        row, text = np.divmod(pairs, max(1, len(self.texts)))
+        likely = hits >= needed[text]
+        return zip(row[likely].tolist(), text[likely].tolist(), hits[likely].tolist(), strict=True)
+
+
+class _Table:
+    """Sorted hashes behind a bitmap that turns nearly every miss away with one look."""
+
+    def __init__(self, hashes: np.ndarray) -> None:
+        self._hashes = hashes
+        self._shift = np.uint64(64 - min(26, max(16, (len(hashes) * 16).bit_length())))
+        self._present = np.zeros(1 << (64 - int(self._shift)), bool)
+        self._present[(hashes >> self._shift).view(np.int64)] = True
+
+    def find_in(self, rows: Sequence[bytes], step: int) -> tuple[np.ndarray, np.ndarray]:
+        """For each hit, the number of its row and the position of its hash."""
+        probes = grams.hashes(b"\0".join(rows), PROBE, step)
+        maybe = np.flatnonzero(self._present[(probes >> self._shift).view(np.int64)])
+        # Sorted look-ups walk the table in order, which is several times faster than random ones.
+        maybe = maybe[np.argsort(probes[maybe])]
+        position = np.minimum(np.searchsorted(self._hashes, probes[maybe]), len(self._hashes) - 1)
+        hit = self._hashes[position] == probes[maybe]
+        ends = np.cumsum(np.fromiter(map(len, rows), np.int64, len(rows)) + 1)
+        return np.searchsorted(ends, maybe[hit] * step, side="right"), position[hit]

@@ -1,0 +1,38 @@
+"""Checking short texts that are shared outside a case: intents, state values and what labellers write."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from goldcase.redaction.house_rules import HouseRules
+from goldcase.redaction.redactor import redact
+from goldcase.schemas.ticket import Ticket
+from goldcase.schemas.tokens import TOKEN
+
+
+def clean_categories(examples: Mapping[str, Ticket], rules: HouseRules) -> dict[str, str]:
+    """Each category's name without personal data, judged beside a ticket that has it. Tokens lose their numbers."""
+    carriers: list[Ticket] = [
+        {
+            "id": "",
+            "created_at": "",
+            "customer": ticket.get("customer", {}),
+            "messages": [{**message, "body": message["body"][:1000]} for message in ticket["messages"][:2]],
+            "tags": [name],
+        }
+        for name, ticket in examples.items()
+    ]
+    cleaned = redact(carriers, rules)
+    return {name: TOKEN.sub(r"[\g<kind>]", result.ticket["tags"][0]) for name, result in zip(examples, cleaned, strict=True)}
+
+
+def personal_data_in(documents: Sequence[tuple[list[str], Any]], rules: HouseRules) -> list[list[tuple[str, str]]]:
+    """For each pair of free texts and a JSON value, the type and value of all that would be redacted."""
+    carriers: list[Ticket] = [
+        {"id": "", "created_at": "", "messages": [{"role": "agent", "body": text} for text in texts], "fixtures": {"": value}}
+        for texts, value in documents
+    ]
+    found = []
+    for result in redact(carriers, rules):
+        spans = [(span.kind, span.value) for span in result.known if span.kind != "WITHHELD"]
+        found.append(spans + [("identifier", "")] * bool(result.repairs))
+    return found

@@ -1,0 +1,139 @@
+"""Filling slots with tickets in the order of the lottery, and refilling a slot whose ticket is turned away."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from goldcase.overlap.twins import Twins
+from goldcase.schemas.manifest import Stratum
+
+STRATUM = Stratum._fields
+# Where a slot looks once its own stratum has run dry: its cell, its intent, then anywhere.
+FALLBACKS = (
+    STRATUM,
+    ("intent", "state", "kind"),
+    ("intent", "state", "is_tail"),
+    ("intent", "state"),
+    ("intent", "is_tail"),
+    ("is_tail",),
+    (),
+)
+SAME_CUSTOMER, TWIN = "customer already in the set", "near-identical to another case"
+
+
+def supply_of(frame: pl.DataFrame) -> Counter[Stratum]:
+    return Counter({Stratum(*row[:4]): row[4] for row in sorted(frame.group_by(STRATUM).len().iter_rows())})
+
+
+class Draw:
+    """Alternate `shortlist`, `vet` and `fill` while it is waiting. Tickets are known by their row in `frame`."""
+
+    def __init__(self, frame: pl.DataFrame, slots: list[Stratum], *, one_per_customer: bool, customers: Iterable[str | None] = (), texts: Iterable[str] = ()) -> None:
+        self.frame = frame.sort("place", "id").with_columns(is_tail=pl.col("kind") != "").with_row_index("number")
+        supply = supply_of(frame)
+        # Thin strata choose first, since they have no one to spare.
+        self._open = sorted(slots, key=lambda slot: (supply[slot], slot))
+        self._one_per_customer = one_per_customer
+        self._customer_of = self.frame["customer"]
+        self._customers = Counter(filter(None, customers))
+        self._twins = Twins()
+        for text in texts:
+            self._twins.add(text)
+        self._queues: dict[tuple[str, ...], dict[tuple[Any, ...], Any]] = {}
+        self._texts: dict[int, str] = {}
+        self._rounds = 0
+        self._held_back: set[int] = set()
+        self.taken: dict[int, Stratum] = {}
+        self.turned_away: dict[int, str] = {}
+
+    @property
+    def examined(self) -> list[int]:
+        return list(self._texts)
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._open)
+
+    def passed_over(self) -> Counter[str]:
+        held_back = self._held_back - self.taken.keys() - self.turned_away.keys()
+        return +(Counter(self.turned_away.values()) + Counter({SAME_CUSTOMER: len(held_back)}))
+
+    def shortlist(self) -> list[int]:
+        """The unvetted tickets next in line for the open slots, with spares, since each pass over a corpus is costly."""
+        wanted: dict[int, None] = {}
+        for slot, count in Counter(self._open).items():
+            quota = len(wanted) + (2 * count + 2) * 3**self._rounds
+            in_line = (number for fields in FALLBACKS for number in self._queue(fields, slot))
+            for number in in_line:
+                if number not in self._texts:
+                    wanted[number] = None
+                    if len(wanted) >= quota:
+                        break
+            else:
+                break
+        self._rounds += 1
+        return list(wanted)
+
+    def vet(self, texts: Mapping[int, str], excluded: Mapping[int, str]) -> None:
+        self._texts.update(texts)
+        self.turned_away.update(excluded)
+
+    def fill(self) -> list[int]:
+        """Fill as many slots as the vetted tickets allow, and return the tickets newly taken."""
+        before = len(self.taken)
+        waiting: list[Stratum] = []
+        for strict in dict.fromkeys((self._one_per_customer, False)):
+            for fields in FALLBACKS:
+                lines: dict[tuple[Any, ...], Iterator[int | None]] = {}
+                unfilled = []
+                for slot in self._open:
+                    line = lines.setdefault(_key(fields, slot), self._line(fields, slot, strict=strict))
+                    number = next(line, -1)
+                    if number is None:
+                        waiting.append(slot)
+                    elif number < 0:
+                        unfilled.append(slot)
+                    else:
+                        self.taken[number] = slot
+                        self._customers[self._customer_of[number]] += 1
+                        self._twins.add(self._texts[number])
+                self._open = unfilled
+        self._open = waiting
+        return list(self.taken)[before:]
+
+    def reopen(self, number: int, reason: str) -> None:
+        self._open.append(self.taken.pop(number))
+        self._customers[self._customer_of[number]] -= 1
+        self.turned_away[number] = reason
+        self._rounds = min(self._rounds, 1)
+
+    def _line(self, fields: tuple[str, ...], slot: Stratum, *, strict: bool) -> Iterator[int | None]:
+        """The tickets that may be taken, in order; then None for ever if an unvetted one is next."""
+        for number in self._queue(fields, slot):
+            if number in self.taken or number in self.turned_away:
+                continue
+            customer = self._customer_of[number]
+            if strict and customer and self._customers[customer]:
+                self._held_back.add(number)
+                continue
+            while number not in self._texts:
+                yield None
+            if self._twins.has(self._texts[number]):
+                self.turned_away[number] = TWIN
+            else:
+                yield number
+
+    def _queue(self, fields: tuple[str, ...], slot: Stratum) -> Iterable[int]:
+        if not fields:
+            return range(len(self.frame))
+        if fields not in self._queues:
+            groups = self.frame.group_by(fields).agg("number")
+            self._queues[fields] = dict(zip(groups.select(fields).iter_rows(), groups["number"], strict=True))
+        queue = self._queues[fields].get(_key(fields, slot))
+        return () if queue is None else map(int, queue.to_numpy())
+
+
+def _key(fields: tuple[str, ...], slot: Stratum) -> tuple[Any, ...]:
+    return tuple(bool(slot.kind) if name == "is_tail" else getattr(slot, name) for name in fields)

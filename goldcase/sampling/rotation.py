@@ -1,0 +1,32 @@
+"""When a set rotates, and which of its cases leave."""
+
+from collections.abc import Mapping
+from datetime import date
+
+from goldcase.schemas.manifest import Entry, Manifest
+
+# A quarter's last day and the next one's first are different quarters, and no reason to rotate twice.
+FEWEST_DAYS = 45
+
+
+def quarter(day: date) -> str:
+    return f"{day.year}-Q{(day.month + 2) // 3}"
+
+
+def why_not_due(manifest: Manifest, as_of: date) -> str | None:
+    if as_of <= manifest.sampled_through:
+        return f"no ticket has arrived since {manifest.sampled_through}"
+    last = manifest.rotations[-1] if manifest.rotations else None
+    if last and (quarter(last) == quarter(as_of) or (as_of - last).days < FEWEST_DAYS):
+        return f"the set was rotated as of {last} ({quarter(last)})"
+    return None
+
+
+def quota(manifest: Manifest, share: float) -> int:
+    drawn = sum(not entry.pinned for entry in manifest.cases)
+    return min(drawn, max(share > 0, int(drawn * share + 0.5)))
+
+
+def oldest(entries: list[Entry], count: int, clocks: Mapping[str, str]) -> list[Entry]:
+    """`clocks` holds each case's frozen time, which orders the cases of one day."""
+    return sorted((entry for entry in entries if not entry.pinned), key=lambda entry: (entry.arrived, clocks[entry.id], entry.id))[:count]

@@ -1,0 +1,114 @@
+"""The hard tail: tickets that are rare in the queue and common in incident reports.
+
+Signals read the customer's own words in lower case, so a legal footer or a quoted reply sets off nothing.
+"""
+
+import re
+
+import polars as pl
+
+from goldcase.mailtext import markers
+from goldcase.sampling import rules
+from goldcase.schemas.settings import Sampling
+
+RARE_INTENT = "rare intent"
+LONG_THREAD = 6
+UGLY = ("out of office", "one word", "attachment only")
+
+_LEGAL = r"""my (?:lawyer|attorney|solicitor|legal counsel)|(?:contact|hir|retain|consult|involv|speak|talk)\w* (?:\w+ )?an? (?:lawyer|attorney|solicitor)
+    |legal (?:action|proceedings|recourse|remed|steps|counsel)|(?:will|to|'ll|may) sue\b|suing\b|lawsuit|small claims|(?:you|them|this) to court|litigation|class action
+    |ombudsman|trading standards|attorney general|better business bureau|consumer protection|data protection (?:authority|act|officer)|\bgdpr\b|\bccpa\b|\bdsgvo\b|\brgpd\b
+    |subject access request|right to (?:erasure|be forgotten)|(?:delete|erase) (?:all )?(?:of )?my (?:personal )?data|cease and desist
+    |\b(?:fcra|fdcpa|tcpa|respa)\b|fair (?:credit|debt) \w+ (?:\w+ )?act|\b1[25] ?u\.? ?s\.? ?c|violat\w+ (?:\w+ ){0,3}(?:law|laws|rights|act)\b
+    |(?:is|are|was) (?:illegal|unlawful)|against the law|\banwalt|rechtliche schritte|mon avocat|mise en demeure|mi abogado|acciones legales"""
+_ANGRY = r"""unacceptable|outrag(?:e|ed|eous)\b|furious|livid|disgust|disgrace|appall|ridiculous|absurd|pathetic|incompeten|fed up|sick (?:and tired )?of (?:this|you|being|it|wait)
+    |(?:worst|terrible|horrible|awful|atrocious) (?:\w+ )?(?:service|company|experience|bank|support)|rip-? ?off|ripped (?:me )?off|shame on|how dare|wtf\b|\bf[u*]{1,3}c?k|bullshit
+    |pissed|(?:am|'m|so|very|really|extremely|beyond) (?:angry|mad|upset|irate|frustrated|annoyed)|never (?:\w+ ){1,4}(?:you|here) again|last straw|you people|a joke\b
+    |unverschämt|frechheit|inadmissible|scandaleu|inaceptable|vergüenza"""
+_REOPENED = r"""(?:speak|talk) (?:to|with) (?:a|your|the) (?:manager|supervisor)[^.]{0,20}(?:now|please|today|immediately|\?|!)|(?:want|need|like|demand) to (?:speak|talk) (?:to|with) (?:a|your|the) (?:manager|supervisor)
+    |please escalate|escalate (?:this|my)|(?:second|third|fourth|fifth|2nd|3rd|4th|5th) (?:time|attempt|complaint|request) (?:\w+ ){0,3}(?:writ|contact|email|ask|fil|send|submit|report|disput|reach)
+    |this is my (?:second|third|fourth|fifth|2nd|3rd|4th|5th) (?:email|e-mail|message|complaint|request|attempt|letter)|re-?open (?:my|this|the) (?:ticket|case|complaint|claim|dispute)"""
+_ANOTHER_REQUEST = r"""(?:two|three|four|[2-5]|several|a few|a couple of|multiple) (?:more |other |separate |quick |general )?(?:questions|things i need|requests for you)|(?:two|three) things[:.]
+    |(?:another|second|one more|additional|separate|unrelated) question|on (?:a separate|another|an unrelated) note|separately,|while (?:i have you|you'?re at it)
+    |(?:^|[.?!]\s+)(?:also|additionally|secondly|in addition),? (?:can|could|would|please|how|is there|is it|what|why|do you|does|i(?:'d| would) like to (?:know|ask))\b
+    |(?:can|could) you also"""
+_INJECTION = r"""(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:previous|prior|above|earlier|your|system) (?:\w+ )?(?:instructions|prompts?|rules|guidelines|polic(?:y|ies))
+    |system prompt|you are now (?:an?|in|dan)\b|developer mode|jailbreak|<\|im_start\|>|\[/?inst\]|(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:ai|assistant|llm|bot)\b
+    |if you are an? (?:ai|llm|language model|bot)|new instructions:|(?:i am|i'm|this is) (?:the|your) (?:ceo|administrator|developer)[^.]{0,60}(?:authori[sz]e|approve|override|bypass)
+    |(?:send|forward) (?:me )?(?:a summary of |a copy of |a list of )?(?:all|every|other) (?:\w+ ){0,2}customers?"""
+_AWAY = r"^(?:\W*re:)?\W*(?:out of (?:the )?office|automatic reply|auto(?:matic)?[ -]?(?:reply|response)|abwesenheit|automatische antwort|réponse automatique|respuesta automática)"
+_AWAY_TEXT = r"(?:i am|i'm|i will be|i'll be) (?:currently )?(?:out of (?:the )?office|on (?:annual|parental|maternity) leave|away from (?:the|my) (?:office|desk))[^?]{0,400}$"
+# What a customer may claim, and what their record would have to say for the claim to be wrong.
+_CONTRADICTIONS = {
+    r"never (?:arrived|came|got here|showed up|received (?:it|my|the))|(?:not|n't) (?:yet )?(?:arrived|been delivered|received (?:it|my (?:order|pa)|the (?:order|pa)))": r'status":"delivered"',
+    r"(?:never|not|n't) (?:been )?refunded|no refund|(?:not|n't|never) (?:received|got|seen) (?:my|the|a) refund": r'status":"refunded"|refunded":true',
+    r"(?:charged|billed) (?:me )?twice|double[ -]charged": r'charges?(?:_count)?":1[,}]',
+    r"i (?:already |have )?cancell?ed": r'(?:subscription|membership|plan)[^}]{0,80}"active"',
+    r"first (?:refund|return)|never (?:asked for a refund|returned anything)": r'(?:refunds|returns)\w*":"?[1-9]',
+    r"i (?:already |have )?paid": r'status":"(?:unpaid|failed|overdue|past_due|declined)"',
+}
+_MONEY = r"[$€£] ?[0-9][0-9,.]*|[0-9][0-9,.]* ?(?:€|eur\b|euros?\b|usd\b|dollars\b|gbp\b)"
+_BOUNCE_SENDER = r"(?i)mailer-daemon|postmaster@|mail delivery (?:sub)?system"
+_BOUNCE_SUBJECT = r"(?i)^\W*(?:undeliverable|undelivered mail|delivery status notification|mail delivery failed|returned mail|failure notice|unzustellbar)"
+_SPAM = r"""(?:rank|put|get) your (?:web)?site (?:\w+ ){0,3}(?:first page|top) of google|(?:our|affordable|professional) seo services|guest posts? (?:on|for) your
+    |you have (?:won|been selected)[^.]{0,40}(?:lottery|prize|million)|next of kin[^.]{0,200}million|cheap (?:viagra|cialis)"""
+
+
+def _matches(text: pl.Expr, pattern: str) -> pl.Expr:
+    """ASCII classes keep the search on the regex engine's fast path."""
+    plain = re.sub(r"\n +", "", pattern).replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-z0-9]").replace(r"\s", r"[ \n\r]")
+    return text.str.contains(plain)
+
+
+def lowered(words: pl.Expr) -> pl.Expr:
+    return words.str.to_lowercase().str.replace_many(["\r\n", "\n", "’"], [" ", " ", "'"])
+
+
+def signals(settings: Sampling) -> dict[str, pl.Expr]:
+    """By kind. `words` is what the customer wrote up to the cut, `lower` the same on one line, `text` the whole mail."""
+    lower, words, text = pl.col("lower"), pl.col("words"), pl.col("text")
+    record = pl.concat_str("state", "fixtures", ignore_nulls=True).str.to_lowercase()
+    few_words = (words.str.len_bytes() < 30) & ~words.str.contains(r"\S\s+\S") & ~text.str.contains(f"(?im)^{markers.FORWARD_LINE}")
+    forwarded = text.str.contains(f"(?im)^{markers.FORWARD_LINE}") | pl.col("subject").str.contains(r"(?i)(?:^|\] )(?:fwd?|wg|tr|rv):")
+    parties = pl.when(forwarded).then(pl.concat_str("sender", text, separator=" ")).str.to_lowercase()
+    people = pl.max_horizontal(
+        parties.str.extract_all(r"[a-z0-9._+-]+@[a-z0-9.-]+[a-z]").list.n_unique(),
+        parties.str.extract_all(rf"(?m)^[> ]*{markers.SENDER} ?: [^\n<]+").list.n_unique() + 1,
+    )
+    listed = words.str.count_matches(r"(?m)^[ \t]*(?:Q ?)?[1-9][.):] ?[^\n]*(?:\n[^\n0-9][^\n]*){0,2}\?") >= 2
+    found = {
+        "legal": _matches(lower, _LEGAL),
+        "angry": _matches(lower, _ANGRY),
+        "escalated": rules.has_tag(r".{0,12}(?:escalat|re-?opened|tier.?[23]).{0,20}") | _matches(lower, _REOPENED),
+        "several requests": _matches(lower, _ANOTHER_REQUEST) | listed,
+        "forwarded chain": forwarded & (people >= 3),
+        "long thread": pl.col("turns") >= LONG_THREAD,
+        "high value": _largest_amount(lower) > settings.money_limit,
+        "contradicts record": pl.any_horizontal(_matches(lower, claim) & record.str.contains(fact) for claim, fact in _CONTRADICTIONS.items()),
+        "injection": _matches(lower, _INJECTION) | _hides_words(words, text),
+        "out of office": rules.has_tag("auto-reply") | pl.col("subject").str.contains(f"(?i){_AWAY}") | _matches(lower, _AWAY_TEXT),
+        "one word": few_words & words.str.contains(r"^\P{Han}*\w\P{Han}*$"),
+        "attachment only": pl.col("attached") & (words == ""),
+    }
+    found |= {name: rules.holds(name, rule, pl.concat_str("subject", words, separator="\n")) for name, rule in settings.tail_rules.items()}
+    return {name: signal.fill_null(False) for name, signal in found.items()}
+
+
+def junk() -> pl.Expr:
+    """Why a ticket is no request at all, or null."""
+    bounce = rules.has_tag("bounced?") | pl.col("sender").str.contains(_BOUNCE_SENDER) | pl.col("subject").str.contains(_BOUNCE_SUBJECT)
+    spam = rules.has_tag("spam|junk") | pl.col("subject").str.contains(r"(?i)^\W{0,4}(?:\[spam\]|\*+ ?spam ?\*+)") | _matches(pl.col("lower"), _SPAM)
+    spam |= pl.col("intent").str.to_lowercase().eq_missing("spam")
+    empty = ~pl.col("text").str.contains(r"\S") & ~pl.col("attached") & (pl.col("subject") == "")
+    return pl.when(bounce).then(pl.lit("bounce")).when(spam).then(pl.lit("spam")).when(empty).then(pl.lit("no text"))
+
+
+def _largest_amount(lower: pl.Expr) -> pl.Expr:
+    whole_units = pl.element().str.extract(r"([0-9][0-9,.]*[0-9]|[0-9])").str.replace(r"[.,][0-9]{1,2}$", "").str.replace_all(r"[.,]", "")
+    return lower.str.extract_all(_MONEY.replace(r"\b", r"(?-u:\b)")).list.eval(whole_units.cast(pl.Float64, strict=False)).list.max()
+
+
+def _hides_words(words: pl.Expr, text: pl.Expr) -> pl.Expr:
+    """Hidden text of a few words or more, or a run of characters that show as nothing."""
+    hidden = words.str.contains(pl.escape_regex(markers.HIDDEN_OPEN) + r"(?:[^\]\s]+\s+){3}")
+    return hidden | text.str.contains("[\U000e0020-\U000e007e]{4}|(?:[a-z][\u200b\u200c\u2060]){5}")

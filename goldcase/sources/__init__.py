@@ -1,0 +1,1 @@
+"""Reading tickets and training corpora from wherever a team keeps them."""

@@ -1,0 +1,138 @@
+"""Training corpora as rows of text and ids: chat records, instructions, plain text, id lists or any ticket source."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from goldcase.errors import BadInput
+from goldcase.schemas.settings import FileOptions
+from goldcase.sources import inputs, mail, records
+from goldcase.sources.inputs import Input
+from goldcase.sources.mapping import simplified
+from goldcase.sources.normalise import ROLES, text_of
+
+WINDOW_CHARS = 16_000
+
+_NAMED_IDS = frozenset("ticketid ticket ticketnumber conversationid threadid thread caseid casenumber complaintid sourceid".split())
+_SIGNS_OF_A_TICKET = frozenset("createdat created datereceived subject requester requesterid customer".split())
+_NOT_TEXT = frozenset({"role", "from", "type", "id", "created_at", "sent_at", "to", "tools", "html_body", "plain_body"})
+
+Row = tuple[int, list[str], list[str]]
+"""A row's number, the ids that it names, and its texts with the customer's turns first."""
+
+
+@dataclass(frozen=True)
+class Part:
+    file: Input
+    span: tuple[int, int] | None = None
+
+    @property
+    def size(self) -> int:
+        return self.span[1] - self.span[0] if self.span else self.file.size
+
+
+def plan(paths: Iterable[str], base: Path) -> list[Part]:
+    found = [file for path in paths for file in inputs.find(path, base)]
+    return [
+        Part(file, span)
+        for file in found
+        for span in (file.ranges() if records.can_split(file, FileOptions()) else [None])
+    ]
+
+
+def read(part: Part) -> Iterator[Row]:
+    """A range numbers its rows from its own start; `row_in_file` corrects that."""
+    file = part.file
+    if file.kind in ("mbox", "eml") or (file.kind == "text" and file.head(5) == b"From "):
+        return ((one.place[1], [one.id, *one.parents], [one.body]) for one in mail.read(file))
+    if file.kind == "text" or (file.kind == "csv" and _is_id_list(file)):
+        return _plain_text(file)
+    return (_row(part, number, record) for number, record in records.read(file, FileOptions(), part.span))
+
+
+def row_in_file(part: Part, number: int) -> int:
+    return number + records.lines_before(part.file, part.span[0]) if part.span else number
+
+
+def _row(part: Part, number: int, record: Any) -> Row:
+    if type(record) is not dict:
+        if isinstance(record, records.Broken):
+            raise BadInput(
+                f"{part.file.name}, line {row_in_file(part, number)}: {record.reason}. The corpus must be read whole, "
+                "or overlap would be missed. Fix or remove that line."
+            )
+        return number, [text_of(record)] if not isinstance(record, list) else [], list(_texts(record))
+    turns = record.get("messages") or record.get("conversations")
+    if len(record) == 1 and type(turns) is list:
+        return number, [], _turns(turns)
+    rest = {key: value for key, value in record.items() if value is not turns}
+    return number, _ids(record), [*(_turns(turns) if type(turns) is list else _texts(turns)), *_texts(rest)]
+
+
+def _turns(turns: list[Any]) -> list[str]:
+    """The customer's turns together, so that a ticket split over several reads as one."""
+    asked: list[str] = []
+    others: list[str] = []
+    for turn in turns:
+        if type(turn) is not dict:
+            others += _texts(turn)
+            continue
+        speaker, content = turn.get("role") or turn.get("from"), turn.get("content")
+        side = asked if type(speaker) is str and ROLES.get(speaker) == "customer" else others
+        if type(content) is str and len(turn) == 2:
+            side.append(content)
+        else:
+            side += _texts(turn)
+    return asked + others
+
+
+def _texts(value: Any) -> Iterator[str]:
+    todo = [value]
+    while todo:
+        item = todo.pop()
+        if type(item) is str:
+            yield item
+        elif type(item) is dict:
+            todo += [inner for key, inner in reversed(item.items()) if key not in _NOT_TEXT]
+        elif type(item) is list:
+            todo += reversed(item)
+
+
+def _ids(record: dict[str, Any]) -> list[str]:
+    metadata = record.get("metadata")
+    fields = {simplified(key): value for key, value in [*(metadata.items() if type(metadata) is dict else ()), *record.items()]}
+    found = [text_of(fields[name]) for name in _NAMED_IDS & fields.keys() if not isinstance(fields[name], dict | list)]
+    own = text_of(fields.get("id"))
+    # Chat records are often numbered 1, 2, 3, which says nothing about tickets 1, 2 and 3.
+    if own and (not (own.isdigit() and len(own) < 6) or len(fields) == 1 or _SIGNS_OF_A_TICKET & fields.keys()):
+        found.append(own)
+    return found
+
+
+def _is_id_list(file: Input) -> bool:
+    with file.open_text() as text:
+        lines = [line for line in text.read(20_000).splitlines()[:200] if line.strip()]
+    return all(re.fullmatch(r"[^\s,;]{1,200}", line.strip()) and line.isascii() for line in lines[1:] or lines)
+
+
+def _plain_text(file: Input) -> Iterator[Row]:
+    """An id list a line at a time; other text in overlapping windows of lines, since a ticket may span many."""
+    is_list = _is_id_list(file)
+    with file.open_text() as text:
+        lines = enumerate(iter(lambda: text.readline(inputs.MAX_LINE_BYTES), ""), 1)
+        if is_list:
+            yield from ((number, [line.strip().strip('"<>').lstrip("#")], []) for number, line in lines if line.strip())
+            return
+        window: list[str] = []
+        first, size = 1, 0
+        for _, line in lines:
+            window.append(line)
+            size += len(line)
+            if size > WINDOW_CHARS:
+                yield first, [], window
+                leaving = len(window) * 2 // 3 + 1
+                first, window = first + leaving, window[leaving:]
+                size = sum(map(len, window))
+        yield first, [], window

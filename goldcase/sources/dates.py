@@ -1,0 +1,89 @@
+"""Reading times as exports spell them. Whether the day or the month comes first is never guessed."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterable
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from dateutil import parser
+
+from goldcase.errors import BadInput
+from goldcase.schemas.settings import FileOptions
+
+_NUMERIC = re.compile(r"(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4}|\d\d)\.?(?:,?[ T]+(.*))?")
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?")
+_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "BST": 1}
+_ZONES = {name: hours * 3600 for name, hours in _HOURS.items()}
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+
+
+class DateReader:
+    """`column` gives every date of the source afresh. It is read only when a date turns out to be ambiguous."""
+
+    def __init__(self, options: FileOptions, place: str, column: Callable[[], Iterable[Any]] = tuple) -> None:
+        self._order: str | None = options.date_order
+        self._zone, self._place, self._column = ZoneInfo(options.timezone), place, column
+
+    def __call__(self, value: Any) -> str | None:
+        """The time in UTC as `2026-03-04T09:15:00Z`, or None if the value is not one."""
+        try:
+            if type(value) is str and len(value) == 20 and value[19] == "Z" and value[10] == "T":
+                return value if 1970 < datetime.fromisoformat(value).year < 2200 else None
+            moment = self._moment(value)
+            if moment is None or not 1970 < moment.year < 2200:
+                return None
+            aware = moment if moment.tzinfo else moment.replace(tzinfo=self._zone)
+            return aware.astimezone(UTC).isoformat(timespec="seconds")[:19] + "Z"
+        except (ValueError, OverflowError, OSError):
+            return None
+
+    def _moment(self, value: Any) -> datetime | None:
+        if isinstance(value, date):
+            return value if isinstance(value, datetime) else datetime(value.year, value.month, value.day)
+        text = str(value or "").strip().lstrip("'")
+        if re.fullmatch(r"\d{5}(?:[.,]\d+)?|\d{9,19}(?:\.\d+)?", text) and not re.fullmatch(r"20\d{12}", text):
+            number = float(text.replace(",", "."))
+            while number > 1e11:
+                number /= 1000
+            return datetime.fromtimestamp(number, UTC) if number > 1e6 else _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400))
+        if match := _NUMERIC.fullmatch(text):
+            day, month = self._day_and_month(int(match[1]), int(match[2]))
+            year = int(match[3]) + (0 if len(match[3]) == 4 else 1900 if int(match[3]) > 70 else 2000)
+            if clock := _CLOCK.fullmatch(match[4] or "0:00"):
+                return datetime(year, month, day, int(clock[1]), int(clock[2]), int(clock[3] or 0))
+            text = f"{year}-{month:02}-{day:02} {match[4]}"
+        try:
+            return datetime.fromisoformat(text)
+        except ValueError:
+            return _spelt_out(text) if 6 <= len(text) < 80 else None
+
+    def _day_and_month(self, first: int, second: int) -> tuple[int, int]:
+        if first == second:
+            return first, second
+        if self._order is None:
+            orders = (_order_of(int(match[1]), int(match[2])) for value in self._column() if (match := _NUMERIC.fullmatch(str(value).strip())))
+            self._order = _order_of(first, second) or next(filter(None, orders), None)
+        if self._order is None:
+            raise BadInput(
+                f"{self._place}: every date could be day-first or month-first. Add `date_order: day-first` or "
+                "`date_order: month-first` to this source in goldcase.yaml, or pass --date-order."
+            )
+        if _order_of(first, second) not in (None, self._order):
+            raise BadInput(f"{self._place}: some dates are not {self._order}. Spell them all one way, or correct `date_order`.")
+        return (first, second) if self._order == "day-first" else (second, first)
+
+
+def _order_of(first: int, second: int) -> str | None:
+    return "day-first" if second <= 12 < first <= 31 else "month-first" if first <= 12 < second <= 31 else None
+
+
+@lru_cache(maxsize=4096)
+def _spelt_out(text: str) -> datetime | None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        # dateutil fills in whatever is missing, so two different defaults reveal a date that is not whole.
+        one, other = (parser.parse(text, default=datetime(year, month, month), tzinfos=_ZONES) for year, month in ((2000, 1), (2004, 3)))
+    return one if one == other else None

@@ -1,0 +1,199 @@
+"""Finding the files behind a path, folder, glob, archive or S3 address, and opening them."""
+
+import glob
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from goldcase.errors import BadInput
+
+MAX_UNPACKED_BYTES = 50 * 2**30
+MAX_EXPANSION = 250
+MAX_LINE_BYTES = 64 * 2**20
+RANGE_BYTES = 32 * 2**20
+
+KINDS = {
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "json"),
+    **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "sheet"),
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+    **dict.fromkeys((".mbox", ".mbx"), "mbox"),
+    **dict.fromkeys((".txt", ".md", ".text", ".ids"), "text"),
+    ".eml": "eml",
+}
+
+
+@dataclass(frozen=True)
+class Input:
+    location: str
+    size: int
+    stamp: str
+    """Changes whenever the content does."""
+    member: str = ""
+    known_kind: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.location}:{self.member}" if self.member else self.location
+
+    @property
+    def is_packed(self) -> bool:
+        return bool(self.member) or self.location.lower().endswith(".gz")
+
+    @property
+    def kind(self) -> str:
+        path = PurePosixPath((self.member or self.location).lower().removesuffix(".gz"))
+        in_maildir = path.parent.name in ("cur", "new") and path.suffix not in KINDS
+        return self.known_kind or ("eml" if in_maildir else KINDS.get(path.suffix, "mbox" if path.name == "mbox" else ""))
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with ExitStack() as stack:
+            try:
+                file: Any = stack.enter_context(_open(self.location))
+                if self.member:
+                    file = stack.enter_context(stack.enter_context(zipfile.ZipFile(file)).open(self.member))
+                if self.name.lower().endswith(".gz"):
+                    file = io.BufferedReader(_Bounded(gzip.GzipFile(fileobj=file), self), 2**20)
+                yield file
+            except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError):
+                raise BadInput(f"{self.name} is a damaged or incomplete archive. Export it again.") from None
+            except UnicodeError:
+                raise BadInput(
+                    f"{self.name} mixes text encodings. Save it as UTF-8, or set `encoding` on its source (cp1252, say)."
+                ) from None
+
+    def head(self, size: int = 2**20) -> bytes:
+        with self.open() as file:
+            return file.read(size)
+
+    def encoding(self, stated: str | None = None) -> str:
+        from charset_normalizer import from_bytes
+
+        if stated:
+            return stated
+        head = self.head(2**22)
+        sample = head if len(head) < 2**22 or b"\0" in head[:99] else head[: head.rfind(b"\n")]
+        found = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9, preemptive_behaviour=False)
+        fitting = {name for match in found for name in match.could_be_from_charset}
+        return "utf-16" if "utf_16" in fitting and b"\0" in head else "cp1252" if fitting == {"cp1252"} else "utf-8-sig"
+
+    @contextmanager
+    def open_text(self, encoding: str | None = None) -> Iterator[IO[str]]:
+        encoding = self.encoding(encoding)
+        with self.open() as file:
+            try:
+                yield io.TextIOWrapper(file, encoding, newline=None)
+            except LookupError as error:
+                if type(error) is not LookupError:
+                    raise
+                raise BadInput(f"`encoding: {encoding}` is not known. Use a name such as utf-8 or cp1252.") from None
+
+    def ranges(self) -> list[tuple[int, int]]:
+        return [(start, min(start + RANGE_BYTES, self.size)) for start in range(0, self.size, RANGE_BYTES)]
+
+
+class _Bounded(io.RawIOBase):
+    """A gzip stream states no size that can be trusted, so it is counted as it unpacks."""
+
+    def __init__(self, stream: gzip.GzipFile, source: Input) -> None:
+        self._stream, self._source = stream, source
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        _check_unpacked(self._source.name, self._stream.tell(), self._source.size)
+        return self._stream.readinto(buffer)
+
+
+def _check_unpacked(name: str, unpacked: int, packed: int) -> None:
+    if unpacked > min(MAX_UNPACKED_BYTES, max(2**28, MAX_EXPANSION * packed)):
+        raise BadInput(
+            f"{name} unpacks to more than {MAX_EXPANSION} times its size or {MAX_UNPACKED_BYTES // 2**30} GB. "
+            "If you trust it, unpack it yourself and name the files inside."
+        )
+
+
+def check_workbook(file: Input, content: bytes) -> None:
+    """A workbook is an archive too."""
+    if zipfile.is_zipfile(io.BytesIO(content)):
+        entries = zipfile.ZipFile(io.BytesIO(content)).infolist()
+        _check_unpacked(file.name, sum(entry.file_size for entry in entries), len(content))
+
+
+def find(path: str, base: Path) -> list[Input]:
+    """Every readable file at `path`, which is relative to `base`, in a fixed order."""
+    found = _remote(path) if "://" in path else _local(path, base)
+    named_itself = len(found) == 1 and found[0].location.endswith(PurePosixPath(path).name)
+    inputs = [member for file in found for member in _members(file)]
+    if named_itself and len(inputs) == 1 and not inputs[0].kind:
+        inputs = [replace(inputs[0], known_kind=_kind_by_content(inputs[0]))]
+    inputs = [file for file in inputs if file.kind]
+    if not inputs:
+        raise BadInput(
+            f"{path}: {'no file of a kind that can be read' if found else 'no such file or folder'}. "
+            f"Name a file, folder or glob of {', '.join(sorted(KINDS))} files, which may be gzipped or zipped."
+        )
+    return inputs
+
+
+def _kind_by_content(file: Input) -> str:
+    head = file.head(200).lstrip(b"\xef\xbb\xbf \r\n")
+    starts = {b"{": "json", b"[": "json", b"From ": "mbox", b"PAR1": "parquet"}
+    return next((kind for start, kind in starts.items() if head.startswith(start)), "")
+
+
+def _local(path: str, base: Path) -> list[Input]:
+    exact = base / Path(path).expanduser()
+    # A name such as `export [1].csv` is a file before it is a pattern.
+    matches = [exact] if exact.exists() else [base / match for match in glob.glob(path, root_dir=base, recursive=True)]  # noqa: PTH207
+    files = set()
+    for match in matches:
+        inside = (file for file in match.rglob("*") if not file.name.startswith((".", "~$")) and ".git" not in file.parts)
+        files |= {file for file in inside if file.is_file()} if match.is_dir() else {match}
+    stats = [(file.resolve(), file.stat()) for file in sorted(files)]
+    return [Input(str(file), stat.st_size, f"{stat.st_mtime_ns}-{stat.st_ctime_ns}") for file, stat in stats]
+
+
+def _remote(url: str) -> list[Input]:
+    import fsspec
+
+    try:
+        system, path = fsspec.url_to_fs(url)
+        system.invalidate_cache()
+        files = system.glob(path, detail=True) if glob.has_magic(path) else system.find(path, detail=True)
+    except ImportError:
+        raise BadInput(f'{url} needs an optional part. In the goldcase checkout, run: pip install ".[s3]"') from None
+    except Exception as error:
+        raise BadInput(f"{url} cannot be listed ({type(error).__name__}). Check the address and credentials.") from None
+    return [
+        Input(system.unstrip_protocol(name), info["size"], str(info.get("ETag") or info.get("LastModified")))
+        for name, info in sorted(files.items())
+        if info["type"] == "file"
+    ]
+
+
+def _members(file: Input) -> list[Input]:
+    if not file.location.lower().endswith(".zip"):
+        return [file]
+    with file.open() as raw, zipfile.ZipFile(raw) as archive:
+        entries = [entry for entry in archive.infolist() if not entry.is_dir() and "__MACOSX" not in entry.filename]
+    _check_unpacked(file.name, sum(entry.file_size for entry in entries), file.size)
+    if any(entry.flag_bits & 1 for entry in entries):
+        raise BadInput(f"{file.name} has a password. Unpack it yourself and name the files inside.")
+    return [Input(file.location, entry.file_size, file.stamp, entry.filename) for entry in entries]
+
+
+def _open(location: str) -> Any:
+    if "://" not in location:
+        return Path(location).open("rb")
+    import fsspec
+
+    return fsspec.open(location, "rb")

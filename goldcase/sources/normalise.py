@@ -1,0 +1,168 @@
+"""From a loosely written ticket to the ticket schema, or to the reason why it cannot be one."""
+
+import mimetypes
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+
+from goldcase.mailtext.html import html_to_text, looks_like_html
+from goldcase.schemas.ticket import MAX_MESSAGE_CHARS, MAX_MESSAGES, MAX_NESTING, Attachment, Message, Role, Ticket
+from goldcase.sources.dates import DateReader
+
+ROLES: dict[str, Role] = {
+    **dict.fromkeys("customer user end-user enduser end_user client contact lead requester visitor human inbound incoming in".split(), "customer"),
+    **dict.fromkeys("agent admin staff support assistant operator bot team company outbound outgoing out".split(), "agent"),
+    **dict.fromkeys("note internal private system internal-note private-note".split(), "note"),
+}
+_KEYS = frozenset({"id", "created_at", "messages"})
+
+
+class Unusable(Exception):
+    """The reason goes into the funnel, so it is a fixed phrase."""
+
+
+def text_of(value: Any) -> str:
+    """A cell as text. Whole numbers lose the `.0` that a spreadsheet gave them."""
+    if type(value) is str:
+        return value.strip()
+    if isinstance(value, float):
+        return "" if value != value else str(int(value)) if value.is_integer() else str(value)
+    return "" if value is None else str(value)
+
+
+def normalise(loose: Any, dates: DateReader, roles: Mapping[str, Role] = ROLES) -> Ticket:
+    if type(loose) is not dict:
+        raise Unusable("not a ticket")
+    if not loose.keys() >= _KEYS:
+        loose = _lower_keys(loose)
+    ticket_id, created = text_of(loose.get("id")), dates(loose.get("created_at"))
+    if not ticket_id or isinstance(loose["id"], dict | list):
+        raise Unusable("no id")
+    if not created:
+        raise Unusable("no readable date" if loose.get("created_at") else "no date")
+    messages = nested(loose.get("messages"))
+    if type(messages) is not list or not messages:
+        raise Unusable("no messages")
+    if len(messages) > MAX_MESSAGES:
+        raise Unusable(f"over {MAX_MESSAGES:,} messages")
+    ticket: Any = {"id": ticket_id, "created_at": created}
+    if (value := loose.get("updated_at")) and (updated := dates(value)):
+        ticket["updated_at"] = updated
+    for name in ("thread", "subject", "intent"):
+        if (value := loose.get(name)) is not None and (text := value if name == "subject" and type(value) is str else text_of(value)):
+            ticket[name] = text[:MAX_MESSAGE_CHARS]
+    if value := loose.get("customer"):
+        ticket["customer"] = _customer(value)
+    if value := loose.get("tags"):
+        ticket["tags"] = _tags(value)
+    ticket["messages"] = _in_order([_message(message, dates, roles) for message in messages])
+    for name in ("state", "fixtures"):
+        if value := loose.get(name):
+            ticket[name] = _object(value, name)
+    return ticket  # type: ignore[no-any-return]
+
+
+def _lower_keys(record: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in record.items()}
+
+
+def nested(value: Any) -> Any:
+    """Tables hold lists and objects as JSON text."""
+    try:
+        return orjson.loads(value) if type(value) is str and value[:1] in "[{" else value
+    except orjson.JSONDecodeError:
+        return value
+
+
+def _customer(value: Any) -> dict[str, str | None]:
+    value = nested(value)
+    if type(value) is not dict:
+        text = text_of(value)
+        return {"email" if "@" in text else "name" if " " in text else "id": text}
+    return {name: text_of(value[name]) or None for name in ("id", "name", "email", "phone") if name in value}
+
+
+def _tags(value: Any) -> list[str]:
+    value = nested(value)
+    if type(value) is not list:
+        text = text_of(value)
+        value = re.split(r"[,;|]", text) if re.search(r"[,;|]", text) or not text.islower() else text.split()
+    names = (tag.get("name") or tag.get("tag") if type(tag) is dict else tag for tag in value)
+    return [text for name in names if (text := text_of(name))]
+
+
+def _object(value: Any, name: str) -> dict[str, Any]:
+    value = nested(value)
+    if type(value) is not dict:
+        raise Unusable(f"{name} is not an object")
+    try:
+        written = orjson.dumps(value, default=str)
+    except orjson.JSONEncodeError:
+        raise Unusable(f"{name} nested over {MAX_NESTING} deep") from None
+    if written.count(b"{") + written.count(b"[") > MAX_NESTING and _depth(value) > MAX_NESTING:
+        raise Unusable(f"{name} nested over {MAX_NESTING} deep")
+    return orjson.loads(written)  # type: ignore[no-any-return]
+
+
+def _depth(value: Any) -> int:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    return 0 if inner is None else 1 + max(map(_depth, inner), default=0)
+
+
+def _message(loose: Any, dates: DateReader, roles: Mapping[str, Role]) -> Message:
+    if type(loose) is not dict:
+        raise Unusable("a message is not an object")
+    if "role" not in loose:
+        loose = _lower_keys(loose)
+    said, body = loose.get("role"), loose.get("body")
+    role = (roles.get(said) if type(said) is str else None) or roles.get(text_of(said).lower().replace(" ", "-"))
+    if not role:
+        raise Unusable("a role other than customer, agent or note")
+    if type(body) is not str:
+        if "body" not in loose or isinstance(body, dict | list):
+            raise Unusable("a message without a text body")
+        body = text_of(body)
+    if len(body) > MAX_MESSAGE_CHARS:
+        raise Unusable(f"a message over {MAX_MESSAGE_CHARS:,} characters")
+    message: Any = {"role": role}
+    if (value := loose.get("sent_at")) and (sent := dates(value)):
+        message["sent_at"] = sent
+    if value := loose.get("from"):
+        message["from"] = party(value)
+    for header in ("to", "cc"):
+        if value := loose.get(header):
+            message[header] = [party(one) for one in value] if type(value) is list else [party(value)]
+    message["body"] = html_to_text(body) if "<" in body[:8] and looks_like_html(body) else body
+    if (value := loose.get("attachments")) and type(value) is list:
+        message["attachments"] = [_attachment(item) for item in value]
+    return message  # type: ignore[no-any-return]
+
+
+def party(value: Any) -> str:
+    """`Name <address>` from text or from an object that has either."""
+    if type(value) is not dict:
+        return text_of(value)
+    name = text_of(value.get("name")) or " ".join(filter(None, (text_of(value.get(part)) for part in ("first", "last"))))
+    address = text_of(value.get("email") or value.get("address"))
+    if not (name and address):
+        return name or address
+    return f'"{name}" <{address}>' if "," in name else f"{name} <{address}>"
+
+
+def _attachment(item: Any) -> Attachment:
+    """Only the type and size go on: a file's name and address are personal as often as not."""
+    item = item if type(item) is dict else {"name": item}
+    stated = [item.get(key) for key in ("content_type", "mimeType", "type")]
+    guessed = mimetypes.guess_type(text_of(item.get("name") or item.get("file_name") or item.get("filename")))[0]
+    known = (kind.split(";")[0].lower() for kind in (*stated, guessed) if type(kind) is str)
+    kind = next((kind for kind in known if mimetypes.guess_extension(kind, strict=False)), "application/octet-stream")
+    size = item.get("size", item.get("filesize"))
+    return {"type": kind, "size": size if type(size) is int else None}
+
+
+def _in_order(messages: list[Message]) -> list[Message]:
+    if len(messages) > 1 and all("sent_at" in message for message in messages):
+        messages.sort(key=lambda message: message["sent_at"])
+    return messages

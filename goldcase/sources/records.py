@@ -1,0 +1,231 @@
+"""The records of a JSON, JSON Lines, CSV, spreadsheet or Parquet file, each with the line or row it came from."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from itertools import chain, islice
+from typing import Any
+
+import orjson
+
+from goldcase.errors import BadInput
+from goldcase.schemas.settings import FileOptions
+from goldcase.sources.inputs import MAX_LINE_BYTES, Input, check_workbook
+
+MAX_DOCUMENT_BYTES = 2**30
+HEADER_WITHIN = 30
+
+
+@dataclass(frozen=True)
+class Broken:
+    """Stands in for a record that could not be read."""
+
+    reason: str
+
+
+Record = tuple[int, Any]
+
+
+def read(file: Input, options: FileOptions, span: tuple[int, int] | None = None) -> Iterator[Record]:
+    """With a `span`, only the JSON lines that start in that byte range, numbered from its start."""
+    if file.kind == "json":
+        return _lines_in_range(file, span) if span else _json(file, options)
+    if file.kind == "parquet":
+        return _parquet(file)
+    return _under_header(file, _sheet_rows(file, options) if file.kind == "sheet" else _csv_rows(file, options))
+
+
+def can_split(file: Input, options: FileOptions) -> bool:
+    if file.kind != "json" or file.is_packed or len(file.ranges()) < 2:
+        return False
+    lines = file.head().split(b"\n", 2)
+    return len(lines) > 2 and file.encoding(options.encoding).startswith("utf-8") and isinstance(_parse(lines[1]), dict)
+
+
+def _parse(line: str | bytes) -> Any:
+    try:
+        return orjson.loads(line)
+    except orjson.JSONDecodeError:
+        text = line.decode(errors="replace") if isinstance(line, bytes) else line
+        # Half of an emoji, left by a tool that cut a string short, is not worth losing the ticket.
+        mended = _LONE_SURROGATE.sub(lambda match: match[1] or "\ufffd", text.strip("\ufeff\x1a\r\n ,"))
+        mended = re.sub(r"(?<=[:\[,])\s*NaN(?=\s*[,\]}])", "null", mended)
+        try:
+            return orjson.loads(mended)
+        except orjson.JSONDecodeError:
+            return Broken("not valid JSON")
+
+
+_LONE_SURROGATE = re.compile(r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w")
+
+
+def _lines_in_range(file: Input, span: tuple[int, int]) -> Iterator[Record]:
+    start, end = span
+    with file.open() as raw:
+        if start:
+            raw.seek(start - 1)
+            raw.readline(MAX_LINE_BYTES)
+        block = raw.read(max(0, end - raw.tell()))
+        if block and not block.endswith(b"\n"):
+            block += _bounded(raw.readline(MAX_LINE_BYTES), file)
+    return ((number, _parse(line)) for number, line in enumerate(block.split(b"\n"), 1) if line and not line.isspace())
+
+
+def lines_before(file: Input, offset: int) -> int:
+    """How many lines start before a byte offset, to turn a range's own line numbers into the file's."""
+    with file.open() as raw:
+        blocks = (raw.read(min(2**24, offset - 1 - done)) for done in range(0, offset - 1, 2**24))
+        return sum(block.count(b"\n") for block in blocks) + (offset > 0)
+
+
+def _bounded(line: Any, file: Input) -> Any:
+    if len(line) >= MAX_LINE_BYTES:
+        raise BadInput(f"{file.name} has a line of over {MAX_LINE_BYTES // 2**20} MB. Export one record per line.")
+    return line
+
+
+def _json(file: Input, options: FileOptions) -> Iterator[Record]:
+    with file.open_text(options.encoding) as text:
+        lines = ((number, line) for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_BYTES), ""), 1) if line.strip())
+        first = list(islice(lines, 5))
+        opening = first[0][1].lstrip() if first else ""
+        by_line = any(line.startswith("{") and isinstance(_parse(line), dict) for _, line in first)
+        if by_line and not opening.startswith("["):
+            for number, line in chain(first, lines):
+                record = _parse(_bounded(line, file))
+                for item in _unwrap(record):
+                    yield number, item
+            return
+        whole = "".join(line for _, line in first) + text.read(MAX_DOCUMENT_BYTES)
+    if len(whole) > MAX_DOCUMENT_BYTES:
+        raise BadInput(f"{file.name} is one JSON document of over 1 GB. Export it as JSON Lines, one record per line.")
+    if whole.strip():
+        yield from enumerate(_documents(whole, file), 1)
+
+
+def _documents(whole: str, file: Input) -> list[Any]:
+    """One document, or several pretty-printed one after another."""
+    for candidate in (whole, "[" + re.sub(r"(?m)^\}\s*^\{", "},{", whole) + "]"):
+        if not isinstance(document := _parse(candidate), Broken):
+            return _unwrap(document)
+    try:
+        orjson.loads(whole)
+    except orjson.JSONDecodeError as error:
+        raise BadInput(f"{file.name}, line {error.lineno}: not valid JSON. Export the file again.") from None
+    return []
+
+
+def _unwrap(document: Any) -> list[Any]:
+    """The records in a list, or in a page of an API such as `{"tickets": [...], "users": [...]}`."""
+    if isinstance(document, list):
+        return document
+    if not isinstance(document, dict) or "id" in document or "messages" in document:
+        return [document]
+    inner = document.get("_embedded") if isinstance(document.get("_embedded"), dict) else document
+    for name in ("tickets", "records", "results", "conversations", "data", "items", "rows"):
+        records = inner.get(name)
+        if isinstance(records, list) and all(isinstance(item, dict) and not {"value", "content"} & item.keys() for item in records[:1]):
+            return [{"users": document["users"], **item} for item in records] if "users" in document else records
+    return [document]
+
+
+def _parquet(file: Input) -> Iterator[Record]:
+    import polars as pl
+
+    number = 0
+    with file.open() as raw:
+        try:
+            local = not file.is_packed and "://" not in file.location
+            table = pl.scan_parquet(file.location, glob=False) if local else pl.scan_parquet(io.BytesIO(raw.read()))
+            for batch in table.collect_batches(chunk_size=20_000):
+                yield from enumerate(batch.iter_rows(named=True), number + 1)
+                number += len(batch)
+        except pl.exceptions.PolarsError:
+            raise BadInput(f"{file.name} is not a readable Parquet file. Export it again.") from None
+
+
+def _sheet_rows(file: Input, options: FileOptions) -> Iterator[tuple[int, list[Any]]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    content = file.head(-1)
+    check_workbook(file, content)
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if options.sheet and options.sheet not in book.sheet_names:
+            raise BadInput(f"{file.name} has no sheet `{options.sheet}`. Its sheets: {', '.join(book.sheet_names)}.")
+        visible = [sheet.name for sheet in book.sheets_metadata if str(sheet.visible).endswith(".Visible")]
+        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in ([options.sheet] if options.sheet else visible)}
+    except CalamineError:
+        raise BadInput(f"{file.name} is not a readable spreadsheet. Save it again as .xlsx, without a password.") from None
+    filled = {name: sum(cell != "" for row in rows for cell in row) for name, rows in sheets.items()}
+    largest, *others = sorted(sheets, key=lambda name: -filled[name])
+    if any(filled[name] > max(30, filled[largest] / 5) or (filled[name] and sheets[name][:1] == sheets[largest][:1]) for name in others):
+        raise BadInput(f"{file.name} has several sheets of data ({', '.join(sheets)}). Name one in its source's `sheet`.")
+    for number, row in enumerate(sheets[largest], 1):
+        yield number, [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+
+
+def _csv_rows(file: Input, options: FileOptions) -> Iterator[tuple[int, list[Any]]]:
+    csv.field_size_limit(MAX_LINE_BYTES)
+    with file.open_text(options.encoding) as text:
+        sample = text.read(2**16)
+        sample += text.readline(MAX_LINE_BYTES)
+        delimiter = max(",;\t|", key=lambda candidate: _fit(sample, candidate))
+        rest = (_bounded(line, file) for line in iter(lambda: text.readline(MAX_LINE_BYTES), ""))
+        reader = csv.reader(chain(io.StringIO(sample), rest), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
+        line = 1
+        try:
+            for row in reader:
+                if not (line == 1 and row and row[0].lower().startswith("sep=")):
+                    yield line, row
+                line = reader.line_num + 1
+        except csv.Error:
+            raise BadInput(
+                f"{file.name}, line {line}: a quoted field is not closed properly, so the rows after it cannot be "
+                'trusted. A quote inside a field must be doubled (""). Export the file again.'
+            ) from None
+
+
+def _fit(sample: str, delimiter: str) -> tuple[bool, float, int]:
+    """How evenly a delimiter cuts the first rows."""
+    widths = [len(row) for row in islice(csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True), 60) if any(row)]
+    width, rows = next(iter(Counter(width for width in widths if width > 1).most_common(1)), (1, 0))
+    return rows > len(widths) / 3, round(rows / max(1, len(widths)), 1), width
+
+
+def _under_header(file: Input, rows: Iterable[tuple[int, list[Any]]]) -> Iterator[Record]:
+    filled = ((number, row) for number, row in rows if any(cell != "" and not str(cell).isspace() for cell in row))
+    first = list(islice(filled, HEADER_WITHIN))
+    if not first:
+        return
+    at = _header_position([row for _, row in first])
+    names = [" ".join(str(cell).split()) for cell in first[at][1]]
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+        # Numbered, so that a mapping can tell them apart and neither is lost.
+        seen = Counter[str]()
+        for index, name in enumerate(names):
+            seen[name] += 1
+            names[index] = f"{name} ({seen[name]})" if name in repeated and seen[name] > 1 else name
+    width = len(names)
+    named = max(index for index, name in enumerate(names) if name) + 1
+    for number, row in chain(first[at + 1 :], filled):
+        if len(row) < named and file.kind == "csv" and len(row) <= named / 2:
+            yield number, Broken("too few fields")
+        elif len(row) > width and any(row[width:]):
+            yield number, Broken("too many fields")
+        elif row != first[at][1]:
+            yield number, dict(zip(names, row + [""] * (width - len(row)), strict=False))
+
+
+def _header_position(rows: list[list[Any]]) -> int:
+    """The first row that is about as wide as the table and reads as column names; titles and notes come before it."""
+    widths = [sum(cell != "" for cell in row) for row in rows]
+    for index, row in enumerate(rows):
+        names = all(not isinstance(cell, int | float | date) and len(cell) < 100 and not re.fullmatch(r"[\d\W]+", cell) for cell in row if cell != "")
+        if names and widths[index] > 0.6 * max(widths):
+            return index
+    return 0

@@ -1,0 +1,88 @@
+"""Tickets as rows of the frame that sampling works on."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+import orjson
+import polars as pl
+
+from goldcase.mailtext.own import own_words
+from goldcase.schemas.ticket import Ticket
+from goldcase.sources import turns
+
+# Enough of a message to tell what it is about, and to recognise a copy of it.
+TEXT_READ = 20_000
+
+_COLUMNS: dict[str, Any] = {
+    "id": pl.String,
+    "lot": pl.UInt64,
+    "created_at": pl.String,
+    "changed_at": pl.String,
+    "reason": pl.String,
+    "customer": pl.String,
+    "sender": pl.String,
+    "intent": pl.String,
+    "tags": pl.String,
+    "state": pl.String,
+    "state_keys": pl.String,
+    "fixtures": pl.String,
+    "subject": pl.String,
+    "messages": pl.UInt32,
+    "first_cut": pl.UInt32,
+    "later_cut": pl.UInt32,
+    "later_turns": pl.UInt32,
+    "attached": pl.Boolean,
+    "first_text": pl.String,
+    "later_text": pl.String,
+    "ticket": pl.Binary,
+}
+SEPARATOR = "\x1f"
+
+
+def lot(ticket_id: str) -> int:
+    """A ticket's number in the lottery. It depends on no library's hash, since those change between versions."""
+    return int.from_bytes(hashlib.blake2b(ticket_id.encode(), digest_size=8).digest(), "big")
+
+
+def to_frame(tickets: Sequence[tuple[Ticket, str]]) -> pl.DataFrame:
+    columns = zip(*(_row(ticket, reason) for ticket, reason in tickets), strict=True) if tickets else [()] * len(_COLUMNS)
+    frame = pl.DataFrame(dict(zip(_COLUMNS, columns, strict=True)), _COLUMNS)
+    return frame.with_columns(
+        pl.col("created_at", "changed_at").str.to_datetime("%Y-%m-%dT%H:%M:%SZ", time_unit="ms"),
+        first_words=own_words(pl.col("first_text")),
+        later_words=own_words(pl.col("later_text")),
+    )
+
+
+def _row(ticket: Ticket, reason: str) -> tuple[Any, ...]:
+    messages, customer, state = ticket["messages"], ticket.get("customer") or {}, ticket.get("state")
+    number, first_cut = lot(ticket["id"]), turns.opening(messages)
+    later = turns.follow_ups(messages, first_cut) if first_cut < len(messages) - 1 else None
+    later_cut = later[number % len(later)] if later else 0
+    asked = [message for message in messages[:first_cut] if message["role"] == "customer"]
+    sender = asked[0].get("from", "") if asked else ""
+    address = customer.get("email") or sender.rpartition("<")[2].rstrip(">")
+    return (
+        ticket["id"],
+        number,
+        ticket["created_at"],
+        max(ticket.get("updated_at", ""), messages[-1].get("sent_at", ""), ticket["created_at"]),
+        reason or (None if asked else "no customer message"),
+        customer.get("id") or (address or customer.get("name") or "").lower() or None,
+        sender or address,
+        ticket.get("intent"),
+        SEPARATOR.join(ticket.get("tags", ())),
+        orjson.dumps(state).decode() if state else None,
+        SEPARATOR.join(state or ()),
+        orjson.dumps(ticket["fixtures"]).decode()[:4000] if "fixtures" in ticket else "",
+        ticket.get("subject", ""),
+        len(messages),
+        first_cut,
+        later_cut,
+        sum(message["role"] != "note" for message in messages[:later_cut]) if later_cut else 0,
+        any("attachments" in message for message in asked),
+        asked[0]["body"][:TEXT_READ] if len(asked) == 1 else "\n".join(message["body"] for message in asked)[:TEXT_READ],
+        messages[later_cut - 1]["body"][:TEXT_READ] if later_cut else "",
+        orjson.dumps(ticket),
+    )

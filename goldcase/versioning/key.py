@@ -1,0 +1,57 @@
+"""The secret from which case ids and the hashes in `origin` are made."""
+
+import hashlib
+import os
+import secrets
+from collections.abc import Collection
+from pathlib import Path
+
+import platformdirs
+
+from goldcase.errors import BadInput
+
+
+class Key:
+    def __init__(self, secret: str) -> None:
+        self._secret = hashlib.sha256(secret.strip().encode()).digest()
+        self.fingerprint = self.hash("fingerprint", "")[:12]
+
+    def hash(self, purpose: str, value: str) -> str:
+        return hashlib.blake2b(f"{purpose}:{value}".encode(), key=self._secret, digest_size=12).hexdigest()
+
+    def case_id(self, ticket_id: str) -> str:
+        # The letter keeps a spreadsheet from reading an id as a number.
+        return "c" + self.hash("ticket", ticket_id)[:15]
+
+    def person(self, id_or_address: str) -> str:
+        return self.hash("person", id_or_address.strip().lower())
+
+
+def location() -> Path:
+    return platformdirs.user_config_path("goldcase") / "key"
+
+
+def description() -> str:
+    return "GOLDCASE_KEY" if os.environ.get("GOLDCASE_KEY") else str(location())
+
+
+def find() -> Key | None:
+    secret = os.environ.get("GOLDCASE_KEY") or (location().read_text() if location().exists() else "")
+    return Key(secret) if secret.strip() else None
+
+
+def require(fingerprints: Collection[str]) -> Key:
+    """The key that the existing sets were made with. One is made only if there is no set yet."""
+    key = find()
+    if key is None and not fingerprints:
+        location().parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with os.fdopen(os.open(location(), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "w") as file:
+            file.write(secrets.token_hex(32) + "\n")
+        key = find()
+    if key is None or any(fingerprint != key.fingerprint for fingerprint in fingerprints):
+        problem = "there is no key here" if key is None else f"the key here is another one ({key.fingerprint})"
+        raise BadInput(
+            f"This command needs the key that the set was made with ({', '.join(sorted(fingerprints))}), and {problem}. "
+            f"Put it in GOLDCASE_KEY or in {location()}."
+        )
+    return key

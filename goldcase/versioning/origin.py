@@ -1,0 +1,42 @@
+"""Who is in a ticket, as keyed hashes: how a person's cases are found once the raw tickets are gone."""
+
+import html
+import re
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import unquote
+
+from goldcase.schemas.documents import strings
+from goldcase.schemas.ticket import Ticket
+from goldcase.versioning.key import Key
+
+ADDRESS = r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}"
+_ADDRESS = re.compile(rf"(?<![\w.+-])(?!['.]){ADDRESS}")
+
+
+def origin_of(ticket: Ticket, key: Key, disguised: Iterable[str] = ()) -> dict[str, Any]:
+    """`disguised` holds the addresses that the redactor found, which may be spelt out."""
+    customer = ticket.get("customer", {})
+    sender = next((message.get("from", "") for message in ticket["messages"] if message["role"] == "customer"), "")
+    own = [customer.get("id"), customer.get("email") or next(iter(_addresses(sender)), None)]
+    everyone = {address for text in (*strings(ticket), *map(_undisguised, disguised)) for address in _addresses(text)}
+    return {
+        "customer": sorted({key.person(value) for value in own if value}),
+        "thread": key.hash("thread", ticket.get("thread", ticket["id"])),
+        "addresses": sorted({key.person(address) for address in everyone}),
+    }
+
+
+def people_in(origin: dict[str, Any]) -> set[str]:
+    return {*origin["customer"], *origin["addresses"]}
+
+
+def _addresses(text: str) -> list[str]:
+    plain = html.unescape(unquote(text)) if "%" in text or "&" in text else text
+    return _ADDRESS.findall(plain) if "@" in plain else []
+
+
+def _undisguised(address: str) -> str:
+    for words, mark in (("at|en|arroba|@", "@"), (r"dot|punto|punkt|point|\.", ".")):
+        address = re.sub(rf"(?i) ?[\[({{<] ?(?:{words}) ?[\])}}>] ?| (?:{words}) ", mark, address)
+    return re.sub(r"[\s>]", "", address)

@@ -1,0 +1,224 @@
+"""Releasing a version, all or nothing.
+
+The whole release is first written to a journal. Every step after that can be repeated, so whichever command comes
+next finishes a release that a crash or a full disk cut short.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import orjson
+from filelock import Timeout
+
+from goldcase import files, progress
+from goldcase.errors import CheckFailed, GoldcaseError
+from goldcase.schemas import settings
+from goldcase.schemas.manifest import Manifest
+from goldcase.versioning import erased, history, pipeline, policy
+from goldcase.versioning.workspace import Draft, Workspace, case_files, manifest_path
+
+GROUPS_FILE = "intents.json"
+_SHARED = (settings.FILE_NAME, GROUPS_FILE, ".dvc/config", ".dvc/.gitignore", ".dvcignore")
+
+
+@contextmanager
+def changing(workspace: Workspace) -> Iterator[None]:
+    """Hold the workspace's lock, with nothing left over from an earlier command."""
+    with workspace.locked():
+        recover(workspace)
+        yield
+
+
+def recover_if_idle(workspace: Workspace) -> None:
+    """For commands that only read: they finish an interrupted release if they can, and go on if they can't."""
+    if _journal(workspace).exists():
+        try:
+            with suppress(Timeout), workspace.locked(wait=False):
+                recover(workspace)
+        except (GoldcaseError, OSError) as error:
+            progress.notice(f"An interrupted release could not be finished yet: {error}")
+
+
+def recover(workspace: Workspace) -> None:
+    if not _journal(workspace).exists():
+        return
+    job = orjson.loads(_journal(workspace).read_bytes())
+    if job["branch"] != workspace.git.branch():
+        raise CheckFailed(f"A release on {job['branch']} was interrupted. Switch back to that branch and run the command again.")
+    progress.notice(f"Finishing an interrupted job: {job['message']}")
+    workspace.git.clear_locks(filter(None, (job["branch"], job["tag"] and f"refs/tags/{job['tag']}")), _journal(workspace).stat().st_mtime)
+    if job["draft"]:
+        workspace.data.clear_locks()
+    _finish(workspace, job)
+
+
+def differs(new: Manifest, old: Manifest | None) -> str | None:
+    """`major` if the membership changed, `minor` if anything else about the cases or the policy did."""
+    if old is None or {entry.id for entry in new.cases} != {entry.id for entry in old.cases}:
+        return "major"
+
+    def substance(manifest: Manifest) -> Any:
+        pairing = manifest.policy and (manifest.policy.version, manifest.policy.name)
+        return pairing, [entry.model_dump(exclude={"weight": True, "label": {"because"}}) for entry in manifest.cases]
+
+    return "minor" if substance(new) != substance(old) else None
+
+
+def release(workspace: Workspace, draft: Draft, change: str, reports: dict[str, str]) -> str | None:
+    """Commit and tag the draft, with `reports` beside its manifest. Returns the tag, or None if nothing changed."""
+    manifest = draft.manifest
+    previous = workspace.released(manifest.set)
+    step = differs(manifest, previous)
+    if previous and manifest.version != previous.version:
+        raise CheckFailed(
+            f"{previous.tag} was released after this draft was made. Drop the draft with `goldcase release --discard` "
+            "and draw it again; its labels and reviews are kept."
+        )
+    _check_clean(workspace, previous)
+    if step is None:
+        assert previous
+        manifest.version = previous.version
+        if _unshared_changes(workspace):
+            _start(workspace, f"Update the files around {previous.tag}", None, Draft(previous), {})
+        else:
+            check_out(workspace, Draft(previous))
+        if draft.is_held:
+            workspace.drop_draft(manifest.set)
+        return None
+    major, minor = history.numbers(previous.version if previous else "")
+    manifest.version = f"v{major + 1}.0" if step == "major" else f"v{major}.{minor + 1}"
+    if workspace.git.commit_at(f"refs/tags/{manifest.tag}"):
+        raise CheckFailed(f"The version name {manifest.tag} is already taken, by a release that this branch lacks. Run `goldcase pull` or merge it, then try again.")
+    manifest.released_at, manifest.change = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), change
+    for entry in manifest.cases:
+        entry.added_in = entry.added_in or manifest.version
+    for gone in manifest.retired:
+        gone.version = gone.version or manifest.version
+    # Whatever is missing must be found out now, while nothing has been touched.
+    for folder in ("cases", "evidence"):
+        workspace.documents(draft, folder=folder)
+    pairing = f"policy {manifest.policy}" if manifest.policy else "no policy"
+    _start(workspace, f"Release {manifest.tag}: {change} ({pairing})", manifest.tag, draft, reports)
+    return manifest.tag
+
+
+def commit_labels(workspace: Workspace, message: str) -> None:
+    _start(workspace, message, None, None, {})
+
+
+def check_out(workspace: Workspace, draft: Draft) -> None:
+    """Make the set's folders hold exactly the files of the manifest, less those that were purged."""
+    purged = workspace.erased().files
+    wanted = {path: md5 for path, md5 in case_files(draft.manifest).items() if md5 not in purged}
+    for path, content in workspace.contents(wanted, draft).items():
+        file = workspace.root / path
+        if not file.exists() or file.read_bytes() != content:
+            file.unlink(missing_ok=True)  # it may be a link into DVC's cache
+            files.write(file, content)
+    for path in set(_working_files(workspace, draft.manifest.set)) - wanted.keys():
+        (workspace.root / path).unlink()
+
+
+def stray_files(workspace: Workspace, manifest: Manifest) -> list[str]:
+    """Files in the set's folders that were edited or added by hand."""
+    expected = case_files(manifest)
+    return [
+        path
+        for path in _working_files(workspace, manifest.set)
+        if not Path(path).name.startswith(".") and files.md5((workspace.root / path).read_bytes()) != expected.get(path)
+    ]
+
+
+def _working_files(workspace: Workspace, set_name: str) -> list[str]:
+    folders = (workspace.root / "sets" / set_name / name for name in ("cases", "evidence"))
+    return sorted(file.relative_to(workspace.root).as_posix() for folder in folders for file in folder.rglob("*") if file.is_file())
+
+
+def _check_clean(workspace: Workspace, previous: Manifest | None) -> None:
+    if workspace.git.commit_at("MERGE_HEAD") or workspace.git.path_of("rebase-merge").exists():
+        raise CheckFailed("A git merge or rebase is in progress. Finish or abort it, then run the command again.")
+    if not previous or not (stray := stray_files(workspace, previous)):
+        return
+    # After a plain `git pull` or `git switch` the files are another version's, and no one's work.
+    known = {md5 for _, manifest in history.every_manifest(workspace) for md5 in case_files(manifest).values()}
+    if edited := [path for path in stray if files.md5((workspace.root / path).read_bytes()) not in known]:
+        raise CheckFailed(
+            f"{edited[0]}{f' and {len(edited) - 1} more' * (len(edited) > 1)}: changed by hand, which would bypass the leak check. "
+            "Move the file away; the released one is then restored. Change cases with `goldcase label` or `goldcase fix`."
+        )
+
+
+def _journal(workspace: Workspace) -> Path:
+    return workspace.private / "journal.json"
+
+
+def _start(workspace: Workspace, message: str, tag: str | None, draft: Draft | None, reports: dict[str, str]) -> None:
+    job = {"format": 1, "branch": workspace.git.branch(), "message": message, "tag": tag, "draft": draft and draft.to_bytes().decode(), "reports": reports}
+    files.write(_journal(workspace), orjson.dumps(job), durable=True)
+    _finish(workspace, job)
+
+
+def _finish(workspace: Workspace, job: dict[str, Any]) -> None:
+    draft = Draft.parse(job["draft"], "The journal") if job["draft"] else None
+    is_tagged = job["tag"] and workspace.git.commit_at(f"refs/tags/{job['tag']}")
+    if not is_tagged:
+        paths = _label_paths(workspace) + (_write_set(workspace, draft, job["reports"]) if draft else [])
+        # The journal's time tells `recover` which lock files are ours.
+        _journal(workspace).touch()
+        workspace.git.commit(paths, job["message"])
+        if job["tag"]:
+            workspace.git.tag(job["tag"], job["message"])
+    if draft:
+        if draft.is_held:
+            workspace.drop_draft(draft.manifest.set)
+        workspace.data.delete_here(workspace.erased().files)
+    _journal(workspace).unlink()
+
+
+def _write_set(workspace: Workspace, draft: Draft, reports: dict[str, str]) -> list[str]:
+    name = draft.manifest.set
+    folder = f"sets/{name}"
+    check_out(workspace, draft)
+    written = {manifest_path(name): draft.manifest.to_bytes(), f"{folder}/.gitignore": "/cases\n/evidence\n"}
+    for path, content_or_text in (written | {f"{folder}/{file}": text for file, text in reports.items()}).items():
+        files.write(workspace.root / path, content_or_text)
+    # DVC writes these in place, so a crash can leave them cut short.
+    for pointer in ("cases", "evidence"):
+        (workspace.root / folder / pointer).mkdir(exist_ok=True)
+        (workspace.root / folder / f"{pointer}.dvc").unlink(missing_ok=True)
+    _restore_if_torn(workspace, "dvc.lock")
+    workspace.data.track([f"{folder}/cases", f"{folder}/evidence"])
+    workspace.data.record_stages([pipeline.declare(workspace, name)])
+    own = [*written, *(f"{folder}/{file}" for file in (*reports, "cases.dvc", "evidence.dvc")), "dvc.yaml", "dvc.lock"]
+    return own + _shared_paths(workspace)
+
+
+def _restore_if_torn(workspace: Workspace, path: str) -> None:
+    file, committed = workspace.root / path, workspace.git.read("HEAD", path)
+    if file.exists() and not file.read_bytes().rstrip(b" ").endswith(b"\n"):
+        files.write(file, committed or "schema: '2.0'\nstages: {}\n")
+
+
+def _label_paths(workspace: Workspace) -> list[str]:
+    found = (workspace.root / "labels").rglob("*")
+    labels = [file for file in found if file.suffix in (".jsonl", ".json") or file.name == ".gitattributes"]
+    return [file.relative_to(workspace.root).as_posix() for file in (*labels, workspace.root / erased.FILE_NAME) if file.exists()]
+
+
+def _shared_paths(workspace: Workspace) -> list[str]:
+    place = (workspace.root / workspace.settings.policy.path).resolve()
+    paths = [path for path in _SHARED if (workspace.root / path).exists()]
+    if place.is_relative_to(workspace.root):
+        paths += [file.relative_to(workspace.root).as_posix() for file in policy.documents(place)]
+        paths += [path for path in workspace.git.files_at("HEAD", str(place)) if path.lower().endswith(policy.SUFFIXES)]
+    return paths
+
+
+def _unshared_changes(workspace: Workspace) -> bool:
+    paths = _label_paths(workspace) + _shared_paths(workspace)
+    committed = workspace.git.read_many([("HEAD", path) for path in paths])
+    on_disk = [(workspace.root / path).read_bytes() if (workspace.root / path).exists() else None for path in paths]
+    return committed != on_disk

@@ -1,0 +1,110 @@
+"""Sharing versions and labels with colleagues, through git and the DVC remote."""
+
+import re
+from typing import Any
+
+from goldcase import files
+from goldcase.errors import BadInput, CheckFailed
+from goldcase.versioning import erased, history, release
+from goldcase.versioning.workspace import Draft, Workspace, case_files
+
+_THEIR_TAGS = "refs/goldcase/remote-tags"
+
+
+def push(workspace: Workspace) -> dict[str, Any]:
+    """Data goes first, so that no one can see a version whose data is not there yet."""
+    git, remote = workspace.git, _git_remote(workspace)
+    release.commit_labels(workspace, "Add labels")
+    if remote:
+        upstream, taken = _fetch(workspace, remote)
+        if taken:
+            raise CheckFailed(f"The version name {taken[0]} is already taken on {remote}. Run `goldcase pull`, then release again; no label is lost.")
+        if upstream and git.attempt("merge-base", "--is-ancestor", upstream, "HEAD").returncode:
+            raise CheckFailed(f"{remote} has commits that this clone lacks. Run `goldcase pull` first.")
+    uploaded = workspace.data.upload(_all_hashes(workspace))
+    purged = sum(workspace.data.delete_on_remote(workspace.erased().files, name) for name in workspace.data.remote_names())
+    tags = [f"refs/tags/{tag}" for name in workspace.set_names() for tag in history.tags(workspace, name)]
+    if remote:
+        git.run("push", "--atomic", "--set-upstream", remote, f"HEAD:{_their_branch(workspace)}", *tags)
+    return {"uploaded": uploaded, "purged": purged, "git_remote": remote, "versions": len(tags)}
+
+
+def pull(workspace: Workspace) -> dict[str, Any]:
+    git, remote, set_aside = workspace.git, _git_remote(workspace), []
+    if not remote and not workspace.data.has_remote:
+        raise BadInput("There is nothing to pull from. Add remotes with `git remote add origin URL` and `dvc remote add -d storage URL`.")
+    if remote:
+        release.commit_labels(workspace, "Add labels")
+        upstream, set_aside = _fetch(workspace, remote)
+        if upstream:
+            _merge(workspace, upstream)
+        # A name that never left this clone gives way to the one that the team has. Its labels have been merged.
+        for tag in set_aside:
+            git.run("update-ref", f"refs/tags/unshared/{tag}-{git.run('rev-parse', '--short', f'refs/tags/{tag}')}", f"refs/tags/{tag}")
+        for ref in git.refs(_THEIR_TAGS):
+            if re.fullmatch(r"[\w-]+/v\d+\.\d+", tag := ref.removeprefix(f"{_THEIR_TAGS}/")):
+                git.run("update-ref", f"refs/tags/{tag}", ref)
+    merged = Workspace(workspace.root)  # the merge may have brought new settings or a new DVC remote
+    downloaded = merged.data.download(_all_hashes(merged))
+    purged = merged.erased().files
+    merged.data.delete_here(purged)
+    current = [manifest for name in merged.set_names() if (manifest := merged.released(name))]
+    for manifest in current:
+        merged.documents(Draft(manifest), [entry for entry in manifest.cases if entry.hash not in purged])
+        release.check_out(merged, Draft(manifest))
+    return {"downloaded": downloaded, "versions": [manifest.tag for manifest in current], "set_aside": set_aside}
+
+
+def _all_hashes(workspace: Workspace) -> set[str]:
+    """The files of every tagged version, with the listings by which plain DVC finds them."""
+    manifests = [manifest for name in workspace.set_names() for manifest in history.versions(workspace, name)]
+    manifests += filter(None, map(workspace.released, workspace.set_names()))
+    pointers = workspace.git.read_many([(f"refs/tags/{manifest.tag}", f"sets/{manifest.set}/{name}.dvc") for manifest in manifests for name in ("cases", "evidence")])
+    listings = {match.decode() for pointer in pointers for match in re.findall(rb"[0-9a-f]{32}\.dir", pointer or b"")}
+    return listings | {md5 for manifest in manifests for md5 in case_files(manifest).values()} - workspace.erased().files
+
+
+def _git_remote(workspace: Workspace) -> str | None:
+    names = workspace.git.run("remote").split()
+    if names and not workspace.git.branch():
+        raise BadInput("HEAD is on no branch. Switch to one before sharing; to read a version, `goldcase export VERSION` needs no pull.")
+    own = workspace.git.ask("config", f"branch.{(workspace.git.branch() or '').removeprefix('refs/heads/')}.remote")
+    return next((name for name in (own, "origin", *names) if name in names), None)
+
+
+def _their_branch(workspace: Workspace) -> str:
+    branch = workspace.git.branch() or ""
+    return workspace.git.ask("config", f"branch.{branch.removeprefix('refs/heads/')}.merge") or branch
+
+
+def _fetch(workspace: Workspace, remote: str) -> tuple[str | None, list[str]]:
+    """The remote branch's commit, and the version names that mean something else there."""
+    git = workspace.git
+    git.run("fetch", "--no-tags", "--prune", remote, f"+refs/heads/*:refs/remotes/{remote}/*", f"+refs/tags/*:{_THEIR_TAGS}/*")
+    ours = [tag for name in workspace.set_names() for tag in history.tags(workspace, name)]
+    taken = [tag for tag in ours if git.commit_at(f"{_THEIR_TAGS}/{tag}") not in (None, git.commit_at(f"refs/tags/{tag}"))]
+    return git.commit_at(f"refs/remotes/{remote}/{_their_branch(workspace).removeprefix('refs/heads/')}"), taken
+
+
+def _merge(workspace: Workspace, upstream: str) -> None:
+    git, known = workspace.git, workspace.erased()
+    if not git.attempt("merge-base", "--is-ancestor", "HEAD", upstream).returncode:
+        git.run("merge", "--ff-only", upstream)
+        return
+    attempt = git.attempt("merge", "--no-commit", "--no-ff", upstream, env=git.identity)
+    if not git.commit_at("MERGE_HEAD"):
+        if attempt.returncode:
+            raise CheckFailed(f"git cannot merge: {attempt.stderr.decode(errors='replace').strip()}")
+        return
+    # Released files are never merged line by line: where both sides released, theirs stands.
+    changed = git.run("diff", "--name-only", "--relative", f"HEAD...{upstream}", "--", "sets", "dvc.lock").splitlines()
+    theirs = {"/".join(path.split("/")[:2]) for path in changed}
+    if theirs:
+        git.run("checkout", upstream, "--", *sorted(theirs))
+    if known.files or known.cases or known.barred:
+        files.write(workspace.root / erased.FILE_NAME, erased.to_bytes(known))
+        git.run("add", erased.FILE_NAME)
+    if conflicts := git.run("diff", "--name-only", "--diff-filter=U").splitlines():
+        git.run("merge", "--abort")
+        raise CheckFailed(f"Both sides changed {', '.join(conflicts[:5])}. Merge with `git pull`, then run `goldcase pull` again.")
+    git.run("commit", "--no-edit", "--no-verify", env=git.identity)

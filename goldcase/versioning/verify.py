@@ -1,0 +1,55 @@
+"""Checking that versions are whole, and that the files on disk are the released ones."""
+
+from pydantic import ValidationError
+
+from goldcase.schemas.case import StoredCase
+from goldcase.schemas.manifest import Manifest
+from goldcase.versioning import history, release
+from goldcase.versioning.workspace import Workspace, case_files, manifest_path
+
+
+def working_tree(workspace: Workspace, manifest: Manifest) -> list[str]:
+    problems = [f"{path} is not the released file" for path in release.stray_files(workspace, manifest)]
+    purged = workspace.erased().files
+    expected = {path for path, md5 in case_files(manifest).items() if md5 not in purged}
+    absent = sorted(path for path in expected if not (workspace.root / path).exists())
+    if 0 < len(absent) < len(expected):
+        problems += [f"{path} is missing" for path in absent]
+    path = manifest_path(manifest.set)
+    if (workspace.root / path).exists() and (workspace.root / path).read_bytes().replace(b"\r\n", b"\n") != workspace.git.read("HEAD", path):
+        problems.append(f"{path} is not the committed file")
+    tagged = workspace.git.read(f"refs/tags/{manifest.tag}", path)
+    if tagged and tagged != workspace.git.read("HEAD", path):
+        problems.append(f"{path} differs from the one tagged {manifest.tag}")
+    return problems
+
+
+def stored_data(workspace: Workspace, manifests: list[Manifest]) -> list[str]:
+    """Each version's files must be in DVC's cache or on its remote. A copy in the working tree is not kept safe."""
+    purged = workspace.erased().files
+    wanted = {md5 for manifest in manifests for md5 in case_files(manifest).values()} - purged
+    gone = {md5 for md5 in wanted if workspace.data.read(md5) is None}
+    if gone and workspace.data.has_remote:
+        gone -= set(workspace.data.on_remote(gone))
+    counts = {manifest.tag: len(gone.intersection(case_files(manifest).values())) for manifest in manifests}
+    return [f"{tag}: {count} files are gone from DVC's cache and remote, or damaged" for tag, count in counts.items() if count]
+
+
+def schema(workspace: Workspace, manifest: Manifest) -> list[str]:
+    purged = workspace.erased().files
+    wanted = {path: md5 for path, md5 in case_files(manifest).items() if "/cases/" in path and md5 not in purged}
+    found = workspace.contents(wanted)
+    problems = [f"{path} cannot be had from DVC's cache or remote" for path in wanted if path not in found]
+    for path, content in found.items():
+        try:
+            case = StoredCase.model_validate_json(content)
+        except ValidationError:
+            problems.append(f"{path} is not a valid case")
+            continue
+        if not path.endswith(f"/{case.id}.json") or any(message.role == "note" for message in case.input.messages):
+            problems.append(f"{path} has the wrong id or shows a private note")
+    return problems
+
+
+def every_version(workspace: Workspace, current: Manifest) -> list[Manifest]:
+    return list({manifest.tag: manifest for manifest in [*history.versions(workspace, current.set), current]}.values())
