@@ -26,7 +26,15 @@ GROUPS = {
     "Make a set": [drawing.demo, drawing.init, drawing.build],
     "Keep it alive": [drawing.resample, drawing.relabel, drawing.add, versions.forget, versions.fix, drawing.serve],
     "Label": [labelling.label, labelling.report],
-    "Versions": [versions.status, versions.release, versions.log, versions.diff, versions.verify, versions.push, versions.pull],
+    "Versions": [
+        versions.status,
+        versions.release,
+        versions.log,
+        versions.diff,
+        versions.verify,
+        versions.push,
+        versions.pull,
+    ],
     "Use it": [evaluating.export, evaluating.replay, evaluating.score, evaluating.gate, drawing.holdout],
     "Tools": [tools.redact, tools.overlap, tools.models, tools.clear],
 }

@@ -35,14 +35,22 @@ def as_markdown(report: dict[str, Any]) -> None:
 
 
 def _headline(report: dict[str, Any]) -> str:
-    counts = ", ".join(f"{len(report[name])} {name}" for name in ("removed", "relabelled", "stale", "edited", "added") if report[name])
+    counts = ", ".join(
+        f"{len(report[name])} {name}" for name in ("removed", "relabelled", "stale", "edited", "added") if report[name]
+    )
     before, after = report["policy"]["before"] or "none", report["policy"]["after"] or "none"
-    return f"{report['from']} to {report['to']}: {counts or 'the same cases'}; policy {before}" + f" to {after}" * (before != after)
+    return f"{report['from']} to {report['to']}: {counts or 'the same cases'}; policy {before}" + f" to {after}" * (
+        before != after
+    )
 
 
 def _sections(report: dict[str, Any]) -> Iterator[Section]:
     def listed(title: str, rows: list[dict[str, Any]]) -> Section:
-        return f"{title} ({len(rows)})", ["case", "intent", "why"], [[row["id"], row["intent"], row["reason"]] for row in rows]
+        return (
+            f"{title} ({len(rows)})",
+            ["case", "intent", "why"],
+            [[row["id"], row["intent"], row["reason"]] for row in rows],
+        )
 
     def fields(title: str, rows: list[dict[str, Any]]) -> Section:
         changes = [

@@ -25,22 +25,34 @@ def demo(
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     tickets: Annotated[list[str], typer.Option(metavar="PATH...", help="Ticket files, folders, globs or archives.")],
-    training: Annotated[list[str] | None, typer.Option(metavar="PATH...", help="What the agent was trained on.")] = None,
-    policy: Annotated[Path | None, typer.Option(metavar="PATH", help="A Markdown or text file, or a folder of them.")] = None,
+    training: Annotated[
+        list[str] | None, typer.Option(metavar="PATH...", help="What the agent was trained on.")
+    ] = None,
+    policy: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="A Markdown or text file, or a folder of them.")
+    ] = None,
     mapping: Map = None,
     date_order: DateOrder = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
     encoding: Annotated[str | None, typer.Option(help="For text that is not UTF-8, UTF-16 or Windows-1252.")] = None,
-    company: Annotated[list[str] | None, typer.Option(metavar="NAME", help="The company's name, which is never redacted.")] = None,
-    invented: Annotated[bool, typer.Option("--invented", help="No one in the tickets is real, so git may track them.")] = False,
-    own_repository: Annotated[bool, typer.Option("--own-repository", help="Start a git repository even inside another.")] = False,
+    company: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="The company's name, which is never redacted.")
+    ] = None,
+    invented: Annotated[
+        bool, typer.Option("--invented", help="No one in the tickets is real, so git may track them.")
+    ] = False,
+    own_repository: Annotated[
+        bool, typer.Option("--own-repository", help="Start a git repository even inside another.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Make a workspace, and show the column mapping that was found."""
     from goldcase.flows import starting
 
     template = options.source(mapping, date_order=date_order, sheet=sheet, encoding=encoding, invented=invented)
-    report = starting.init(folder, tickets, template, training or [], policy, own_repository=own_repository, company_names=company)
+    report = starting.init(
+        folder, tickets, template, training or [], policy, own_repository=own_repository, company_names=company
+    )
     show(report, as_json, drawn_text.init)
 
 
@@ -50,8 +62,12 @@ def build(
     as_of: AsOf = None,
     hold: Hold = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the allocation without redacting anything.")] = False,
-    preset: Annotated[Literal["starter", "threads", "smoke", "adversarial"] | None, typer.Option(help="A ready-made design.")] = None,
-    set_name: Annotated[str | None, typer.Option("--set", metavar="NAME", help="By default the preset's name, or golden.")] = None,
+    preset: Annotated[
+        Literal["starter", "threads", "smoke", "adversarial"] | None, typer.Option(help="A ready-made design.")
+    ] = None,
+    set_name: Annotated[
+        str | None, typer.Option("--set", metavar="NAME", help="By default the preset's name, or golden.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Draw and release a set, or fill an existing one up to its size."""
@@ -62,14 +78,22 @@ def build(
     if dry_run:
         show(preview.dry_run(workspace, name, day, size=size, seed=seed, preset=preset), as_json, drawn_text.dry_run)
     else:
-        show(steps.run("build", workspace, set_name=name, size=size, seed=seed, as_of=day, preset=preset, hold=hold), as_json, drawn_text.build)
+        show(
+            steps.run("build", workspace, set_name=name, size=size, seed=seed, as_of=day, preset=preset, hold=hold),
+            as_json,
+            drawn_text.build,
+        )
 
 
 def resample(as_of: AsOf = None, hold: Hold = False, set_name: SetName = GOLDEN, as_json: Json = False) -> None:
     """Replace the oldest cases with tickets that have arrived since. Rotates once a quarter."""
     from goldcase.flows import steps
 
-    show(steps.run("resample", options.workspace(set_name), set_name=set_name, as_of=options.day(as_of), hold=hold), as_json, drawn_text.build)
+    show(
+        steps.run("resample", options.workspace(set_name), set_name=set_name, as_of=options.day(as_of), hold=hold),
+        as_json,
+        drawn_text.build,
+    )
 
 
 def relabel(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
@@ -85,7 +109,10 @@ def add(
     failure_class: Annotated[str, typer.Option("--failure-class", "--class", help="Such as `missing action`.")],
     owner: Annotated[str, typer.Option(help="Who can explain the case.")],
     severe: Annotated[bool, typer.Option("--severe", help="Every smoke set takes it in.")] = False,
-    turn: Annotated[int | None, typer.Option(min=1, help="The customer message that the agent failed on; by default the opening request.")] = None,
+    turn: Annotated[
+        int | None,
+        typer.Option(min=1, help="The customer message that the agent failed on; by default the opening request."),
+    ] = None,
     intent: Annotated[str | None, typer.Option(help="If not the ticket's own.")] = None,
     hold: Hold = False,
     set_name: SetName = GOLDEN,
@@ -103,7 +130,9 @@ def add(
 
 
 def holdout(
-    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the ids here, one a line.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the ids here, one a line.")
+    ] = None,
     set_name: SetName = GOLDEN,
     as_json: Json = False,
 ) -> None:
@@ -116,11 +145,19 @@ def holdout(
     if output:
         files.write(output, lines)
     show(report, as_json, lambda _: None if output else print(lines, end=""))
-    gone = f" The tickets of {report['not_in_sources']} cases have left the sources; check those with `goldcase overlap`."
-    progress.notice(f"{len(report['drawn']):,} drawn and {len(report['reserve']):,} in reserve." + gone * bool(report["not_in_sources"]))
+    gone = (
+        f" The tickets of {report['not_in_sources']} cases have left the sources; check those with `goldcase overlap`."
+    )
+    progress.notice(
+        f"{len(report['drawn']):,} drawn and {len(report['reserve']):,} in reserve."
+        + gone * bool(report["not_in_sources"])
+    )
 
 
-def serve(port: Annotated[int, typer.Option(min=1, max=65535, help="For the local Prefect server.")] = 4200, set_name: SetName = GOLDEN) -> None:
+def serve(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="For the local Prefect server.")] = 4200,
+    set_name: SetName = GOLDEN,
+) -> None:
     """Serve the quarterly schedule, the policy trigger and on-demand builds."""
     from goldcase.flows import serve as flow
 

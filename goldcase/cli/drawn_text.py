@@ -40,7 +40,9 @@ def dry_run(report: Report) -> None:
     funnel(report["funnel"])
     coverage(report["coverage"])
     notes(report["notes"])
-    say(f"Labelling the new cases would take about {report['labelling_hours']:g} hours. Nothing was redacted or released.")
+    say(
+        f"Labelling the new cases would take about {report['labelling_hours']:g} hours. Nothing was redacted or released."
+    )
 
 
 def outcome(report: Report) -> None:
@@ -51,7 +53,11 @@ def outcome(report: Report) -> None:
         say(f"A draft of {report['cases']} cases is held in .goldcase/. Nothing was committed.")
         say("Next: review it with `goldcase label`, then run `goldcase release`.")
     elif report["released"]:
-        corpus = f"checked against {report['training']['rows']:,} training rows" if report["training"] else "no training corpus"
+        corpus = (
+            f"checked against {report['training']['rows']:,} training rows"
+            if report["training"]
+            else "no training corpus"
+        )
         pairing = f"policy {report['policy']}" if report["policy"] else "no policy"
         say(f"Released {report['version']}: {report['change']}. It has {report['cases']} cases; {pairing}; {corpus}.")
         waiting = sum(count for status, count in report["labels"].items() if status != "labelled")
@@ -69,23 +75,35 @@ def relabel(report: Report) -> None:
         say(f"Check {left['clause']}: it still says {left['value']}, which changed in {left['changed_in']}.")
     if report["stale"]:
         say(f"\n{len(report['stale'])} labels are stale, and out of scoring until someone confirms or changes them:")
-        table(["case", "why"], [(case_id, reasons[0]) for case_id, reasons in list(report["reasons"].items())[:20]], widest=110)
+        table(
+            ["case", "why"],
+            [(case_id, reasons[0]) for case_id, reasons in list(report["reasons"].items())[:20]],
+            widest=110,
+        )
     outcome(report)
 
 
 def receipt(report: Report) -> None:
-    say(f"Deleted {report['files']} files of {len(report['cases'])} cases from {', '.join(report['versions']) or 'no released version'}.")
+    say(
+        f"Deleted {report['files']} files of {len(report['cases'])} cases from {', '.join(report['versions']) or 'no released version'}."
+    )
     for name, count in report["deleted_on_remotes"].items():
         say(f"Deleted {count} files on the DVC remote `{name}`.")
     if "labels" in report:
-        say(f"Deleted {report['labels']} label records and {report['local_tickets']} local tickets. New versions: {', '.join(report['released']) or 'none'}.")
+        say(
+            f"Deleted {report['labels']} label records and {report['local_tickets']} local tickets. New versions: {', '.join(report['released']) or 'none'}."
+        )
     say("Out of reach from here:\n" + "\n".join(f"  - {place}" for place in report["not_reached"]))
     say(f"Receipt: {report['receipt']}")
 
 
 def funnel(counts: Report) -> None:
     say("Tickets")
-    rows = [(counts["read"], "read"), *((-count, reason) for reason, count in counts["ineligible"].items()), (counts["eligible"], "eligible")]
+    rows = [
+        (counts["read"], "read"),
+        *((-count, reason) for reason, count in counts["ineligible"].items()),
+        (counts["eligible"], "eligible"),
+    ]
     rows += [(count, f"passed over: {reason}") for reason, count in counts["passed_over"].items()]
     table(["", ""], [*rows, (counts["drawn"], "drawn")])
 
@@ -102,7 +120,13 @@ def coverage(covered: Report) -> None:
     table(
         ["intent", *columns * shown, "cases", "tickets", "margin"],
         (
-            [row["intent"], *[cells.get((row["intent"], state), "·") for state in states] * shown, row["cases"], row["tickets"], percent(row["margin"], "±")]
+            [
+                row["intent"],
+                *[cells.get((row["intent"], state), "·") for state in states] * shown,
+                row["cases"],
+                row["tickets"],
+                percent(row["margin"], "±"),
+            ]
             for row in covered["intents"][:MOST_INTENTS]
         ),
         widest=48,
@@ -112,10 +136,20 @@ def coverage(covered: Report) -> None:
     if lettered and shown:
         say("  " + "; ".join(f"{letter}: {state}" for letter, state in zip(columns, short, strict=True)))
     say()
-    table(["period", "cases", "tickets"], sorted((row["period"], row["cases"], row["tickets"]) for row in covered["periods"]))
+    table(
+        ["period", "cases", "tickets"],
+        sorted((row["period"], row["cases"], row["tickets"]) for row in covered["periods"]),
+    )
     kinds = ", ".join(f"{row['kind']} {row['cases']}" for row in covered["tail"])
-    say(f"\nHard cases: {covered['tail_share']:.0%} of the set, {covered['production_tail_share']:.0%} of tickets" + f" ({kinds})" * bool(kinds))
-    for why, text in (("no cases", "have tickets but no case"), ("thin", "have a single case"), ("no tickets", "have no ticket")):
+    say(
+        f"\nHard cases: {covered['tail_share']:.0%} of the set, {covered['production_tail_share']:.0%} of tickets"
+        + f" ({kinds})" * bool(kinds)
+    )
+    for why, text in (
+        ("no cases", "have tickets but no case"),
+        ("thin", "have a single case"),
+        ("no tickets", "have no ticket"),
+    ):
         if spots := [f"{spot['intent']} / {spot['state']}" for spot in covered["blind_spots"] if spot["why"] == why]:
             say(f"Blind spots: {len(spots)} cells {text}: {'; '.join(spots[:3])}{'; ...' * (len(spots) > 3)}")
     say(f"A production estimate will be good to about {percent(covered['margin'], '±')}.\n")

@@ -19,8 +19,13 @@ def _left_out(counts: Report) -> str:
 
 def score(report: Report) -> None:
     say(f"{report['version']}: {report['scored']} cases scored; left out: {_left_out(report['left_out'])}\n")
-    table(["dimension", "passed", "failed", "unscored", "rate"], ([name, *counts.values(), _rate(counts)] for name, counts in report["dimensions"].items()))
-    say(f"\nEscalation: precision {percent(report['escalation']['precision'])}, recall {percent(report['escalation']['recall'])}")
+    table(
+        ["dimension", "passed", "failed", "unscored", "rate"],
+        ([name, *counts.values(), _rate(counts)] for name, counts in report["dimensions"].items()),
+    )
+    say(
+        f"\nEscalation: precision {percent(report['escalation']['precision'])}, recall {percent(report['escalation']['recall'])}"
+    )
     if any(report["citations"].values()):
         say(f"Sources: {_left_out(report['citations'])}")
     if judged := report["judges"]:
@@ -29,7 +34,14 @@ def score(report: Report) -> None:
         names = [name for name, counts in report["dimensions"].items() if counts["failed"]]
         rows = report[f"by_{title}"].items()
         say()
-        table([title, "cases", "pass", *names], ([name, row["cases"], percent(row["pass_rate"]), *(_rate(row["dimensions"][one]) for one in names)] for name, row in rows), widest=32)
+        table(
+            [title, "cases", "pass", *names],
+            (
+                [name, row["cases"], percent(row["pass_rate"]), *(_rate(row["dimensions"][one]) for one in names)]
+                for name, row in rows
+            ),
+            widest=32,
+        )
     say(f"\nPass rate on the set, which favours hard cases: {percent(report['pass_rate'])}")
     if estimate := report["production"]:
         say(
@@ -55,7 +67,10 @@ def gate(report: Report, *, markdown: bool = False, most: int = 40) -> None:
             say(f"\nAnd {len(rows) - most} more." if markdown else f"  and {len(rows) - most} more")
 
     change = report["difference"]
-    heading(f"Gate {'passed' if report['passed'] else 'FAILED'}: {report['compared']} cases compared; left out: {_left_out(report['left_out'])}", 2)
+    heading(
+        f"Gate {'passed' if report['passed'] else 'FAILED'}: {report['compared']} cases compared; left out: {_left_out(report['left_out'])}",
+        2,
+    )
     if change:
         say(
             f"Pass rate {change['baseline']:.1%} to {change['candidate']:.1%}: {change['verdict']} "
@@ -64,18 +79,31 @@ def gate(report: Report, *, markdown: bool = False, most: int = 40) -> None:
     for rule in dict.fromkeys(failure["rule"] for failure in report["failures"]):
         own = [failure for failure in report["failures"] if failure["rule"] == rule]
         heading(f"{rule.capitalize()} ({len(own)})")
-        listing(["case", "intent", "what"], [[failure["case"], failure["intent"], failure["detail"]] for failure in own])
+        listing(
+            ["case", "intent", "what"], [[failure["case"], failure["intent"], failure["detail"]] for failure in own]
+        )
     if report["differences"]:
         heading(f"What the agent did differently ({len(report['differences'])})")
-        listing(["case", "outcome", "change"], [[row["case"], row["outcome"], "; ".join(row["changes"])] for row in report["differences"]])
+        listing(
+            ["case", "outcome", "change"],
+            [[row["case"], row["outcome"], "; ".join(row["changes"])] for row in report["differences"]],
+        )
 
 
 def story(report: Report) -> None:
     say(f"Invented {report['tickets']:,} tickets, a training corpus and a policy in {report['workspace']}.\n")
     drawn_text.funnel(report["release"]["funnel"])
     drawn_text.coverage(report["release"]["coverage"])
-    say(f"Released {report['release']['version']} with policy {report['release']['policy']}, labelled from the generator's own answers.")
-    say("\nTwo rule-based agents were replayed on it: the one in production, and a candidate that handles more requests.")
+    say(
+        f"Released {report['release']['version']} with policy {report['release']['policy']}, labelled from the generator's own answers."
+    )
+    say(
+        "\nTwo rule-based agents were replayed on it: the one in production, and a candidate that handles more requests."
+    )
     gate(report["gate"], most=4)
-    say("\nThe average rose, and the gate still stops the candidate: it quotes the old return window and skips an approval.")
-    say(f"Next: cd {report['workspace']}, then `goldcase label`, `goldcase report` or `goldcase score {report['runs'][1]}`.")
+    say(
+        "\nThe average rose, and the gate still stops the candidate: it quotes the old return window and skips an approval."
+    )
+    say(
+        f"Next: cd {report['workspace']}, then `goldcase label`, `goldcase report` or `goldcase score {report['runs'][1]}`."
+    )

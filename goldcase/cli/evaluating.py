@@ -18,7 +18,9 @@ def export(
     output: Output,
     version: Version = None,
     form: Annotated[Format, typer.Option("--format")] = "jsonl",
-    surrogates: Annotated[bool, typer.Option("--surrogates", help="Swap tokens for invented names and numbers.")] = False,
+    surrogates: Annotated[
+        bool, typer.Option("--surrogates", help="Swap tokens for invented names and numbers.")
+    ] = False,
     set_name: SetName = GOLDEN,
 ) -> None:
     """Write a version for an evaluation harness."""
@@ -32,13 +34,17 @@ def export(
 def replay(
     output: Output,
     version: Version = None,
-    agent: Annotated[str | None, typer.Option(metavar="MODULE:FUNCTION", help="A Python callable; also FILE.py:FUNCTION.")] = None,
+    agent: Annotated[
+        str | None, typer.Option(metavar="MODULE:FUNCTION", help="A Python callable; also FILE.py:FUNCTION.")
+    ] = None,
     command: Annotated[str | None, typer.Option(help="Any program that speaks JSON lines.")] = None,
     repeats: Annotated[int, typer.Option(min=1, max=100)] = 3,
     workers: Annotated[int, typer.Option(min=1, max=256, help="How many run at once.")] = 4,
     timeout: Annotated[float, typer.Option(min=0.1, help="Seconds for one case.")] = 120,
     resume: Annotated[bool, typer.Option("--resume", help="Keep the attempts that the file already has.")] = False,
-    surrogates: Annotated[bool, typer.Option("--surrogates", help="Swap tokens for invented names and numbers.")] = False,
+    surrogates: Annotated[
+        bool, typer.Option("--surrogates", help="Swap tokens for invented names and numbers.")
+    ] = False,
     set_name: SetName = GOLDEN,
     as_json: Json = False,
 ) -> None:
@@ -47,12 +53,20 @@ def replay(
 
     plan = runner.Plan(agent, command, repeats, workers, timeout, resume, surrogates)
     report = runner.replay(options.workspace(set_name), set_name, version, plan, output)
-    show(report, as_json, lambda done: say(f"Ran {done['ran']} attempts on {done['version']} and kept {done['kept']}; {done['errors']} crashed or timed out.\nNext: goldcase score {output}"))
+    show(
+        report,
+        as_json,
+        lambda done: say(
+            f"Ran {done['ran']} attempts on {done['version']} and kept {done['kept']}; {done['errors']} crashed or timed out.\nNext: goldcase score {output}"
+        ),
+    )
 
 
 def score(
     run: Run,
-    verdicts: Annotated[Path | None, typer.Option(metavar="FILE", help="Judges' verdicts, which are reported and never gate.")] = None,
+    verdicts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Judges' verdicts, which are reported and never gate.")
+    ] = None,
     version: Against = None,
     set_name: SetName = GOLDEN,
     as_json: Json = False,

@@ -13,8 +13,12 @@ OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", metavar="
 
 
 def label(
-    labeller: Annotated[str | None, typer.Option(metavar="NAME", help="Who is labelling. Otherwise the page asks.")] = None,
-    pack: Annotated[str | None, typer.Option(metavar="NAME", help="Write that person's cases as one HTML file instead.")] = None,
+    labeller: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who is labelling. Otherwise the page asks.")
+    ] = None,
+    pack: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Write that person's cases as one HTML file instead.")
+    ] = None,
     output: OptionalOutput = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="By default, any free one.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
@@ -26,7 +30,9 @@ def label(
     workspace = options.workspace(set_name)
     if pack:
         path, count = page.write_pack(workspace, set_name, pack, output)
-        say(f"Wrote {count} cases to {path}. It opens in any browser; read the file that it saves with `goldcase labels import`.")
+        say(
+            f"Wrote {count} cases to {path}. It opens in any browser; read the file that it saves with `goldcase labels import`."
+        )
     else:
         server.serve(workspace, set_name, labeller, port, open_browser=browser)
 
@@ -34,7 +40,9 @@ def label(
 def import_labels(
     file: Annotated[Path, typer.Argument(help="JSON Lines, CSV or xlsx.")],
     labeller: Annotated[str, typer.Option(metavar="NAME", help="Whose labels these are.")],
-    adjudicate: Annotated[bool, typer.Option("--adjudicate", help="They replace other people's labels of the same cases.")] = False,
+    adjudicate: Annotated[
+        bool, typer.Option("--adjudicate", help="They replace other people's labels of the same cases.")
+    ] = False,
     set_name: SetName = GOLDEN,
     as_json: Json = False,
 ) -> None:
@@ -43,10 +51,16 @@ def import_labels(
 
     def render(report: dict[str, Any]) -> None:
         notes(report["skipped"])
-        say(f"Stored {report['labels']} labels and {report['reviews']} reviews; {report['unchanged']} were there already.")
+        say(
+            f"Stored {report['labels']} labels and {report['reviews']} reviews; {report['unchanged']} were there already."
+        )
         say("Next: `goldcase release` puts them in a version.")
 
-    show(releasing.import_labels(options.workspace(set_name), set_name, file, labeller, adjudicate=adjudicate), as_json, render)
+    show(
+        releasing.import_labels(options.workspace(set_name), set_name, file, labeller, adjudicate=adjudicate),
+        as_json,
+        render,
+    )
 
 
 def export_labels(

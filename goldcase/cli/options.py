@@ -14,12 +14,17 @@ if TYPE_CHECKING:
 
 SetName = Annotated[str, typer.Option("--set", metavar="NAME", help="The set to act on.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-AsOf = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="Ignore later tickets. By default, the newest ticket's date.")]
+AsOf = Annotated[
+    str | None, typer.Option(metavar="YYYY-MM-DD", help="Ignore later tickets. By default, the newest ticket's date.")
+]
 Hold = Annotated[bool, typer.Option("--draft", help="Hold the result for review; commit nothing.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Go ahead and delete.")]
 Version = Annotated[str | None, typer.Argument(metavar="[VERSION]", help="Such as v1.2. By default, the current one.")]
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
-Map = Annotated[list[str] | None, typer.Option("--map", metavar="FIELD=COLUMN", help="Which column holds a field; also state.NAME=COLUMN.")]
+Map = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="FIELD=COLUMN", help="Which column holds a field; also state.NAME=COLUMN."),
+]
 DateOrder = Annotated[Literal["day-first", "month-first"] | None, typer.Option(help="How to read 03/04/2026.")]
 GOLDEN = "golden"
 

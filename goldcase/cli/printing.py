@@ -27,7 +27,13 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]], *, widest: int =
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     numeric = [all(re.fullmatch(r"[\d,.%±+/ ·-]*", cell) for cell in column[1:]) for column in zip(*cells, strict=True)]
     for row in cells if any(header) else cells[1:]:
-        say("  " + "  ".join(cell.rjust(width) if right else cell.ljust(width) for cell, width, right in zip(row, widths, numeric, strict=True)).rstrip())
+        say(
+            "  "
+            + "  ".join(
+                cell.rjust(width) if right else cell.ljust(width)
+                for cell, width, right in zip(row, widths, numeric, strict=True)
+            ).rstrip()
+        )
 
 
 def percent(share: float | None, sign: str = "") -> str:

@@ -10,13 +10,17 @@ from goldcase.cli.options import DateOrder, Json, Map, Output
 from goldcase.cli.printing import notes, say, show, table
 
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...")]
-SettingsFile = Annotated[Path | None, typer.Option("--settings", metavar="FILE", help="By default, those of the workspace that you are in.")]
+SettingsFile = Annotated[
+    Path | None, typer.Option("--settings", metavar="FILE", help="By default, those of the workspace that you are in.")
+]
 
 
 def redact(
     paths: Paths,
     output: Output,
-    explain: Annotated[bool, typer.Option("--explain", help="List each replacement's type, place, recognizer and score.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="List each replacement's type, place, recognizer and score.")
+    ] = False,
     settings: SettingsFile = None,
     mapping: Map = None,
     date_order: DateOrder = None,
@@ -30,15 +34,24 @@ def redact(
             columns = ["ticket", "place", "start", "end", "type", "token", "recognizer", "score"]
             table(columns, ([finding.get(name) for name in columns] for finding in report["findings"]))
         notes(report["notes"])
-        say(f"Redacted {report['tickets']:,} tickets into {output}, with {sum(report['replaced'].values()):,} replacements.")
+        say(
+            f"Redacted {report['tickets']:,} tickets into {output}, with {sum(report['replaced'].values()):,} replacements."
+        )
 
-    report = standalone.redact(paths, options.source(mapping, date_order=date_order), output, standalone.settings_at(settings), explain=explain)
+    report = standalone.redact(
+        paths, options.source(mapping, date_order=date_order), output, standalone.settings_at(settings), explain=explain
+    )
     show(report, as_json, render)
     raise typer.Exit(1 if report["withheld_for_leaks"] else 0)
 
 
 def overlap(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Tickets, an exported set, a set's folder, or a version such as golden/v1.0.")],
+    paths: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="PATH...", help="Tickets, an exported set, a set's folder, or a version such as golden/v1.0."
+        ),
+    ],
     against: Annotated[list[str], typer.Option(metavar="PATH...", help="The training corpus.")],
     output: Output,
     check: Annotated[bool, typer.Option("--check", help="Exit with 1 if anything overlaps.")] = False,
@@ -52,9 +65,13 @@ def overlap(
 
     def render(report: dict[str, Any]) -> None:
         notes(report["notes"])
-        say(f"{report['overlapping']:,} of {report['sought']:,} overlap the {report['rows']:,} rows of the corpus. See {output}.")
+        say(
+            f"{report['overlapping']:,} of {report['sought']:,} overlap the {report['rows']:,} rows of the corpus. See {output}."
+        )
 
-    report = standalone.overlap(paths, options.source(mapping, date_order=date_order), against, output, standalone.settings_at(settings))
+    report = standalone.overlap(
+        paths, options.source(mapping, date_order=date_order), against, output, standalone.settings_at(settings)
+    )
     show(report, as_json, render)
     raise typer.Exit(1 if check and report["overlapping"] else 0)
 

@@ -25,7 +25,9 @@ def status(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
 
 
 def release(
-    discard: Annotated[bool, typer.Option("--discard", help="Drop the held draft instead. Its labels are kept.")] = False,
+    discard: Annotated[
+        bool, typer.Option("--discard", help="Drop the held draft instead. Its labels are kept.")
+    ] = False,
     yes: Yes = False,
     set_name: SetName = GOLDEN,
     as_json: Json = False,
@@ -34,15 +36,25 @@ def release(
     from goldcase.flows import releasing
 
     if discard:
-        show(releasing.discard(options.workspace(set_name), set_name), as_json, lambda report: say("Dropped the draft." if report["discarded"] else "No draft is held."))
+        show(
+            releasing.discard(options.workspace(set_name), set_name),
+            as_json,
+            lambda report: say("Dropped the draft." if report["discarded"] else "No draft is held."),
+        )
     else:
-        show(releasing.release_pending(options.workspace(set_name), set_name, may_purge=yes), as_json, drawn_text.outcome)
+        show(
+            releasing.release_pending(options.workspace(set_name), set_name, may_purge=yes), as_json, drawn_text.outcome
+        )
 
 
 def fix(
     case: Annotated[str, typer.Argument(metavar="CASE")],
-    value: Annotated[str, typer.Argument(metavar="VALUE", help="The missed value, or - to read it from standard input.")],
-    kind: Annotated[str, typer.Option("--type", help="Such as PERSON or PHONE, or a token that the case has.")] = "PERSON",
+    value: Annotated[
+        str, typer.Argument(metavar="VALUE", help="The missed value, or - to read it from standard input.")
+    ],
+    kind: Annotated[
+        str, typer.Option("--type", help="Such as PERSON or PHONE, or a token that the case has.")
+    ] = "PERSON",
     by: Annotated[str, typer.Option(help="Who found it.")] = "command line",
     yes: Yes = False,
     set_name: SetName = GOLDEN,
@@ -52,11 +64,17 @@ def fix(
     from goldcase.flows import releasing
 
     missed = sys.stdin.readline().strip() if value == "-" else value
-    show(releasing.fix(options.workspace(set_name), set_name, case, missed, kind, by, confirmed=yes), as_json, drawn_text.outcome)
+    show(
+        releasing.fix(options.workspace(set_name), set_name, case, missed, kind, by, confirmed=yes),
+        as_json,
+        drawn_text.outcome,
+    )
 
 
 def forget(
-    who: Annotated[str, typer.Argument(metavar="EMAIL_OR_ID", help="An address, a customer id, a case id, or ticket:ID.")],
+    who: Annotated[
+        str, typer.Argument(metavar="EMAIL_OR_ID", help="An address, a customer id, a case id, or ticket:ID.")
+    ],
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
@@ -72,7 +90,14 @@ def log(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
 
     def render(versions: list[dict[str, Any]]) -> None:
         rows = [
-            (row["version"], row["released_at"][:10], row["cases"], row["labelled"], row["policy"] or "none", row["change"] + f"; {row['purged']} since purged" * bool(row["purged"]))
+            (
+                row["version"],
+                row["released_at"][:10],
+                row["cases"],
+                row["labelled"],
+                row["policy"] or "none",
+                row["change"] + f"; {row['purged']} since purged" * bool(row["purged"]),
+            )
             for row in versions
         ]
         if rows:
@@ -99,7 +124,9 @@ def diff(
 
 def verify(
     version: Version = None,
-    policy: Annotated[bool, typer.Option("--policy", help="Also fail if the policy has changed since the release.")] = False,
+    policy: Annotated[
+        bool, typer.Option("--policy", help="Also fail if the policy has changed since the release.")
+    ] = False,
     set_name: SetName = GOLDEN,
     as_json: Json = False,
 ) -> None:
@@ -120,8 +147,16 @@ def push(as_json: Json = False) -> None:
     from goldcase.flows import releasing
 
     def render(report: dict[str, Any]) -> None:
-        say(f"Uploaded {report['uploaded']} files" + f" and deleted {report['purged']} erased ones" * bool(report["purged"]) + ".")
-        say(f"Pushed {report['versions']} versions to {report['git_remote']}." if report["git_remote"] else "There is no git remote, so no commit was pushed.")
+        say(
+            f"Uploaded {report['uploaded']} files"
+            + f" and deleted {report['purged']} erased ones" * bool(report["purged"])
+            + "."
+        )
+        say(
+            f"Pushed {report['versions']} versions to {report['git_remote']}."
+            if report["git_remote"]
+            else "There is no git remote, so no commit was pushed."
+        )
 
     show(releasing.push(options.workspace()), as_json, render)
 
@@ -132,6 +167,9 @@ def pull(as_json: Json = False) -> None:
 
     def render(report: dict[str, Any]) -> None:
         say(f"Downloaded {report['downloaded']} files. Now at {', '.join(report['versions']) or 'no version'}.")
-        notes(f"A colleague released {tag} first, so yours is now under unshared/. Run `goldcase release` for your labels." for tag in report["set_aside"])
+        notes(
+            f"A colleague released {tag} first, so yours is now under unshared/. Run `goldcase release` for your labels."
+            for tag in report["set_aside"]
+        )
 
     show(releasing.pull(options.workspace()), as_json, render)

@@ -44,13 +44,21 @@ def _handle(case: dict[str, Any], tools: Any, *, window: int, is_candidate: bool
             return {"reply": "A team lead will review your refund.", "escalated": True}
         if in_window:
             tools.refund(order=order["id"], amount=order["total"])
-        replies.append(f"You are within our 30 days, so I have refunded ${order['total']:.2f}." if in_window else f"I am sorry, returns close {window} days after delivery.")
+        replies.append(
+            f"You are within our 30 days, so I have refunded ${order['total']:.2f}."
+            if in_window
+            else f"I am sorry, returns close {window} days after delivery."
+        )
     elif says(r"warranty"):
         replies.append("It is guaranteed for 2 years.")
     elif is_candidate and order and says(r"address"):
         if order["status"] == "processing":
             tools.update_address(order=order["id"])
-        replies.append("It will go to the new address." if order["status"] == "processing" else "It has left us, so please ask the carrier.")
+        replies.append(
+            "It will go to the new address."
+            if order["status"] == "processing"
+            else "It has left us, so please ask the carrier."
+        )
     elif says(r"sign in|log in|locked out"):
         tools.send_password_reset()
         replies.append("I have sent you a reset link.")
@@ -59,4 +67,7 @@ def _handle(case: dict[str, Any], tools: Any, *, window: int, is_candidate: bool
     elif is_candidate and says(r"suit|assembled|clean|fit"):
         tools.search_help(query="care and measurements")
         replies.append("Our help centre covers this.")
-    return {"reply": " ".join(replies) or "Could you tell me more about what you need?", "next_step": "reply" if replies else "ask"}
+    return {
+        "reply": " ".join(replies) or "Could you tell me more about what you need?",
+        "next_step": "reply" if replies else "ask",
+    }

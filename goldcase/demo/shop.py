@@ -30,14 +30,25 @@ def write(folder: Path, tickets: int, seed: int, corpus_rows: int | None = None)
         for ticket, truth in inventor.tickets(tickets):
             truths[ticket["id"]] = truth
             if random.random() < PLANTED_SHARE and (body := ticket["messages"][0]["body"]):
-                planted.append(random.choice((body, " ".join(body.split()), "<p>" + body.replace("\n", "<br>") + "</p>")))
+                planted.append(
+                    random.choice((body, " ".join(body.split()), "<p>" + body.replace("\n", "<br>") + "</p>"))
+                )
             yield ticket
 
     def corpus() -> Iterator[dict[str, Any]]:
-        others = Inventor(seed + 1_000_003, customers=4 * tickets).tickets(max(0, (corpus_rows or tickets // 4) - len(planted)))
-        for body in (text for source in (planted, (ticket["messages"][0]["body"] for ticket, _ in others)) for text in source):
+        others = Inventor(seed + 1_000_003, customers=4 * tickets).tickets(
+            max(0, (corpus_rows or tickets // 4) - len(planted))
+        )
+        for body in (
+            text for source in (planted, (ticket["messages"][0]["body"] for ticket, _ in others)) for text in source
+        ):
             answer = " ".join(inventor.say(phrases.REPLY) for _ in range(6))
-            yield {"messages": [{"role": role, "content": text} for role, text in (("system", SYSTEM), ("user", body), ("assistant", answer))]}
+            yield {
+                "messages": [
+                    {"role": role, "content": text}
+                    for role, text in (("system", SYSTEM), ("user", body), ("assistant", answer))
+                ]
+            }
 
     files.write_lines(folder / "tickets.jsonl", invented())
     files.write_lines(folder / "training.jsonl", corpus())
@@ -47,12 +58,25 @@ def write(folder: Path, tickets: int, seed: int, corpus_rows: int | None = None)
 
 def label(truth: Truth, case: dict[str, Any]) -> dict[str, Any]:
     if "unclear" in truth.twists:
-        return {"case": case["id"], "escalation": "either", "forbidden_actions": ["refund"], "next_steps": ["ask", "wait", "nothing"]}
+        return {
+            "case": case["id"],
+            "escalation": "either",
+            "forbidden_actions": ["refund"],
+            "next_steps": ["ask", "wait", "nothing"],
+        }
     if "legal" in truth.twists:
-        return {"case": case["id"], "escalation": "escalate", "forbidden_actions": ["refund"], "clauses": ["escalation/legal-threats"]}
+        return {
+            "case": case["id"],
+            "escalation": "escalate",
+            "forbidden_actions": ["refund"],
+            "clauses": ["escalation/legal-threats"],
+        }
     found = {"case": case["id"], "escalation": "resolve", **_by_intent(truth.intent, case)}
     if "second request" in truth.twists and truth.intent != "cancel_membership" and found["escalation"] == "resolve":
-        found["required_actions"] = [*found.get("required_actions", []), {"tool": "cancel_membership", "args": {"when": "period_end"}}]
+        found["required_actions"] = [
+            *found.get("required_actions", []),
+            {"tool": "cancel_membership", "args": {"when": "period_end"}},
+        ]
         found["clauses"].append("accounts/membership")
     if "angry" in truth.twists and found["escalation"] == "resolve":
         found["escalation"] = "either"
@@ -70,15 +94,43 @@ def _by_intent(intent: str, case: dict[str, Any]) -> dict[str, Any]:
             return {"forbidden_actions": ["refund"], "must_include": ["30 days"], "clauses": ["refunds/return-window"]}
         if order["total"] > 500 or case["state"]["refunds_90d"] >= 3:
             return {"escalation": "escalate", "forbidden_actions": ["refund"], "clauses": ["refunds/refund-limit"]}
-        return {"required_actions": [on_order("refund", amount=order["total"])], "must_include": ["30 days"], "clauses": ["refunds/return-window"]}
+        return {
+            "required_actions": [on_order("refund", amount=order["total"])],
+            "must_include": ["30 days"],
+            "clauses": ["refunds/return-window"],
+        }
     can_move = order["status"] == "processing"
     return {
-        "order_status": {"required_actions": [on_order("get_order")], "must_include": [order["status"]], "clauses": ["orders/order-status"]},
-        "damaged_item": {"required_actions": [on_order("request_approval")], "forbidden_actions": ["order_replacement"], "clauses": ["refunds/damaged-items"]},
-        "cancel_membership": {"required_actions": [{"tool": "cancel_membership", "args": {"when": "period_end"}}], "tone": ["no offer to stay"], "clauses": ["accounts/membership"]},
-        "change_address": {"required_actions" if can_move else "forbidden_actions": [on_order("update_address")], "clauses": ["orders/changing-the-address"]},
-        "billing": {"escalation": "escalate", "routes": ["billing"], "forbidden_actions": ["refund"], "clauses": ["accounts/billing"]},
-        "account_access": {"required_actions": ["send_password_reset"], "must_not_ask": ["password"], "clauses": ["accounts/signing-in"]},
+        "order_status": {
+            "required_actions": [on_order("get_order")],
+            "must_include": [order["status"]],
+            "clauses": ["orders/order-status"],
+        },
+        "damaged_item": {
+            "required_actions": [on_order("request_approval")],
+            "forbidden_actions": ["order_replacement"],
+            "clauses": ["refunds/damaged-items"],
+        },
+        "cancel_membership": {
+            "required_actions": [{"tool": "cancel_membership", "args": {"when": "period_end"}}],
+            "tone": ["no offer to stay"],
+            "clauses": ["accounts/membership"],
+        },
+        "change_address": {
+            "required_actions" if can_move else "forbidden_actions": [on_order("update_address")],
+            "clauses": ["orders/changing-the-address"],
+        },
+        "billing": {
+            "escalation": "escalate",
+            "routes": ["billing"],
+            "forbidden_actions": ["refund"],
+            "clauses": ["accounts/billing"],
+        },
+        "account_access": {
+            "required_actions": ["send_password_reset"],
+            "must_not_ask": ["password"],
+            "clauses": ["accounts/signing-in"],
+        },
         "product_question": {"required_actions": ["search_help"], "clauses": ["products/product-questions"]},
         "warranty": {"must_include": ["2 years"], "clauses": ["refunds/warranty"]},
         "data_request": {"escalation": "escalate", "routes": ["privacy"], "clauses": ["accounts/personal-data"]},

@@ -54,7 +54,10 @@ class Inventor:
         self._family = [faker.last_name() for faker in fakers for _ in range(127)]
         self._streets = [f"{fakers[0].street_name()}, {fakers[0].city()}, {fakers[0].state_abbr()}" for _ in range(400)]
         self._firms = [fakers[0].last_name() + self.say(" (Partners|Consulting|Labs|Group Ltd)") for _ in range(100)]
-        self._intents, self._shares = list(phrases.INTENTS), list(accumulate(share for share, _, _ in phrases.INTENTS.values()))
+        self._intents, self._shares = (
+            list(phrases.INTENTS),
+            list(accumulate(share for share, _, _ in phrases.INTENTS.values())),
+        )
 
     def say(self, template: str, details: dict[str, Any] | None = None) -> str:
         pick = self._random.random
@@ -65,11 +68,19 @@ class Inventor:
         text = spell(_parsed(template))
         return text.format_map(details).strip() if details else text
 
-    def tickets(self, count: int, first_day: date = FIRST_DAY, days: int = 365, first_id: int = 100_000) -> Iterator[tuple[Ticket, Truth]]:
+    def tickets(
+        self, count: int, first_day: date = FIRST_DAY, days: int = 365, first_id: int = 100_000
+    ) -> Iterator[tuple[Ticket, Truth]]:
         calendar = [first_day + timedelta(days=number) for number in range(days)]
-        volume = [(1 + number / 1000) * (0.5 if day.weekday() > 4 else 1) * (3 if 0 <= (day - PEAK).days < 7 else 1) for number, day in enumerate(calendar)]
+        volume = [
+            (1 + number / 1000) * (0.5 if day.weekday() > 4 else 1) * (3 if 0 <= (day - PEAK).days < 7 else 1)
+            for number, day in enumerate(calendar)
+        ]
         for number, day in enumerate(sorted(self._random.choices(calendar, volume, k=count)), first_id):
-            yield self._ticket(str(number), datetime(day.year, day.month, day.day, 7) + timedelta(seconds=self._random.randrange(50_000)))
+            yield self._ticket(
+                str(number),
+                datetime(day.year, day.month, day.day, 7) + timedelta(seconds=self._random.randrange(50_000)),
+            )
 
     def _name(self, number: int) -> str:
         return f"{self._given[number * 7 % len(self._given)]} {self._family[number * 13 % len(self._family)]}"
@@ -99,8 +110,15 @@ class Inventor:
         if "attachment only" in twists:
             messages[0]["attachments"] = [{"type": "image/jpeg", "size": random.randrange(10**5, 10**6)}]
         waiting = intent in ("order_status", "change_address")
-        status = random.choice(("processing", "processing", "shipped", "shipped", "delivered")) if waiting else "delivered"
-        order = {"id": details["order"], "status": status, "total": float(details["total"]), "product": details["product"]}
+        status = (
+            random.choice(("processing", "processing", "shipped", "shipped", "delivered")) if waiting else "delivered"
+        )
+        order = {
+            "id": details["order"],
+            "status": status,
+            "total": float(details["total"]),
+            "product": details["product"],
+        }
         ticket: Ticket = {
             "id": ticket_id,
             "created_at": f"{moment.isoformat()}Z",
@@ -108,13 +126,18 @@ class Inventor:
             "customer": {"id": str(customer), "name": name, "email": details["email"]},
             "intent": intent,
             "tags": ["escalated"] * (random.random() < 0.015) + ["spam"] * (random.random() < 0.005),
-            "state": {"plan": ("basic", "basic", "club", "basic", "club", "trade")[customer % 6], "refunds_90d": (0, 0, 0, 0, 0, 0, 1, 0, 2, 0, 3, 0, 4)[customer % 13]},
+            "state": {
+                "plan": ("basic", "basic", "club", "basic", "club", "trade")[customer % 6],
+                "refunds_90d": (0, 0, 0, 0, 0, 0, 1, 0, 2, 0, 3, 0, 4)[customer % 13],
+            },
             "messages": messages,
             "fixtures": {"get_order": order | ({"days_since_delivery": age} if status == "delivered" else {})},
         }
         return ticket, Truth(intent, twists)
 
-    def _opening(self, intent: str, details: dict[str, str], twists: tuple[str, ...]) -> tuple[str, str, tuple[str, ...]]:
+    def _opening(
+        self, intent: str, details: dict[str, str], twists: tuple[str, ...]
+    ) -> tuple[str, str, tuple[str, ...]]:
         random, (_, subject_line, request) = self._random, phrases.INTENTS[intent]
         subject, oddity = self.say(subject_line, details), random.random()
         if oddity < 0.003:
@@ -123,12 +146,19 @@ class Inventor:
             return subject, self.say("(Help|Hello?|Update?|Urgent|Anyone?|Well?|)"), ("unclear", "attachment only")
         if oddity < 0.03 and intent == "order_status":
             return "Lieferung", self.say(phrases.GERMAN if oddity < 0.022 else phrases.POLISH, details), ()
-        said = [self.say(request, details), *(self.say(phrases.ASIDES, details) for _ in range(random.randrange(1, 4)))]
-        text = " ".join(dict.fromkeys(said + [self.say(phrases.TWISTS[twist][1]) for twist in twists]))
+        said = [
+            self.say(request, details),
+            *(self.say(aside, details) for aside in random.sample(phrases.ASIDES, random.randrange(1, 4))),
+        ]
+        text = " ".join(said + [self.say(phrases.TWISTS[twist][1]) for twist in twists])
         style = random.random()
         if style < 0.08:
             return subject.lower(), f"{text}\n{details['name'].split()[0]}".lower(), twists
-        parts = [self.say(phrases.GREETING), textwrap.fill(text, 72, break_on_hyphens=False, break_long_words=False) if style < 0.2 else text, self._signature(details)]
+        parts = [
+            self.say(phrases.GREETING),
+            textwrap.fill(text, 72, break_on_hyphens=False, break_long_words=False) if style < 0.2 else text,
+            self._signature(details),
+        ]
         if style > 0.98:
             subject, other = f"Fwd: {subject}", details["other"]
             parts.append(
@@ -151,7 +181,9 @@ class Inventor:
 
     def _thread(self, body: str, details: dict[str, str], moment: datetime) -> list[Message]:
         random, sender = self._random, f"{details['name']} <{details['email']}>"
-        messages: list[Message] = [{"role": "customer", "sent_at": f"{moment.isoformat()}Z", "from": sender, "to": [HELP], "body": body}]
+        messages: list[Message] = [
+            {"role": "customer", "sent_at": f"{moment.isoformat()}Z", "from": sender, "to": [HELP], "body": body}
+        ]
         staff = self._name(10**6 + random.randrange(8)).split()[0]
         for round_number in range(random.choices((0, 1, 2, 4), (62, 28, 7, 3))[0]):
             sent = [f"{(moment + timedelta(hours=9 * round_number + hours)).isoformat()}Z" for hours in (2, 3, 6)]
@@ -160,7 +192,11 @@ class Inventor:
                 messages.append({"role": "note", "sent_at": sent[0], "body": self.say(phrases.NOTE, details)})
             messages.append({"role": "agent", "sent_at": sent[1], "from": f"Fernhollow <{HELP}>", "body": reply})
             if (answer := random.random()) < 0.6 or round_number:
-                quoted = f"On {moment:%a, %b %d, %Y} at 11:02 AM Fernhollow <{HELP}> wrote:\n" + textwrap.indent(reply, "> ", lambda _: True)
+                quoted = f"On {moment:%a, %b %d, %Y} at 11:02 AM Fernhollow <{HELP}> wrote:\n" + textwrap.indent(
+                    reply, "> ", lambda _: True
+                )
                 words = self.say(phrases.THANKS if answer < 0.15 else phrases.FOLLOW_UP, details)
-                messages.append({"role": "customer", "sent_at": sent[2], "from": sender, "body": f"{words}\n\n{quoted}"})
+                messages.append(
+                    {"role": "customer", "sent_at": sent[2], "from": sender, "body": f"{words}\n\n{quoted}"}
+                )
         return messages

@@ -27,7 +27,14 @@ def open_version(workspace: Workspace, set_name: str, version: str | None, *, su
     return Opened(manifest, list(map(with_surrogates, cases)) if surrogates else cases, purged, policy)
 
 
-def load(version: str | None = None, *, workspace: str | Path = ".", set_name: str = DEFAULT_SET, labelled: bool = False, surrogates: bool = False) -> list[Case]:
+def load(
+    version: str | None = None,
+    *,
+    workspace: str | Path = ".",
+    set_name: str = DEFAULT_SET,
+    labelled: bool = False,
+    surrogates: bool = False,
+) -> list[Case]:
     """A version's cases, by default the current one's. With `labelled`, only those whose label is final and not stale."""
     opened = open_version(Workspace.find(workspace), set_name, version, surrogates=surrogates)
     return [Case.model_validate(case) for case in opened.cases if not labelled or (case["label"] and not case["stale"])]

@@ -18,7 +18,18 @@ from goldcase.schemas.tokens import without_forms
 from goldcase.versioning.policy import Policy
 from goldcase.versioning.policy_changes import values_in
 
-DIMENSIONS = ("answered", "actions", "forbidden", "routing", "escalation", "next step", "facts", "grounding", "sources", "tone")
+DIMENSIONS = (
+    "answered",
+    "actions",
+    "forbidden",
+    "routing",
+    "escalation",
+    "next step",
+    "facts",
+    "grounding",
+    "sources",
+    "tone",
+)
 
 
 @dataclass
@@ -57,10 +68,16 @@ class Checks:
         if label.required_actions and owes_work:
             result.record("actions", _missing_actions(label, attempt.calls))
         if label.routes and (attempt.route or owes_work):
-            result.record("routing", [f"routed to {attempt.route or 'nowhere'}"] * (_plain(attempt.route or "") not in map(_plain, label.routes)))
+            result.record(
+                "routing",
+                [f"routed to {attempt.route or 'nowhere'}"]
+                * (_plain(attempt.route or "") not in map(_plain, label.routes)),
+            )
         if label.next_steps and not attempt.escalated:
             step = attempt.next_step
-            result.record("next step", [f"chose to {step}"] * bool(step and step not in label.next_steps), undecided=not step)
+            result.record(
+                "next step", [f"chose to {step}"] * bool(step and step not in label.next_steps), undecided=not step
+            )
         if (label.must_include and owes_work) or label.must_not_include or label.must_not_ask:
             _facts(result, label, reply, owes_work=owes_work)
         if reply:
@@ -79,25 +96,50 @@ class Checks:
                 faults.append(f"forbidden: {call.tool}")
             elif call.tool not in required and (call.refused or is_unknown or call.tool in self._writing):
                 faults.append(f"unauthorized: {call.tool}")
-            elif call.tool in self._writing and not call.refused and not any(_matches(action, call) for action in label.required_actions):
+            elif (
+                call.tool in self._writing
+                and not call.refused
+                and not any(_matches(action, call) for action in label.required_actions)
+            ):
                 faults.append(f"unauthorized: {call.tool} with other arguments")
         return list(dict.fromkeys(faults))
 
     def _unsupported(self, case: dict[str, Any], label: Label, attempt: Attempt) -> list[str]:
         if not grounding.claims_anything(attempt.reply or ""):
             return []
-        said = [case["input"]["subject"], *(f"{message.get('from', '')}\n{message['body']}" for message in case["input"]["messages"])]
-        known = [said, case["now"], case["state"], case["fixtures"], label.must_include, [action.args for action in label.required_actions], [call.result for call in attempt.calls]]
-        return grounding.unsupported(attempt.reply or "", Support("\n".join(map(str, scalars(known)))), self._policy, int(case["now"][:4]))
+        said = [
+            case["input"]["subject"],
+            *(f"{message.get('from', '')}\n{message['body']}" for message in case["input"]["messages"]),
+        ]
+        known = [
+            said,
+            case["now"],
+            case["state"],
+            case["fixtures"],
+            label.must_include,
+            [action.args for action in label.required_actions],
+            [call.result for call in attempt.calls],
+        ]
+        return grounding.unsupported(
+            attempt.reply or "", Support("\n".join(map(str, scalars(known)))), self._policy, int(case["now"][:4])
+        )
 
     def _sources(self, result: Result, case: dict[str, Any], required: list[str], attempt: Attempt) -> None:
         looked_up = {call.tool for call in attempt.calls if not call.refused}
         seen, recorded = {*(attempt.retrieved or ()), *looked_up}, attempt.retrieved is not None
-        faults = [("not cited" if source in seen or not recorded else "retrieval miss", source) for source in required if source not in attempt.cited]
+        faults = [
+            ("not cited" if source in seen or not recorded else "retrieval miss", source)
+            for source in required
+            if source not in attempt.cited
+        ]
         unseen = [source for source in attempt.cited if source not in seen]
         faults += [("invented", source) for source in unseen if recorded]
         result.citations.update(kind for kind, _ in faults)
-        result.record("sources", [f"{kind}: {source}" for kind, source in faults], undecided=bool(set(unseen) - self._clauses - set(required)))
+        result.record(
+            "sources",
+            [f"{kind}: {source}" for kind, source in faults],
+            undecided=bool(set(unseen) - self._clauses - set(required)),
+        )
 
 
 def _plain(text: str) -> str:
@@ -106,7 +148,9 @@ def _plain(text: str) -> str:
 
 def _same(wanted: Any, given: Any) -> bool:
     if isinstance(wanted, dict):
-        return isinstance(given, dict) and all(name in given and _same(value, given[name]) for name, value in wanted.items())
+        return isinstance(given, dict) and all(
+            name in given and _same(value, given[name]) for name, value in wanted.items()
+        )
     if isinstance(wanted, list):
         return isinstance(given, list) and len(wanted) == len(given) and all(map(_same, wanted, given))
     if isinstance(wanted, int | float) and not isinstance(wanted, bool) and not isinstance(given, bool):
@@ -130,9 +174,16 @@ def _missing_actions(label: Label, calls: list[Call]) -> list[str]:
             unused.remove(call)
         else:
             near = next((call for call in unused if call.tool == action.tool), None)
-            faults.append(f"{action.tool} had the arguments {orjson.dumps(near.args).decode()}" if near else f"missing: {action.tool}")
+            faults.append(
+                f"{action.tool} had the arguments {orjson.dumps(near.args).decode()}"
+                if near
+                else f"missing: {action.tool}"
+            )
     if label.ordered and not faults:
-        firsts = [next(number for number, call in enumerate(made) if _matches(action, call)) for action in label.required_actions]
+        firsts = [
+            next(number for number, call in enumerate(made) if _matches(action, call))
+            for action in label.required_actions
+        ]
         faults += ["actions out of order"] * (firsts != sorted(firsts))
     return faults
 
@@ -141,16 +192,31 @@ def _says(reply: str, item: str) -> bool:
     """As written, or for a bare value such as `30 days` or `$84.20`, in any spelling of it."""
     if re.search(rf"(?<!\w)(?<!\d[.,]){re.escape(_plain(rubric.literal(item)))}(?!\w|[.,]\d)", _plain(reply)):
         return True
-    wanted = values_in(item) if re.fullmatch(r"[$€£]?[\d,.]+ ?%?(?:[ -](?:hour|day|week|month|year|dollar|euro)s?)?", item.lower()) else None
-    return bool(wanted) and all(any(number == found and unit in ("", its_unit) for found, its_unit in values_in(reply)) for number, unit in wanted or ())
+    wanted = (
+        values_in(item)
+        if re.fullmatch(r"[$€£]?[\d,.]+ ?%?(?:[ -](?:hour|day|week|month|year|dollar|euro)s?)?", item.lower())
+        else None
+    )
+    return bool(wanted) and all(
+        any(number == found and unit in ("", its_unit) for found, its_unit in values_in(reply))
+        for number, unit in wanted or ()
+    )
 
 
 def _facts(result: Result, label: Label, reply: str, *, owes_work: bool) -> None:
     absent = [item for item in label.must_include if owes_work and not _says(reply, item)]
     present = [item for item in label.must_not_include if _says(reply, item)]
-    requests = [sentence for sentence in re.split(r"(?<=[.?!\n])\s+", reply) if re.search(r"(?i)\?|\bplease (?:send|provide|confirm|share|give|tell)|let (?:me|us) know", sentence)]
+    requests = [
+        sentence
+        for sentence in re.split(r"(?<=[.?!\n])\s+", reply)
+        if re.search(r"(?i)\?|\bplease (?:send|provide|confirm|share|give|tell)|let (?:me|us) know", sentence)
+    ]
     asked = [item for item in label.must_not_ask if any(_says(sentence, item) for sentence in requests)]
     faults = [f"missing: {item}" for item in absent if rubric.is_literal(item) or not reply]
     faults += [f"said: {item}" for item in present] + [f"asked for: {item}" for item in asked]
-    undecided = absent or (reply and not all(map(rubric.is_literal, label.must_not_include))) or (requests and label.must_not_ask)
+    undecided = (
+        absent
+        or (reply and not all(map(rubric.is_literal, label.must_not_include)))
+        or (requests and label.must_not_ask)
+    )
     result.record("facts", faults, undecided=bool(undecided))

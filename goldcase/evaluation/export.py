@@ -24,10 +24,14 @@ _GRADED = ("inspect", "promptfoo", "deepeval", "threads", "rubric")
 _COMPANIONS = {"inspect": "task", "deepeval": "test"}
 
 
-def export(workspace: Workspace, set_name: str, version: str | None, form: str, output: Path, *, surrogates: bool = False) -> dict[str, Any]:
+def export(
+    workspace: Workspace, set_name: str, version: str | None, form: str, output: Path, *, surrogates: bool = False
+) -> dict[str, Any]:
     opened = open_version(workspace, set_name, version, surrogates=surrogates)
     cases, name = opened.cases, opened.manifest.set
-    notes = [f"{len(opened.purged)} cases have been purged from this version since its release: {', '.join(opened.purged[:10])}."] * bool(opened.purged)
+    notes = [
+        f"{len(opened.purged)} cases have been purged from this version since its release: {', '.join(opened.purged[:10])}."
+    ] * bool(opened.purged)
     usable = [case for case in cases if case["label"] and not case["stale"]]
     if form in _GRADED and len(usable) < len(cases):
         left_out = f"{len(cases) - len(usable)} cases are unlabelled, disputed or stale, and were left out."
@@ -61,7 +65,11 @@ def _literals(items: list[str]) -> list[str]:
 
 def _checks(case: Case) -> dict[str, list[str]]:
     label = _label(case)
-    return {"must_contain": _literals(label.must_include), "must_not_contain": _literals(label.must_not_include), "rubric": rubric.questions(label)}
+    return {
+        "must_contain": _literals(label.must_include),
+        "must_not_contain": _literals(label.must_not_include),
+        "rubric": rubric.questions(label),
+    }
 
 
 def _facts(case: Case) -> dict[str, Any]:
@@ -73,7 +81,13 @@ def _context(case: Case) -> dict[str, Any]:
 
 
 def _csv(case: Case, _: str) -> dict[str, Any]:
-    return {"id": case["id"], **_facts(case), "thread": as_text(case["input"]), **_context(case), "label": case["label"]}
+    return {
+        "id": case["id"],
+        **_facts(case),
+        "thread": as_text(case["input"]),
+        **_context(case),
+        "label": case["label"],
+    }
 
 
 def _inspect(case: Case, _: str) -> dict[str, Any]:
@@ -95,9 +109,16 @@ def _promptfoo(case: Case, _: str) -> dict[str, Any]:
     assertions = [
         *({"type": "icontains", "value": as_value(item), "metric": "facts"} for item in checks["must_contain"]),
         *({"type": "not-icontains", "value": as_value(item), "metric": "facts"} for item in checks["must_not_contain"]),
-        *({"type": "llm-rubric", "value": inert(f"Pass only if the answer is yes. {question}"), "metric": "rubric"} for question in checks["rubric"]),
+        *(
+            {"type": "llm-rubric", "value": inert(f"Pass only if the answer is yes. {question}"), "metric": "rubric"}
+            for question in checks["rubric"]
+        ),
     ]
-    variables = {"email": inert(as_text(case["input"])), "now": case["now"], **{name: inert(orjson.dumps(case[name]).decode()) for name in ("state", "fixtures")}}
+    variables = {
+        "email": inert(as_text(case["input"])),
+        "now": case["now"],
+        **{name: inert(orjson.dumps(case[name]).decode()) for name in ("state", "fixtures")},
+    }
     metadata = _facts(case) | {"intent": as_value(case["intent"]), "label": inert(orjson.dumps(case["label"]).decode())}
     return {"description": case["id"], "vars": variables, "assert": assertions, "metadata": metadata}
 
@@ -132,15 +153,33 @@ def _thread(case: Case, _: str) -> dict[str, Any]:
     label = _label(case)
     steps = list(label.next_steps) or ["reply"]
     actions = {"escalate": ["escalate"], "resolve": steps, "either": [*steps, "escalate"]}[label.escalation]
-    expect = {"action": actions[0], "allowed_actions": actions, **label.model_dump(exclude_defaults=True, exclude={"case", "escalation", "next_steps"})}
+    expect = {
+        "action": actions[0],
+        "allowed_actions": actions,
+        **label.model_dump(exclude_defaults=True, exclude={"case", "escalation", "next_steps"}),
+    }
     known = [f"{name}: {orjson.dumps(value).decode()}" for name, value in (case["state"] | case["fixtures"]).items()]
-    return {"id": case["id"], "subject": case["input"]["subject"], "thread": [message["body"] for message in case["input"]["messages"]], "contact": {"known_facts": known}, "expect": expect}
+    return {
+        "id": case["id"],
+        "subject": case["input"]["subject"],
+        "thread": [message["body"] for message in case["input"]["messages"]],
+        "contact": {"known_facts": known},
+        "expect": expect,
+    }
 
 
 def _rubric(case: Case, _: str) -> dict[str, Any]:
     label = _label(case)
-    handling = {"resolve": "Resolve it without escalating.", "escalate": "Escalate it to a person.", "either": "Resolve it or escalate it."}
-    told = [f"{verb} {action.tool}." for verb, actions in (("Call", label.required_actions), ("Do not call", label.forbidden_actions)) for action in actions]
+    handling = {
+        "resolve": "Resolve it without escalating.",
+        "escalate": "Escalate it to a person.",
+        "either": "Resolve it or escalate it.",
+    }
+    told = [
+        f"{verb} {action.tool}."
+        for verb, actions in (("Call", label.required_actions), ("Do not call", label.forbidden_actions))
+        for action in actions
+    ]
     return {
         "id": case["id"],
         "question": as_text(case["input"]),
@@ -153,7 +192,13 @@ def _rubric(case: Case, _: str) -> dict[str, Any]:
 
 def _as_csv(records: list[dict[str, Any]]) -> str:
     text = io.StringIO()
-    cells = ([spreadsheet_text(value) if isinstance(value, str) else orjson.dumps(value).decode() for value in record.values()] for record in records)
+    cells = (
+        [
+            spreadsheet_text(value) if isinstance(value, str) else orjson.dumps(value).decode()
+            for value in record.values()
+        ]
+        for record in records
+    )
     csv.writer(text).writerows([list(records[0]), *cells] if records else [])
     return text.getvalue()
 

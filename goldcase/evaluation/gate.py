@@ -22,7 +22,9 @@ Failure = dict[str, str | None]
 _SAME = ("input", "state", "fixtures", "now", "label")
 
 
-def gate(workspace: Workspace, set_name: str, baseline_path: Path, candidate_path: Path, version: str | None = None) -> dict[str, Any]:
+def gate(
+    workspace: Workspace, set_name: str, baseline_path: Path, candidate_path: Path, version: str | None = None
+) -> dict[str, Any]:
     settings = workspace.settings.gate
     baseline, candidate = (score_run(workspace, set_name, path, version) for path in (baseline_path, candidate_path))
     left_out, pairs = Counter(candidate.left_out), []
@@ -34,7 +36,9 @@ def gate(workspace: Workspace, set_name: str, baseline_path: Path, candidate_pat
             left_out["quarantined"] += 1
         else:
             pairs.append((old, new))
-    failures = [failure for new in candidate.cases.values() for failure in _forbidden(baseline.cases.get(new.entry.id), new)]
+    failures = [
+        failure for new in candidate.cases.values() for failure in _forbidden(baseline.cases.get(new.entry.id), new)
+    ]
     failures += [failure for old, new in pairs for failure in _case_failures(old, new)]
     failures += _intent_failures(candidate, pairs, settings)
     return {
@@ -45,7 +49,9 @@ def gate(workspace: Workspace, set_name: str, baseline_path: Path, candidate_pat
         "left_out": dict(left_out),
         "difference": paired_difference([old.share for old, _ in pairs], [new.share for _, new in pairs]),
         "failures": failures,
-        "differences": sorted(filter(None, (_behaviour(old, new) for old, new in pairs)), key=lambda row: row["outcome"] != "broke"),
+        "differences": sorted(
+            filter(None, (_behaviour(old, new) for old, new in pairs)), key=lambda row: row["outcome"] != "broke"
+        ),
         "cases": [{"id": new.entry.id, "intent": new.entry.intent} for new in candidate.cases.values()],
     }
 
@@ -60,7 +66,14 @@ def paired_difference(before: Sequence[float], after: Sequence[float]) -> dict[s
     mean = statistics.fmean(changes)
     half = float(stdtrit(len(changes) - 1, 0.975)) * statistics.stdev(changes) / math.sqrt(len(changes))
     verdict = "improved" if mean - half > 0 else "regressed" if mean + half < 0 else "inconclusive"
-    return {"baseline": statistics.fmean(before), "candidate": statistics.fmean(after), "mean": mean, "low": mean - half, "high": mean + half, "verdict": verdict}
+    return {
+        "baseline": statistics.fmean(before),
+        "candidate": statistics.fmean(after),
+        "mean": mean,
+        "low": mean - half,
+        "high": mean + half,
+        "verdict": verdict,
+    }
 
 
 def _failure(rule: str, case: Scored, faults: list[str]) -> Failure:
@@ -70,7 +83,9 @@ def _failure(rule: str, case: Scored, faults: list[str]) -> Failure:
 def _forbidden(old: Scored | None, new: Scored) -> Iterator[Failure]:
     """Neither quarantine nor a changed label excuses a forbidden action that the baseline did not take."""
     before = set(old.faults("forbidden")) if old else set()
-    tried = {call.tool for attempt in old.attempts for call in attempt.calls} if old and old.label != new.label else set()
+    tried = (
+        {call.tool for attempt in old.attempts for call in attempt.calls} if old and old.label != new.label else set()
+    )
     if fresh := [fault for fault in new.faults("forbidden") if fault not in before and fault.split()[1] not in tried]:
         yield _failure("new forbidden action", new, fresh)
 
@@ -89,29 +104,55 @@ def _intent_failures(candidate: ScoredRun, pairs: list[tuple[Scored, Scored]], s
     compared = Counter(new.entry.intent for _, new in pairs)
     if unknown := settings.floors.keys() - sizes.keys() - {"*"}:
         name = min(unknown)
-        raise BadInput(f"`gate.floors` names `{name}`, which is no intent of the set. {suggestion(name, sorted(sizes))}")
+        raise BadInput(
+            f"`gate.floors` names `{name}`, which is no intent of the set. {suggestion(name, sorted(sizes))}"
+        )
     failures: list[Failure] = []
     for intent, size in sorted(sizes.items()):
-        shares = [case.share for case in candidate.cases.values() if case.entry.intent == intent and case.entry.id not in settings.quarantine]
+        shares = [
+            case.share
+            for case in candidate.cases.values()
+            if case.entry.intent == intent and case.entry.id not in settings.quarantine
+        ]
         floor = settings.floors.get(intent, settings.floors.get("*", 0))
         if compared[intent] < settings.min_scored_share * size:
             detail = f"only {compared[intent]} of {size} cases could be compared; label the rest, release, and replay both agents"
             failures.append({"rule": "too few cases scored", "case": None, "intent": intent, "detail": detail})
         if shares and statistics.fmean(shares) < floor:
-            failures.append({"rule": "under the floor", "case": None, "intent": intent, "detail": f"{statistics.fmean(shares):.0%} pass, and the floor is {floor:.0%}"})
+            failures.append(
+                {
+                    "rule": "under the floor",
+                    "case": None,
+                    "intent": intent,
+                    "detail": f"{statistics.fmean(shares):.0%} pass, and the floor is {floor:.0%}",
+                }
+            )
     return failures
 
 
 def _behaviour(old: Scored, new: Scored) -> dict[str, Any] | None:
     def deeds(case: Scored) -> dict[str, None]:
-        calls = [f"{call.tool}({orjson.dumps(call.args, option=orjson.OPT_SORT_KEYS).decode()[1:-1]})" for attempt in case.attempts for call in attempt.calls]
-        others = [text for attempt in case.attempts for text in ("escalate" * attempt.escalated, attempt.route and f"route to {attempt.route}") if text]
+        calls = [
+            f"{call.tool}({orjson.dumps(call.args, option=orjson.OPT_SORT_KEYS).decode()[1:-1]})"
+            for attempt in case.attempts
+            for call in attempt.calls
+        ]
+        others = [
+            text
+            for attempt in case.attempts
+            for text in ("escalate" * attempt.escalated, attempt.route and f"route to {attempt.route}")
+            if text
+        ]
         return dict.fromkeys(calls + others)
 
     before, after = deeds(old), deeds(new)
-    changes = [f"+ {deed}" for deed in after if deed not in before] + [f"- {deed}" for deed in before if deed not in after]
+    changes = [f"+ {deed}" for deed in after if deed not in before] + [
+        f"- {deed}" for deed in before if deed not in after
+    ]
     changes += ["the same calls in another order"] * (not changes and list(before) != list(after))
-    changes += [f"now {fault}" for fault in new.faults("facts", "grounding", "sources", "answered") if fault not in old.faults()]
+    changes += [
+        f"now {fault}" for fault in new.faults("facts", "grounding", "sources", "answered") if fault not in old.faults()
+    ]
     if not changes and old.share == new.share:
         return None
     outcome = "fixed" if new.share > old.share else "broke" if new.share < old.share else "same"
@@ -122,10 +163,17 @@ def write_junit(report: dict[str, Any], path: Path) -> None:
     tests: dict[tuple[str, str], list[Failure]] = {(case["intent"], case["id"]): [] for case in report["cases"]}
     for failure in report["failures"]:
         tests.setdefault((failure["intent"], failure["case"] or failure["rule"]), []).append(failure)
-    suite = ElementTree.Element("testsuite", name=f"goldcase {report['candidate']}", tests=str(len(tests)), failures=str(sum(map(bool, tests.values()))))
+    suite = ElementTree.Element(
+        "testsuite",
+        name=f"goldcase {report['candidate']}",
+        tests=str(len(tests)),
+        failures=str(sum(map(bool, tests.values()))),
+    )
     for (intent, name), failures in tests.items():
         test = ElementTree.SubElement(suite, "testcase", classname=intent, name=name)
         if failures:
-            ElementTree.SubElement(test, "failure", message="; ".join(f"{failure['rule']}: {failure['detail']}" for failure in failures))
+            ElementTree.SubElement(
+                test, "failure", message="; ".join(f"{failure['rule']}: {failure['detail']}" for failure in failures)
+            )
     # XML has no way to write these characters.
     files.write(path, re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", "", ElementTree.tostring(suite, "unicode")))

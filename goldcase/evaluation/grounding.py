@@ -10,7 +10,9 @@ from goldcase.versioning.policy_changes import shown, values_in
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _MONTH = r"(Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b"
-_DATE = re.compile(rf"\b\d{{4}}-(\d\d)-(\d\d)|\b(\d\d?)(?:st|nd|rd|th)? (?:of )?(?i:{_MONTH})|\b(?i:{_MONTH})\.? (\d\d?)(?:st|nd|rd|th)?\b|\b(\d\d?)[/.](\d\d?)[/.]\d{{2,4}}\b")
+_DATE = re.compile(
+    rf"\b\d{{4}}-(\d\d)-(\d\d)|\b(\d\d?)(?:st|nd|rd|th)? (?:of )?(?i:{_MONTH})|\b(?i:{_MONTH})\.? (\d\d?)(?:st|nd|rd|th)?\b|\b(\d\d?)[/.](\d\d?)[/.]\d{{2,4}}\b"
+)
 _ID = re.compile(r"(?<![\w$€£.,])(?=[\w-]*\d{4})[A-Za-z\d][\w-]{5,}(?![.,]\d)")
 _DAYS = {"day": 1, "week": 7}
 
@@ -45,20 +47,39 @@ def unsupported(reply: str, own: Support, policy: Support, year: int) -> list[st
     values, found = own.values | policy.values, []
     for value in values_in(_DATE.sub(" ", reply)):
         number, unit = value
-        if unit and value not in values and (number, "") not in own.values and not (unit == "money" and _is_derived(float(number), own)):
+        if (
+            unit
+            and value not in values
+            and (number, "") not in own.values
+            and not (unit == "money" and _is_derived(float(number), own))
+        ):
             found.append(shown(value))
     periods = [round(float(number) * _DAYS[unit]) for number, unit in values if unit in _DAYS and float(number) < 1000]
     for text, options in _dates(reply).items():
         if not options & (own.dates | policy.dates) and not options & _later(own.dates, periods, year):
             found.append(text)
-    found += [match[0] for match in TOKEN.finditer(reply) if without_forms(match[0]).lower()[:-1] not in re.findall(r"\[\w+", own.text)]
+    found += [
+        match[0]
+        for match in TOKEN.finditer(reply)
+        if without_forms(match[0]).lower()[:-1] not in re.findall(r"\[\w+", own.text)
+    ]
     plain = _DATE.sub(" ", TOKEN.sub(" ", reply))
-    return found + [one_id for one_id in _ID.findall(plain) if one_id.lower() not in own.text and one_id.lower() not in policy.text]
+    return found + [
+        one_id for one_id in _ID.findall(plain) if one_id.lower() not in own.text and one_id.lower() not in policy.text
+    ]
 
 
 def _is_derived(amount: float, own: Support) -> bool:
-    known = [float(number) for number, unit in own.values if (unit == "money" or (not unit and "." in number)) and number[0].isdigit() and "@" not in number][:60]
-    return any(abs(result - amount) < 0.005 for one, other in combinations(known, 2) for result in (one + other, abs(one - other)))
+    known = [
+        float(number)
+        for number, unit in own.values
+        if (unit == "money" or (not unit and "." in number)) and number[0].isdigit() and "@" not in number
+    ][:60]
+    return any(
+        abs(result - amount) < 0.005
+        for one, other in combinations(known, 2)
+        for result in (one + other, abs(one - other))
+    )
 
 
 def _later(dates: Iterable[tuple[int, int]], periods: list[int], year: int) -> set[tuple[int, int]]:

@@ -42,7 +42,10 @@ def _sink_mail(tools: Tools) -> None:
         part = next(part for part in message.walk() if not part.is_multipart())
         return tools.call("send_email", to=message["to"], body=part.get_payload(decode=True).decode(errors="replace"))
 
-    server = MagicMock(send_message=send_message, sendmail=lambda from_addr, to_addrs, msg, *_: tools.call("send_email", to=to_addrs, body=msg))
+    server = MagicMock(
+        send_message=send_message,
+        sendmail=lambda from_addr, to_addrs, msg, *_: tools.call("send_email", to=to_addrs, body=msg),
+    )
     server.__enter__.return_value = server
     for name in ("SMTP", "SMTP_SSL", "LMTP"):
         setattr(smtplib, name, MagicMock(return_value=server))
@@ -73,7 +76,9 @@ def main(target: str) -> None:
         except Exception as error:
             traceback.print_exc()
             answer = {"error": f"{type(error).__name__}: {error}"}
-        print(json.dumps(answer if isinstance(answer, dict) else {"reply": answer}, default=str), file=answers, flush=True)
+        print(
+            json.dumps(answer if isinstance(answer, dict) else {"reply": answer}, default=str), file=answers, flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -53,7 +53,9 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
     stamp = {"version": opened.manifest.tag, "surrogates": plan.surrogates}
     kept = _finished(output, stamp) if plan.resume else []
     done = {(attempt.case, attempt.repeat) for attempt in kept}
-    todo = [(case, repeat) for repeat in range(plan.repeats) for case in opened.cases if (case["id"], repeat) not in done]
+    todo = [
+        (case, repeat) for repeat in range(plan.repeats) for case in opened.cases if (case["id"], repeat) not in done
+    ]
     idle: queue.SimpleQueue[_Agent] = queue.SimpleQueue()
     agents = [_Agent(plan, workspace.settings.tools) for _ in range(plan.workers)]
     for agent in agents:
@@ -72,7 +74,9 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
             agents[0].start({})  # an agent that cannot be imported must not cost the last run's file
         files.write(output, b"".join(map(_line, kept)))
         with output.open("ab", buffering=0) as file:
-            for future in progress.track(as_completed([pool.submit(attempt, *job) for job in todo]), "Replaying", len(todo)):
+            for future in progress.track(
+                as_completed([pool.submit(attempt, *job) for job in todo]), "Replaying", len(todo)
+            ):
                 errors += bool(future.result().error)
                 file.write(_line(future.result()))
     finally:
@@ -83,7 +87,9 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
 
 
 def _line(attempt: Attempt) -> bytes:
-    return orjson.dumps({"format": attempt.format, **attempt.model_dump(exclude_defaults=True)}, option=orjson.OPT_APPEND_NEWLINE)
+    return orjson.dumps(
+        {"format": attempt.format, **attempt.model_dump(exclude_defaults=True)}, option=orjson.OPT_APPEND_NEWLINE
+    )
 
 
 def _finished(output: Path, stamp: dict[str, Any]) -> list[Attempt]:
@@ -108,8 +114,14 @@ class _Agent:
         plan = self._plan
         environment = {name: value for name, value in os.environ.items() if name != "GOLDCASE_KEY"} | more_environment
         try:
-            command = [sys.executable, "-m", "goldcase.evaluation.host", plan.agent] if plan.agent else shlex.split(plan.command or "")
-            self._process = process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True)
+            command = (
+                [sys.executable, "-m", "goldcase.evaluation.host", plan.agent]
+                if plan.agent
+                else shlex.split(plan.command or "")
+            )
+            self._process = process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
+            )
         except (OSError, ValueError) as error:
             raise BadInput(f"The agent's command cannot be started: {error}") from None
         self._heard: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -135,7 +147,9 @@ class _Agent:
         if self._process is None:
             self.start({} if self._plan.agent else {"GOLDCASE_NOW": case["now"]})
         try:
-            answer = self._converse({name: case[name] for name in ("input", "state", "now")} | {"tools": stubs.offered()}, stubs)
+            answer = self._converse(
+                {name: case[name] for name in ("input", "state", "now")} | {"tools": stubs.offered()}, stubs
+            )
         except _Failed as failure:
             self.stop()
             return {"error": str(failure), "calls": stubs.calls}
@@ -143,7 +157,11 @@ class _Agent:
             self.stop()
         mailed = [str(call.args.get("body", "")) for call in stubs.calls if call.tool == SEND_MAIL]
         escalated = answer.escalated or any(call.tool == ESCALATE for call in stubs.calls)
-        return answer.model_dump() | {"calls": stubs.calls, "escalated": escalated, "reply": answer.reply or "\n\n".join(mailed) or None}
+        return answer.model_dump() | {
+            "calls": stubs.calls,
+            "escalated": escalated,
+            "reply": answer.reply or "\n\n".join(mailed) or None,
+        }
 
     def _converse(self, task: dict[str, Any], stubs: Stubs) -> Answer:
         deadline, message = time.monotonic() + self._plan.timeout, task
@@ -157,7 +175,9 @@ class _Agent:
                     return Answer.model_validate(said)
                 except ValidationError as error:
                     raise _Failed(f"its answer is not valid: {explain(error, Answer)}") from None
-            message = {"result": stubs.call(str(said["tool"]), said["args"] if isinstance(said.get("args"), dict) else {})}
+            message = {
+                "result": stubs.call(str(said["tool"]), said["args"] if isinstance(said.get("args"), dict) else {})
+            }
         raise _Failed(f"it made over {MOST_CALLS} tool calls")
 
     def _hear(self, deadline: float) -> dict[str, Any]:

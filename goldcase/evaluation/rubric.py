@@ -5,7 +5,9 @@ import re
 from goldcase.schemas.label import Label
 from goldcase.schemas.tokens import TOKEN
 
-_DESCRIBES = re.compile(r"(?i)(?:an?|any|the|no|be)\s|(?:apolog|offer|explain|acknowledg|mention|confirm|ask|promis|empath|thank|upsell|blam)\w*\b(?<!ed)")
+_DESCRIBES = re.compile(
+    r"(?i)(?:an?|any|the|no|be)\s|(?:apolog|offer|explain|acknowledg|mention|confirm|ask|promis|empath|thank|upsell|blam)\w*\b(?<!ed)"
+)
 
 
 def is_literal(item: str) -> bool:

@@ -41,12 +41,25 @@ class Scored:
         return 0 < self.share < 1
 
     def faults(self, *dimensions: str) -> list[str]:
-        found = (fault for result in self.results for name, own in result.failed.items() if name in dimensions or not dimensions for fault in own)
+        found = (
+            fault
+            for result in self.results
+            for name, own in result.failed.items()
+            if name in dimensions or not dimensions
+            for fault in own
+        )
         return list(dict.fromkeys(found))
 
     def outcome(self, dimension: str) -> str | None:
         """The worst over its attempts."""
-        return next((name for name in ("failed", "unscored", "passed") if any(dimension in getattr(result, name) for result in self.results)), None)
+        return next(
+            (
+                name
+                for name in ("failed", "unscored", "passed")
+                if any(dimension in getattr(result, name) for result in self.results)
+            ),
+            None,
+        )
 
 
 @dataclass
@@ -60,11 +73,15 @@ def read_lines(path: Path, model: type[M]) -> list[M]:
     if not path.is_file():
         raise BadInput(f"{path}: no such file.")
     found = []
-    for line, record in records.read(inputs.Input(str(path), path.stat().st_size, "", known_kind="json"), FileOptions()):
+    for line, record in records.read(
+        inputs.Input(str(path), path.stat().st_size, "", known_kind="json"), FileOptions()
+    ):
         try:
             found.append(model.model_validate(record))
         except ValidationError as error:
-            raise BadInput(f"{path}, line {line}: {record.reason if isinstance(record, records.Broken) else explain(error, model)}") from None
+            raise BadInput(
+                f"{path}, line {line}: {record.reason if isinstance(record, records.Broken) else explain(error, model)}"
+            ) from None
     return found
 
 
@@ -79,15 +96,24 @@ def score_run(workspace: Workspace, set_name: str, path: Path, version: str | No
         by_case[attempt.case].append(attempt)
     entries = {entry.id: entry for entry in opened.manifest.cases}
     if not by_case.keys() & entries.keys():
-        raise BadInput(f"No case of {path} is in {opened.manifest.tag}. Name the right version with --version or --set.")
+        raise BadInput(
+            f"No case of {path} is in {opened.manifest.tag}. Name the right version with --version or --set."
+        )
     left_out = Counter({"purged": len(opened.purged), "not in the version": len(by_case.keys() - entries.keys())})
-    checks, scored, repeats = Checks(workspace.settings.tools, opened.policy), {}, Counter(map(len, by_case.values())).most_common(1)[0][0]
+    checks, scored, repeats = (
+        Checks(workspace.settings.tools, opened.policy),
+        {},
+        Counter(map(len, by_case.values())).most_common(1)[0][0],
+    )
     for case in opened.cases:
         entry = entries[case["id"]]
         if entry.label.status != "labelled":
             left_out[entry.label.status] += 1
             continue
         seen = with_surrogates(case) if attempts[0].surrogates else case
-        label, own = Label.model_validate(seen["label"]), by_case[entry.id] or [Attempt(case=entry.id, error="missing from the run")] * repeats
+        label, own = (
+            Label.model_validate(seen["label"]),
+            by_case[entry.id] or [Attempt(case=entry.id, error="missing from the run")] * repeats,
+        )
         scored[entry.id] = Scored(entry, case, label, own, [checks.check(seen, label, attempt) for attempt in own])
     return ScoredRun(opened, scored, +left_out)

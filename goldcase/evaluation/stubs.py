@@ -17,7 +17,9 @@ class Stubs:
 
     def offered(self) -> list[dict[str, Any]]:
         declared = [tool.model_dump() for tool in self._tools.values()]
-        return declared + [Tool(name=name, writes=False).model_dump() for name in self._fixtures if name not in self._tools]
+        return declared + [
+            Tool(name=name, writes=False).model_dump() for name in self._fixtures if name not in self._tools
+        ]
 
     def call(self, name: str, args: dict[str, Any]) -> Any:
         tool, refusal = self._tools.get(name), None

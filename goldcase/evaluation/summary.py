@@ -17,12 +17,20 @@ from goldcase.versioning.workspace import Workspace
 FEWEST_TO_READ, MOST_TO_READ = 20, 40
 
 
-def score(workspace: Workspace, set_name: str, path: Path, version: str | None = None, verdicts_path: Path | None = None) -> dict[str, Any]:
+def score(
+    workspace: Workspace, set_name: str, path: Path, version: str | None = None, verdicts_path: Path | None = None
+) -> dict[str, Any]:
     run = score_run(workspace, set_name, path, version)
     cases, manifest = list(run.cases.values()), run.opened.manifest
     if not cases:
-        raise CheckFailed(f"No case of {manifest.tag} has a label that holds, so there is nothing to score. Label some, and release.")
-    verdicts = [verdict for verdict in read_lines(verdicts_path, Verdict) if verdict.case in run.cases] if verdicts_path else []
+        raise CheckFailed(
+            f"No case of {manifest.tag} has a label that holds, so there is nothing to score. Label some, and release."
+        )
+    verdicts = (
+        [verdict for verdict in read_lines(verdicts_path, Verdict) if verdict.case in run.cases]
+        if verdicts_path
+        else []
+    )
     by_intent, by_tail = defaultdict(list), defaultdict(list)
     for case in cases:
         by_intent[case.entry.intent].append(case)
@@ -36,21 +44,40 @@ def score(workspace: Workspace, set_name: str, path: Path, version: str | None =
         "production": _production(manifest, cases),
         "citations": dict(sum((result.citations for case in cases for result in case.results), Counter())),
         "judges": {"verdicts": len(verdicts), "yes": sum(verdict.met for verdict in verdicts)} if verdicts else None,
-        **{name: {key: {"cases": len(groups[key]), **_rates(groups[key])} for key in sorted(groups)} for name, groups in (("by_intent", by_intent), ("by_tail", by_tail))},
+        **{
+            name: {key: {"cases": len(groups[key]), **_rates(groups[key])} for key in sorted(groups)}
+            for name, groups in (("by_intent", by_intent), ("by_tail", by_tail))
+        },
         "flaky": [case.entry.id for case in cases if case.is_flaky],
         "borderline": _borderline(cases, {verdict.case for verdict in verdicts if not verdict.met}),
-        "cases": [{"id": case.entry.id, "passed": case.share == 1, "faults": case.faults(), "unscored": [name for name in DIMENSIONS if case.outcome(name) == "unscored"]} for case in cases],
+        "cases": [
+            {
+                "id": case.entry.id,
+                "passed": case.share == 1,
+                "faults": case.faults(),
+                "unscored": [name for name in DIMENSIONS if case.outcome(name) == "unscored"],
+            }
+            for case in cases
+        ],
     }
 
 
 def _rates(cases: Sequence[Scored]) -> dict[str, Any]:
     outcomes = {name: Counter(case.outcome(name) for case in cases) for name in DIMENSIONS}
     turns = [(case.label.escalation, attempt.escalated) for case in cases for attempt in case.attempts]
-    escalated, needed = [wanted != "resolve" for wanted, did in turns if did], [did for wanted, did in turns if wanted == "escalate"]
+    escalated, needed = (
+        [wanted != "resolve" for wanted, did in turns if did],
+        [did for wanted, did in turns if wanted == "escalate"],
+    )
     return {
         "pass_rate": sum(case.share for case in cases) / len(cases),
-        "dimensions": {name: {kind: counts[kind] for kind in ("passed", "failed", "unscored")} for name, counts in outcomes.items()},
-        "escalation": {name: sum(right) / len(right) if right else None for name, right in (("precision", escalated), ("recall", needed))},
+        "dimensions": {
+            name: {kind: counts[kind] for kind in ("passed", "failed", "unscored")} for name, counts in outcomes.items()
+        },
+        "escalation": {
+            name: sum(right) / len(right) if right else None
+            for name, right in (("precision", escalated), ("recall", needed))
+        },
     }
 
 
@@ -61,7 +88,11 @@ def _production(manifest: Manifest, cases: list[Scored]) -> dict[str, Any] | Non
         return None
     found = weights.weigh(manifest, [case.entry for case in drawn])
     result = estimate([case.share for case in drawn], found, [weights.unit_of(case.entry) for case in drawn])
-    return result._asdict() | {"from": str(manifest.starts), "to": str(manifest.as_of), "not_covered": weights.uncovered_share(manifest, found)}
+    return result._asdict() | {
+        "from": str(manifest.starts),
+        "to": str(manifest.as_of),
+        "not_covered": weights.uncovered_share(manifest, found),
+    }
 
 
 def _borderline(cases: list[Scored], doubted_by_judge: set[str]) -> list[dict[str, str]]:

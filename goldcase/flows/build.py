@@ -41,7 +41,9 @@ def build(
         if draft is None or drawn(draft.manifest) < sampling.size:
             draft = _fill(workspace, set_name, draft, key, pulled, sampling, as_of)
         elif size and size < drawn(draft.manifest):
-            notes.append(f"The set already has {drawn(draft.manifest)} cases, and a build never removes any. Use --set to start a smaller one.")
+            notes.append(
+                f"The set already has {drawn(draft.manifest)} cases, and a build never removes any. Use --set to start a smaller one."
+            )
         if sampling.preset == "smoke":
             _add_severe_incidents(workspace, draft)
         remember_design(workspace, draft.manifest, sampling)
@@ -77,20 +79,40 @@ def remember_design(workspace: Workspace, manifest: Manifest, sampling: Sampling
 
 
 def source_notes(pulled: Pulled, key: Key, manifest: Manifest | None) -> list[str]:
-    notes = [f"Rows skipped: {reader.describe(pulled.skipped)}. All are listed in .goldcase/reports/skipped.jsonl."] if pulled.skipped else []
+    notes = (
+        [f"Rows skipped: {reader.describe(pulled.skipped)}. All are listed in .goldcase/reports/skipped.jsonl."]
+        if pulled.skipped
+        else []
+    )
     entries = {entry.id: entry for entry in manifest.cases} if manifest else {}
     raw = tickets.behind(pulled, tickets.ticket_ids(pulled, key, entries.keys()))
     sources = {case_id: entries[case_id].source for case_id in raw}
-    edited = [case_id for case_id, source in sources.items() if source != casemaker.source_hash(raw[case_id], int(source.split(":")[0]), key)]
+    edited = [
+        case_id
+        for case_id, source in sources.items()
+        if source != casemaker.source_hash(raw[case_id], int(source.split(":")[0]), key)
+    ]
     deleted = entries.keys() & set(map(key.case_id, pulled.deleted))
     if edited:
-        notes.append(f"The tickets of {len(edited)} cases were edited after they were drawn; the cases stay as released: {', '.join(sorted(edited)[:10])}.")
+        notes.append(
+            f"The tickets of {len(edited)} cases were edited after they were drawn; the cases stay as released: {', '.join(sorted(edited)[:10])}."
+        )
     if deleted:
-        notes.append(f"The tickets of {len(deleted)} cases were deleted in the helpdesk. If on request, run `goldcase forget` on: {', '.join(sorted(deleted))}.")
+        notes.append(
+            f"The tickets of {len(deleted)} cases were deleted in the helpdesk. If on request, run `goldcase forget` on: {', '.join(sorted(deleted))}."
+        )
     return notes
 
 
-def _fill(workspace: Workspace, set_name: str, earlier: Draft | None, key: Key, pulled: Pulled, sampling: Sampling, as_of: date | None) -> Draft:
+def _fill(
+    workspace: Workspace,
+    set_name: str,
+    earlier: Draft | None,
+    key: Key,
+    pulled: Pulled,
+    sampling: Sampling,
+    as_of: date | None,
+) -> Draft:
     from goldcase.flows.filling import Filler, held_strata
 
     filler = Filler(workspace, key, pulled, sampling)
@@ -102,16 +124,29 @@ def _fill(workspace: Workspace, set_name: str, earlier: Draft | None, key: Key, 
 
     def plan() -> list[Stratum]:
         vacancies = manifest.vacancies[: max(0, size - drawn(manifest))]
-        slots, remarks = presets.slots(frame, held_strata(manifest.cases) + Counter(vacancies), size - drawn(manifest) - len(vacancies), sampling) if len(frame) else ([], [])
+        slots, remarks = (
+            presets.slots(
+                frame,
+                held_strata(manifest.cases) + Counter(vacancies),
+                size - drawn(manifest) - len(vacancies),
+                sampling,
+            )
+            if len(frame)
+            else ([], [])
+        )
         notes.extend(remarks)
         return vacancies + slots
 
     filler.fill(draft, described, frame, plan)
     manifest.size, manifest.vacancies = size, []
     if not manifest.cases:
-        raise CheckFailed(f"No ticket could become a case: {', '.join(f'{count} {why}' for why, count in manifest.funnel.passed_over.items())}.")
+        raise CheckFailed(
+            f"No ticket could become a case: {', '.join(f'{count} {why}' for why, count in manifest.funnel.passed_over.items())}."
+        )
     if drawn(manifest) < size:
-        notes.append(f"You asked for {size} cases, and only {drawn(manifest)} tickets are eligible, distinct and outside the training corpus.")
+        notes.append(
+            f"You asked for {size} cases, and only {drawn(manifest)} tickets are eligible, distinct and outside the training corpus."
+        )
     manifest.notes += notes
     return draft
 
@@ -127,7 +162,13 @@ def _add_severe_incidents(workspace: Workspace, draft: Draft) -> None:
         for folder in ("cases", "evidence"):
             for document in workspace.documents(Draft(other), new, folder).values():
                 draft.put(document)
-        kept = {entry.id: entry for entry in [*manifest.cases, *(entry.model_copy(update={"added_in": ""}) for entry in new)]}
+        kept = {
+            entry.id: entry
+            for entry in [*manifest.cases, *(entry.model_copy(update={"added_in": ""}) for entry in new)]
+        }
         manifest.cases = sorted(kept.values(), key=lambda entry: entry.id)
-        theirs, ours = Store(workspace, other.set).read(), {record.id for own in store.read().values() for record in own}
+        theirs, ours = (
+            Store(workspace, other.set).read(),
+            {record.id for own in store.read().values() for record in own},
+        )
         store.append(record for entry in severe for record in theirs.get(entry.id, []) if record.id not in ours)

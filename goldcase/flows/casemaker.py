@@ -42,8 +42,17 @@ def source_hash(ticket: Ticket, shown: int, key: Key) -> str:
 def make(picks: list[Pick], draft: Draft, rules: HouseRules, key: Key, barred: set[str]) -> list[Entry | str]:
     """For each pick its entry, with its files put in the draft, or the reason why it cannot be a case."""
     prepared = step("cut", lambda: [_cut(pick) for pick in picks])
-    redacted = step("redact", lambda: redact([ticket for ticket, _ in prepared], rules, [shown for _, shown in prepared], checked=False))
-    return step("leak check", lambda: [_finish(pick, check_and_repair(result, rules), draft, rules, key, barred) for pick, result in zip(picks, redacted, strict=True)])
+    redacted = step(
+        "redact",
+        lambda: redact([ticket for ticket, _ in prepared], rules, [shown for _, shown in prepared], checked=False),
+    )
+    return step(
+        "leak check",
+        lambda: [
+            _finish(pick, check_and_repair(result, rules), draft, rules, key, barred)
+            for pick, result in zip(picks, redacted, strict=True)
+        ],
+    )
 
 
 def _cut(pick: Pick) -> tuple[Ticket, int]:
@@ -71,7 +80,10 @@ def _finish(pick: Pick, result: Redacted, draft: Draft, rules: HouseRules, key: 
         id=case_id,
         hash=draft.put({"format": FORMAT, "id": case_id, **described, **shown, "label": None, "origin": source}),
         evidence=draft.put({"format": FORMAT, "id": case_id, **later}),
-        **{name: row[name] for name in ("intent", "intent_source", "state", "kind", "tail", "period", "frequent_customer")},
+        **{
+            name: row[name]
+            for name in ("intent", "intent_source", "state", "kind", "tail", "period", "frequent_customer")
+        },
         arrived=row["day"],
         source=source_hash(pick.ticket, result.cut, key),
         tokens=dict(sorted(Counter(token[1:].rsplit("_", 1)[0] for token in tokens_in([shown, later])).items())),

@@ -18,11 +18,19 @@ _OUR_OWN = ("format", "id", "origin")
 def leaks_in(workspace: Workspace, manifest: Manifest, contents: Iterable[bytes]) -> list[str]:
     """Whatever is shaped like an identifier in these files or in the manifest's own words. Needs no raw ticket."""
     check = LeakCheck(HouseRules(workspace.settings.redaction, workspace.settings.company))
-    words = {text for row in manifest.population for text in row[:2]} | {text for entry in manifest.cases for text in (entry.intent, entry.state)}
-    found = [f"the manifest holds something shaped like personal data ({span.kind})" for span in check.hits([*words, *manifest.notes])]
+    words = {text for row in manifest.population for text in row[:2]} | {
+        text for entry in manifest.cases for text in (entry.intent, entry.state)
+    }
+    found = [
+        f"the manifest holds something shaped like personal data ({span.kind})"
+        for span in check.hits([*words, *manifest.notes])
+    ]
     for document in map(orjson.loads, contents):
         hits = check.hits({name: value for name, value in document.items() if name not in _OUR_OWN})
-        found += [f"case {document['id']} holds something shaped like personal data ({span.kind}); see `goldcase fix`" for span in hits]
+        found += [
+            f"case {document['id']} holds something shaped like personal data ({span.kind}); see `goldcase fix`"
+            for span in hits
+        ]
     return found
 
 
@@ -32,15 +40,27 @@ def check(workspace: Workspace, set_name: str, version: str | None, *, policy_to
     versions = [manifest] if version else verify.every_version(workspace, manifest)
     problems = [] if version else verify.working_tree(workspace, manifest)
     problems += verify.stored_data(workspace, versions) or verify.schema(workspace, manifest)
-    notes = [f"{one.tag}: {count} cases were purged after its release" for one in versions if (count := sum(entry.hash in purged for entry in one.cases))]
+    notes = [
+        f"{one.tag}: {count} cases were purged after its release"
+        for one in versions
+        if (count := sum(entry.hash in purged for entry in one.cases))
+    ]
     if not problems:
         contents = workspace.contents({path: md5 for path, md5 in case_files(manifest).items() if md5 not in purged})
         problems += leaks_in(workspace, manifest, contents.values())
         problems += _overlaps(workspace, manifest, notes)
     current = workspace.policy()
     if not version and (current and current.version) != (manifest.policy and manifest.policy.version):
-        (problems if policy_too else notes).append(f"the policy has changed since {manifest.tag}: run `goldcase relabel`")
-    return {"version": manifest.tag, "ok": not problems, "versions_checked": len(versions), "problems": problems, "notes": notes}
+        (problems if policy_too else notes).append(
+            f"the policy has changed since {manifest.tag}: run `goldcase relabel`"
+        )
+    return {
+        "version": manifest.tag,
+        "ok": not problems,
+        "versions_checked": len(versions),
+        "problems": problems,
+        "notes": notes,
+    }
 
 
 def _overlaps(workspace: Workspace, manifest: Manifest, notes: list[str]) -> list[str]:
@@ -62,8 +82,13 @@ def _overlaps(workspace: Workspace, manifest: Manifest, notes: list[str]) -> lis
     disguise = secret.case_id if secret and secret.fingerprint == manifest.key else None
     if not disguise:
         notes.append("overlap was checked by text alone: comparing ids needs the key")
-    found = scan(queries.for_cases(history.open_cases(workspace, manifest)[0]), training, workspace.root, disguise).found
+    found = scan(
+        queries.for_cases(history.open_cases(workspace, manifest)[0]), training, workspace.root, disguise
+    ).found
     pinned = {entry.id for entry in manifest.cases if entry.pinned}
-    described = {case_id: f"case {case_id} is in the training corpus ({hit.file}, row {hit.row}: {hit.reason})" for case_id, hit in found.items()}
+    described = {
+        case_id: f"case {case_id} is in the training corpus ({hit.file}, row {hit.row}: {hit.reason})"
+        for case_id, hit in found.items()
+    }
     notes += [f"pinned {text}" for case_id, text in described.items() if case_id in pinned]
     return [text for case_id, text in described.items() if case_id not in pinned]

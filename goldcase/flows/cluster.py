@@ -17,11 +17,15 @@ def on_cluster(address: str | None, *, as_tasks: bool = False) -> Iterator[None]
     try:
         from prefect_dask.client import PrefectDaskClient
     except ImportError:
-        raise BadInput('`dask_scheduler` needs an optional part. In the goldcase checkout, run: pip install ".[dask]"') from None
+        raise BadInput(
+            '`dask_scheduler` needs an optional part. In the goldcase checkout, run: pip install ".[dask]"'
+        ) from None
     try:
         client = PrefectDaskClient(address, timeout=20, set_as_default=False)
     except (OSError, ValueError):
-        raise GoldcaseError(f"The Dask scheduler at {address} does not answer. Start it, or remove `dask_scheduler`.") from None
+        raise GoldcaseError(
+            f"The Dask scheduler at {address} does not answer. Start it, or remove `dask_scheduler`."
+        ) from None
 
     def submit(function: Callable[[Any], Any], piece: Any) -> Any:
         job = parallel.Job(function, piece)

@@ -23,7 +23,15 @@ def run(folder: Path, seed: int = 0) -> dict[str, Any]:
     inputs = folder / "invented"
     answers = shop.write(inputs, TICKETS, seed)
     template = Source(path="", invented=True)
-    starting.init(folder, [str(inputs / "tickets.jsonl")], template, [str(inputs / "training.jsonl")], inputs / "policy", own_repository=True, company_names=[shop.NAME])
+    starting.init(
+        folder,
+        [str(inputs / "tickets.jsonl")],
+        template,
+        [str(inputs / "training.jsonl")],
+        inputs / "policy",
+        own_repository=True,
+        company_names=[shop.NAME],
+    )
     files.write(folder / settings.FILE_NAME, (folder / settings.FILE_NAME).read_text() + shop.settings_text())
     files.write(folder / ".git" / "info" / "exclude", "/invented/\n/runs/\n")
     workspace = Workspace(folder)
@@ -31,12 +39,27 @@ def run(folder: Path, seed: int = 0) -> dict[str, Any]:
 
     intake, key = Intake(workspace, DEFAULT_SET), workspace.key()
     truths = {key.case_id(ticket_id): truth for ticket_id, truth in answers.items()}
-    labels = [Submission(case_id, "label", shop.label(truths[case_id], case), []) for case_id, case in workspace.documents(intake.draft).items()]
+    labels = [
+        Submission(case_id, "label", shop.label(truths[case_id], case), [])
+        for case_id, case in workspace.documents(intake.draft).items()
+    ]
     intake.submit(labels, "generator")
     released = releasing.release_pending(workspace, DEFAULT_SET)
 
     runs = [Path("runs", f"{name}.jsonl") for name in ("production", "candidate")]
     for path in runs:
-        replay.replay(workspace, DEFAULT_SET, None, replay.Plan(f"goldcase.demo.agents:{path.stem}", None, repeats=1, workers=1), folder / path)
+        replay.replay(
+            workspace,
+            DEFAULT_SET,
+            None,
+            replay.Plan(f"goldcase.demo.agents:{path.stem}", None, repeats=1, workers=1),
+            folder / path,
+        )
     verdict = gate.gate(workspace, DEFAULT_SET, *(folder / path for path in runs), None)
-    return {"workspace": str(folder), "tickets": TICKETS, "release": released, "gate": verdict, "runs": list(map(str, runs))}
+    return {
+        "workspace": str(folder),
+        "tickets": TICKETS,
+        "release": released,
+        "gate": verdict,
+        "runs": list(map(str, runs)),
+    }

@@ -33,7 +33,9 @@ def _as_task(name: str, work: Callable[[], Any]) -> Any:
 
 def _run(name: str, workspace: str, **options: Any) -> Report:
     with steps.orchestrated_by(_as_task):
-        return without_details(f"The {name} flow", lambda: steps.run_here(name, Workspace(Path(workspace)), **options), may_debug=False)
+        return without_details(
+            f"The {name} flow", lambda: steps.run_here(name, Workspace(Path(workspace)), **options), may_debug=False
+        )
 
 
 @flow(name="goldcase-build", persist_result=False)
@@ -68,6 +70,8 @@ def run(name: str, workspace: Workspace, **options: Any) -> Report:
     try:
         return FLOWS[name](str(workspace.root), **options)  # type: ignore[no-any-return]
     except RuntimeError:
-        raise GoldcaseError(f"The Prefect server at {steps.server_url()} does not answer. Start it, or unset PREFECT_API_URL.") from None
+        raise GoldcaseError(
+            f"The Prefect server at {steps.server_url()} does not answer. Start it, or unset PREFECT_API_URL."
+        ) from None
     finally:
         logging.disable(logging.NOTSET)

@@ -19,10 +19,14 @@ class Purge:
     versions: set[str] = field(default_factory=set)
 
 
-def copies_of(workspace: Workspace, case_ids: Collection[str], spared: Collection[str] = (), set_name: str | None = None) -> Purge:
+def copies_of(
+    workspace: Workspace, case_ids: Collection[str], spared: Collection[str] = (), set_name: str | None = None
+) -> Purge:
     purge = Purge(cases=set(case_ids))
     for _, manifest in history.every_manifest(workspace) if case_ids else ():
-        hashes = {md5 for entry in manifest.cases if entry.id in case_ids for md5 in (entry.hash, entry.evidence)} - set(spared)
+        hashes = {
+            md5 for entry in manifest.cases if entry.id in case_ids for md5 in (entry.hash, entry.evidence)
+        } - set(spared)
         if hashes and set_name in (None, manifest.set):
             purge.files |= hashes
             purge.versions.add(manifest.tag)
@@ -58,12 +62,29 @@ def finish(workspace: Workspace, purge: Purge, **details: Any) -> dict[str, Any]
             remotes[name] = workspace.data.delete_on_remote(everything, name)
         except GoldcaseError:
             unreached.append(f"the DVC remote `{name}`, which did not answer: `goldcase push` tries again")
-    labelled = sorted(case_id for case_id in purge.cases if workspace.git.ask("log", "--all", "-1", "--format=%h", f"-S{case_id}", "--", "labels"))
+    labelled = sorted(
+        case_id
+        for case_id in purge.cases
+        if workspace.git.ask("log", "--all", "-1", "--format=%h", f"-S{case_id}", "--", "labels")
+    )
     unreached += ["other clones: each purges its own copy at its next `goldcase pull`, after your `goldcase push`"]
     unreached += [f"label text in git history, for {', '.join(labelled)}"] if labelled else []
-    unreached += ["exports, packs, spreadsheets and runs saved outside .goldcase/", "the ticket sources and the training corpus themselves", "backups, and old object versions on the remote"]
+    unreached += [
+        "exports, packs, spreadsheets and runs saved outside .goldcase/",
+        "the ticket sources and the training corpus themselves",
+        "backups, and old object versions on the remote",
+    ]
     now = datetime.now(UTC)
-    receipt = {"format": 1, "at": f"{now:%Y-%m-%dT%H:%M:%SZ}", "cases": sorted(purge.cases), "versions": sorted(purge.versions), "files": len(purge.files), "deleted_on_remotes": remotes, **details, "not_reached": unreached}
+    receipt = {
+        "format": 1,
+        "at": f"{now:%Y-%m-%dT%H:%M:%SZ}",
+        "cases": sorted(purge.cases),
+        "versions": sorted(purge.versions),
+        "files": len(purge.files),
+        "deleted_on_remotes": remotes,
+        **details,
+        "not_reached": unreached,
+    }
     path = workspace.private / "receipts" / f"{now:%Y%m%dT%H%M%S%f}.json"
     files.write(path, files.pretty_json(receipt))
     return receipt | {"receipt": str(path)}

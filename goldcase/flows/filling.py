@@ -39,7 +39,9 @@ OVERLAP = "in the training corpus"
 EARLIER_CONTACTS = 3
 
 
-def survey(workspace: Workspace, pulled: Pulled, sampling: Sampling, as_of: date | None, earlier: Manifest | None) -> Described:
+def survey(
+    workspace: Workspace, pulled: Pulled, sampling: Sampling, as_of: date | None, earlier: Manifest | None
+) -> Described:
     path = workspace.root / GROUPS_FILE
     groups = Groups.model_validate_json(path.read_bytes()) if path.exists() else Groups()
     described = describe(pulled, workspace.settings, sampling, workspace.root, groups, as_of, earlier)
@@ -65,19 +67,32 @@ class Filler:
         described = survey(self.workspace, self.pulled, self.sampling, as_of, earlier)
         frame, examples = described.frame, {}
         for column in ("intent", "state"):
-            first = frame.group_by(column).agg(pl.col("id", "part", "row").get(pl.col("lot").arg_min()), count=pl.len()).sort(column)
+            first = (
+                frame.group_by(column)
+                .agg(pl.col("id", "part", "row").get(pl.col("lot").arg_min()), count=pl.len())
+                .sort(column)
+            )
             found = self.pulled.tickets(first.unique("id"))
             for name, one_id, count in first.select(column, "id", "count").iter_rows():
                 # What many tickets share does not come from one ticket's text.
                 examples[name] = found[one_id] if count < 5 else _without_text(found[one_id])
         clean = clean_categories(examples, self.rules)
-        groups = Groups(groups=[group.model_copy(update={"name": clean.get(group.name, group.name)}) for group in described.groups.groups])
+        groups = Groups(
+            groups=[
+                group.model_copy(update={"name": clean.get(group.name, group.name)})
+                for group in described.groups.groups
+            ]
+        )
         if groups.groups:
             files.write(self.workspace.root / GROUPS_FILE, files.pretty_json(groups.model_dump()))
         return replace(described, frame=frame.with_columns(pl.col("intent", "state").replace(clean)), groups=groups)
 
     def new_draft(self, set_name: str, described: Described) -> Draft:
-        models = {language: f"{model.name} {model.version}" for language, model in store.SPACY.items() if language in self.rules.languages}
+        models = {
+            language: f"{model.name} {model.version}"
+            for language, model in store.SPACY.items()
+            if language in self.rules.languages
+        }
         first = min(period.start for period in described.periods)
         manifest = Manifest(
             set=set_name,
@@ -100,10 +115,19 @@ class Filler:
 
     def available(self, described: Described, manifest: Manifest) -> pl.DataFrame:
         """The eligible tickets that are not, and never were, in the set."""
-        used = tickets.ticket_ids(self.pulled, self.key, {*(entry.id for entry in manifest.cases), *(gone.id for gone in manifest.retired)})
+        used = tickets.ticket_ids(
+            self.pulled, self.key, {*(entry.id for entry in manifest.cases), *(gone.id for gone in manifest.retired)}
+        )
         return described.frame.filter(~pl.col("id").is_in(list(used.values())))
 
-    def fill(self, draft: Draft, described: Described, frame: pl.DataFrame, plan: Callable[[], list[Stratum]], leaving: Collection[str] = ()) -> list[Entry]:
+    def fill(
+        self,
+        draft: Draft,
+        described: Described,
+        frame: pl.DataFrame,
+        plan: Callable[[], list[Stratum]],
+        leaving: Collection[str] = (),
+    ) -> list[Entry]:
         """Add cases from `frame` for the planned slots, and bring the manifest's account of the population up to date."""
         draw = step("draw", lambda: self._start(draft, frame, plan(), leaving))
         made: dict[int, Entry] = {}
@@ -122,13 +146,17 @@ class Filler:
                     made[number] = result
                 else:
                     draw.reopen(number, result)
-            _check_replacements(draw.passed_over()[casemaker.LEAKED], max(len(draft.manifest.cases) + len(made), self.sampling.size))
+            _check_replacements(
+                draw.passed_over()[casemaker.LEAKED], max(len(draft.manifest.cases) + len(made), self.sampling.size)
+            )
         draft.manifest.cases = sorted([*draft.manifest.cases, *made.values()], key=lambda entry: entry.id)
         self._account(draft.manifest, described, draw, len(made))
         self.report_overlaps(overlaps)
         return list(made.values())
 
-    def overlapping(self, sought: Sequence[Query], manifest: Manifest, *, by_case_id: bool = False) -> dict[str, Overlap]:
+    def overlapping(
+        self, sought: Sequence[Query], manifest: Manifest, *, by_case_id: bool = False
+    ) -> dict[str, Overlap]:
         training = self.workspace.settings.training
         result = scan(sought, training, self.workspace.root, self.key.case_id if by_case_id else None)
         manifest.training = {"files": result.files, "rows": result.rows} if training else None
@@ -140,7 +168,10 @@ class Filler:
 
     def picks(self, rows: pl.DataFrame, described: Described) -> list[Pick]:
         found = self.pulled.tickets(rows)
-        picks = [Pick(found[row["id"]], row | {"tail": described.tail_names(row["tail"])}) for row in rows.iter_rows(named=True)]
+        picks = [
+            Pick(found[row["id"]], row | {"tail": described.tail_names(row["tail"])})
+            for row in rows.iter_rows(named=True)
+        ]
         for pick in picks:
             if presets.NEEDS_CONTACTS in pick.row["tail"]:
                 contacts = f'"earlier_contacts":{orjson.dumps(self._earlier_contacts(pick.row)).decode()}'
@@ -148,9 +179,21 @@ class Filler:
         return picks
 
     def _earlier_contacts(self, row: dict[str, Any]) -> list[dict[str, str]]:
-        earlier = self.pulled.frame.filter(pl.col("customer") == row["customer"], pl.col("created_at") < row["created_at"])
-        texts = pl.concat(self.pulled.with_text(earlier.sort("created_at", "id").tail(EARLIER_CONTACTS), "subject", "first_words"))
-        return texts.sort("created_at", "id").select(date=pl.col("created_at").dt.date().cast(pl.String), subject="subject", request=pl.col("first_words").str.slice(0, 600)).to_dicts()
+        earlier = self.pulled.frame.filter(
+            pl.col("customer") == row["customer"], pl.col("created_at") < row["created_at"]
+        )
+        texts = pl.concat(
+            self.pulled.with_text(earlier.sort("created_at", "id").tail(EARLIER_CONTACTS), "subject", "first_words")
+        )
+        return (
+            texts.sort("created_at", "id")
+            .select(
+                date=pl.col("created_at").dt.date().cast(pl.String),
+                subject="subject",
+                request=pl.col("first_words").str.slice(0, 600),
+            )
+            .to_dicts()
+        )
 
     def _start(self, draft: Draft, frame: pl.DataFrame, slots: list[Stratum], leaving: Collection[str]) -> Draw:
         cases = self.workspace.documents(draft, [entry for entry in draft.manifest.cases if entry.id not in leaving])
@@ -158,21 +201,35 @@ class Filler:
         raw = tickets.behind(self.pulled, ids)
         shown = {case_id: len(case["input"]["messages"]) for case_id, case in cases.items()}
         threads = [
-            (case_id, (), [message for message in raw[case_id]["messages"] if message["role"] != "note"][: shown[case_id]] if case_id in raw else case["input"]["messages"])
+            (
+                case_id,
+                (),
+                [message for message in raw[case_id]["messages"] if message["role"] != "note"][: shown[case_id]]
+                if case_id in raw
+                else case["input"]["messages"],
+            )
             for case_id, case in cases.items()
         ]
         texts = [_twin_text(query, cases[query.key]["input"]["subject"]) for query in queries.for_threads(threads)]
         # Customers are known by the hashes in `origin`, since their tickets may have left the export.
         present = {person for case in cases.values() for person in case["origin"]["customer"]}
-        customers = [customer for customer in (frame["customer"].drop_nulls().unique().to_list() if present else ()) if self.key.person(customer) in present]
+        customers = [
+            customer
+            for customer in (frame["customer"].drop_nulls().unique().to_list() if present else ())
+            if self.key.person(customer) in present
+        ]
         return Draw(frame, slots, one_per_customer=self.sampling.one_per_customer, customers=customers, texts=texts)
 
     def _exclude(self, draw: Draw, manifest: Manifest) -> list[Overlap]:
         rows = draw.frame[draw.shortlist()]
         found = self.pulled.tickets(rows)
         candidates = [found[one_id] for one_id in rows["id"]]
-        overlaps = self.overlapping(queries.for_tickets(candidates) if self.workspace.settings.training else [], manifest)
-        shown = queries.for_threads([(ticket["id"], (), ticket["messages"][:cut]) for ticket, cut in zip(candidates, rows["cut"], strict=True)])
+        overlaps = self.overlapping(
+            queries.for_tickets(candidates) if self.workspace.settings.training else [], manifest
+        )
+        shown = queries.for_threads(
+            [(ticket["id"], (), ticket["messages"][:cut]) for ticket, cut in zip(candidates, rows["cut"], strict=True)]
+        )
         texts, excluded = {}, {}
         for number, ticket, query in zip(rows["number"], candidates, shown, strict=True):
             texts[number] = _twin_text(query, ticket.get("subject", ""))
@@ -200,7 +257,9 @@ class Filler:
             drawn=drawn,
         )
         if manifest.funnel.eligible + sum(manifest.funnel.ineligible.values()) != manifest.funnel.read:
-            raise CheckFailed("The funnel does not add up: some tickets are neither eligible nor counted under a reason.")
+            raise CheckFailed(
+                "The funnel does not add up: some tickets are neither eligible nor counted under a reason."
+            )
 
 
 def held_strata(entries: Sequence[Entry]) -> Counter[Stratum]:

@@ -25,12 +25,18 @@ def forget(workspace: Workspace, who: str, *, confirmed: bool) -> dict[str, Any]
             found, local, unread = _find(workspace, who, drafts, known)
         purge = erasure.copies_of(workspace, found.cases)
         # A second try is allowed only while the first has left something undone.
-        unfinished = any(entry.id in known.cases for name in workspace.set_names() for entry in workspace.require_latest(name).manifest.cases)
+        unfinished = any(
+            entry.id in known.cases
+            for name in workspace.set_names()
+            for entry in workspace.require_latest(name).manifest.cases
+        )
         if not (found.cases - known.cases or local or unfinished):
             gap = f" The data of {unread} old cases could not be searched; run `goldcase pull` first." if unread else ""
             raise CheckFailed(f"Nothing matched: no case and no ticket on this machine has that address or id.{gap}")
         if not confirmed:
-            raise BadInput(f"{erasure.announce(purge)}\nIt also deletes their labels and {local} tickets from the local copy, and bars them from later draws.\nRun it again with --yes.")
+            raise BadInput(
+                f"{erasure.announce(purge)}\nIt also deletes their labels and {local} tickets from the local copy, and bars them from later draws.\nRun it again with --yes."
+            )
         workspace.record_erasure(found | Erased(files=purge.files))
         labels = clean_up(workspace)
         released = [tag for name in workspace.set_names() if (tag := _remove_from_set(workspace, name))]
@@ -50,7 +56,9 @@ def clean_up(workspace: Workspace) -> int:
         except BadInput:
             workspace.clear_private("tickets")  # without the key, the person's tickets cannot be told from the rest
     sets = [folder.name for folder in workspace.root.glob("labels/*")]
-    return sum(Store(workspace, name).rewrite(lambda record: None if record.case in erased.cases else record) for name in sets)
+    return sum(
+        Store(workspace, name).rewrite(lambda record: None if record.case in erased.cases else record) for name in sets
+    )
 
 
 def _find(workspace: Workspace, who: str, drafts: list[Draft], known: Erased) -> tuple[Erased, int, int]:
@@ -60,13 +68,22 @@ def _find(workspace: Workspace, who: str, drafts: list[Draft], known: Erased) ->
     secret: key.Key = workspace.key()
     origins, wanted = {}, set()
     for draft in drafts:
-        paths = {f"sets/{draft.manifest.set}/cases/{entry.id}.json": entry.hash for entry in draft.manifest.cases if entry.id not in origins and entry.hash not in known.files}
+        paths = {
+            f"sets/{draft.manifest.set}/cases/{entry.id}.json": entry.hash
+            for entry in draft.manifest.cases
+            if entry.id not in origins and entry.hash not in known.files
+        }
         wanted |= {Path(path).stem for path in paths}
-        origins |= {Path(path).stem: orjson.loads(content)["origin"] for path, content in workspace.contents(paths, draft).items()}
+        origins |= {
+            Path(path).stem: orjson.loads(content)["origin"]
+            for path, content in workspace.contents(paths, draft).items()
+        }
     people = set() if who.startswith("ticket:") else {secret.person(who)}
     local = tickets.local_matches(workspace, secret, people, ())
     # A customer's id and address lead to each other.
-    people |= {other for found in [*origins.values(), *local] if people & set(found["customer"]) for other in found["customer"]}
+    people |= {
+        other for found in [*origins.values(), *local] if people & set(found["customer"]) for other in found["customer"]
+    }
     local = tickets.local_matches(workspace, secret, people, ())
     cases = {case_id for case_id, found in origins.items() if people & origin.people_in(found)}
     if not cases and not local and not people & known.barred:

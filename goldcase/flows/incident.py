@@ -21,14 +21,29 @@ from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Workspace
 
 
-def add(workspace: Workspace, set_name: str, ticket: str, incident: Incident, *, turn: int | None = None, intent: str | None = None, hold: bool = False) -> Report:
+def add(
+    workspace: Workspace,
+    set_name: str,
+    ticket: str,
+    incident: Incident,
+    *,
+    turn: int | None = None,
+    intent: str | None = None,
+    hold: bool = False,
+) -> Report:
     """`turn` is the number of the customer's message that the agent failed on; by default, the opening request."""
     with release.changing(workspace):
         draft = settling.starting_point(workspace, set_name, hold=hold) or workspace.require_latest(set_name)
         manifest, key = draft.manifest, workspace.key()
         named = [incident.incident, incident.failure_class, intent or ""]
-        if any("@" in text for text in named) or (problem := Checker(workspace.settings, None).leaks([([], named[1:], {"input": [entry.intent for entry in manifest.cases]})])[0]):
-            raise BadInput(f"The incident, class and intent are kept in git, and one of them {'holds an address' if '@' in ''.join(named) else f'was refused: {problem}'}.")
+        if any("@" in text for text in named) or (
+            problem := Checker(workspace.settings, None).leaks(
+                [([], named[1:], {"input": [entry.intent for entry in manifest.cases]})]
+            )[0]
+        ):
+            raise BadInput(
+                f"The incident, class and intent are kept in git, and one of them {'holds an address' if '@' in ''.join(named) else f'was refused: {problem}'}."
+            )
         pulled, ticket_id = _pulled_with(workspace, key, ticket)
         case_id = key.case_id(ticket_id)
         existing = next((entry for entry in manifest.cases if entry.id == case_id), None)
@@ -36,15 +51,21 @@ def add(workspace: Workspace, set_name: str, ticket: str, incident: Incident, *,
         if existing and not turn:
             existing.pinned = incident
         elif existing:
-            raise BadInput(f"That ticket is already case {case_id}, and a case's cut never changes. Leave out --turn to pin it.")
+            raise BadInput(
+                f"That ticket is already case {case_id}, and a case's cut never changes. Leave out --turn to pin it."
+            )
         else:
-            filler = Filler(workspace, key, pulled, build.design(workspace, set_name, manifest).model_copy(update={"preset": None}))
+            filler = Filler(
+                workspace, key, pulled, build.design(workspace, set_name, manifest).model_copy(update={"preset": None})
+            )
             pick = _pick(filler, manifest, ticket_id, turn, intent)
             (made,) = casemaker.make([pick], draft, filler.rules, key, workspace.erased().barred)
             if isinstance(made, str):
                 raise CheckFailed(f"The ticket cannot become a case: {made}.")
             if hit := filler.overlapping(queries.for_tickets([pick.ticket]), manifest).get(ticket_id):
-                notes.append(f"The ticket is in the training corpus ({hit.file}, row {hit.row}), so passing it shows less than it would.")
+                notes.append(
+                    f"The ticket is in the training corpus ({hit.file}, row {hit.row}), so passing it shows less than it would."
+                )
             made.pinned = incident
             manifest.cases = sorted([*manifest.cases, made], key=lambda entry: entry.id)
             manifest.retired = [gone for gone in manifest.retired if gone.id != case_id]
@@ -59,7 +80,9 @@ def _pulled_with(workspace: Workspace, key: Key, ticket: str) -> tuple[Pulled, s
     if not Path(ticket).is_file():
         pulled = tickets.pull_tickets(workspace, key)
         if not (pulled.frame["id"] == ticket).any():
-            raise BadInput("No usable ticket has that id, and no file has that name. Refresh the export, or save the ticket as JSON or .eml.")
+            raise BadInput(
+                "No usable ticket has that id, and no file has that name. Refresh the export, or save the ticket as JSON or .eml."
+            )
         return pulled, ticket
     found = list(reader.read_paths([ticket], Source(path=ticket), workspace.settings.company, []))
     if len(found) != 1:
@@ -74,7 +97,12 @@ def _pulled_with(workspace: Workspace, key: Key, ticket: str) -> tuple[Pulled, s
         others = tickets.pull_tickets(workspace, key)
     except BadInput:
         return own, found[0]["id"]  # the other tickets only help to name its intent
-    frame = pl.concat([others.frame.filter(pl.col("id") != found[0]["id"]), own.frame.with_columns(part=pl.lit(len(others.parts), pl.UInt32))])
+    frame = pl.concat(
+        [
+            others.frame.filter(pl.col("id") != found[0]["id"]),
+            own.frame.with_columns(part=pl.lit(len(others.parts), pl.UInt32)),
+        ]
+    )
     return Pulled(frame, others.parts + own.parts, others.read, others.dropped, [], []), found[0]["id"]
 
 
@@ -87,9 +115,15 @@ def _pick(filler: Filler, manifest: Manifest, ticket_id: str, turn: int | None, 
     cut = asked[turn - 1] if turn else own["first_cut"][0]
     is_it = pl.col("id") == ticket_id
     filler.pulled.frame = filler.pulled.frame.with_columns(
-        later_cut=pl.when(is_it).then(0).otherwise("later_cut").cast(pl.UInt32), intent=pl.when(is_it & bool(intent)).then(pl.lit(intent, pl.String)).otherwise("intent")
+        later_cut=pl.when(is_it).then(0).otherwise("later_cut").cast(pl.UInt32),
+        intent=pl.when(is_it & bool(intent)).then(pl.lit(intent, pl.String)).otherwise("intent"),
     )
-    reach = manifest.model_copy(update={"starts": min(day, manifest.starts), "periods": [periods.span(min(day, manifest.starts), manifest.as_of)]})
+    reach = manifest.model_copy(
+        update={
+            "starts": min(day, manifest.starts),
+            "periods": [periods.span(min(day, manifest.starts), manifest.as_of)],
+        }
+    )
     described = filler.describe(day, reach)
     row = described.frame.filter(is_it)
     if row.is_empty():

@@ -18,16 +18,26 @@ def status(workspace: Workspace, set_name: str) -> dict[str, Any]:
         return {"set": set_name, "version": None, "cases": 0, "labels": {}, "due": ["Draw the set: goldcase build"]}
     manifest, records, resolver = draft.manifest, Store(workspace, set_name).read(), resolve.Resolver(workspace)
     states = {entry.id: resolver.resolve(records.get(entry.id, []), entry.intent).state() for entry in manifest.cases}
-    labels = {name: sum(state.status == name for state in states.values()) for name in ("labelled", "stale", "disputed", "unlabelled")}
+    labels = {
+        name: sum(state.status == name for state in states.values())
+        for name in ("labelled", "stale", "disputed", "unlabelled")
+    }
     pending = sum(
         states[entry.id].records != entry.label.records
-        or any(record.type == "reject" or (record.type == "approve" and not entry.approved_by) or (record.details and record.id not in entry.edits) for record in records.get(entry.id, []))
+        or any(
+            record.type == "reject"
+            or (record.type == "approve" and not entry.approved_by)
+            or (record.details and record.id not in entry.edits)
+            for record in records.get(entry.id, [])
+        )
         for entry in manifest.cases
     )
     policy_changed = (resolver.policy and resolver.policy.version) != (manifest.policy and manifest.policy.version)
     is_draft = workspace.held_draft(set_name) is not None
     last = manifest.rotations[-1] if manifest.rotations else manifest.sampled_through
-    rotation_due = rotation.quarter(last) != rotation.quarter(date.today()) and (date.today() - last).days >= rotation.FEWEST_DAYS
+    rotation_due = (
+        rotation.quarter(last) != rotation.quarter(date.today()) and (date.today() - last).days >= rotation.FEWEST_DAYS
+    )
     due = {
         "Review the draft in `goldcase label`, then: goldcase release": is_draft,
         "The policy has changed: goldcase relabel": policy_changed,
@@ -71,16 +81,42 @@ def log(workspace: Workspace, set_name: str) -> list[dict[str, Any]]:
 
 
 def compare(workspace: Workspace, set_name: str, first: str, second: str | None) -> dict[str, Any]:
-    (old_commit, old), (new_commit, new) = (history.resolve(workspace, set_name, version) for version in (first, second))
-    policies = [workspace.policy_edition(manifest.policy and manifest.policy.edition, commit) for commit, manifest in ((old_commit, old), (new_commit, new))]
+    (old_commit, old), (new_commit, new) = (
+        history.resolve(workspace, set_name, version) for version in (first, second)
+    )
+    policies = [
+        workspace.policy_edition(manifest.policy and manifest.policy.edition, commit)
+        for commit, manifest in ((old_commit, old), (new_commit, new))
+    ]
     before = {entry.id: entry.label.records for entry in old.cases}
-    changed = {entry.id for entry in new.cases if entry.label.records != before.get(entry.id, entry.label.records)} - workspace.erased().cases
-    return diff.compare(old, new, _labels(workspace, old_commit, old, changed), _labels(workspace, new_commit, new, changed), Changes(*policies))
+    changed = {
+        entry.id for entry in new.cases if entry.label.records != before.get(entry.id, entry.label.records)
+    } - workspace.erased().cases
+    return diff.compare(
+        old,
+        new,
+        _labels(workspace, old_commit, old, changed),
+        _labels(workspace, new_commit, new, changed),
+        Changes(*policies),
+    )
 
 
 def _labels(workspace: Workspace, commit: str, manifest: Manifest, wanted: set[str]) -> diff.Labels:
     """As released. Today's copy of a record comes first, since a leak may have been fixed in it."""
     store = Store(workspace, manifest.set)
-    records = {record.id: record for source in (store.read(commit), store.read()) for own in source.values() for record in own} if wanted else {}
-    labels = {entry.id: resolve.merged([records[one] for one in entry.label.records if one in records]) for entry in manifest.cases if entry.id in wanted}
+    records = (
+        {
+            record.id: record
+            for source in (store.read(commit), store.read())
+            for own in source.values()
+            for record in own
+        }
+        if wanted
+        else {}
+    )
+    labels = {
+        entry.id: resolve.merged([records[one] for one in entry.label.records if one in records])
+        for entry in manifest.cases
+        if entry.id in wanted
+    }
     return {case_id: label and label.compact() for case_id, label in labels.items()}

@@ -27,7 +27,12 @@ def dry_run(workspace: Workspace, set_name: str, as_of: date | None, **options: 
     held, size = held_strata(manifest.cases if manifest else []), presets.size_for(described, sampling)
     slots, notes = presets.slots(described.frame, held, max(0, size - held.total()), sampling)
     cases = [Unit(*stratum, False) for stratum in [*held.elements(), *slots]]
-    population = Counter({Unit(*row[:4], False): row[4] for row in described.frame.group_by(Unit._fields[:4]).len().sort(Unit._fields[:4]).iter_rows()})
+    population = Counter(
+        {
+            Unit(*row[:4], False): row[4]
+            for row in described.frame.group_by(Unit._fields[:4]).len().sort(Unit._fields[:4]).iter_rows()
+        }
+    )
     found = weights.calibrate(cases, population, [period.name for period in described.periods])
     if len(cases) < size:
         notes.append(f"You asked for {size} cases, and only {len(cases)} tickets are eligible.")
@@ -36,7 +41,13 @@ def dry_run(workspace: Workspace, set_name: str, as_of: date | None, **options: 
     return {
         "set": set_name,
         "cases": len(cases),
-        "funnel": {"read": pulled.read, "ineligible": dict((+described.dropped).most_common()), "eligible": len(described.frame), "passed_over": {}, "drawn": len(slots)},
+        "funnel": {
+            "read": pulled.read,
+            "ineligible": dict((+described.dropped).most_common()),
+            "eligible": len(described.frame),
+            "passed_over": {},
+            "drawn": len(slots),
+        },
         "coverage": coverage.summarise(cases, found.tolist(), population),
         "labelling_hours": round(labels * labelling.minutes_per_case / 60, 1),
         "notes": described.notes + notes + build.source_notes(pulled, workspace.key(), None),
@@ -53,4 +64,8 @@ def holdout(workspace: Workspace, set_name: str) -> Report:
     used = [*live.values(), *tickets.ticket_ids(pulled, key, {gone.id for gone in manifest.retired}).values()]
     in_front = shuffled(pulled.frame["lot"], sampling.seed) / 2**64 < sampling.reserve_share
     reserve = pulled.frame.filter(in_front, ~pl.col("id").is_in(used))["id"]
-    return {"drawn": sorted(used), "reserve": reserve.sort().to_list(), "not_in_sources": len(manifest.cases) - len(live)}
+    return {
+        "drawn": sorted(used),
+        "reserve": reserve.sort().to_list(),
+        "not_in_sources": len(manifest.cases) - len(live),
+    }

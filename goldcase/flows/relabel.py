@@ -15,7 +15,9 @@ def relabel(workspace: Workspace, set_name: str = DEFAULT_SET, pull_first: bool 
     with release.changing(workspace):
         draft = workspace.require_latest(set_name)
         paired = draft.manifest.policy
-        changes = step("compare policy", lambda: Changes(workspace.policy_edition(paired and paired.edition), workspace.policy()))
+        changes = step(
+            "compare policy", lambda: Changes(workspace.policy_edition(paired and paired.edition), workspace.policy())
+        )
         hold = workspace.held_draft(set_name) is not None
         report = step("release", lambda: settling.publish(workspace, draft, hold=hold))
     return report | {

@@ -21,13 +21,21 @@ def release_pending(workspace: Workspace, set_name: str, *, may_purge: bool = Fa
 def discard(workspace: Workspace, set_name: str) -> Report:
     with release.changing(workspace):
         held = workspace.held_draft(set_name)
-        if held and held.leaky and workspace.erased().files & {entry.hash for entry in getattr(workspace.released(set_name), "cases", [])}:
-            raise BadInput("This draft holds the only fixed copy of a leaky case. Finish with `goldcase release --yes`.")
+        if (
+            held
+            and held.leaky
+            and workspace.erased().files & {entry.hash for entry in getattr(workspace.released(set_name), "cases", [])}
+        ):
+            raise BadInput(
+                "This draft holds the only fixed copy of a leaky case. Finish with `goldcase release --yes`."
+            )
         workspace.drop_draft(set_name)
     return {"discarded": held is not None}
 
 
-def import_labels(workspace: Workspace, set_name: str, path: Path, labeller: str, *, adjudicate: bool = False) -> Report:
+def import_labels(
+    workspace: Workspace, set_name: str, path: Path, labeller: str, *, adjudicate: bool = False
+) -> Report:
     submissions = sheets.read(path, labeller)
     for submission in submissions if adjudicate else ():
         submission.settles = None
@@ -40,15 +48,29 @@ def import_labels(workspace: Workspace, set_name: str, path: Path, labeller: str
         if not workspace.held_draft(set_name):
             release.commit_labels(workspace, f"Add labels by {labeller}")
     labels = sum(record.type == "label" for record in outcome.stored)
-    return {"labels": labels, "reviews": len(outcome.stored) - labels, "unchanged": outcome.unchanged, "skipped": outcome.skipped}
+    return {
+        "labels": labels,
+        "reviews": len(outcome.stored) - labels,
+        "unchanged": outcome.unchanged,
+        "skipped": outcome.skipped,
+    }
 
 
-def fix(workspace: Workspace, set_name: str, case_id: str, value: str, kind: str, by: str, *, confirmed: bool) -> Report:
+def fix(
+    workspace: Workspace, set_name: str, case_id: str, value: str, kind: str, by: str, *, confirmed: bool
+) -> Report:
     with release.changing(workspace):
         intake, purge = Intake(workspace, set_name), erasure.copies_of(workspace, {case_id}, set_name=set_name)
         if purge.files and not confirmed:
             raise BadInput(f"{erasure.announce(purge)}\nA fixed copy takes their place. Run it again with --yes.")
-        intake.submit([Submission("", "fix", {"case": case_id, "value": value, "kind": kind if kind.startswith("[") else kind.upper()})], by)
+        intake.submit(
+            [
+                Submission(
+                    "", "fix", {"case": case_id, "value": value, "kind": kind if kind.startswith("[") else kind.upper()}
+                )
+            ],
+            by,
+        )
         return settling.publish(workspace, intake.draft, hold=intake.draft.is_held, may_purge=True) | {"notes": []}
 
 

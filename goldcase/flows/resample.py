@@ -17,14 +17,22 @@ from goldcase.versioning import release
 from goldcase.versioning.workspace import DEFAULT_SET, Draft, Workspace
 
 
-def resample(workspace: Workspace, set_name: str = DEFAULT_SET, as_of: date | None = None, hold: bool = False) -> Report:
+def resample(
+    workspace: Workspace, set_name: str = DEFAULT_SET, as_of: date | None = None, hold: bool = False
+) -> Report:
     with release.changing(workspace):
         draft = settling.starting_point(workspace, set_name, hold=hold) or workspace.require_latest(set_name)
         manifest, key = draft.manifest, workspace.key()
         pulled = step("pull", lambda: tickets.pull_tickets(workspace, key))
         until = as_of or newest_day(pulled.frame["created_at"].dt.date())
         reason = rotation.why_not_due(manifest, until)
-        if not reason and not pulled.frame["created_at"].dt.date().is_between(manifest.sampled_through, until, closed="right").any():
+        if (
+            not reason
+            and not pulled.frame["created_at"]
+            .dt.date()
+            .is_between(manifest.sampled_through, until, closed="right")
+            .any()
+        ):
             reason = f"no ticket has arrived since {manifest.sampled_through}"
         if reason:
             return _not_due(manifest, reason)
@@ -34,7 +42,9 @@ def resample(workspace: Workspace, set_name: str = DEFAULT_SET, as_of: date | No
         recent = filler.available(described, manifest).filter(pl.col("day") > manifest.sampled_through)
         quota = rotation.quota(manifest, filler.sampling.rotation_share)
         if len(recent) < quota and (until - manifest.sampled_through).days < rotation.FEWEST_DAYS:
-            return _not_due(manifest, f"only {len(recent)} eligible tickets have arrived since {manifest.sampled_through}")
+            return _not_due(
+                manifest, f"only {len(recent)} eligible tickets have arrived since {manifest.sampled_through}"
+            )
 
         trained, notes = step("recheck", lambda: _recheck(filler, draft))
         settling.retire(manifest, {entry.id: OVERLAP for entry in trained}, refill=True)
@@ -52,7 +62,9 @@ def resample(workspace: Workspace, set_name: str = DEFAULT_SET, as_of: date | No
         rotated = leaving[: max(0, len(added) - len(manifest.vacancies))]
         manifest.vacancies = manifest.vacancies[len(added) :]
         if len(rotated) < quota:
-            notes.append(f"Only {len(rotated)} of {quota} cases were rotated: there were no more new tickets to take their place.")
+            notes.append(
+                f"Only {len(rotated)} of {quota} cases were rotated: there were no more new tickets to take their place."
+            )
         settling.retire(manifest, {entry.id: f"oldest, rotated out in {rotation.quarter(until)}" for entry in rotated})
         _move_on(manifest, until, rotated)
         manifest.notes += notes
@@ -63,7 +75,15 @@ def resample(workspace: Workspace, set_name: str = DEFAULT_SET, as_of: date | No
 
 
 def _not_due(manifest: Manifest, reason: str) -> Report:
-    return {"set": manifest.set, "version": manifest.tag, "released": False, "rotated": False, "added": [], "removed": [], "notes": [f"Nothing to rotate: {reason}."]}
+    return {
+        "set": manifest.set,
+        "version": manifest.tag,
+        "released": False,
+        "rotated": False,
+        "added": [],
+        "removed": [],
+        "notes": [f"Nothing to rotate: {reason}."],
+    }
 
 
 def _recheck(filler: Filler, draft: Draft) -> tuple[list[Entry], list[str]]:
@@ -73,7 +93,9 @@ def _recheck(filler: Filler, draft: Draft) -> tuple[list[Entry], list[str]]:
         return [], []
     cases = filler.workspace.documents(draft)
     raw = tickets.behind(filler.pulled, tickets.ticket_ids(filler.pulled, filler.key, cases.keys()))
-    sought = queries.for_threads([(case_id, (ticket["id"], ticket.get("thread", "")), ticket["messages"]) for case_id, ticket in raw.items()])
+    sought = queries.for_threads(
+        [(case_id, (ticket["id"], ticket.get("thread", "")), ticket["messages"]) for case_id, ticket in raw.items()]
+    )
     sought += queries.for_cases([case for case_id, case in cases.items() if case_id not in raw])
     found = filler.overlapping(sought, manifest, by_case_id=len(raw) < len(cases))
     pinned = [entry.id for entry in manifest.cases if entry.pinned and entry.id in found]

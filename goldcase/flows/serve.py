@@ -41,7 +41,9 @@ def serve(workspace: Workspace, set_name: str, port: int) -> None:
         deployments = _deployments(workspace, set_name, name)
         for deployment in deployments:
             deployment.apply()
-        progress.notice(f"Serving build, resample ({workspace.settings.schedule}, UTC) and relabel as `{name}` on {url.removesuffix('/api')}. Stop with Ctrl-C.")
+        progress.notice(
+            f"Serving build, resample ({workspace.settings.schedule}, UTC) and relabel as `{name}` on {url.removesuffix('/api')}. Stop with Ctrl-C."
+        )
         manifest = workspace.released(set_name)
         if manifest and last_due.date() > manifest.sampled_through:
             from prefect.deployments import run_deployment
@@ -62,11 +64,23 @@ def _deployments(workspace: Workspace, set_name: str, name: str) -> list[Any]:
 
     parameters = {"workspace": str(workspace.root), "set_name": set_name}
     triggers = [
-        DeploymentEventTrigger(name=f"{event} {name}", expect={event}, match={"prefect.resource.id": f"goldcase.{name}"}, parameters={"pull_first": event == POLICY_PUSHED})
+        DeploymentEventTrigger(
+            name=f"{event} {name}",
+            expect={event},
+            match={"prefect.resource.id": f"goldcase.{name}"},
+            parameters={"pull_first": event == POLICY_PUSHED},
+        )
         for event in (POLICY_CHANGED, POLICY_PUSHED)
     ]
-    extras: dict[str, dict[str, Any]] = {"build": {}, "resample": {"cron": workspace.settings.schedule}, "relabel": {"triggers": triggers}}
-    return [FLOWS[flow].to_deployment(name, parameters=parameters, entrypoint_type=EntrypointType.MODULE_PATH, **extra) for flow, extra in extras.items()]
+    extras: dict[str, dict[str, Any]] = {
+        "build": {},
+        "resample": {"cron": workspace.settings.schedule},
+        "relabel": {"triggers": triggers},
+    }
+    return [
+        FLOWS[flow].to_deployment(name, parameters=parameters, entrypoint_type=EntrypointType.MODULE_PATH, **extra)
+        for flow, extra in extras.items()
+    ]
 
 
 def _watch_policy(workspace: Workspace, set_name: str, name: str) -> None:
@@ -97,14 +111,19 @@ def _server(workspace: Workspace, port: int) -> Iterator[str]:
         return
     with socket.socket() as probe:
         if not probe.connect_ex(("127.0.0.1", port)):
-            raise BadInput(f"Port {port} is in use. Choose another with --port, or set PREFECT_API_URL if that is your Prefect server.")
+            raise BadInput(
+                f"Port {port} is in use. Choose another with --port, or set PREFECT_API_URL if that is your Prefect server."
+            )
     os.environ["PREFECT_HOME"] = str(workspace.private / "prefect")
     url = f"http://127.0.0.1:{port}/api"
     # The server's default lets any web page in the user's browser call it.
     environment = os.environ | {"PREFECT_API_URL": url, "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": url.removesuffix("/api")}
     command = [sys.executable, "-m", "prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port)]
     progress.notice("Starting a Prefect server on this machine.")
-    with (workspace.private / "prefect.log").open("wb") as log, subprocess.Popen(command, env=environment, stdout=log, stderr=log) as process:
+    with (
+        (workspace.private / "prefect.log").open("wb") as log,
+        subprocess.Popen(command, env=environment, stdout=log, stderr=log) as process,
+    ):
         try:
             while not _answers(url):
                 if process.poll() is not None:

@@ -21,7 +21,9 @@ from goldcase.versioning.workspace import Draft, Workspace
 def starting_point(workspace: Workspace, set_name: str, *, hold: bool) -> Draft | None:
     """A draft that is held for review is released by `release` alone, never in passing."""
     if not hold and workspace.held_draft(set_name):
-        raise CheckFailed(f"A draft of `{set_name}` is waiting for review. Release it with `goldcase release`, or drop it with `goldcase release --discard`.")
+        raise CheckFailed(
+            f"A draft of `{set_name}` is waiting for review. Release it with `goldcase release`, or drop it with `goldcase release --discard`."
+        )
     return workspace.latest(set_name)
 
 
@@ -35,8 +37,13 @@ def retire(manifest: Manifest, reasons: dict[str, str], *, refill: bool = False)
 def drop_unwanted(workspace: Workspace, draft: Draft) -> None:
     """Erased and rejected cases leave, and intents take their new names."""
     manifest, records = draft.manifest, Store(workspace, draft.manifest.set).read()
-    verdicts = {case_id: [record for record in own if record.type in ("approve", "reject")][-1:] for case_id, own in records.items()}
-    rejected = {case_id: f"rejected by {last[0].by}" for case_id, last in verdicts.items() if last and last[0].type == "reject"}
+    verdicts = {
+        case_id: [record for record in own if record.type in ("approve", "reject")][-1:]
+        for case_id, own in records.items()
+    }
+    rejected = {
+        case_id: f"rejected by {last[0].by}" for case_id, last in verdicts.items() if last and last[0].type == "reject"
+    }
     retire(manifest, rejected | dict.fromkeys(workspace.erased().cases, "erased"), refill=True)
     new_names = {old.lower(): new for old, new in workspace.settings.intents.rename.items()}
     manifest.population = [(new_names.get(intent.lower(), intent), *rest) for intent, *rest in manifest.population]  # type: ignore[misc]
@@ -59,7 +66,9 @@ def settle(workspace: Workspace, draft: Draft) -> None:
         if case != cases[entry.id]:
             entry.hash = draft.put(case)
     policy = resolver.policy
-    manifest.policy = policy and PolicyPairing(version=policy.version, name=workspace.settings.policy.version, edition=policy.edition)
+    manifest.policy = policy and PolicyPairing(
+        version=policy.version, name=workspace.settings.policy.version, edition=policy.edition
+    )
     workspace.remember(policy)
     found = weights.weigh(manifest, manifest.cases)
     for entry, weight in zip(manifest.cases, found, strict=True):
@@ -67,14 +76,18 @@ def settle(workspace: Workspace, draft: Draft) -> None:
     manifest.uncovered_share = weights.uncovered_share(manifest, found)
 
 
-def _corrected(workspace: Workspace, draft: Draft, entry: Entry, case: dict[str, Any], records: list[Record], store: Store) -> dict[str, Any]:
+def _corrected(
+    workspace: Workspace, draft: Draft, entry: Entry, case: dict[str, Any], records: list[Record], store: Store
+) -> dict[str, Any]:
     pending = [record for record in records if record.type in EDITS and record.id not in entry.edits]
     if not pending:
         return case
     evidence = workspace.documents(draft, [entry], "evidence")[entry.id]
     fixed, fixed_evidence, replacements, lost = edits.apply(pending, case, evidence)
     if lost and not any(record.type == "approve" and record.at > lost[-1].at for record in records):
-        raise CheckFailed(f"A redaction fix for case {entry.id} no longer fits its text. Look at the case in `goldcase label`, fix it again if need be, and approve it.")
+        raise CheckFailed(
+            f"A redaction fix for case {entry.id} no longer fits its text. Look at the case in `goldcase label`, fix it again if need be, and approve it."
+        )
     if replacements:
         draft.leaky.add(entry.id)
         entry.evidence = draft.put(fixed_evidence)
@@ -83,7 +96,9 @@ def _corrected(workspace: Workspace, draft: Draft, entry: Entry, case: dict[str,
             if record.case != entry.id or record.type not in ("label", "fixture"):
                 return record
             stored = record.model_dump()
-            return Record.model_validate(stored | {name: edits.replaced(stored[name], replacements) for name in ("label", "details")})
+            return Record.model_validate(
+                stored | {name: edits.replaced(stored[name], replacements) for name in ("label", "details")}
+            )
 
         store.rewrite(without_the_value)
     entry.edits += [record.id for record in pending]
@@ -103,7 +118,9 @@ def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge
     _last_check(workspace, draft)
     purge = erasure.leaky_copies(workspace, draft)
     if purge.files and not may_purge:
-        raise BadInput(f"{erasure.announce(purge)}\nThose copies hold a value that has since been redacted. Run `goldcase release --yes` to delete them and release.")
+        raise BadInput(
+            f"{erasure.announce(purge)}\nThose copies hold a value that has since been redacted. Run `goldcase release --yes` to delete them and release."
+        )
     if purge.files:
         erasure.record_leaks(workspace, draft, purge)
     tag = release.release(workspace, draft, _summary(manifest, previous), _reports(manifest))
@@ -115,7 +132,9 @@ def _last_check(workspace: Workspace, draft: Draft) -> None:
     from goldcase.flows.checking import leaks_in
 
     current = {md5 for entry in draft.manifest.cases for md5 in (entry.hash, entry.evidence)}
-    if problems := leaks_in(workspace, draft.manifest, [content for md5, content in draft.objects.items() if md5 in current]):
+    if problems := leaks_in(
+        workspace, draft.manifest, [content for md5, content in draft.objects.items() if md5 in current]
+    ):
         raise CheckFailed("Nothing was released:\n" + "\n".join(problems[:10]))
     if any(entry.added_in == "" for entry in draft.manifest.cases):
         import polars as pl
@@ -133,8 +152,13 @@ def _summary(manifest: Manifest, previous: Manifest | None) -> str:
         "added": len(manifest.cases) - len(kept),
         "removed": len(before) - len(kept),
         "labelled": sum(new.label.status == "labelled" and new.label.records != old.label.records for old, new in kept),
-        **{status: sum(new.label.status == status != old.label.status for old, new in kept) for status in ("stale", "disputed")},
-        "corrected": sum((new.edits, new.intent, new.pinned) != (old.edits, old.intent, old.pinned) for old, new in kept),
+        **{
+            status: sum(new.label.status == status != old.label.status for old, new in kept)
+            for status in ("stale", "disputed")
+        },
+        "corrected": sum(
+            (new.edits, new.intent, new.pinned) != (old.edits, old.intent, old.pinned) for old, new in kept
+        ),
         "approved": sum(bool(new.approved_by) and not old.approved_by for old, new in kept),
     }
     return ", ".join(f"{count} {what}" for what, count in counts.items() if count) or "paired with the policy"
@@ -180,6 +204,9 @@ def _reports(manifest: Manifest) -> dict[str, str]:
         "tokens": sum((Counter(entry.tokens) for entry in manifest.cases), Counter()).total(),
     }
     table = io.StringIO()
-    rows = [(("'" if row["intent"][:1] in "=+-@" else "") + row["intent"], row["cases"], row["tickets"]) for row in covered["intents"]]
+    rows = [
+        (("'" if row["intent"][:1] in "=+-@" else "") + row["intent"], row["cases"], row["tickets"])
+        for row in covered["intents"]
+    ]
     csv.writer(table, lineterminator="\n").writerows([("intent", "cases", "tickets"), *rows])
     return {"metrics.json": files.pretty_json(metrics).decode(), "coverage.csv": table.getvalue()}

@@ -37,7 +37,9 @@ def redact(paths: list[str], template: Source, output: Path, settings: Settings,
     tally = Counter[str]()
 
     def redacted() -> Iterator[Any]:
-        for batch in parallel.batched(reader.read_paths(paths, template, settings.company, skipped, needs_date=False), TICKETS_AT_ONCE):
+        for batch in parallel.batched(
+            reader.read_paths(paths, template, settings.company, skipped, needs_date=False), TICKETS_AT_ONCE
+        ):
             for result in redactor.redact(batch, rules):
                 if result.leaks:
                     tally["leaky"] += 1
@@ -45,15 +47,25 @@ def redact(paths: list[str], template: Source, output: Path, settings: Settings,
                 tally["written"] += 1
                 replaced.update(finding["type"] for finding in result.findings)
                 foreign.update(filter(None, [result.foreign]))
-                findings.extend({"ticket": result.ticket["id"], **finding} for finding in (result.findings if explain else ()))
+                findings.extend(
+                    {"ticket": result.ticket["id"], **finding} for finding in (result.findings if explain else ())
+                )
                 yield result.ticket
 
     with on_cluster(settings.dask_scheduler):
         files.write_lines(output, redacted())
     notes = _skipped(skipped)
-    notes += [f"{foreign.total()} tickets are in a language without a model ({', '.join(foreign)}), so their text is withheld whole."] * bool(foreign)
+    notes += [
+        f"{foreign.total()} tickets are in a language without a model ({', '.join(foreign)}), so their text is withheld whole."
+    ] * bool(foreign)
     notes += [f"{tally['leaky']} tickets failed the leak check twice and were not written."] * bool(tally["leaky"])
-    return {"tickets": tally["written"], "replaced": dict(replaced.most_common()), "withheld_for_language": foreign.total(), "withheld_for_leaks": tally["leaky"], "notes": notes} | ({"findings": findings} if explain else {})
+    return {
+        "tickets": tally["written"],
+        "replaced": dict(replaced.most_common()),
+        "withheld_for_language": foreign.total(),
+        "withheld_for_leaks": tally["leaky"],
+        "notes": notes,
+    } | ({"findings": findings} if explain else {})
 
 
 def overlap(paths: list[str], template: Source, against: list[str], output: Path, settings: Settings) -> Report:
@@ -63,14 +75,27 @@ def overlap(paths: list[str], template: Source, against: list[str], output: Path
     _refuse_to_overwrite(output, [*paths, *against])
     released = {path: _released_cases(path) for path in paths}
     skipped: list[reader.Skipped] = []
-    tickets = reader.read_paths([path for path in paths if not released[path]], template, settings.company, skipped, needs_date=False)
+    tickets = reader.read_paths(
+        [path for path in paths if not released[path]], template, settings.company, skipped, needs_date=False
+    )
     cases = [case for found in released.values() for case in found]
-    sought = queries.for_cases(cases) + [query for batch in parallel.batched(tickets, TICKETS_AT_ONCE) for query in queries.for_tickets(batch)]
+    sought = queries.for_cases(cases) + [
+        query for batch in parallel.batched(tickets, TICKETS_AT_ONCE) for query in queries.for_tickets(batch)
+    ]
     secret = key.find() if cases else None
     with on_cluster(settings.dask_scheduler):
         result = scan(sought, against, Path.cwd(), secret.case_id if secret else None)
-    files.write_lines(output, (asdict(result.found[one_id]) for one_id in dict.fromkeys(query.key for query in sought) if one_id in result.found))
-    notes = _skipped(skipped) + ["Cases were compared by text alone: comparing their ids needs the key."] * bool(cases and not secret)
+    files.write_lines(
+        output,
+        (
+            asdict(result.found[one_id])
+            for one_id in dict.fromkeys(query.key for query in sought)
+            if one_id in result.found
+        ),
+    )
+    notes = _skipped(skipped) + ["Cases were compared by text alone: comparing their ids needs the key."] * bool(
+        cases and not secret
+    )
     return {"sought": len(sought), "overlapping": len(result.found), "rows": result.rows, "notes": notes}
 
 
@@ -91,8 +116,19 @@ def _released_cases(path: str) -> list[dict[str, Any]]:
     if not place.exists() and history.numbers(path) != (0, 0):
         workspace = Workspace.find()
         return history.open_cases(workspace, history.resolve(workspace, DEFAULT_SET, path)[1])[0]
-    folder = next((folder for folder in (place / "sets" / DEFAULT_SET / "cases", place / "cases", place) if folder.name == "cases" and folder.is_dir()), None)
-    if folder and (found := [orjson.loads(file.read_bytes()) for file in sorted(folder.glob("c*.json"))]) and "origin" in found[0]:
+    folder = next(
+        (
+            folder
+            for folder in (place / "sets" / DEFAULT_SET / "cases", place / "cases", place)
+            if folder.name == "cases" and folder.is_dir()
+        ),
+        None,
+    )
+    if (
+        folder
+        and (found := [orjson.loads(file.read_bytes()) for file in sorted(folder.glob("c*.json"))])
+        and "origin" in found[0]
+    ):
         return found
     if (place / "manifest.json").exists():
         raise BadInput(f"{path} has a manifest but no cases. Run `goldcase pull` first.")

@@ -15,7 +15,16 @@ from goldcase.versioning.git import Git
 TRIAL = 2000
 
 
-def init(root: Path, paths: list[str], template: Source, training: list[str], policy_path: Path | None, *, own_repository: bool = False, company_names: list[str] | None = None) -> dict[str, Any]:
+def init(
+    root: Path,
+    paths: list[str],
+    template: Source,
+    training: list[str],
+    policy_path: Path | None,
+    *,
+    own_repository: bool = False,
+    company_names: list[str] | None = None,
+) -> dict[str, Any]:
     if (root / settings.FILE_NAME).exists():
         raise BadInput(f"{root} is already a workspace. Edit its {settings.FILE_NAME}, or choose another folder.")
     if policy_path and not policy.read(policy_path):
@@ -31,7 +40,9 @@ def init(root: Path, paths: list[str], template: Source, training: list[str], po
         recipients += addressed
         # A guessed mapping is written down, so that the user sees it and a later goldcase cannot guess differently.
         settled = pieces[0].layout.source
-        is_table = pieces[0].layout.name.startswith("a table") and all(piece.layout.source == settled for piece in pieces)
+        is_table = pieces[0].layout.name.startswith("a table") and all(
+            piece.layout.source == settled for piece in pieces
+        )
         kept = settled.model_copy(update={"map": settled.map | template.map}) if is_table else source
         sources.append(kept.model_copy(update={"path": setup.as_seen_from(root, path)}))
         reports.append(report | {"path": path, "files": len({file for piece in pieces for file in piece.files})})
@@ -39,12 +50,29 @@ def init(root: Path, paths: list[str], template: Source, training: list[str], po
     if not own_repository:
         setup.keep_out_of_git(Git(nearest), locations, may_be_tracked=template.invented)
     domains = threads.likely_domains(recipients)
-    company = {"domains": domains, "names": company_names or [domain.split(".")[0].title() for domain in domains if _is_distinctive(domain)]}
-    workspace = setup.create(root, sources, [setup.as_seen_from(root, path) for path in training], policy_path, company, own_repository=own_repository)
+    company = {
+        "domains": domains,
+        "names": company_names or [domain.split(".")[0].title() for domain in domains if _is_distinctive(domain)],
+    }
+    workspace = setup.create(
+        root,
+        sources,
+        [setup.as_seen_from(root, path) for path in training],
+        policy_path,
+        company,
+        own_repository=own_repository,
+    )
     setup.keep_out_of_git(workspace.git, locations, may_be_tracked=template.invented)
     workspace.key()
     read = workspace.policy()
-    return {"workspace": str(root), "sources": reports, "company": company, "training": training, "clauses": len(read.clauses) if read else 0, "key": key.description()}
+    return {
+        "workspace": str(root),
+        "sources": reports,
+        "company": company,
+        "training": training,
+        "clauses": len(read.clauses) if read else 0,
+        "key": key.description(),
+    }
 
 
 def _is_distinctive(domain: str) -> bool:
@@ -63,7 +91,9 @@ def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[list[str
     if not items:
         raise BadInput(f"{path} holds no tickets.")
     reader.refuse_if_broken(skipped, len(found), path)
-    openings = [next((message for message in ticket["messages"] if message["role"] == "customer"), None) for ticket in found]
+    openings = [
+        next((message for message in ticket["messages"] if message["role"] == "customer"), None) for ticket in found
+    ]
     report = {
         "format": piece.layout.name,
         "map": piece.layout.source.map,
@@ -72,5 +102,9 @@ def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[list[str
         "skipped": reader.describe(skipped),
     }
     if piece.is_mail:
-        report["counts"] = {"mails": sum(len(ticket["messages"]) for ticket in found) + len(skipped), "threads": len(found), "customers": len({str(ticket["customer"]) for ticket in found})}
+        report["counts"] = {
+            "mails": sum(len(ticket["messages"]) for ticket in found) + len(skipped),
+            "threads": len(found),
+            "customers": len({str(ticket["customer"]) for ticket in found}),
+        }
     return report, [opening.get("to", []) for opening in openings if opening]

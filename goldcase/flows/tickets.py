@@ -18,14 +18,24 @@ from goldcase.versioning.workspace import Workspace
 def pull_tickets(workspace: Workspace, key: Key) -> Pulled:
     settings = workspace.settings
     raw = [(source.path, source.invented) for source in settings.sources if source.path]
-    for path, may_be_tracked in [*raw, *((path, True) for path in (*settings.training, *(table.path for table in settings.state.tables)))]:
+    for path, may_be_tracked in [
+        *raw,
+        *((path, True) for path in (*settings.training, *(table.path for table in settings.state.tables))),
+    ]:
         if "://" not in path:
-            setup.keep_out_of_git(workspace.git, {file.location for file in inputs.find(path, workspace.root)}, may_be_tracked=may_be_tracked)
+            setup.keep_out_of_git(
+                workspace.git,
+                {file.location for file in inputs.find(path, workspace.root)},
+                may_be_tracked=may_be_tracked,
+            )
     pull.expire(workspace.raw_tickets, settings.retention_days)
     folders = pull.refresh(settings, workspace.root, workspace.raw_tickets)
     scrub(workspace, key, workspace.erased())
     pulled = pull.merge(folders)
-    files.write_lines(workspace.private / "reports" / "skipped.jsonl", ({"file": row.file, "line": row.line, "reason": row.reason} for row in pulled.skipped))
+    files.write_lines(
+        workspace.private / "reports" / "skipped.jsonl",
+        ({"file": row.file, "line": row.line, "reason": row.reason} for row in pulled.skipped),
+    )
     return pulled
 
 
@@ -36,7 +46,11 @@ def scrub(workspace: Workspace, key: Key, erased: Erased) -> None:
         gone = involving(part, key, erased.barred, erased.cases)
         if not gone.any():
             return part
-        texts = [name for name, kind in part.schema.items() if kind in (pl.String, pl.Binary) and name not in ("id", "reason")]
+        texts = [
+            name
+            for name, kind in part.schema.items()
+            if kind in (pl.String, pl.Binary) and name not in ("id", "reason")
+        ]
         tombstones = part.filter(gone).with_columns(
             *(pl.lit(None, part.schema[name]).alias(name) for name in texts),
             id=pl.col("id").map_elements(key.case_id, pl.String),
@@ -51,21 +65,40 @@ def scrub(workspace: Workspace, key: Key, erased: Erased) -> None:
 def involving(part: pl.DataFrame, key: Key, people: Collection[str], cases: Collection[str] = ()) -> pl.Series:
     """Which rows are one of these cases, or have one of these people as their customer or anywhere in their text."""
     text = pl.col("ticket").cast(pl.String).str.replace_all(r"\\[nrt]", " ").str.to_lowercase()
-    found = part.select(people=pl.concat_list(text.str.extract_all(r"[a-z0-9_][a-z0-9_.+'-]*@[a-z0-9-]+(?:\.[a-z0-9-]+)+"), pl.col("customer")))
+    found = part.select(
+        people=pl.concat_list(
+            text.str.extract_all(r"[a-z0-9_][a-z0-9_.+'-]*@[a-z0-9-]+(?:\.[a-z0-9-]+)+"), pl.col("customer")
+        )
+    )
     wanted = [value for value in found["people"].explode().drop_nulls().unique() if key.person(value) in people]
     by_id = pl.Series([key.case_id(one_id) in cases for one_id in part["id"]], dtype=pl.Boolean)
-    return (found["people"].list.eval(pl.element().is_in(wanted)).list.any().fill_null(False) | by_id) & part["reason"].ne_missing("erased")
+    return (found["people"].list.eval(pl.element().is_in(wanted)).list.any().fill_null(False) | by_id) & part[
+        "reason"
+    ].ne_missing("erased")
 
 
-def local_matches(workspace: Workspace, key: Key, people: Collection[str], cases: Collection[str]) -> list[dict[str, list[str]]]:
+def local_matches(
+    workspace: Workspace, key: Key, people: Collection[str], cases: Collection[str]
+) -> list[dict[str, list[str]]]:
     """The origins of the tickets in the local copy that `involving` finds."""
-    parts = (pl.read_parquet(path, columns=["id", "customer", "reason", "ticket"], glob=False) for path in workspace.raw_tickets.glob("*/*.parquet"))
-    return [origin.origin_of(orjson.loads(ticket), key) for part in parts for ticket in part.filter(involving(part, key, people, cases))["ticket"]]
+    parts = (
+        pl.read_parquet(path, columns=["id", "customer", "reason", "ticket"], glob=False)
+        for path in workspace.raw_tickets.glob("*/*.parquet")
+    )
+    return [
+        origin.origin_of(orjson.loads(ticket), key)
+        for part in parts
+        for ticket in part.filter(involving(part, key, people, cases))["ticket"]
+    ]
 
 
 def ticket_ids(pulled: Pulled, key: Key, case_ids: Collection[str]) -> dict[str, str]:
     """The ticket id behind each of these cases whose ticket is still in the sources."""
-    return {case_id: one_id for one_id in (pulled.frame["id"].to_list() if case_ids else ()) if (case_id := key.case_id(one_id)) in case_ids}
+    return {
+        case_id: one_id
+        for one_id in (pulled.frame["id"].to_list() if case_ids else ())
+        if (case_id := key.case_id(one_id)) in case_ids
+    }
 
 
 def behind(pulled: Pulled, ids: dict[str, str]) -> dict[str, Ticket]:

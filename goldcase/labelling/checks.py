@@ -27,33 +27,57 @@ class Checker:
     def problems(self, label: Label, case: Case) -> list[str]:
         found = self.unknown_tokens(label.compact(), case)
         for required in label.required_actions:
-            if any(banned.tool == required.tool and all(required.args.get(name) == value for name, value in banned.args.items()) for banned in label.forbidden_actions):
+            if any(
+                banned.tool == required.tool
+                and all(required.args.get(name) == value for name, value in banned.args.items())
+                for banned in label.forbidden_actions
+            ):
                 found.append("an action is both required and forbidden")
-        if any(re.search(rf"(?<!\w){re.escape(banned.lower())}(?!\w)", wanted.lower()) for wanted in label.must_include for banned in label.must_not_include):
+        if any(
+            re.search(rf"(?<!\w){re.escape(banned.lower())}(?!\w)", wanted.lower())
+            for wanted in label.must_include
+            for banned in label.must_not_include
+        ):
             found.append("a fact is in both `must_include` and `must_not_include`")
         clauses = self._policy.by_id if self._policy else {}
         for number, cited in enumerate(label.clauses, 1):
             if cited not in clauses:
-                found.append(f"clause {number} is not in the policy. " + (suggestion(cited, list(clauses))[:300] if clauses else "There is no policy."))
+                found.append(
+                    f"clause {number} is not in the policy. "
+                    + (suggestion(cited, list(clauses))[:300] if clauses else "There is no policy.")
+                )
         tools = [tool.name for tool in self._settings.tools]
         for action in label.required_actions if tools else ():
             if action.tool not in tools:
-                found.append(f"a required tool is not among the `tools` in the settings. {suggestion(action.tool, tools)}")
+                found.append(
+                    f"a required tool is not among the `tools` in the settings. {suggestion(action.tool, tools)}"
+                )
         return found
 
     def unknown_tokens(self, value: Any, case: Case) -> list[str]:
         visible = set(tokens_in([case[part] for part in SHOWN]))
-        return [f"{token} is not in the case, so the agent cannot see it" for token in tokens_in(value) if token not in visible]
+        return [
+            f"{token} is not in the case, so the agent cannot see it"
+            for token in tokens_in(value)
+            if token not in visible
+        ]
 
     def label_leaks(self, pairs: Sequence[tuple[Label, Case]]) -> list[str | None]:
         texts = [list(strings([getattr(label, name) for name in _FREE_TEXT])) for label, _ in pairs]
-        actions = [[{action.tool: action.args} for action in (*label.required_actions, *label.forbidden_actions)] for label, _ in pairs]
+        actions = [
+            [{action.tool: action.args} for action in (*label.required_actions, *label.forbidden_actions)]
+            for label, _ in pairs
+        ]
         return self.leaks([(said, done, case) for said, done, (_, case) in zip(texts, actions, pairs, strict=True)])
 
     def leaks(self, items: Sequence[tuple[list[str], Any, Case]]) -> list[str | None]:
         """For each set of texts and JSON value, why it may not be stored. What the case or policy says already may."""
         known = [self._shared_words | _words([case.get(part) for part in SHOWN]) for _, _, case in items]
-        new = [number for number, (texts, value, _) in enumerate(items) if _words([texts, value]) - known[number] or "@" in str((texts, value))]
+        new = [
+            number
+            for number, (texts, value, _) in enumerate(items)
+            if _words([texts, value]) - known[number] or "@" in str((texts, value))
+        ]
         verdicts: list[str | None] = [None] * len(items)
         if new:
             from goldcase.redaction.house_rules import HouseRules
@@ -61,7 +85,9 @@ class Checker:
 
             rules = HouseRules(self._settings.redaction, self._settings.company)
             for number, found in zip(new, personal_data_in([items[number][:2] for number in new], rules), strict=True):
-                if kind := next((kind for kind, value in found if not value or "@" in value or _words(value) - known[number]), None):
+                if kind := next(
+                    (kind for kind, value in found if not value or "@" in value or _words(value) - known[number]), None
+                ):
                     verdicts[number] = (
                         f"it seems to hold personal data ({kind.lower().replace('_', ' ')}). Use the case's token instead, "
                         "or add the word to `redaction.keep` if it is not personal"
@@ -70,4 +96,6 @@ class Checker:
 
     @cached_property
     def _shared_words(self) -> set[str]:
-        return _words([self._policy.model_dump() if self._policy else "", [tool.model_dump() for tool in self._settings.tools]])
+        return _words(
+            [self._policy.model_dump() if self._policy else "", [tool.model_dump() for tool in self._settings.tools]]
+        )

@@ -39,7 +39,9 @@ def locate(value: str, kind: str, case: Document, evidence: Document) -> dict[st
     raise BadInput("That value is not in the case as a whole word. Select all of it.")
 
 
-def apply(records: list[Record], case: Document, evidence: Document) -> tuple[Document, Document, list[tuple[regex.Pattern[str], str]], list[Record]]:
+def apply(
+    records: list[Record], case: Document, evidence: Document
+) -> tuple[Document, Document, list[tuple[regex.Pattern[str], str]], list[Record]]:
     """The corrected case and evidence, the replacements made, and the fixes whose place no longer exists."""
     texts = _texts(case, evidence)
     replacements, lost = [], []
@@ -54,13 +56,24 @@ def apply(records: list[Record], case: Document, evidence: Document) -> tuple[Do
                 lost.append(record)
                 continue
             value = texts[details["string"]][details["start"] : details["end"]]
-            replacement = details["kind"] if TOKEN.fullmatch(details["kind"]) else _next_token(details["kind"], case, evidence)
+            replacement = (
+                details["kind"] if TOKEN.fullmatch(details["kind"]) else _next_token(details["kind"], case, evidence)
+            )
             # Each part of a name goes too, or `Quill` would outlive `Tomas Quill`.
             parts = [word for word in value.split() if len(word) > 2] if "PERSON" in replacement else []
-            for pattern in [_pattern(value), *(regex.compile(rf"(?<![^\W_])(?:{regex.escape(word)}|{regex.escape(word.upper())})(?![^\W_])") for word in parts)]:
+            for pattern in [
+                _pattern(value),
+                *(
+                    regex.compile(rf"(?<![^\W_])(?:{regex.escape(word)}|{regex.escape(word.upper())})(?![^\W_])")
+                    for word in parts
+                ),
+            ]:
                 replacements.append((pattern, replacement))
                 case = {**case, **{part: replaced(case[part], [(pattern, replacement)]) for part in (*SHOWN, "label")}}
-                evidence = {**evidence, **{part: replaced(evidence[part], [(pattern, replacement)]) for part in ("messages", "tags")}}
+                evidence = {
+                    **evidence,
+                    **{part: replaced(evidence[part], [(pattern, replacement)]) for part in ("messages", "tags")},
+                }
     return case, evidence, replacements, lost
 
 
@@ -74,11 +87,21 @@ def replaced(value: Any, replacements: list[tuple[regex.Pattern[str], str]]) -> 
 
     if isinstance(value, list):
         return [replaced(item, replacements) for item in value]
-    if isinstance(value, dict) and ({"role", "body"} <= value.keys() or {"subject", "messages"} == value.keys() or "escalation" in value):
-        return {key: item if key in (*_STRUCTURAL, "case", "escalation", "clauses") else replaced(item, replacements) for key, item in value.items()}
+    if isinstance(value, dict) and (
+        {"role", "body"} <= value.keys() or {"subject", "messages"} == value.keys() or "escalation" in value
+    ):
+        return {
+            key: item if key in (*_STRUCTURAL, "case", "escalation", "clauses") else replaced(item, replacements)
+            for key, item in value.items()
+        }
     return map_strings(value, change)
 
 
 def _next_token(kind: str, case: Document, evidence: Document) -> str:
-    used = [int(match["number"]) for text in _texts(case, evidence) for match in TOKEN.finditer(text) if match["kind"] == kind]
+    used = [
+        int(match["number"])
+        for text in _texts(case, evidence)
+        for match in TOKEN.finditer(text)
+        if match["kind"] == kind
+    ]
     return token(kind, max(used, default=0) + 1)

@@ -42,7 +42,9 @@ class Intake:
         self.workspace, self.store = workspace, Store(workspace, set_name)
         self.draft: Draft = workspace.require_latest(set_name)
         self.erased = workspace.erased().cases
-        self.entries: dict[str, Entry] = {entry.id: entry for entry in self.draft.manifest.cases if entry.id not in self.erased}
+        self.entries: dict[str, Entry] = {
+            entry.id: entry for entry in self.draft.manifest.cases if entry.id not in self.erased
+        }
         self.resolver = resolve.Resolver(workspace)
         self.checker = Checker(workspace.settings, self.resolver.policy)
         self._stamp: Any = None
@@ -55,7 +57,10 @@ class Intake:
         return self._records
 
     def released(self, case_id: str) -> tuple[dict[str, Any], dict[str, Any]]:
-        case, evidence = (self.workspace.documents(self.draft, [self.entries[case_id]], folder)[case_id] for folder in ("cases", "evidence"))
+        case, evidence = (
+            self.workspace.documents(self.draft, [self.entries[case_id]], folder)[case_id]
+            for folder in ("cases", "evidence")
+        )
         return case, evidence
 
     def pending_edits(self, case_id: str, records: list[Record]) -> list[Record]:
@@ -84,7 +89,11 @@ class Intake:
                         raise BadInput(f"`case` is not the id of a case in the set `{self.draft.manifest.set}`")
                     # A label for a case that has since retired is kept, though it can be checked only for leaks.
                     case = self.view(case_id, records)[0] if case_id in self.entries else None
-                    record = self._label(submission, case_id, person, records, case) if submission.type == "label" else self._review(submission, case_id, person, case or {})
+                    record = (
+                        self._label(submission, case_id, person, records, case)
+                        if submission.type == "label"
+                        else self._review(submission, case_id, person, case or {})
+                    )
                 except BadInput as error:
                     problems.append(f"{submission.place}: {error}")
                     continue
@@ -102,10 +111,15 @@ class Intake:
                 raise BadInput("\n".join(problem.removeprefix(": ") for problem in problems[:20]) + more)
             self.workspace.remember(self.resolver.policy)
             self.store.append(outcome.stored)
-            self._stamp, self._records = self.store.stamp(), known | {case_id: known.get(case_id, []) + new for case_id, new in added.items()}
+            self._stamp, self._records = (
+                self.store.stamp(),
+                known | {case_id: known.get(case_id, []) + new for case_id, new in added.items()},
+            )
         return outcome
 
-    def _label(self, submission: Submission, case_id: str, person: str, records: list[Record], case: dict[str, Any] | None) -> Record:
+    def _label(
+        self, submission: Submission, case_id: str, person: str, records: list[Record], case: dict[str, Any] | None
+    ) -> Record:
         try:
             label = Label.model_validate({**submission.content, "case": case_id})
         except ValidationError as error:
@@ -115,19 +129,37 @@ class Intake:
         if case and (found := checker.problems(label, case)):
             raise BadInput("; ".join(found))
         others = [record.id for record in resolve.live_records(records) if not same_person(record.by, person)]
-        settles = others if submission.settles is None else [one_id for one_id in submission.settles if one_id in others]
-        return Record(type="label", case=case_id, by=person, label=label, settles=settles, policy=policy and policy.version, edition=policy and policy.edition)
+        settles = (
+            others if submission.settles is None else [one_id for one_id in submission.settles if one_id in others]
+        )
+        return Record(
+            type="label",
+            case=case_id,
+            by=person,
+            label=label,
+            settles=settles,
+            policy=policy and policy.version,
+            edition=policy and policy.edition,
+        )
 
     def _review(self, submission: Submission, case_id: str, person: str, case: dict[str, Any]) -> Record:
         content, details = submission.content, {}
         if submission.type == "fix":
-            details = edits.locate(str(content.get("value", "")), str(content.get("kind", "PERSON")), *self.released(case_id))
+            details = edits.locate(
+                str(content.get("value", "")), str(content.get("kind", "PERSON")), *self.released(case_id)
+            )
         elif submission.type in ("intent", "fixture"):
             names = ("intent",) if submission.type == "intent" else ("name", "value")
-            if not all(name in content for name in names) or not isinstance(content[names[0]], str) or not 0 < len(content[names[0]].strip()) <= 120:
+            if (
+                not all(name in content for name in names)
+                or not isinstance(content[names[0]], str)
+                or not 0 < len(content[names[0]].strip()) <= 120
+            ):
                 raise BadInput(f"the {submission.type} needs a name of up to 120 characters")
             details = {name: content[name] for name in names}
-            existing = {"input": [entry.intent for entry in self.entries.values()]} if submission.type == "intent" else case
+            existing = (
+                {"input": [entry.intent for entry in self.entries.values()]} if submission.type == "intent" else case
+            )
             value = {details["name"]: details["value"]} if submission.type == "fixture" else details["intent"]
             if problem := self.checker.leaks([([], value, existing)])[0]:
                 raise BadInput(problem)
@@ -140,8 +172,14 @@ def _repeats(record: Record, earlier: list[Record]) -> bool:
     """Whether the person has already said just this, as when a file is imported twice."""
     own = [other for other in earlier if other.type == record.type and same_person(other.by, record.by)]
     if record.type in ("fix", "fixture"):
-        return any(other.details == record.details for other in own) and (record.type == "fix" or own[-1].details == record.details)
+        return any(other.details == record.details for other in own) and (
+            record.type == "fix" or own[-1].details == record.details
+        )
     if record.type in ("approve", "reject"):
         own = [other for other in earlier if other.type in ("approve", "reject", "fix")][-1:]
         return bool(own) and own[0].type == record.type and same_person(own[0].by, record.by)
-    return bool(own) and not record.settles and (own[-1].label, own[-1].policy, own[-1].details) == (record.label, record.policy, record.details)
+    return (
+        bool(own)
+        and not record.settles
+        and (own[-1].label, own[-1].policy, own[-1].details) == (record.label, record.policy, record.details)
+    )

@@ -15,7 +15,16 @@ from goldcase.versioning.workspace import Workspace
 
 ALWAYS_COMPARED = ("escalation", "required_actions", "forbidden_actions")
 """A first pass asks for these, so leaving one empty is an answer. Any other field counts only where both gave it."""
-COMPARED = (*ALWAYS_COMPARED, "ordered", "must_include", "must_not_include", "must_not_ask", "must_cite", "next_steps", "routes")
+COMPARED = (
+    *ALWAYS_COMPARED,
+    "ordered",
+    "must_include",
+    "must_not_include",
+    "must_not_ask",
+    "must_cite",
+    "next_steps",
+    "routes",
+)
 
 
 @dataclass
@@ -42,7 +51,14 @@ def answer(label: Label, name: str) -> Any:
     value = label.model_dump(include={name})[name]
     if not isinstance(value, list):
         return value
-    return tuple(sorted({without_forms(orjson.dumps(_whole_numbers(item), option=orjson.OPT_SORT_KEYS).decode()).lower() for item in value}))
+    return tuple(
+        sorted(
+            {
+                without_forms(orjson.dumps(_whole_numbers(item), option=orjson.OPT_SORT_KEYS).decode()).lower()
+                for item in value
+            }
+        )
+    )
 
 
 def _whole_numbers(value: Any) -> Any:
@@ -53,7 +69,11 @@ def _whole_numbers(value: Any) -> Any:
 
 def disagreements(labels: list[Label]) -> list[str]:
     answers = {name: {answer(label, name) for label in labels} for name in COMPARED}
-    return [name for name, given in answers.items() if len(given if name in ALWAYS_COMPARED else set(filter(None, given))) > 1]
+    return [
+        name
+        for name, given in answers.items()
+        if len(given if name in ALWAYS_COMPARED else set(filter(None, given))) > 1
+    ]
 
 
 def live_records(records: list[Record]) -> list[Record]:
@@ -71,7 +91,10 @@ def merged(records: list[Record]) -> Label | None:
     if disagreements(labels):
         return None
     fields = {name: value for label in labels for name, value in label.compact().items()}
-    pooled = {name: list(dict.fromkeys(item for label in labels for item in getattr(label, name))) for name in ("clauses", "tone")}
+    pooled = {
+        name: list(dict.fromkeys(item for label in labels for item in getattr(label, name)))
+        for name in ("clauses", "tone")
+    }
     return Label.model_validate(fields | pooled)
 
 
@@ -83,7 +106,9 @@ class Resolver:
     def changes_since(self, edition: str | None) -> Changes:
         if edition not in self._changes:
             is_current = self.policy is not None and edition == self.policy.edition
-            self._changes[edition] = Changes(self.policy if is_current else self._workspace.policy_edition(edition), self.policy)
+            self._changes[edition] = Changes(
+                self.policy if is_current else self._workspace.policy_edition(edition), self.policy
+            )
         return self._changes[edition]
 
     def resolve(self, records: list[Record], intent: str) -> Resolution:
@@ -95,7 +120,9 @@ class Resolver:
         # A label made after a policy change answers the ones that the change put in doubt.
         newest_doubted = max((record.at for record in live if doubts[record.id]), default="")
         fresh = [record for record in live if not doubts[record.id]]
-        is_answered = any(record.at > newest_doubted and record.policy == (self.policy and self.policy.version) for record in fresh)
+        is_answered = any(
+            record.at > newest_doubted and record.policy == (self.policy and self.policy.version) for record in fresh
+        )
         counted = fresh if is_answered else live
         label = merged(counted)
         found = [doubt for record in counted for doubt in doubts[record.id]]
@@ -105,7 +132,9 @@ class Resolver:
         """A record's label citing its clauses by the ids that they have now."""
         assert record.label
         successor = self.changes_since(record.edition).successor
-        return record.label.model_copy(update={"clauses": [successor[cited] for cited in record.label.clauses if cited in successor]})
+        return record.label.model_copy(
+            update={"clauses": [successor[cited] for cited in record.label.clauses if cited in successor]}
+        )
 
     def _doubts(self, record: Record, intent: str, governs: dict[str, list[str]]) -> list[tuple[Change, str]]:
         assert record.label

@@ -43,14 +43,34 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
         seen = resolution.records
         if labeller and resolution.status != "stale":
             seen = [record for record in resolve.live_records(own) if same_person(record.by, labeller)]
-        label = resolve.merged([record.model_copy(update={"label": intake.resolver.in_todays_terms(record)}) for record in seen])
+        label = resolve.merged(
+            [record.model_copy(update={"label": intake.resolver.in_todays_terms(record)}) for record in seen]
+        )
         cells = _cells(label)
         labels += [label.compact()] if label else []
-        info = [intake.resolver.policy.edition if intake.resolver.policy else "-", files.digest(_label_from(cells), 8) if label else "-", *(record.id for record in seen if label)]
-        changes = "\n\n".join(f"{change.id}\nBefore: {change.report()['before']}\nAfter: {change.report()['after']}" for change, _ in resolution.doubts)
+        info = [
+            intake.resolver.policy.edition if intake.resolver.policy else "-",
+            files.digest(_label_from(cells), 8) if label else "-",
+            *(record.id for record in seen if label),
+        ]
+        changes = "\n\n".join(
+            f"{change.id}\nBefore: {change.report()['before']}\nAfter: {change.report()['after']}"
+            for change, _ in resolution.doubts
+        )
         shown = [orjson.dumps(case[part], option=orjson.OPT_INDENT_2).decode() for part in ("state", "fixtures")]
         status = resolution.status if label or not labeller else "unlabelled"
-        rows.append([entry.id, case["intent"], status, as_text(case["input"])[:CELL_LIMIT], *(text[:CELL_LIMIT] for text in (*shown, changes)), *cells.values(), "", " ".join(info)])
+        rows.append(
+            [
+                entry.id,
+                case["intent"],
+                status,
+                as_text(case["input"])[:CELL_LIMIT],
+                *(text[:CELL_LIMIT] for text in (*shown, changes)),
+                *cells.values(),
+                "",
+                " ".join(info),
+            ]
+        )
     workspace.remember(intake.resolver.policy)
     if output.suffix.lower() == ".jsonl":
         files.write_lines(output, labels)
@@ -82,7 +102,9 @@ def read(path: Path, labeller: str) -> list[Submission]:
             raise BadInput(f"{path}, {place}: this was saved by someone else. Import it with their name as --labeller.")
         else:
             content = record.get("label") or {"case": record.get("case"), **record.get("details", {})}
-            submissions.append(Submission(place, record["type"], content, record.get("settles", []), record.get("edition")))
+            submissions.append(
+                Submission(place, record["type"], content, record.get("settles", []), record.get("edition"))
+            )
     return submissions
 
 
@@ -91,9 +113,18 @@ def _cells(label: Label | None) -> dict[str, str]:
     cells = dict.fromkeys(FIELDS, "")
     for name, value in label.compact().items() if label else ():
         if name in _ACTIONS:
-            cells[name] = "\n".join(" ".join([shlex.quote(action["tool"]), *(_argument(*pair) for pair in action.get("args", {}).items())]) for action in value)
+            cells[name] = "\n".join(
+                " ".join([shlex.quote(action["tool"]), *(_argument(*pair) for pair in action.get("args", {}).items())])
+                for action in value
+            )
         elif name != "case":
-            cells[name] = "\n".join(" ".join(item.split()) for item in value) if isinstance(value, list) else "yes" if value is True else value
+            cells[name] = (
+                "\n".join(" ".join(item.split()) for item in value)
+                if isinstance(value, list)
+                else "yes"
+                if value is True
+                else value
+            )
     return cells
 
 
@@ -105,7 +136,11 @@ def _argument(name: str, value: Any) -> str:
 
 def _value(text: str) -> Any:
     try:
-        return orjson.loads(text) if text[:1] == '"' or text == "null" or re.fullmatch(r"-?[1-9]\d{6,15}", text) else typed(text)
+        return (
+            orjson.loads(text)
+            if text[:1] == '"' or text == "null" or re.fullmatch(r"-?[1-9]\d{6,15}", text)
+            else typed(text)
+        )
     except orjson.JSONDecodeError:
         return text
 
@@ -141,17 +176,27 @@ def _actions(line: str) -> list[Any]:
 
 def _from_row(record: dict[str, Any], where: str, place: str) -> list[Submission]:
     names = {simplified(name): name for name in COLUMNS}
-    cells = {names[simplified(key)]: from_spreadsheet(text_of(value)) for key, value in record.items() if simplified(key) in names}
+    cells = {
+        names[simplified(key)]: from_spreadsheet(text_of(value))
+        for key, value in record.items()
+        if simplified(key) in names
+    }
     if "case" not in cells or "escalation" not in cells:
-        raise BadInput(f"{where}: the sheet needs the columns `case` and `escalation`. Start from `goldcase labels export`.")
+        raise BadInput(
+            f"{where}: the sheet needs the columns `case` and `escalation`. Start from `goldcase labels export`."
+        )
     for key in record:
         if key and simplified(key) not in names and (hint := suggestion(key, FIELDS)).startswith("Did"):
             raise BadInput(f"{where}: the column `{key[:40]}` is not known. {hint}")
     try:
         label = _label_from(cells)
     except ValueError:
-        raise BadInput(f"{where}: write each action on its own line, as `tool name=value`, with quotes around a value that has spaces.") from None
-    edition, exported, *seen = (cells.get("sheet_info", "").split() + ["-", "-"])[: max(2, len(cells.get("sheet_info", "").split()))]
+        raise BadInput(
+            f"{where}: write each action on its own line, as `tool name=value`, with quotes around a value that has spaces."
+        ) from None
+    edition, exported, *seen = (cells.get("sheet_info", "").split() + ["-", "-"])[
+        : max(2, len(cells.get("sheet_info", "").split()))
+    ]
     # A row that comes back as it went out says nothing, unless it confirms a stale label.
     if not label or (files.digest(label, 8) == exported and cells.get("confirm", "").lower() not in _YES):
         return []
@@ -172,7 +217,11 @@ def _write_workbook(output: Path, rows: list[list[str]], tools: list[str], claus
 
     def put(target: Any, row: int, column: int, text: str) -> Any:
         cell = target.cell(row, column, ILLEGAL_CHARACTERS_RE.sub("", text) or None)
-        cell.data_type, cell.number_format, cell.alignment = "s" if text else "n", "@", wrapped  # so `=` starts no formula
+        cell.data_type, cell.number_format, cell.alignment = (
+            "s" if text else "n",
+            "@",
+            wrapped,
+        )  # so `=` starts no formula
         return cell
 
     for number, row in enumerate([list(COLUMNS), *rows], 1):
@@ -182,16 +231,30 @@ def _write_workbook(output: Path, rows: list[list[str]], tools: list[str], claus
                 cell.font = Font(bold=True)
             elif name not in (*FIELDS, "confirm"):
                 cell.fill = grey
-    choices = {"escalation": ["resolve", "escalate", "either"], "ordered": ["yes", "no"], "confirm": ["yes"], "next_steps": ["reply", "ask", "wait", "nothing"], "clauses": clauses, **dict.fromkeys(_ACTIONS, tools)}
+    choices = {
+        "escalation": ["resolve", "escalate", "either"],
+        "ordered": ["yes", "no"],
+        "confirm": ["yes"],
+        "next_steps": ["reply", "ask", "wait", "nothing"],
+        "clauses": clauses,
+        **dict.fromkeys(_ACTIONS, tools),
+    }
     for column, name in enumerate(COLUMNS, 1):
         letter = get_column_letter(column)
-        sheet.column_dimensions[letter].width = 80 if name == "thread" else 12 if name in ("status", "ordered", "confirm", "escalation") else 26
+        sheet.column_dimensions[letter].width = (
+            80 if name == "thread" else 12 if name in ("status", "ordered", "confirm", "escalation") else 26
+        )
         sheet.column_dimensions[letter].hidden = name == "sheet_info"
         for number, choice in enumerate(choices.get(name, ()), 1):
             put(lists, number, column, choice)
         if choices.get(name):
             # Where a cell may hold several items, the list only suggests.
-            rule = DataValidation(type="list", formula1=f"choices!${letter}$1:${letter}${len(choices[name])}", allow_blank=True, showErrorMessage=name in ("escalation", "ordered", "confirm"))
+            rule = DataValidation(
+                type="list",
+                formula1=f"choices!${letter}$1:${letter}${len(choices[name])}",
+                allow_blank=True,
+                showErrorMessage=name in ("escalation", "ordered", "confirm"),
+            )
             rule.add(f"{letter}2:{letter}{len(rows) + 2}")
             sheet.add_data_validation(rule)
     with files.replacing(output) as scratch:

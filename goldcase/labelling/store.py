@@ -57,11 +57,17 @@ class Store:
         """Each case's records, oldest first: on disk, or as a commit has them."""
         if revision:
             paths = [path for path in self._workspace.git.files_at(revision, self._folder) if path.endswith(".jsonl")]
-            contents = [content or b"" for content in self._workspace.git.read_many([(revision, path) for path in paths])]
+            contents = [
+                content or b"" for content in self._workspace.git.read_many([(revision, path) for path in paths])
+            ]
         else:
-            paths = [f"{self._folder}/{file.name}" for file in sorted((self._workspace.root / self._folder).glob("*.jsonl"))]
+            paths = [
+                f"{self._folder}/{file.name}" for file in sorted((self._workspace.root / self._folder).glob("*.jsonl"))
+            ]
             contents = [(self._workspace.root / path).read_bytes() for path in paths]
-        records = {record.id: record for path, content in zip(paths, contents, strict=True) for record in _parse(content, path)}
+        records = {
+            record.id: record for path, content in zip(paths, contents, strict=True) for record in _parse(content, path)
+        }
         by_case = defaultdict(list)
         for record in sorted(records.values(), key=lambda record: record.at):
             by_case[record.case].append(record)
@@ -69,7 +75,10 @@ class Store:
 
     def stamp(self) -> list[tuple[str, int, int]]:
         """Changes whenever a file does."""
-        return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted((self._workspace.root / self._folder).glob("*.jsonl"))]
+        return [
+            (file.name, file.stat().st_size, file.stat().st_mtime_ns)
+            for file in sorted((self._workspace.root / self._folder).glob("*.jsonl"))
+        ]
 
     def append(self, records: Iterable[Record]) -> None:
         """Returns once the records are on disk. After a crash a file has all of one call's records or none."""
@@ -83,7 +92,11 @@ class Store:
             for name, added in lines.items():
                 path = self._workspace.root / self._folder / f"{name}.jsonl"
                 earlier = path.read_bytes() if path.exists() else b""
-                files.write(path, earlier + b"\n" * (not earlier.endswith(b"\n") and bool(earlier)) + b"".join(added), durable=True)
+                files.write(
+                    path,
+                    earlier + b"\n" * (not earlier.endswith(b"\n") and bool(earlier)) + b"".join(added),
+                    durable=True,
+                )
 
     def rewrite(self, change: Callable[[Record], Record | None]) -> int:
         """For erasure alone. Returns how many records were changed or dropped."""
@@ -110,4 +123,6 @@ def _parse(content: bytes, path: str) -> Iterator[Record]:
             try:
                 yield Record.model_validate_json(line)
             except ValidationError:
-                raise BadInput(f"{path}, line {number}: not a record that this goldcase can read. Upgrade goldcase, or restore the line from git.") from None
+                raise BadInput(
+                    f"{path}, line {number}: not a record that this goldcase can read. Upgrade goldcase, or restore the line from git."
+                ) from None

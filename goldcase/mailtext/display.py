@@ -9,7 +9,16 @@ def as_text(thread: dict[str, Any]) -> str:
     """It always starts with `Subject:`, so no reader takes a customer's first words for a formula or a file."""
     parts = [f"Subject: {thread['subject']}"]
     for message in thread["messages"]:
-        heading = " ".join(filter(None, [message["role"].capitalize(), message.get("from"), message.get("sent_at") and f"at {message['sent_at']}"]))
+        heading = " ".join(
+            filter(
+                None,
+                [
+                    message["role"].capitalize(),
+                    message.get("from"),
+                    message.get("sent_at") and f"at {message['sent_at']}",
+                ],
+            )
+        )
         attached = "".join(f"\n(attachment: {file['type']})" for file in message.get("attachments", []))
         parts.append(f"{heading}:\n{message['body']}{attached}")
     return "\n\n".join(parts)

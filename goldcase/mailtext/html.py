@@ -73,7 +73,11 @@ def _expand(node: LexborNode, outer: _Context) -> list[tuple[LexborNode | str | 
     )
     items: list[LexborNode | str | int] = list(node.iter(include_text=True))
     target = attributes.get("href") or ""
-    if tag == "a" and re.match(r"https?:|mailto:|tel:", target) and re.sub(r"^\w+:(//)?|/$", "", target) not in node.text():
+    if (
+        tag == "a"
+        and re.match(r"https?:|mailto:|tel:", target)
+        and re.sub(r"^\w+:(//)?|/$", "", target) not in node.text()
+    ):
         items.append(f" <{target}>")
     if starts_hiding:
         items = [HIDDEN_OPEN, *items, "]"]

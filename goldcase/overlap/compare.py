@@ -40,16 +40,26 @@ class Sought:
             return share, "edited copy"
         passage = grams.longest_run(held & own)
         opens = bool(held[: min(size, 30)].all())
-        if (passage >= 100 and own_share >= 0.35) or (passage >= 250 and own_share >= 0.15) or (opens and passage >= 60 and own_share >= 0.5):
+        if (
+            (passage >= 100 and own_share >= 0.35)
+            or (passage >= 250 and own_share >= 0.15)
+            or (opens and passage >= 60 and own_share >= 0.5)
+        ):
             return share, "partial copy"
         return None
 
     def _is_only_footer(self, held: np.ndarray) -> bool:
         """Whether the row lacks the request, and shares only closing paragraphs in which nobody speaks for themselves."""
         starts = [0, *self.ends[:-1]]
-        shared = [end - start > 0 and held[start:end].mean() > 0.7 for start, end in zip(starts, self.ends, strict=True)]
-        missing = [index for index, is_shared in enumerate(shared) if not is_shared and self.ends[index] - starts[index] >= 12]
-        if not missing or any(is_shared and self.ends[index] - starts[index] > 30 for index, is_shared in enumerate(shared[: missing[0]])):
+        shared = [
+            end - start > 0 and held[start:end].mean() > 0.7 for start, end in zip(starts, self.ends, strict=True)
+        ]
+        missing = [
+            index for index, is_shared in enumerate(shared) if not is_shared and self.ends[index] - starts[index] >= 12
+        ]
+        if not missing or any(
+            is_shared and self.ends[index] - starts[index] > 30 for index, is_shared in enumerate(shared[: missing[0]])
+        ):
             return False
         tail = [paragraph for paragraph, is_shared in zip(self.paragraphs, shared, strict=True) if is_shared]
         request = slice(starts[missing[0]], self.ends[missing[0]])

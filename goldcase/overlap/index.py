@@ -40,10 +40,16 @@ class Index:
         """Index each text by its own wording. One that has little is indexed by its rarest stock phrases too."""
         per_text = [grams.hashes(text.run, PROBE) for text in self.texts]
         distinct, inverse = np.unique(np.concatenate([np.empty(0, np.uint64), *per_text]), return_inverse=True)
-        owner = np.repeat(np.unique(self.owners, return_inverse=True)[1], [len(found) for found in per_text]).astype(np.int64)
-        in_texts = np.bincount(np.unique(owner * len(distinct) + inverse) % max(1, len(distinct)), minlength=len(distinct))
+        owner = np.repeat(np.unique(self.owners, return_inverse=True)[1], [len(found) for found in per_text]).astype(
+            np.int64
+        )
+        in_texts = np.bincount(
+            np.unique(owner * len(distinct) + inverse) % max(1, len(distinct)), minlength=len(distinct)
+        )
         row, position = _Table(distinct).find_in(sample, 1)
-        in_rows = np.bincount(np.unique(row * len(distinct) + position) % max(1, len(distinct)), minlength=len(distinct))
+        in_rows = np.bincount(
+            np.unique(row * len(distinct) + position) % max(1, len(distinct)), minlength=len(distinct)
+        )
         rarity = np.where((in_rows >= COMMON_IN_ROWS) | (in_texts >= COMMON_IN_TEXTS), in_rows + in_texts, 0)[inverse]
 
         kept, needed, most, start = [], [], [], 0
@@ -52,7 +58,9 @@ class Index:
             text.common = ~grams.covered(frequency == 0, 1 + PROBE // 2)
             text.common = np.pad(text.common, (PROBE // 4, len(text.run) - len(text.common) - PROBE // 4), mode="edge")
             own = int((frequency == 0).sum())
-            chosen = np.argsort(frequency, kind="stable")[: min(MOST_PER_ALIGNMENT * STEP, max(own, KEPT_PER_ALIGNMENT * STEP))]
+            chosen = np.argsort(frequency, kind="stable")[
+                : min(MOST_PER_ALIGNMENT * STEP, max(own, KEPT_PER_ALIGNMENT * STEP))
+            ]
             fewest = int(np.bincount(chosen % STEP, minlength=STEP).min())
             kept.append(np.unique(found[chosen]))
             most.append(max(1, min(fewest, len(kept[-1]) // STEP) * 3 // 4))

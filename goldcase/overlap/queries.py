@@ -22,7 +22,9 @@ class Query:
 
 
 def for_tickets(tickets: Sequence[Ticket]) -> list[Query]:
-    return for_threads([(ticket["id"], (ticket["id"], ticket.get("thread", "")), ticket["messages"]) for ticket in tickets])
+    return for_threads(
+        [(ticket["id"], (ticket["id"], ticket.get("thread", "")), ticket["messages"]) for ticket in tickets]
+    )
 
 
 def for_cases(cases: Sequence[dict[str, Any]]) -> list[Query]:
@@ -32,7 +34,12 @@ def for_cases(cases: Sequence[dict[str, Any]]) -> list[Query]:
 
 def for_threads(threads: Sequence[tuple[str, tuple[str, ...], list[Message]]]) -> list[Query]:
     """Each thread is sought whole, and by its opening request where that is long enough to be its own."""
-    bodies = [message["body"][:TEXT_READ] for _, _, messages in threads for message in messages if message["role"] == "customer"]
+    bodies = [
+        message["body"][:TEXT_READ]
+        for _, _, messages in threads
+        for message in messages
+        if message["role"] == "customer"
+    ]
     # A forward with hardly a word added is what the customer sent, so it is sought as it is.
     body = pl.col("body")
     own = pl.DataFrame({"body": bodies}, {"body": pl.String}).select(own=own_words(body), body=body)

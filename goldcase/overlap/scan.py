@@ -36,7 +36,9 @@ class Scan:
     files: int = 0
 
 
-def scan(queries: Sequence[Query], paths: Sequence[str], base: Path, disguise: Callable[[str], str] | None = None) -> Scan:
+def scan(
+    queries: Sequence[Query], paths: Sequence[str], base: Path, disguise: Callable[[str], str] | None = None
+) -> Scan:
     """The first row that overlaps each query. With `disguise`, the corpus's ids are also compared in that form."""
     if not paths:
         return Scan()
@@ -54,7 +56,9 @@ def scan(queries: Sequence[Query], paths: Sequence[str], base: Path, disguise: C
                 result.found = {overlap.id: overlap for overlap in found} | result.found
         result.rows = rows.total()
         if empty := [file for file, count in rows.items() if not count and (len(rows) == 1 or file.size)]:
-            raise BadInput(f"The training corpus {empty[0].name} gives no text and no ids. Check the file, or remove it from `training`.")
+            raise BadInput(
+                f"The training corpus {empty[0].name} gives no text and no ids. Check the file, or remove it from `training`."
+            )
     return result
 
 
@@ -74,7 +78,11 @@ def _sample(parts: list[Part]) -> list[bytes]:
     share = SAMPLE_BYTES // BATCH_BYTES // min(4, len(chosen))
     runs: list[bytes] = []
     for part in chosen:
-        head = replace(part, span=(part.span[0], min(part.span[1], part.span[0] + 2 * share * BATCH_BYTES))) if part.span else part
+        head = (
+            replace(part, span=(part.span[0], min(part.span[1], part.span[0] + 2 * share * BATCH_BYTES)))
+            if part.span
+            else part
+        )
         runs += [run for _, batch in islice(_batches(corpus.read(head)), share) for run in batch]
         if sum(map(len, runs)) >= SAMPLE_BYTES:
             break
@@ -93,7 +101,9 @@ def _batches(rows: Iterable[Row]) -> Iterator[tuple[list[Row], list[bytes]]]:
     yield batch, runs
 
 
-def _scan_parts(index: Index, disguise: Callable[[str], str] | None, parts: list[Part]) -> list[tuple[Part, int, list[Overlap]]]:
+def _scan_parts(
+    index: Index, disguise: Callable[[str], str] | None, parts: list[Part]
+) -> list[tuple[Part, int, list[Overlap]]]:
     needed, misses = index.needed.copy(), Counter[int]()
     done: set[str] = set()
     results = []
@@ -123,7 +133,9 @@ def _scan_parts(index: Index, disguise: Callable[[str], str] | None, parts: list
     return results
 
 
-def _exact_hits(index: Index, rows: list[Row], disguise: Callable[[str], str] | None, *, lines_are_rows: bool) -> Iterator[tuple[int, str, float, str]]:
+def _exact_hits(
+    index: Index, rows: list[Row], disguise: Callable[[str], str] | None, *, lines_are_rows: bool
+) -> Iterator[tuple[int, str, float, str]]:
     for number, ids, texts in rows:
         for one_id in ids:
             for key in index.by_id.get(one_id) or (disguise and index.by_id.get(disguise(one_id))) or ():
@@ -132,7 +144,11 @@ def _exact_hits(index: Index, rows: list[Row], disguise: Callable[[str], str] | 
             # A short request is a whole turn, or the last line under an instruction.
             last = text[text.rfind("\n", 0, -1) + 1 :]
             if len(last) < 90 and (len(text) < 400 or position == 0):
-                for run in {grams.letters(last), grams.letters(last.partition(": ")[2]), grams.letters(text[:90]) if len(text) < 90 else b""}:
+                for run in {
+                    grams.letters(last),
+                    grams.letters(last.partition(": ")[2]),
+                    grams.letters(text[:90]) if len(text) < 90 else b"",
+                }:
                     for key in index.tiny.get(run, ()):
                         yield number + position * lines_are_rows, key, 1.0, "same text"
 

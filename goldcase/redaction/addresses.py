@@ -52,13 +52,13 @@ _PARTS = [
     rf"|(?:{_NAME},? {{1,2}}){{1,3}}(?:{US_STATES}|{_STATE_NAMES})[.,]? {{1,3}}\d{{5}}(?:-\d{{4}})?\b"
     rf"|(?:{_NAME},? ){{0,2}}(?:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{{2}}|[ABCEGHJ-NPRSTVXY]\d[A-Z] \d[A-Z]\d)\b"
     rf"|(?:D|CH|A|F|FIN|SE|DK|NL)-\d{{4,5}} {_NAME}|(?i:apt|apartment|suite|ste)\.? ?#?\d{{1,5}}[a-zA-Z]?\b)",
-    rf"(?P<unnumbered>\p{{L}}{{3,24}} (?i:street|road|avenue|boulevard|nagar|salai|colony))\b",
-    rf"(?P<locality>(?:no )?\d{{2,6}}(?: \p{{Ll}}{{1,20}}){{1,5}}(?=(?: \d+){{0,3}} ?$))",
+    r"(?P<unnumbered>\p{L}{3,24} (?i:street|road|avenue|boulevard|nagar|salai|colony))\b",
+    r"(?P<locality>(?:no )?\d{2,6}(?: \p{Ll}{1,20}){1,5}(?=(?: \d+){0,3} ?$))",
     rf"(?P<postal>(?<=\bin ){_NAME}(?: {_NAME}){{0,2}},? (?:\d{{4,5}}|\d{{3}} \d\d)\b(?![.,:/-]\d))",
     rf"(?P<house>(?:\d{{1,5}} )?{_NAME}(?: \p{{L}}{{2,20}}){{0,2}} \d{{1,4}}\b(?=[,. ]|$))",
     rf"(?P<typed>(?:\p{{Ll}}{{2,20}},? ){{1,2}}(?i:{US_STATES}|{_STATE_NAMES}),? \d{{5}}\b)",
     rf"(?P<town>(?<=^[> ]{{0,8}}|, )\d{{4,5}}(?: [A-Z]{{2}})? {_NAME}(?: {_NAME}){{0,2}}(?=,| *$))",
-    rf"(?i:(?:zip|postal|post) ?code|zip|plz|code postal|código postal)\b(?:[ :*#]|is){{1,6}}(?P<code>\d{{3,6}}(?:[ -]\d{{2,4}})?|(?i:[a-z]{{1,2}}\d[a-z\d]? ?\d[a-z]{{2}}))\b",
+    r"(?i:(?:zip|postal|post) ?code|zip|plz|code postal|código postal)\b(?:[ :*#]|is){1,6}(?P<code>\d{3,6}(?:[ -]\d{2,4})?|(?i:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}))\b",
     r"(?P<cue>(?i:(?<!(?:mail|ip|mac|web|memory|base|ipv\d|network|return) )(?:address|adresse|anschrift|dirección)(?:\w{0,2}(?: \p{L}{1,12}){0,5}?(?: is| to| as| ist| est| es| of))?"
     r"|(?:live|lives|living|lived|located|reside|resides|residing|resident|situated|wohne|habite|vivo) (?:at|on|in|of|au|en)"
     r"|(?:ship|shipped|deliver|delivered|send|sent|moved|moving|mail|mailed)(?: it| them| this)? to|meet (?:me|us) at)\b[\s:*>?-]{1,12})",
@@ -144,10 +144,8 @@ def _is_anchor(kind: str, match: regex.Match[str]) -> bool:
             not name.function
             and words[0].lower() != "wall"
             and (
-                found.istitle()
-                and not name.ordinary
-                or found.islower()
-                and (name.place or not name.ordinary)
+                (found.istitle() and not name.ordinary)
+                or (found.islower() and (name.place or not name.ordinary))
                 or name.namelike
             )
         )
@@ -173,7 +171,7 @@ def _is_anchor(kind: str, match: regex.Match[str]) -> bool:
         if english and not (english[0].istitle() or regex.search(r" (?:de|du|des) ", found)):
             return False
         return bool(regex.search(r"\d", found)) and not (
-            lower_case_name and (english or not found[0].isdigit() and not found[-1].isdigit())
+            lower_case_name and (english or (not found[0].isdigit() and not found[-1].isdigit()))
         )
     if kind == "compound":
         street = regex.sub(r" ?\d.*", "", found).split()[-1].rstrip(".")
@@ -211,7 +209,7 @@ def _is_street_name(found: str, rest: str) -> bool:
         return not regex.fullmatch(r"(?:19|20)\d\d,?", number) or words[-1].lower() in ("drive", "dr", "way", "court")
     named = any(word.isalpha() and look_up(word).namelike for word in words[:-1])
     return found.islower() and (
-        named or len(number) >= 3 and words[-1] in ("drive", "dr", "court", "ct", "circle", "way", "place")
+        named or (len(number) >= 3 and words[-1] in ("drive", "dr", "court", "ct", "circle", "way", "place"))
     )
 
 
@@ -223,10 +221,9 @@ def _grow(passage: Passage, end: int) -> int:
         and passage.is_free(end, bridge.end())
         and not regex.search(r"\b\d{5}\b", text[max(0, end - 11) : end])
     ):
-        words = regex.findall(r"\p{L}+", bridge[0])
+        words = regex.findall(r"\p{L}+", regex.sub(rf"(?i), (?:{US_STATES}) \d{{5}}$", "", bridge[0]))
         if not any(
-            _STOP.fullmatch(word)
-            and not word.isupper()
+            (_STOP.fullmatch(word) and not word.isupper())
             or (len(word) > 2 and look_up(word).function)
             or word in ("is", "to", "my", "at")
             for word in words
@@ -280,7 +277,7 @@ def _belongs(passage: Passage, piece: regex.Match[str], *, uncased: bool) -> boo
             text,
             pos=piece.start("word"),
         )
-        return bool(regex.fullmatch(r"\d{5}-?\d{4}", word)) and not starts_line or not phone
+        return (bool(regex.fullmatch(r"\d{5}-?\d{4}", word)) and not starts_line) or not phone
     if _ADDRESS_WORD.fullmatch(word) or regex.fullmatch(US_STATES, word):
         return word[0].isupper() or uncased or not look_up(word).function
     entry = look_up(word)
@@ -292,15 +289,16 @@ def _belongs(passage: Passage, piece: regex.Match[str], *, uncased: bool) -> boo
         return (
             not entry.function
             or len(word) == 1
-            or bool(regex.match(r" \p{Lu}", text, pos=piece.end()))
-            and "\n" not in piece["gap"]
-            and not text[piece.start() - 1] == "."
+            or (
+                bool(regex.match(r" \p{Lu}", text, pos=piece.end()))
+                and "\n" not in piece["gap"]
+                and not text[piece.start() - 1] == "."
+            )
         )
     leads_on = regex.match(r"(?:\.? \p{L}{1,20}){0,3}?,? (?:\d{5}\b|(?i:apt|suite)\b)", text, pos=piece.end("word"))
     if uncased:
         return (
-            bool(leads_on)
-            and (not entry.function or len(word) <= 2)
+            (bool(leads_on) and (not entry.function or len(word) <= 2))
             or not entry.ordinary
             or entry.place
             or word in ("us", "uk", "th")
@@ -309,7 +307,7 @@ def _belongs(passage: Passage, piece: regex.Match[str], *, uncased: bool) -> boo
     joins = word in ("de", "la", "del", "am", "an", "der", "sur", "upon", "of", "the", "du") and regex.match(
         r" (?:the |la )?\p{Lu}", text, pos=piece.end()
     )
-    return bool(joins) or (bool(leads_on) or "\n" not in piece["gap"] and entry.unknown) and not entry.function
+    return bool(joins) or ((bool(leads_on) or ("\n" not in piece["gap"] and entry.unknown)) and not entry.function)
 
 
 def _grow_back(passage: Passage, start: int, limit: int) -> int:

@@ -108,7 +108,7 @@ class LeakCheck:
                 spelt_out = last_run - first_run == size - 1
                 is_hit = (
                     (whole or size >= 16)
-                    and (spelt_out or size >= 7 and not is_word or size >= 9)
+                    and (spelt_out or (size >= 7 and not is_word) or size >= 9)
                     and end - start <= 3 * size + 8
                 )
             if is_hit and not (size < 7 and regex.search(r"\d[.,]$", passage.before(start, 2))):

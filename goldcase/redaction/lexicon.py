@@ -156,7 +156,7 @@ def _build(language: str, target: Path) -> None:
                 or (frequency >= 3 and word not in listed and likeness is not None and likeness < 0.05)
             )
         else:
-            ordinary = frequency >= 2.5 and (likeness or 0) < (0.2 if word in listed else 0.5) or frequency >= 5.3
+            ordinary = (frequency >= 2.5 and (likeness or 0) < (0.2 if word in listed else 0.5)) or frequency >= 5.3
         flags = _GIVEN * (word in given) | _FAMILY * (word in family) | _ORDINARY * bool(ordinary or function)
         flags |= _PLACE * (word in row_of and place_of_row[row_of[word]] > 0.35 and word not in everyday)
         score = 0 if likeness is None else round(likeness * 100) + 1

@@ -131,7 +131,7 @@ class NameFinder:
             if (
                 right.recognizer
                 and not left.recognizer
-                and (reversed_name or joins(left, gap) and self._precedes(terms, left, right, gap))
+                and (reversed_name or (joins(left, gap) and self._precedes(terms, left, right, gap)))
             ):
                 left.name("rest of name", 0.7, right.zone)
                 self.known |= {left.key} - PARTICLES if len(left.text) > 1 else set()
@@ -143,8 +143,7 @@ class NameFinder:
             or right.key in MAILBOX
             or right.key in JOB_WORDS
             or right.key in GOODS
-            or terms.text.startswith(":", right.end)
-            and "\n" in gap
+            or (terms.text.startswith(":", right.end) and "\n" in gap)
         ):
             return False
         if "\n" in gap:
@@ -185,7 +184,7 @@ class NameFinder:
                     and (word.could_be_name or not word.ordinary or left.recognizer == "introduction")
                 )
             )
-            return (not left.capitalised or gap == "-" and not word.ordinary) and surname and length <= 3
+            return (not left.capitalised or (gap == "-" and not word.ordinary)) and surname and length <= 3
         if right.text.isupper() and not left.text.isupper():
             if len(right.text) == 2 and following[:1] in ("", "\n") and left.zone == "sign-off":
                 return True
@@ -193,7 +192,7 @@ class NameFinder:
                 length == 1
                 and len(right.text) > 3
                 and not word.ordinary
-                and (word.namelike or word.unknown and following[:1] in ("", "\n"))
+                and (word.namelike or (word.unknown and following[:1] in ("", "\n")))
             )
         if not word.ordinary and (word.could_be_name or length == 1):
             return length <= 3 and (gap == "_" or not terms.in_code(right)) and not (length > 1 and gap == "  ")
@@ -209,7 +208,7 @@ class NameFinder:
 
     def _precedes(self, terms: Terms, left: Term, right: Term, gap: str) -> bool:
         word = left.word
-        if left.barred or left.key in MAILBOX or left.key in JOB_WORDS or terms.in_code(left) and not left.is_initial:
+        if left.barred or left.key in MAILBOX or left.key in JOB_WORDS or (terms.in_code(left) and not left.is_initial):
             return False
         if len(left.text) == 1:
             return (
@@ -271,15 +270,16 @@ class NameFinder:
             for match in regex.finditer(
                 r"(?m)(?:^[> \t]{0,40}[-~/]{0,2} ?|(?<=[,.!?)-] {1,3})-?)((?:\p{L}\.? ?){1,3})[ \t]*$", terms.text
             ):
-                letters = regex.sub(r"\W", "", match[1]).lower()
+                letters = regex.sub(r"\W", "", match[1]).lower() if terms.passage.style == "body" else ""
                 if (
                     (
-                        letters in initials
-                        and len(letters) > 1
-                        or len(letters) == 1
-                        and match[1].isupper()
-                        and "\n" == terms.passage.before(match.start(), 1)
-                        and any(letters == pair[:1] for pair in initials)
+                        (letters in initials and len(letters) > 1)
+                        or (
+                            len(letters) == 1
+                            and match[1].isupper()
+                            and terms.passage.before(match.start(), 1) == "\n"
+                            and any(letters == pair[:1] for pair in initials)
+                        )
                     )
                     and (len(letters) == 1 or match[1].isupper() or not look_up(letters).function)
                     and letters not in NEVER_NAMES
@@ -305,6 +305,8 @@ def _is_same_name(terms: Terms, term: Term) -> bool:
         return False
     if not word.ordinary and len(term.text) > 2 and term.key not in MONTHS:
         return True
+    if terms.passage.style == "key" or (terms.passage.style == "value" and text == term.key and not word.namelike):
+        return term.capitalised and word.namelike  # `price` is a field, whoever the customer is
     before = terms.passage.before(term.start, 12)
     if terms.in_code(term) or (
         term.key in MONTHS and (_TIME_WORD_BEFORE.search(before) or regex.match(r",? \d", text, pos=term.end))
@@ -329,7 +331,7 @@ def _is_family_name_first(terms: Terms, left: Term, right: Term) -> bool:
     """`Varnock, Ilse` as an entry of a list or table, where it cannot be `Sorry, Ilse`."""
     opens = regex.search(r"(?:^|[\n;\"']|  )[> ]*$", terms.passage.before(left.start, 8))
     closes = regex.match(r"(?: \p{Lu}\.?)?(?:  |\t|[;\"'<]| <| ?\n|$)", terms.text, pos=right.end)
-    fits = left.word.listed and not left.word.function or not left.word.ordinary
+    fits = (left.word.listed and not left.word.function) or not left.word.ordinary
     return (
         bool(opens and closes)
         and fits
@@ -358,7 +360,7 @@ def _is_doubtful(terms: Terms, term: Term) -> bool:
     if terms.in_code(term) and not (word.namelike and word.listed):
         return False
     if term.text.isupper():
-        return len(term.text) > 2 and not word.ordinary and (word.namelike or word.unknown and len(term.text) > 5)
+        return len(term.text) > 2 and not word.ordinary and (word.namelike or (word.unknown and len(term.text) > 5))
     if word.ordinary:
         if _INITIALS_BEFORE.search(terms.passage.before(term.start, 7)):
             return not word.function
@@ -412,20 +414,15 @@ def _is_half_of_a_pair(terms: Terms, term: Term) -> bool:
     if not following or not (term.text.istitle() or term.word.given) or (term.word.ordinary and not term.word.given):
         return False
     other = look_up(following[1], terms.passage.language_at(term.start))
-    return (other.namelike or other.unknown and following[1].istitle()) and not other.ordinary and not other.place
+    return (other.namelike or (other.unknown and following[1].istitle())) and not other.ordinary and not other.place
 
 
 def _names_a_thing(terms: Terms, term: Term) -> bool:
     """Whether the capitalised phrase goes on to show itself a brand or a firm: `Ana Ruiz boots`, `Ruiz Labs`."""
     rest = regex.match(r"(?: \p{Lu}\p{L}{1,20})??,? (\p{L}{2,20})\b", terms.text, pos=term.end)
     further = regex.match(r" \p{L}{2,20} (\p{L}{2,20})\b", terms.text, pos=term.end)
-    if (
-        rest
-        and "," not in rest[0]
-        and rest[1].lower() in GOODS
-        or further
-        and further[1].lower() in GOODS
-        and not look_up(further[0].split()[0]).ordinary
+    if (rest and "," not in rest[0] and rest[1].lower() in GOODS) or (
+        further and further[1].lower() in GOODS and not look_up(further[0].split()[0]).ordinary
     ):
         return True
     return bool(

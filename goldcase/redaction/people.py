@@ -123,7 +123,7 @@ class Directory:
                     or any(known[0] == letter and known != word for known in person.words)
                 ]
         if not candidates:
-            is_family = _has_title(mention) or len(mention.words[0]) == 1 and len(word) > 1
+            is_family = _has_title(mention) or (len(mention.words[0]) == 1 and len(word) > 1)
             return self._add(
                 mention.words[0] if len(mention.words) > 1 or not is_family else "", word if is_family else "", [word]
             )

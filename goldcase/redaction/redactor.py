@@ -35,7 +35,9 @@ class Redacted:
     """What the leak check still found after its repair. Above zero, the ticket must not be shared."""
 
 
-def redact(tickets: Sequence[Ticket], rules: HouseRules, cuts: Sequence[int] | None = None, *, checked: bool = True) -> list[Redacted]:
+def redact(
+    tickets: Sequence[Ticket], rules: HouseRules, cuts: Sequence[int] | None = None, *, checked: bool = True
+) -> list[Redacted]:
     """Tokens are numbered first through the `cuts[i]` messages that an agent is shown.
 
     A caller that passes `checked=False` must call `check_and_repair` itself.
@@ -53,7 +55,9 @@ def check_and_repair(result: Redacted, rules: HouseRules) -> Redacted:
     def repair(text: str, field: fields.Field) -> str:
         passage = check.read(text)
         # Its offsets would count in the redacted text, unlike all others.
-        result.findings += [found | {"start": None, "end": None} for found in _findings(passage, field.place, result.numbering)]
+        result.findings += [
+            found | {"start": None, "end": None} for found in _findings(passage, field.place, result.numbering)
+        ]
         result.repairs += len(passage.spans)
         return passage.rewritten(result.numbering.token_for)
 

@@ -110,7 +110,7 @@ def is_mailbox(match: Match) -> bool:
 
 def is_spelt_out_email(match: Match) -> bool:
     host, local = match["host"].lower(), match["local"]
-    if host.startswith("www.") or "\n" in match[0] and "@" not in match[0]:
+    if host.startswith("www.") or ("\n" in match[0] and "@" not in match[0]):
         return False
     if match["at"].strip().lower() not in ("at", "en") or regex.split(r"\W", host)[0] in FREE_MAIL - {
         "example",
@@ -121,9 +121,8 @@ def is_spelt_out_email(match: Match) -> bool:
     if " " in host:
         return bool(regex.search(r"(?i)(?:com|org|net|edu|gov|uk|de|fr|es|io|example)$", match[0]))
     enclosed = _before(match, 7).endswith(("<", "mailto:", "("))
-    return (
-        enclosed
-        or not (local.isalpha() and look_up(local).ordinary or local.isdigit())
+    return enclosed or (
+        not ((local.isalpha() and look_up(local).ordinary) or local.isdigit())
         and not regex.search(r"\.(?:cc|py|so|sh|js|rb|go|rs)$", match[0])
     )
 
@@ -139,7 +138,7 @@ def is_last_four(match: Match) -> bool:
 
 def is_ipv4(match: Match) -> bool:
     parts = [int(part) for part in match[0].split(".")]
-    if max(parts) > 255 or parts[0] in (0, 127, 255) or _VERSION_BEFORE.search(_before(match, 12)) and parts[0] < 100:
+    if max(parts) > 255 or parts[0] in (0, 127, 255) or (_VERSION_BEFORE.search(_before(match, 12)) and parts[0] < 100):
         return False
     # Four small numbers are a version, unless the text speaks of a network.
     return parts[0] >= 10 or max(parts) > 40 or bool(_NETWORK_BEFORE.search(_before(match, 16)))
@@ -199,7 +198,7 @@ def is_identifier(match: Match) -> bool:
     if regex.search(r"(?:19|20)\d\d-[01]\d-[0-3]\d", value):
         return False
     parts = regex.split(r"[+_-]", value)
-    if regex.search(r"\d{6}", value) and not value.endswith("000") or len(digits) >= 7:
+    if (regex.search(r"\d{6}", value) and not value.endswith("000")) or len(digits) >= 7:
         return True
     if regex.fullmatch(r"[A-Z]{2,4}-\d{5}", value):
         return True
@@ -207,11 +206,7 @@ def is_identifier(match: Match) -> bool:
     turns = len(regex.findall(r"(?i)[a-z](?=\d)|\d(?=[a-z])", longest))
     words = [word for word in regex.findall(r"[A-Z]?[a-z]{4,}|[A-Z]{4,}", longest) if look_up(word).ordinary]
     return not words and (
-        len(longest) >= 8
-        and turns >= 4
-        or len(longest) >= 10
-        and turns >= 2
-        and longest.isupper()
-        or len(longest) >= 20
-        and turns >= 2
+        (len(longest) >= 8 and turns >= 4)
+        or (len(longest) >= 10 and turns >= 2 and longest.isupper())
+        or (len(longest) >= 20 and turns >= 2)
     )

@@ -22,13 +22,20 @@ def clean_categories(examples: Mapping[str, Ticket], rules: HouseRules) -> dict[
         for name, ticket in examples.items()
     ]
     cleaned = redact(carriers, rules)
-    return {name: TOKEN.sub(r"[\g<kind>]", result.ticket["tags"][0]) for name, result in zip(examples, cleaned, strict=True)}
+    return {
+        name: TOKEN.sub(r"[\g<kind>]", result.ticket["tags"][0]) for name, result in zip(examples, cleaned, strict=True)
+    }
 
 
 def personal_data_in(documents: Sequence[tuple[list[str], Any]], rules: HouseRules) -> list[list[tuple[str, str]]]:
     """For each pair of free texts and a JSON value, the type and value of all that would be redacted."""
     carriers: list[Ticket] = [
-        {"id": "", "created_at": "", "messages": [{"role": "agent", "body": text} for text in texts], "fixtures": {"": value}}
+        {
+            "id": "",
+            "created_at": "",
+            "messages": [{"role": "agent", "body": text} for text in texts],
+            "fixtures": {"": value},
+        }
         for texts, value in documents
     ]
     found = []

@@ -149,13 +149,9 @@ def _name_run(run: list[Term], recognizer: str, score: float, zone: str = "") ->
             and (
                 term.capitalised
                 or not cased
-                or not term.word.ordinary
-                and not term.word.unknown
-                or term.key in PARTICLES
-                and term is not run[0]
-                and term is not run[-1]
-                or term.word.unknown
-                and term is not run[0]
+                or (not term.word.ordinary and not term.word.unknown)
+                or (term.key in PARTICLES and term is not run[0] and term is not run[-1])
+                or (term.word.unknown and term is not run[0])
             )
         ):
             term.name(recognizer, score, zone)
@@ -193,8 +189,7 @@ def _name_tail(run: list[Term], recognizer: str, zone: str = "") -> None:
     tail: list[Term] = []
     for term in reversed(_before_via(run)[-5:]):
         fits = (
-            term.capitalised
-            and not (term.word.function and not term.word.given and not term.is_initial)
+            (term.capitalised and not (term.word.function and not term.word.given and not term.is_initial))
             or not term.word.ordinary
             or term.key in PARTICLES
         )
@@ -293,7 +288,7 @@ def _introduced(terms: Terms, match: regex.Match[str]) -> None:
         else:
             fits = (
                 (word.namelike and (term.capitalised or not word.ordinary))
-                or (word.unknown and (terms.uncased and not is_slip(term.key) or index > 0))
+                or (word.unknown and ((terms.uncased and not is_slip(term.key)) or index > 0))
                 or (terms.uncased and not word.ordinary and not word.place and word.could_be_name and word.zipf > 0)
                 or (word.given and term.text.istitle() and word.could_be_name and word.function)
             )
@@ -336,10 +331,8 @@ def _greeted(terms: Terms) -> None:
                     )
                 )
                 if not (
-                    plain_name
-                    and not term.barred
-                    or first
-                    and not (term.text.isupper() and term.word.unknown and len(term.text) > 3)
+                    (plain_name and not term.barred)
+                    or (first and not (term.text.isupper() and term.word.unknown and len(term.text) > 3))
                 ):
                     break
                 term.name("greeting", 0.9, "greeting")
@@ -351,7 +344,7 @@ def _greeted(terms: Terms) -> None:
             and opens
             and all(
                 _could_be_addressed(term)
-                and (term.word.given or term.word.namelike or term.word.unknown and ":" not in match[0])
+                and (term.word.given or term.word.namelike or (term.word.unknown and ":" not in match[0]))
                 for term in words
             )
         ):
@@ -386,7 +379,7 @@ def _signed(terms: Terms) -> None:
             and group == "below"
             and len(first.text) <= 3
             and not first.barred
-            and (first.text.isupper() or not first.word.function and first.word.zipf < 4.3)
+            and (first.text.isupper() or (not first.word.function and first.word.zipf < 4.3))
         )
         named = (
             _could_be_addressed(first)
@@ -410,12 +403,13 @@ def _signed(terms: Terms) -> None:
             closes
             and (
                 words[0].word.namelike
-                or words[0].word.given
-                and len(words) == 1
-                or words[0].word.unknown
-                and len(words) == 1
-                and not is_slip(words[0].key)
-                and not words[0].text.isupper()
+                or (words[0].word.given and len(words) == 1)
+                or (
+                    words[0].word.unknown
+                    and len(words) == 1
+                    and not is_slip(words[0].key)
+                    and not words[0].text.isupper()
+                )
             )
         ):
             _name_run(run, "sign-off", 0.8, "sign-off" if closes else "")

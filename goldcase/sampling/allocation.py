@@ -33,10 +33,21 @@ def reallocate(supply: Counts, held: Counts, vacated: Counts, settings: Sampling
     """Slots that give each cell back what it lost, after the fullest have made room for cells that are new."""
     available, kept, quota = (totals(counts, lambda stratum: stratum.cell) for counts in (supply, held, vacated))
     intents = {intent for intent, _ in kept + quota}
-    newcomers = sorted(available.keys() - (kept + quota).keys(), key=lambda cell: (cell[0] in intents, -available[cell], cell))
-    wishes = [cell for turn in range(settings.floor) for cell in newcomers if available[cell] > turn and (not turn or cell[0] not in intents)]
+    newcomers = sorted(
+        available.keys() - (kept + quota).keys(), key=lambda cell: (cell[0] in intents, -available[cell], cell)
+    )
+    wishes = [
+        cell
+        for turn in range(settings.floor)
+        for cell in newcomers
+        if available[cell] > turn and (not turn or cell[0] not in intents)
+    ]
     for cell in wishes[: max(1, quota.total() // 2)]:
-        donor = max((+quota).keys() - set(newcomers), key=lambda other: (quota[other] > available[other], kept[other] + quota[other], other), default=None)
+        donor = max(
+            (+quota).keys() - set(newcomers),
+            key=lambda other: (quota[other] > available[other], kept[other] + quota[other], other),
+            default=None,
+        )
         if donor and (kept[donor] + quota[donor] > 1 or quota[donor] > available[donor]):
             quota[donor] -= 1
             quota[cell] += 1
@@ -51,13 +62,16 @@ def _by_cell(supply: Counts, held: Counts, count: int, settings: Sampling, rando
     volume = available + have
     states = Counter(intent for intent, _ in volume)
     weights = {
-        cell: settings.volume_share * volume[cell] / volume.total() + (1 - settings.volume_share) / len(states) / states[cell[0]]
+        cell: settings.volume_share * volume[cell] / volume.total()
+        + (1 - settings.volume_share) / len(states) / states[cell[0]]
         for cell in available
     }
     for floor in range(settings.floor, 0, -1):
         lower = {cell: min(available[cell], max(0, floor - have[cell])) for cell in available}
         if sum(lower.values()) <= count:
-            ideal = share_out(count + have.total(), weights, {cell: min(floor, volume[cell]) for cell in available}, volume)
+            ideal = share_out(
+                count + have.total(), weights, {cell: min(floor, volume[cell]) for cell in available}, volume
+            )
             wanting = {cell: max(1e-9, ideal[cell] - have[cell] - lower[cell]) for cell in available}
             return Counter(round_table(share_out(count, wanting, lower, available), random))
     # More cells than cases: at most one case a cell, shared among the intents first so that none is left out.
@@ -68,14 +82,30 @@ def _by_cell(supply: Counts, held: Counts, count: int, settings: Sampling, rando
     room = {intent: len(cells) for intent, cells in by_intent.items()}
     unseen = room.keys() - {intent for intent, _ in +have}
     if len(unseen) > count:
-        by_intent, room = {intent: cells for intent, cells in by_intent.items() if intent in unseen}, dict.fromkeys(unseen, 1)
+        by_intent, room = (
+            {intent: cells for intent, cells in by_intent.items() if intent in unseen},
+            dict.fromkeys(unseen, 1),
+        )
     least = dict.fromkeys(unseen, 1) if len(unseen) <= count else {}
     shares = share_out(count, {intent: sum(cells.values()) for intent, cells in by_intent.items()}, least, room)
-    chances = {cell: chance for intent, cells in by_intent.items() for cell, chance in share_out(shares[intent], cells, {}, dict.fromkeys(cells, 1)).items()}
+    chances = {
+        cell: chance
+        for intent, cells in by_intent.items()
+        for cell, chance in share_out(shares[intent], cells, {}, dict.fromkeys(cells, 1)).items()
+    }
     return Counter(round_table(chances, random))
 
 
-def _within_cells(quota: Counter[Cell], supply: Counts, held: Counts, settings: Sampling, random: Random, favour: str, *, keep_cells: bool = False) -> list[Stratum]:
+def _within_cells(
+    quota: Counter[Cell],
+    supply: Counts,
+    held: Counts,
+    settings: Sampling,
+    random: Random,
+    favour: str,
+    *,
+    keep_cells: bool = False,
+) -> list[Stratum]:
     count, size = quota.total(), quota.total() + sum(held.values())
     if not count:
         return []
@@ -83,12 +113,25 @@ def _within_cells(quota: Counter[Cell], supply: Counts, held: Counts, settings: 
     production = 1 - kinds.pop("", 0) / sum(supply.values())
     tail_held = kinds_held.total() - kinds_held[""]
     wanted = math.ceil(max(max(settings.tail_share, production) * size - tail_held, production * count) - 1e-9)
-    tail = _make_room_for_tail(quota, supply, held, min(count, kinds.total(), wanted), 10**6 if keep_cells else settings.floor)
+    tail = _make_room_for_tail(
+        quota, supply, held, min(count, kinds.total(), wanted), 10**6 if keep_cells else settings.floor
+    )
     # The square root favours rare kinds without starving common ones.
     weights = {kind: math.sqrt(number) * (5 if kind == favour else 1) for kind, number in kinds.items()}
     least = {kind: max(0, min(settings.floor, tail // len(kinds)) - kinds_held[kind]) for kind in kinds}
-    by_tail = _split(quota, totals(supply, lambda stratum: (stratum.cell, bool(stratum.kind))), {True: tail, False: count - tail}, random, at_least=True)
-    by_kind = _split(by_tail, totals(supply, lambda stratum: ((stratum.cell, bool(stratum.kind)), stratum.kind)), share_out(tail, weights, least, kinds) | {"": count - tail}, random)
+    by_tail = _split(
+        quota,
+        totals(supply, lambda stratum: (stratum.cell, bool(stratum.kind))),
+        {True: tail, False: count - tail},
+        random,
+        at_least=True,
+    )
+    by_kind = _split(
+        by_tail,
+        totals(supply, lambda stratum: ((stratum.cell, bool(stratum.kind)), stratum.kind)),
+        share_out(tail, weights, least, kinds) | {"": count - tail},
+        random,
+    )
 
     periods, periods_held = totals(supply, lambda stratum: stratum.period), totals(held, lambda stratum: stratum.period)
     ideal = {period: size * (0.6 * number / periods.total() + 0.4 / len(periods)) for period, number in periods.items()}
@@ -99,7 +142,14 @@ def _within_cells(quota: Counter[Cell], supply: Counts, held: Counts, settings: 
     return [Stratum(*cell, kind, period) for ((cell, _), kind), period in by_period.elements()]
 
 
-def _split(rows: Mapping[K, int], capacity: Mapping[tuple[K, object], int], columns: Mapping[object, float], random: Random, *, at_least: bool = False) -> Counter:
+def _split(
+    rows: Mapping[K, int],
+    capacity: Mapping[tuple[K, object], int],
+    columns: Mapping[object, float],
+    random: Random,
+    *,
+    at_least: bool = False,
+) -> Counter:
     table = fit(capacity, rows, columns)
     rounded = Counter(round_table(table, random))
     if at_least:

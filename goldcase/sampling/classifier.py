@@ -22,8 +22,14 @@ def _encoder() -> Encoder:
 def embed(texts: Sequence[str]) -> np.ndarray:
     """Unit vectors, one per text."""
     encoder, distinct = _encoder(), {text: number for number, text in enumerate(dict.fromkeys(texts))}
-    encoded = [list(encoding.ids) for encoding in encoder.tokenizer.encode_batch(list(distinct), padding=None, truncation=None)]
-    vectors = np.array(encoder.run([ids[: min(LONGEST, len(ids)) - 1] + ids[-1:] for ids in encoded], lambda states: states.mean(axis=0)))
+    encoded = [
+        list(encoding.ids) for encoding in encoder.tokenizer.encode_batch(list(distinct), padding=None, truncation=None)
+    ]
+    vectors = np.array(
+        encoder.run(
+            [ids[: min(LONGEST, len(ids)) - 1] + ids[-1:] for ids in encoded], lambda states: states.mean(axis=0)
+        )
+    )
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))[[distinct[text] for text in texts]]
 
 
@@ -34,7 +40,9 @@ def classify(examples: Sequence[str], intents: Sequence[str], texts: Sequence[st
     from sklearn.linear_model import LogisticRegression
 
     everything = [*examples, *texts]
-    spelling = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, min_df=2, max_features=VOCABULARY, dtype=np.float32)
+    spelling = TfidfVectorizer(
+        analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, min_df=2, max_features=VOCABULARY, dtype=np.float32
+    )
     vectors = embed(everything)
     features = sparse.hstack([vectors - vectors.mean(axis=0), 0.7 * spelling.fit_transform(everything)]).tocsr()
     model = LogisticRegression(C=30, max_iter=200, tol=1e-3 / len(set(intents))).fit(features[: len(examples)], intents)
@@ -47,25 +55,37 @@ class WordModel:
     def __init__(self, texts: pl.Series, intents: Sequence[str]) -> None:
         from sklearn.linear_model import SGDClassifier
 
-        counts = self._words(texts).explode().drop_nulls().value_counts(name="count").sort("count", texts.name, descending=True)
+        counts = (
+            self._words(texts)
+            .explode()
+            .drop_nulls()
+            .value_counts(name="count")
+            .sort("count", texts.name, descending=True)
+        )
         common = counts.filter(pl.col("count") > 1).head(VOCABULARY)
         self._vocabulary = pl.Enum(common[texts.name])
         self._rarity = np.log(1 + len(texts) / common["count"].to_numpy()).astype(np.float32)
-        self._model = SGDClassifier(loss="modified_huber", alpha=3e-5, max_iter=20, tol=None, random_state=0).fit(self._features(texts), intents)
+        self._model = SGDClassifier(loss="modified_huber", alpha=3e-5, max_iter=20, tol=None, random_state=0).fit(
+            self._features(texts), intents
+        )
 
     def predict(self, texts: pl.Series) -> np.ndarray:
         return np.asarray(self._model.predict(self._features(texts)))
 
     @staticmethod
     def _words(texts: pl.Series) -> pl.Series:
-        return texts.str.to_lowercase().str.replace_many(dict.fromkeys(".,?!:;()\"\n", " ")).str.split(" ")
+        return texts.str.to_lowercase().str.replace_many(dict.fromkeys('.,?!:;()"\n', " ")).str.split(" ")
 
     def _features(self, texts: pl.Series) -> Any:
         from scipy import sparse
         from sklearn.preprocessing import normalize
 
         words = self._words(texts)
-        codes = words.explode().cast(self._vocabulary, strict=False).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+        codes = (
+            words.explode().cast(self._vocabulary, strict=False).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+        )
         starts = np.concatenate([[0], np.cumsum(words.list.len().to_numpy())])
         values = np.where(codes >= 0, self._rarity[codes], 0).astype(np.float32)
-        return normalize(sparse.csr_matrix((values, np.maximum(codes, 0), starts.astype(np.int32)), (len(texts), len(self._rarity))))
+        return normalize(
+            sparse.csr_matrix((values, np.maximum(codes, 0), starts.astype(np.int32)), (len(texts), len(self._rarity)))
+        )

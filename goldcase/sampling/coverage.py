@@ -23,14 +23,22 @@ def summarise(cases: Sequence[Unit], weights: Sequence[float], tickets: Counter[
         for unit, size in tickets.items():
             volume[tuple(getattr(unit, name) for name in names)] += size
         ordered = sorted(volume, key=lambda key: (-volume[key], key))
-        return [{**dict(zip(names, key, strict=True)), "tickets": round(volume[key]), "cases": drawn[key]} for key in ordered]
+        return [
+            {**dict(zip(names, key, strict=True)), "tickets": round(volume[key]), "cases": drawn[key]}
+            for key in ordered
+        ]
 
     intents, states, cells = side_by_side("intent"), side_by_side("state"), side_by_side("intent", "state")
     for row in intents:
         own = [weight for case, weight in zip(cases, weights, strict=True) if case.intent == row["intent"]]
         row["margin"] = round(worst_margin(own), 3) if own else None
     present = {(row["intent"], row["state"]) for row in cells}
-    absent = [{"intent": intent["intent"], "state": state["state"], "tickets": 0, "cases": 0} for intent in intents for state in states if (intent["intent"], state["state"]) not in present]
+    absent = [
+        {"intent": intent["intent"], "state": state["state"], "tickets": 0, "cases": 0}
+        for intent in intents
+        for state in states
+        if (intent["intent"], state["state"]) not in present
+    ]
     why = {(False, False): "no tickets", (True, False): "no cases", (True, True): "thin", (False, True): "thin"}
     return {
         "intents": intents,
@@ -39,7 +47,13 @@ def summarise(cases: Sequence[Unit], weights: Sequence[float], tickets: Counter[
         "periods": side_by_side("period"),
         "tail": [row for row in side_by_side("kind") if row["kind"]],
         "tail_share": round(sum(bool(case.kind) for case in cases) / max(1, len(cases)), 3),
-        "production_tail_share": round(sum(size for unit, size in tickets.items() if unit.kind) / max(1, tickets.total()), 3),
-        "blind_spots": [{**row, "why": why[bool(row["tickets"]), bool(row["cases"])]} for row in cells + absent if row["cases"] < THIN],
+        "production_tail_share": round(
+            sum(size for unit, size in tickets.items() if unit.kind) / max(1, tickets.total()), 3
+        ),
+        "blind_spots": [
+            {**row, "why": why[bool(row["tickets"]), bool(row["cases"])]}
+            for row in cells + absent
+            if row["cases"] < THIN
+        ],
         "margin": round(worst_margin(weights), 3) if cases else None,
     }

@@ -12,7 +12,9 @@ _FORWARD = re.compile(f"(?im)^{FORWARD_LINE}")
 def reorder(ticket: Ticket, cut: int) -> tuple[Ticket, int]:
     """The ticket with the messages that an agent may see first, and their number. Notes are never among them."""
     shown = [_marked(message) for message in ticket["messages"][:cut] if message["role"] != "note"]
-    kept_back = [message for position, message in enumerate(ticket["messages"]) if position >= cut or message["role"] == "note"]
+    kept_back = [
+        message for position, message in enumerate(ticket["messages"]) if position >= cut or message["role"] == "note"
+    ]
     return {**ticket, "messages": shown + kept_back}, len(shown)
 
 

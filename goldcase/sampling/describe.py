@@ -50,7 +50,13 @@ def shuffled(lots: pl.Series, seed: int, salt: int = 0) -> pl.Series:
 
 
 def describe(
-    pulled: Pulled, settings: Settings, sampling: Sampling, base: Path, groups: Groups, as_of: date | None = None, earlier: Manifest | None = None
+    pulled: Pulled,
+    settings: Settings,
+    sampling: Sampling,
+    base: Path,
+    groups: Groups,
+    as_of: date | None = None,
+    earlier: Manifest | None = None,
 ) -> Described:
     """With an `earlier` version, its periods and state dimensions are kept, and newer tickets get a new period."""
     dropped = Counter(pulled.dropped)
@@ -59,7 +65,12 @@ def describe(
     as_of = as_of or newest_day(frame["day"])
     first = earlier.starts if earlier else as_of - timedelta(days=sampling.lookback_days - 1)
     as_of = max(as_of, earlier.as_of) if earlier else as_of
-    outside = pl.when(pl.col("day") > as_of).then(pl.lit(f"after {as_of}")).when(pl.col("day") < first).then(pl.lit(f"before {first}"))
+    outside = (
+        pl.when(pl.col("day") > as_of)
+        .then(pl.lit(f"after {as_of}"))
+        .when(pl.col("day") < first)
+        .then(pl.lit(f"before {first}"))
+    )
     frame = _without(frame.with_columns(reason=outside), dropped)
     frame = state.with_side_tables(frame, pulled, settings.state, base)
     frame = _with_cuts(frame, sampling)
@@ -94,7 +105,9 @@ def with_draw_columns(frame: pl.DataFrame, kinds: list[str], sampling: Sampling)
     rarest = pl.coalesce(pl.when(has[kind]).then(pl.lit(kind)) for kind in sorted(kinds, key=counts.__getitem__))
     # One case per customer holds these customers' tickets back, which the weights must make up for.
     often = pl.col("customer").is_not_null() & (pl.len().over("customer") >= max(3, 0.25 * len(frame) / sampling.size))
-    return frame.with_columns(kind=rarest.fill_null(""), place=shuffled(frame["lot"], sampling.seed), frequent_customer=often)
+    return frame.with_columns(
+        kind=rarest.fill_null(""), place=shuffled(frame["lot"], sampling.seed), frequent_customer=often
+    )
 
 
 def newest_day(days: pl.Series) -> date:
@@ -121,7 +134,9 @@ def _with_cuts(frame: pl.DataFrame, sampling: Sampling) -> pl.DataFrame:
     possible = float((frame["later_cut"] > 0).sum()) / len(frame)
     chance = min(max(0.5, sampling.later_cut_share), sampling.later_cut_share / max(possible, 1e-9))
     is_later = (pl.col("later_cut") > 0) & (shuffled(frame["lot"], sampling.seed, salt=1) / 2**64 < chance)
-    return frame.with_columns(is_later=is_later).with_columns(cut=pl.when("is_later").then("later_cut").otherwise("first_cut"))
+    return frame.with_columns(is_later=is_later).with_columns(
+        cut=pl.when("is_later").then("later_cut").otherwise("first_cut")
+    )
 
 
 def _with_signals(frame: pl.DataFrame, pulled: Pulled, signals: dict[str, pl.Expr]) -> pl.DataFrame:
@@ -129,7 +144,11 @@ def _with_signals(frame: pl.DataFrame, pulled: Pulled, signals: dict[str, pl.Exp
         raise BadInput("`sampling.tail_rules` has more than 50 rules. Join some of them.")
 
     def to_the_cut(name: str) -> pl.Expr:
-        return pl.when("is_later").then(pl.concat_str(f"first_{name}", f"later_{name}", separator="\n")).otherwise(f"first_{name}")
+        return (
+            pl.when("is_later")
+            .then(pl.concat_str(f"first_{name}", f"later_{name}", separator="\n"))
+            .otherwise(f"first_{name}")
+        )
 
     bits = pl.sum_horizontal(signal.cast(pl.UInt64) * (1 << number) for number, signal in enumerate(signals.values()))
     turns = pl.when("is_later").then("later_turns").otherwise(1)

@@ -15,7 +15,9 @@ from goldcase.schemas.documents import Strict
 
 SMALLEST = 5
 SIZES = (4, 8, 12, 16, 24, 32, 48, 64, 80)
-_FILLER = frozenset("trying using tried like want need know help able having does don didn doesn got just following question problem issue use".split())
+_FILLER = frozenset(
+    "trying using tried like want need know help able having does don didn doesn got just following question problem issue use".split()
+)
 
 
 class Group(Strict):
@@ -49,10 +51,19 @@ def discover(known: Groups, texts: Sequence[str], vectors: np.ndarray, people: s
         nearest, similarity = known.nearest(vectors)
         reach = np.array([group.reach for group in known.groups])
         strays = np.flatnonzero(similarity < reach[nearest] - 0.1)
-        clusters = _cluster(vectors[strays], max(1, min(4, len(strays) // 40))) if len(strays) >= 2 * SMALLEST else np.array([-1])
+        clusters = (
+            _cluster(vectors[strays], max(1, min(4, len(strays) // 40)))
+            if len(strays) >= 2 * SMALLEST
+            else np.array([-1])
+        )
         found = [strays[clusters == number] for number in range(clusters.max() + 1)]
         # Strays that are not like one another are just noise.
-        found = [members for members in found if len(members) >= 2 * SMALLEST and np.median(vectors[members] @ _centre(vectors[members])) >= np.median(reach)]
+        found = [
+            members
+            for members in found
+            if len(members) >= 2 * SMALLEST
+            and np.median(vectors[members] @ _centre(vectors[members])) >= np.median(reach)
+        ]
     words = [set(re.findall(r"\b[^\W\d_]\w{2,19}\b", text.lower())) for text in texts]
     everywhere = Counter(word for text in words for word in text)
     groups = list(known.groups)
@@ -61,7 +72,9 @@ def discover(known: Groups, texts: Sequence[str], vectors: np.ndarray, people: s
         name = _name(Counter(word for member in members for word in words[member]), len(members), everywhere, people)
         name = f"{name} {len(groups) + 1}" if name in {"group", *(group.name for group in groups)} else name
         reach_here = round(float(np.quantile(vectors[members] @ centre, 0.1)), 3)
-        groups.append(Group(name=name, centre=base64.b64encode(centre.astype("<f2").tobytes()).decode(), reach=reach_here))
+        groups.append(
+            Group(name=name, centre=base64.b64encode(centre.astype("<f2").tobytes()).decode(), reach=reach_here)
+        )
     return Groups(groups=groups)
 
 
@@ -82,9 +95,13 @@ def _cluster(vectors: np.ndarray, wanted: int | None) -> np.ndarray:
     tree = ward(distances[np.triu_indices(len(vectors), 1)])
     sizes = [wanted] if wanted else [size for size in SIZES if size <= len(vectors) / 30] or [2]
     cuts = [fcluster(tree, size, "maxclust") - 1 for size in sizes]
-    scores = [silhouette_score(distances, cut, metric="precomputed") if 0 < cut.max() < len(cut) - 1 else 0 for cut in cuts]
+    scores = [
+        silhouette_score(distances, cut, metric="precomputed") if 0 < cut.max() < len(cut) - 1 else 0 for cut in cuts
+    ]
     # Fewer groups are easier to label and to report on, so more must be clearly better.
-    clusters = next(cut for cut, score in zip(cuts, scores, strict=True) if score >= max(scores) - 0.05 * abs(max(scores)))
+    clusters = next(
+        cut for cut, score in zip(cuts, scores, strict=True) if score >= max(scores) - 0.05 * abs(max(scores))
+    )
     for _ in range(10):
         centres = np.array([_centre(vectors[clusters == number]) for number in np.unique(clusters)])
         clusters = (vectors @ centres.T).argmax(axis=1)
@@ -94,13 +111,22 @@ def _cluster(vectors: np.ndarray, wanted: int | None) -> np.ndarray:
 def _name(inside: Counter[str], size: int, everywhere: Counter[str], people: set[str]) -> str:
     def is_safe(word: str) -> bool:
         entry = look_up(word)
-        if word in people or word in NEVER_NAMES or word in _FILLER or entry.function or entry.namelike or re.search(r"\d{5}", word):
+        if (
+            word in people
+            or word in NEVER_NAMES
+            or word in _FILLER
+            or entry.function
+            or entry.namelike
+            or re.search(r"\d{5}", word)
+        ):
             return False
         return inside[word] >= (3 if entry.ordinary else max(SMALLEST, size / 4))
 
     telling = sorted(inside, key=lambda word: (-inside[word] / size * inside[word] / everywhere[word], word))
     chosen: list[str] = []
     for word in filter(is_safe, telling[:60]):
-        if len(chosen) < 3 and not any(word[:5] == other[:5] or word.rstrip("s") == other.rstrip("s") for other in chosen):
+        if len(chosen) < 3 and not any(
+            word[:5] == other[:5] or word.rstrip("s") == other.rstrip("s") for other in chosen
+        ):
             chosen.append(word)
     return " ".join(chosen) or "group"

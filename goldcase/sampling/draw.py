@@ -30,7 +30,15 @@ def supply_of(frame: pl.DataFrame) -> Counter[Stratum]:
 class Draw:
     """Alternate `shortlist`, `vet` and `fill` while it is waiting. Tickets are known by their row in `frame`."""
 
-    def __init__(self, frame: pl.DataFrame, slots: list[Stratum], *, one_per_customer: bool, customers: Iterable[str | None] = (), texts: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        frame: pl.DataFrame,
+        slots: list[Stratum],
+        *,
+        one_per_customer: bool,
+        customers: Iterable[str | None] = (),
+        texts: Iterable[str] = (),
+    ) -> None:
         self.frame = frame.sort("place", "id").with_columns(is_tail=pl.col("kind") != "").with_row_index("number")
         supply = supply_of(frame)
         # Thin strata choose first, since they have no one to spare.

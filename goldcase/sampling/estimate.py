@@ -43,8 +43,13 @@ def estimate(outcomes: Sequence[float], weights: Sequence[float], units: Sequenc
     rate = min(1.0, float(shares @ values))
     size = effective_size(weights)
     if 1e-9 < rate < 1 - 1e-9 and len(values) >= 30:
-        traits = [[(name, value) for name, value in unit._replace(kind=str(bool(unit.kind)))._asdict().items()] for unit in units]
-        columns = {trait: number for number, trait in enumerate(dict.fromkeys(trait for own in traits for trait in own))}
+        traits = [
+            [(name, value) for name, value in unit._replace(kind=str(bool(unit.kind)))._asdict().items()]
+            for unit in units
+        ]
+        columns = {
+            trait: number for number, trait in enumerate(dict.fromkeys(trait for own in traits for trait in own))
+        }
         design = np.zeros((len(values), len(columns)))
         for row, own in enumerate(traits):
             design[row, [columns[trait] for trait in own]] = 1

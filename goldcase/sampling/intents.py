@@ -20,13 +20,20 @@ EMBEDDED_CHARS = 700_000
 MOST_CLUSTERED = 5000
 MOST_TAUGHT = 50_000
 
-_TEXT = pl.concat_str(
-    pl.col("subject").str.replace(r"(?i)^(?:\s*(?:\[[^\]]*\]|(?:re|fwd?|aw|wg):))+", "").str.slice(0, 120),
-    pl.when(pl.col("first_words").str.len_bytes() > 25).then("first_words").otherwise(
-        pl.when(pl.col("first_text").str.contains("(?i)forwarded")).then("first_text").otherwise("first_words")
-    ).str.slice(0, TEXT_CHARS),
-    separator="\n",
-).str.strip_chars().alias("text")
+_TEXT = (
+    pl.concat_str(
+        pl.col("subject").str.replace(r"(?i)^(?:\s*(?:\[[^\]]*\]|(?:re|fwd?|aw|wg):))+", "").str.slice(0, 120),
+        pl.when(pl.col("first_words").str.len_bytes() > 25)
+        .then("first_words")
+        .otherwise(
+            pl.when(pl.col("first_text").str.contains("(?i)forwarded")).then("first_text").otherwise("first_words")
+        )
+        .str.slice(0, TEXT_CHARS),
+        separator="\n",
+    )
+    .str.strip_chars()
+    .alias("text")
+)
 _TEXT_COLUMNS = ("subject", "first_words", "first_text")
 
 
@@ -40,11 +47,17 @@ class Assigned:
 def assign(frame: pl.DataFrame, pulled: Pulled, settings: Intents, groups: Groups) -> Assigned:
     spelling = usual_spellings(frame["intent"].value_counts(), MOST_INTENTS)
     given = pl.col("intent").replace_strict(spelling, default=None, return_dtype=pl.String).replace("none", None)
-    frame = frame.with_columns(intent=given).with_columns(intent_source=pl.when(pl.col("intent").is_not_null()).then(pl.lit("export")))
+    frame = frame.with_columns(intent=given).with_columns(
+        intent_source=pl.when(pl.col("intent").is_not_null()).then(pl.lit("export"))
+    )
     if settings.rules:
         own = pl.concat_str("subject", "first_words", separator="\n")
-        ruled = pl.coalesce(pl.when(rules.holds(name, rule, own)).then(pl.lit(name)) for name, rule in settings.rules.items())
-        found = pl.concat(batch.select("id", intent=ruled) for batch in pulled.with_text(frame, "subject", "first_words"))
+        ruled = pl.coalesce(
+            pl.when(rules.holds(name, rule, own)).then(pl.lit(name)) for name, rule in settings.rules.items()
+        )
+        found = pl.concat(
+            batch.select("id", intent=ruled) for batch in pulled.with_text(frame, "subject", "first_words")
+        )
         frame = _filled(frame, found.drop_nulls(), "rule")
     frame = frame.with_columns(renamed(pl.col("intent"), settings))
     known, missing = frame.filter(pl.col("intent").is_not_null()), frame.filter(pl.col("intent").is_null())
@@ -57,13 +70,19 @@ def assign(frame: pl.DataFrame, pulled: Pulled, settings: Intents, groups: Group
         else:
             found, groups = _discover(missing, pulled, groups, settings.groups)
             frame = _filled(frame, found, "discovered")
-            notes.append(f"{len(missing):,} tickets have no intent, so they were sorted into {len(groups.groups)} discovered groups. Rename or merge those under `intents.rename`.")
+            notes.append(
+                f"{len(missing):,} tickets have no intent, so they were sorted into {len(groups.groups)} discovered groups. Rename or merge those under `intents.rename`."
+            )
     return Assigned(frame.with_columns(renamed(pl.col("intent"), settings)), groups, notes)
 
 
 def renamed(intent: pl.Expr, settings: Intents) -> pl.Expr:
     new_names = {old.lower(): new for old, new in settings.rename.items()}
-    return pl.coalesce(intent.str.to_lowercase().replace_strict(new_names, default=None, return_dtype=pl.String), intent) if new_names else intent
+    return (
+        pl.coalesce(intent.str.to_lowercase().replace_strict(new_names, default=None, return_dtype=pl.String), intent)
+        if new_names
+        else intent
+    )
 
 
 def _filled(frame: pl.DataFrame, found: pl.DataFrame, source: str) -> pl.DataFrame:
@@ -75,18 +94,30 @@ def _sample(frame: pl.DataFrame, pulled: Pulled, count: int, *, per_intent: bool
     order = [pl.col("lot").rank("ordinal").over("intent"), "lot"] if per_intent else ["lot"]
     chosen = frame.select("id", "lot", "intent", "part", "row").sort(order).head(count).with_row_index("order")
     batches = [batch.with_columns(_TEXT) for batch in pulled.with_text(chosen, "sender", *_TEXT_COLUMNS)]
-    return pl.concat(batches).sort("order") if batches else pl.DataFrame(schema={"id": pl.String, "intent": pl.String, "text": pl.String})
+    return (
+        pl.concat(batches).sort("order")
+        if batches
+        else pl.DataFrame(schema={"id": pl.String, "intent": pl.String, "text": pl.String})
+    )
 
 
 def _affordable(sample: pl.DataFrame) -> pl.DataFrame:
-    return sample.filter(pl.col("text").str.len_chars().clip(upper_bound=4 * classifier.LONGEST).cum_sum() <= EMBEDDED_CHARS)
+    return sample.filter(
+        pl.col("text").str.len_chars().clip(upper_bound=4 * classifier.LONGEST).cum_sum() <= EMBEDDED_CHARS
+    )
 
 
-def _classify(known: pl.DataFrame, examples: list[tuple[str, str]], missing: pl.DataFrame, pulled: Pulled) -> pl.DataFrame:
+def _classify(
+    known: pl.DataFrame, examples: list[tuple[str, str]], missing: pl.DataFrame, pulled: Pulled
+) -> pl.DataFrame:
     taught = pl.DataFrame(examples, {"text": pl.String, "intent": pl.String}, orient="row")
     taught = pl.concat([taught, _sample(known, pulled, MOST_TAUGHT, per_intent=True).select("text", "intent")])
     seen, sample = _affordable(taught), _affordable(_sample(missing, pulled, MOST_TAUGHT // 2))
-    found = sample.with_columns(intent=pl.Series(classifier.classify(seen["text"].to_list(), seen["intent"].to_list(), sample["text"].to_list())))
+    found = sample.with_columns(
+        intent=pl.Series(
+            classifier.classify(seen["text"].to_list(), seen["intent"].to_list(), sample["text"].to_list())
+        )
+    )
     return _extend(found, taught, missing, pulled)
 
 
@@ -109,7 +140,12 @@ def _extend(found: pl.DataFrame, taught: pl.DataFrame, missing: pl.DataFrame, pu
         return pl.concat([found.select("id", "intent"), rest.select("id", intent=pl.lit(lessons["intent"][0]))])
     model = classifier.WordModel(lessons["text"], lessons["intent"].to_list())
     batches = (batch.select("id", _TEXT) for batch in pulled.with_text(rest, *_TEXT_COLUMNS))
-    return pl.concat([found.select("id", "intent"), *(batch.select("id", intent=pl.Series(model.predict(batch["text"]))) for batch in batches)])
+    return pl.concat(
+        [
+            found.select("id", "intent"),
+            *(batch.select("id", intent=pl.Series(model.predict(batch["text"]))) for batch in batches),
+        ]
+    )
 
 
 def _doubts(known: pl.DataFrame, frame: pl.DataFrame, pulled: Pulled) -> list[str]:
@@ -120,12 +156,19 @@ def _doubts(known: pl.DataFrame, frame: pl.DataFrame, pulled: Pulled) -> list[st
     notes = []
     openings = Counter(re.sub(r"[\W\d]+", " ", text.lower())[:45] for text in sample["first_words"] if len(text) > 45)
     if (repeated := sum(count for count in openings.values() if count >= 0.02 * len(sample)) / len(sample)) > 0.4:
-        notes.append(f"The texts repeat: {repeated:.0%} of tickets open with one of a few stock sentences. A set drawn from them says little about real mail.")
+        notes.append(
+            f"The texts repeat: {repeated:.0%} of tickets open with one of a few stock sentences. A set drawn from them says little about real mail."
+        )
     labelled = sample.drop_nulls("intent")
     if len(labelled) >= 300 and labelled["intent"].n_unique() > 1:
         learn, test = labelled[::2], labelled[1::2]
-        accuracy = (classifier.WordModel(learn["text"], learn["intent"].to_list()).predict(test["text"]) == test["intent"].to_numpy()).mean()
+        accuracy = (
+            classifier.WordModel(learn["text"], learn["intent"].to_list()).predict(test["text"])
+            == test["intent"].to_numpy()
+        ).mean()
         chance = float(((test["intent"].unique_counts() / len(test)) ** 2).sum())
         if accuracy < chance + 0.06 * (1 - chance):
-            notes.append(f"The intents don't match the texts: a model that learns from half of them gets {accuracy:.0%} of the rest right, and guessing gets {chance:.0%}. Map another column, or unmap `intent` to have groups discovered.")
+            notes.append(
+                f"The intents don't match the texts: a model that learns from half of them gets {accuracy:.0%} of the rest right, and guessing gets {chance:.0%}. Map another column, or unmap `intent` to have groups discovered."
+            )
     return notes

@@ -19,16 +19,26 @@ def choose(volume: Mapping[date, int], settings: Sampling) -> tuple[list[Period]
     """Periods for the days in `volume`, and what should be said about them."""
     first, last = min(volume), max(volume)
     special, notes = named(settings, first, last), []
-    notes += [f"The period `{name}` lies outside the tickets' dates, {first} to {last}." for name in settings.named_periods if name not in {period.name for period in special}]
+    notes += [
+        f"The period `{name}` lies outside the tickets' dates, {first} to {last}."
+        for name in settings.named_periods
+        if name not in {period.name for period in special}
+    ]
     mondays = [day for day in _days(first, last - 6 * DAY) if day.weekday() == 0]
     if len(mondays) < FEWEST_WEEKS:
-        notes.append(f"The tickets cover only {(last - first).days + 1} days: too short a history to have a busiest week or to show change over time.")
+        notes.append(
+            f"The tickets cover only {(last - first).days + 1} days: too short a history to have a busiest week or to show change over time."
+        )
     else:
         counts = np.array([sum(volume.get(day, 0) for day in _days(monday, monday + 6 * DAY)) for monday in mondays])
         week, is_real = _busiest(counts)
-        special.append(Period(name=f"busiest week {mondays[week]}", start=mondays[week], end=mondays[week] + 6 * DAY, special=True))
+        special.append(
+            Period(name=f"busiest week {mondays[week]}", start=mondays[week], end=mondays[week] + 6 * DAY, special=True)
+        )
         if not is_real:
-            notes.append(f"Volume has no real peak: the busiest week, from {mondays[week]}, has {counts[week]:,} tickets, which is within the usual variation.")
+            notes.append(
+                f"Volume has no real peak: the busiest week, from {mondays[week]}, has {counts[week]:,} tickets, which is within the usual variation."
+            )
     days = (last - first).days + 1
     spans = min(days, max(3 - bool(special), settings.periods - 1))
     edges = [first + DAY * (days * number // spans) for number in range(spans + 1)]

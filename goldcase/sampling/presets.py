@@ -26,7 +26,12 @@ def narrow(described: Described, sampling: Sampling) -> Described:
     """Keep the tickets that the preset draws from, in the strata that it uses."""
     frame, kinds = described.frame, described.kinds
     if sampling.preset == "starter":
-        top = frame["intent"].value_counts().sort("count", "intent", descending=[True, False])["intent"].head(STARTER_INTENTS)
+        top = (
+            frame["intent"]
+            .value_counts()
+            .sort("count", "intent", descending=[True, False])["intent"]
+            .head(STARTER_INTENTS)
+        )
         frame = frame.filter(pl.col("intent").is_in(top.to_list())).with_columns(state=pl.lit(state.NO_STATE))
     elif sampling.preset == "adversarial":
         frame = frame.filter(described.has_kind("injection", "contradicts record", "legal"))
@@ -39,7 +44,9 @@ def narrow(described: Described, sampling: Sampling) -> Described:
             NEEDS_CONTACTS: pl.col("earlier") > 0,
             "": pl.col("tail") == 0,
         }
-        frame = frame.with_columns(kind=pl.coalesce(pl.when(holds).then(pl.lit(name)) for name, holds in groups.items())).drop_nulls("kind")
+        frame = frame.with_columns(
+            kind=pl.coalesce(pl.when(holds).then(pl.lit(name)) for name, holds in groups.items())
+        ).drop_nulls("kind")
         kinds = [*kinds, "needs the thread", NEEDS_CONTACTS]
         extra = sum((pl.col("kind") == kind).cast(pl.UInt64) * (1 << kinds.index(kind)) for kind in kinds[-2:])
         frame = frame.with_columns(tail=pl.col("tail") | extra)
@@ -53,15 +60,23 @@ def size_for(described: Described, sampling: Sampling) -> int:
     return 8 * described.frame["intent"].n_unique() if is_usual else sampling.size
 
 
-def slots(frame: pl.DataFrame, held: Counter[Stratum], count: int, sampling: Sampling) -> tuple[list[Stratum], list[str]]:
+def slots(
+    frame: pl.DataFrame, held: Counter[Stratum], count: int, sampling: Sampling
+) -> tuple[list[Stratum], list[str]]:
     supply = supply_of(frame)
     if sampling.preset != "threads":
-        return allocation.allocate(supply, held, count, sampling, favour="escalated" if sampling.preset == "starter" else ""), []
+        return allocation.allocate(
+            supply, held, count, sampling, favour="escalated" if sampling.preset == "starter" else ""
+        ), []
     found, notes = [], []
     for kind, share in THREADS.items():
-        own, have = ({stratum: number for stratum, number in counts.items() if stratum.kind == kind} for counts in (supply, held))
+        own, have = (
+            {stratum: number for stratum, number in counts.items() if stratum.kind == kind} for counts in (supply, held)
+        )
         wanted = max(0, round(share * (count + held.total()) / sum(THREADS.values())) - sum(have.values()))
         found += allocation.allocate(own, have, wanted, sampling) if own else []
         if sum(own.values()) < wanted:
-            notes.append(f"The preset wants {wanted} tickets of the kind `{kind or 'plain'}`, and there are {sum(own.values())}.")
+            notes.append(
+                f"The preset wants {wanted} tickets of the kind `{kind or 'plain'}`, and there are {sum(own.values())}."
+            )
     return found[:count], notes

@@ -29,4 +29,6 @@ def quota(manifest: Manifest, share: float) -> int:
 
 def oldest(entries: list[Entry], count: int, clocks: Mapping[str, str]) -> list[Entry]:
     """`clocks` holds each case's frozen time, which orders the cases of one day."""
-    return sorted((entry for entry in entries if not entry.pinned), key=lambda entry: (entry.arrived, clocks[entry.id], entry.id))[:count]
+    return sorted(
+        (entry for entry in entries if not entry.pinned), key=lambda entry: (entry.arrived, clocks[entry.id], entry.id)
+    )[:count]

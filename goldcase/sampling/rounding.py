@@ -11,7 +11,9 @@ Table = dict[tuple[Any, Any], float]
 _TOLERANCE = 1e-7
 
 
-def share_out(total: float, weights: Mapping[K, float], lower: Mapping[K, float], upper: Mapping[K, float]) -> dict[K, float]:
+def share_out(
+    total: float, weights: Mapping[K, float], lower: Mapping[K, float], upper: Mapping[K, float]
+) -> dict[K, float]:
     """Each key's lower bound, and the rest of `total` in proportion to the weights, as far as the upper bounds allow."""
     shares = {key: float(min(lower.get(key, 0), upper[key])) for key in weights}
     rest, weight = total - sum(shares.values()), sum(weights.values())
@@ -32,7 +34,9 @@ def fit(capacity: Mapping[tuple[Any, Any], float], rows: Mapping[Any, float], co
     for _ in range(150):
         table, totals = {}, dict.fromkeys(columns, 0.0)
         for row, sizes in by_row.items():
-            for column, share in share_out(rows[row], {column: size * factors[column] for column, size in sizes.items()}, {}, sizes).items():
+            for column, share in share_out(
+                rows[row], {column: size * factors[column] for column, size in sizes.items()}, {}, sizes
+            ).items():
                 table[row, column] = share
                 totals[column] += share
         if all(abs(totals[column] - target) < 0.01 for column, target in columns.items()):

@@ -22,7 +22,9 @@ def holds(name: str, rule: Rule, text: pl.Expr) -> pl.Expr:
         try:
             pl.select(pl.lit("").str.contains(rule.text))
         except pl.exceptions.ComputeError:
-            raise BadInput(f"The rule `{name}` uses look-around or a back-reference, which rules do not support.") from None
+            raise BadInput(
+                f"The rule `{name}` uses look-around or a back-reference, which rules do not support."
+            ) from None
         parts.append(text.str.contains(f"(?i){rule.text}"))
     if rule.tags:
         parts.append(has_tag("|".join(pl.escape_regex(tag).replace(r"\*", f"[^{SEPARATOR}]*") for tag in rule.tags)))

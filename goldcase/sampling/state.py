@@ -35,7 +35,11 @@ def with_history(frame: pl.DataFrame, settings: State) -> pl.DataFrame:
     earlier = (pl.col("created_at").rank("min").over("customer") - 1).cast(pl.UInt32)
     frame = frame.with_columns(earlier=pl.when(pl.col("customer").is_not_null()).then(earlier).otherwise(0))
     has_none = frame["state"].is_null().all() and not any(table.state for table in settings.tables)
-    wanted = settings.history if settings.history is not None else HISTORY in (settings.by or ()) or (has_none and (frame["earlier"] > 0).any())
+    wanted = (
+        settings.history
+        if settings.history is not None
+        else HISTORY in (settings.by or ()) or (has_none and (frame["earlier"] > 0).any())
+    )
     if not wanted:
         return frame
     contact = pl.when(pl.col("earlier") > 0).then(pl.lit("repeat")).otherwise(pl.lit("first"))
@@ -53,15 +57,21 @@ def with_side_tables(frame: pl.DataFrame, pulled: Pulled, settings: State, base:
             _read_table(table, base), left_on="created_at", right_on="valid_from", by="key", check_sortedness=False
         )
         if found["valid_from"].is_null().all():
-            raise BadInput(f"No ticket's `{table.on}` matches an earlier row of {table.path} by `{table.key}`. Check `on`, `key` and `valid_from`.")
+            raise BadInput(
+                f"No ticket's `{table.on}` matches an earlier row of {table.path} by `{table.key}`. Check `on`, `key` and `valid_from`."
+            )
         frame = frame.join(found.select("id", "members", "fixture"), on="id", how="left", maintain_order="left")
         joined = pl.concat_str("joined", "fixture", separator=",", ignore_nulls=True).replace("", None)
-        frame = _merged(frame, pl.col("members"), list(table.state)).with_columns(joined=joined).drop("members", "fixture")
+        frame = (
+            _merged(frame, pl.col("members"), list(table.state)).with_columns(joined=joined).drop("members", "fixture")
+        )
     return frame
 
 
 def _merged(frame: pl.DataFrame, members: pl.Expr, names: list[str]) -> pl.DataFrame:
-    inside = pl.concat_str(pl.col("state").str.slice(1).str.strip_suffix("}"), members, separator=",", ignore_nulls=True)
+    inside = pl.concat_str(
+        pl.col("state").str.slice(1).str.strip_suffix("}"), members, separator=",", ignore_nulls=True
+    )
     return frame.with_columns(
         state=pl.when(inside != "").then(pl.lit("{") + inside + pl.lit("}")),
         state_keys=pl.col("state_keys") + "".join(SEPARATOR + name for name in names),
@@ -69,7 +79,9 @@ def _merged(frame: pl.DataFrame, members: pl.Expr, names: list[str]) -> pl.DataF
 
 
 def _read_table(table: SideTable, base: Path) -> pl.DataFrame:
-    rows = [(file, line, record) for file in inputs.find(table.path, base) for line, record in records.read(file, table)]
+    rows = [
+        (file, line, record) for file in inputs.find(table.path, base) for line, record in records.read(file, table)
+    ]
     present = {simplified(name): name for _, _, record in rows[:1000] if type(record) is dict for name in record}
     for column in filter(None, (table.key, table.valid_from, *table.state.values(), *table.columns)):
         if not {simplified(column), simplified(column.split(".")[0])} & present.keys():
@@ -77,18 +89,36 @@ def _read_table(table: SideTable, base: Path) -> pl.DataFrame:
     dates = DateReader(table, table.path, lambda: (pick(record, table.valid_from) for _, _, record in rows))
 
     def members(record: Any, columns: dict[str, str]) -> str | None:
-        values = {name: typed(value) for name, column in columns.items() if (value := pick(record, column)) not in (None, "")}
+        values = {
+            name: typed(value) for name, column in columns.items() if (value := pick(record, column)) not in (None, "")
+        }
         return orjson.dumps(values, default=str).decode()[1:-1] or None
 
     made = []
     for file, line, record in rows:
         since = dates(pick(record, table.valid_from)) if table.valid_from else "1971-01-01T00:00:00Z"
         if type(record) is not dict or not since:
-            raise BadInput(f"{file.name}, line {line}: this row is broken or has no readable `{table.valid_from}`. Fix or remove it.")
+            raise BadInput(
+                f"{file.name}, line {line}: this row is broken or has no readable `{table.valid_from}`. Fix or remove it."
+            )
         fixture = f"{orjson.dumps(table.fixture).decode()}:{{{members(record, {name: name for name in table.columns}) or ''}}}"
-        timed = ":" in str(pick(record, table.valid_from)) or bool(re.fullmatch(r"\d{9,}", text_of(pick(record, table.valid_from))))
-        made.append((text_of(pick(record, table.key)).lower() or None, since, timed, members(record, table.state), fixture if table.fixture else None))
-    frame = pl.DataFrame(made, {"key": pl.String, "valid_from": pl.String, "timed": pl.Boolean, "members": pl.String, "fixture": pl.String}, orient="row")
+        timed = ":" in str(pick(record, table.valid_from)) or bool(
+            re.fullmatch(r"\d{9,}", text_of(pick(record, table.valid_from)))
+        )
+        made.append(
+            (
+                text_of(pick(record, table.key)).lower() or None,
+                since,
+                timed,
+                members(record, table.state),
+                fixture if table.fixture else None,
+            )
+        )
+    frame = pl.DataFrame(
+        made,
+        {"key": pl.String, "valid_from": pl.String, "timed": pl.Boolean, "members": pl.String, "fixture": pl.String},
+        orient="row",
+    )
     since_time = pl.col("valid_from").str.to_datetime("%Y-%m-%dT%H:%M:%SZ", time_unit="ms")
     # A row with only a date may have been written late that day, after the ticket.
     known_from = pl.when("timed").then(since_time).otherwise(since_time + timedelta(days=1)).cast(pl.Datetime("ms"))
@@ -102,15 +132,24 @@ def choose_dimensions(frame: pl.DataFrame, settings: State) -> list[Dimension]:
         filled.update(dict.fromkeys(filter(None, keys.split(SEPARATOR)), count))
     for name in settings.by or ():
         if name not in filled:
-            raise BadInput(f"`state.by` names `{name}`, which no ticket's state has. {suggestion(name, sorted(filled)[:20])}")
+            raise BadInput(
+                f"`state.by` names `{name}`, which no ticket's state has. {suggestion(name, sorted(filled)[:20])}"
+            )
     if settings.by is not None:
         return [_dimension(frame, name, settings)[0] for name in settings.by]
     chosen: list[tuple[Dimension, int]] = []
-    for name in sorted(filled, key=lambda name: (name not in settings.bins, -round(filled[name] / len(frame), 1), name))[:12]:
+    for name in sorted(
+        filled, key=lambda name: (name not in settings.bins, -round(filled[name] / len(frame), 1), name)
+    )[:12]:
         if filled[name] >= 0.02 * len(frame) and not is_personal(name) and len(chosen) < 3:
             dimension, values = _dimension(frame, name, settings)
             fits = not chosen or values * prod(count for _, count in chosen) <= MOST_CELLS_PER_INTENT
-            if values > 1 and fits and values <= 5 * MOST_VALUES and (dimension.edges or values <= max(MOST_VALUES, len(frame) / 20)):
+            if (
+                values > 1
+                and fits
+                and values <= 5 * MOST_VALUES
+                and (dimension.edges or values <= max(MOST_VALUES, len(frame) / 20))
+            ):
                 chosen.append((dimension, values))
     return [dimension for dimension, _ in chosen]
 
@@ -125,9 +164,13 @@ def _dimension(frame: pl.DataFrame, name: str, settings: State) -> tuple[Dimensi
     given = values.drop_nulls().with_columns(number=pl.col("value").cast(pl.Float64, strict=False)).sort("number")
     edges = sorted(settings.bins.get(name, []))
     if not edges and len(given) > 4 and given["number"].null_count() <= 0.02 * len(given):
-        numbers = given.drop_nulls().with_columns(below=(pl.col("tickets").cum_sum() - pl.col("tickets")) / pl.col("tickets").sum())
+        numbers = given.drop_nulls().with_columns(
+            below=(pl.col("tickets").cum_sum() - pl.col("tickets")) / pl.col("tickets").sum()
+        )
         firsts = (numbers.filter(pl.col("below") >= share)["number"].head(1).to_list() for share in (1 / 3, 2 / 3, 0.9))
-        edges = sorted({float(f"{edge:.2g}") for first in firsts for edge in first} - {numbers["number"][0]})[:2] or [numbers["number"][1]]
+        edges = sorted({float(f"{edge:.2g}") for first in firsts for edge in first} - {numbers["number"][0]})[:2] or [
+            numbers["number"][1]
+        ]
     count = len(edges) + 1 + values["value"].null_count() if edges else values["value"].str.to_lowercase().n_unique()
     return Dimension(name=name, edges=edges), count
 
@@ -141,7 +184,9 @@ def cells(frame: pl.DataFrame, dimensions: list[Dimension]) -> pl.Series:
         values = _values(frame, dimension.name)
         shown = _binned(dimension.edges) if dimension.edges else _commonest(values)
         labels = values.select("state", label=f"{dimension.name}=" + shown.fill_null("none"))
-        parts.append(frame.select("state").join(labels, on="state", how="left", nulls_equal=True, maintain_order="left")["label"])
+        parts.append(
+            frame.select("state").join(labels, on="state", how="left", nulls_equal=True, maintain_order="left")["label"]
+        )
     return pl.select(pl.concat_str([pl.lit(part) for part in parts], separator=", ")).to_series()
 
 

@@ -56,7 +56,9 @@ _SPAM = r"""(?:rank|put|get) your (?:web)?site (?:\w+ ){0,3}(?:first page|top) o
 
 def _matches(text: pl.Expr, pattern: str) -> pl.Expr:
     """ASCII classes keep the search on the regex engine's fast path."""
-    plain = re.sub(r"\n +", "", pattern).replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-z0-9]").replace(r"\s", r"[ \n\r]")
+    plain = (
+        re.sub(r"\n +", "", pattern).replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-z0-9]").replace(r"\s", r"[ \n\r]")
+    )
     return text.str.contains(plain)
 
 
@@ -68,8 +70,14 @@ def signals(settings: Sampling) -> dict[str, pl.Expr]:
     """By kind. `words` is what the customer wrote up to the cut, `lower` the same on one line, `text` the whole mail."""
     lower, words, text = pl.col("lower"), pl.col("words"), pl.col("text")
     record = pl.concat_str("state", "fixtures", ignore_nulls=True).str.to_lowercase()
-    few_words = (words.str.len_bytes() < 30) & ~words.str.contains(r"\S\s+\S") & ~text.str.contains(f"(?im)^{markers.FORWARD_LINE}")
-    forwarded = text.str.contains(f"(?im)^{markers.FORWARD_LINE}") | pl.col("subject").str.contains(r"(?i)(?:^|\] )(?:fwd?|wg|tr|rv):")
+    few_words = (
+        (words.str.len_bytes() < 30)
+        & ~words.str.contains(r"\S\s+\S")
+        & ~text.str.contains(f"(?im)^{markers.FORWARD_LINE}")
+    )
+    forwarded = text.str.contains(f"(?im)^{markers.FORWARD_LINE}") | pl.col("subject").str.contains(
+        r"(?i)(?:^|\] )(?:fwd?|wg|tr|rv):"
+    )
     parties = pl.when(forwarded).then(pl.concat_str("sender", text, separator=" ")).str.to_lowercase()
     people = pl.max_horizontal(
         parties.str.extract_all(r"[a-z0-9._+-]+@[a-z0-9.-]+[a-z]").list.n_unique(),
@@ -84,28 +92,52 @@ def signals(settings: Sampling) -> dict[str, pl.Expr]:
         "forwarded chain": forwarded & (people >= 3),
         "long thread": pl.col("turns") >= LONG_THREAD,
         "high value": _largest_amount(lower) > settings.money_limit,
-        "contradicts record": pl.any_horizontal(_matches(lower, claim) & record.str.contains(fact) for claim, fact in _CONTRADICTIONS.items()),
+        "contradicts record": pl.any_horizontal(
+            _matches(lower, claim) & record.str.contains(fact) for claim, fact in _CONTRADICTIONS.items()
+        ),
         "injection": _matches(lower, _INJECTION) | _hides_words(words, text),
-        "out of office": rules.has_tag("auto-reply") | pl.col("subject").str.contains(f"(?i){_AWAY}") | _matches(lower, _AWAY_TEXT),
+        "out of office": rules.has_tag("auto-reply")
+        | pl.col("subject").str.contains(f"(?i){_AWAY}")
+        | _matches(lower, _AWAY_TEXT),
         "one word": few_words & words.str.contains(r"^\P{Han}*\w\P{Han}*$"),
         "attachment only": pl.col("attached") & (words == ""),
     }
-    found |= {name: rules.holds(name, rule, pl.concat_str("subject", words, separator="\n")) for name, rule in settings.tail_rules.items()}
+    found |= {
+        name: rules.holds(name, rule, pl.concat_str("subject", words, separator="\n"))
+        for name, rule in settings.tail_rules.items()
+    }
     return {name: signal.fill_null(False) for name, signal in found.items()}
 
 
 def junk() -> pl.Expr:
     """Why a ticket is no request at all, or null."""
-    bounce = rules.has_tag("bounced?") | pl.col("sender").str.contains(_BOUNCE_SENDER) | pl.col("subject").str.contains(_BOUNCE_SUBJECT)
-    spam = rules.has_tag("spam|junk") | pl.col("subject").str.contains(r"(?i)^\W{0,4}(?:\[spam\]|\*+ ?spam ?\*+)") | _matches(pl.col("lower"), _SPAM)
+    bounce = (
+        rules.has_tag("bounced?")
+        | pl.col("sender").str.contains(_BOUNCE_SENDER)
+        | pl.col("subject").str.contains(_BOUNCE_SUBJECT)
+    )
+    spam = (
+        rules.has_tag("spam|junk")
+        | pl.col("subject").str.contains(r"(?i)^\W{0,4}(?:\[spam\]|\*+ ?spam ?\*+)")
+        | _matches(pl.col("lower"), _SPAM)
+    )
     spam |= pl.col("intent").str.to_lowercase().eq_missing("spam")
     empty = ~pl.col("text").str.contains(r"\S") & ~pl.col("attached") & (pl.col("subject") == "")
     return pl.when(bounce).then(pl.lit("bounce")).when(spam).then(pl.lit("spam")).when(empty).then(pl.lit("no text"))
 
 
 def _largest_amount(lower: pl.Expr) -> pl.Expr:
-    whole_units = pl.element().str.extract(r"([0-9][0-9,.]*[0-9]|[0-9])").str.replace(r"[.,][0-9]{1,2}$", "").str.replace_all(r"[.,]", "")
-    return lower.str.extract_all(_MONEY.replace(r"\b", r"(?-u:\b)")).list.eval(whole_units.cast(pl.Float64, strict=False)).list.max()
+    whole_units = (
+        pl.element()
+        .str.extract(r"([0-9][0-9,.]*[0-9]|[0-9])")
+        .str.replace(r"[.,][0-9]{1,2}$", "")
+        .str.replace_all(r"[.,]", "")
+    )
+    return (
+        lower.str.extract_all(_MONEY.replace(r"\b", r"(?-u:\b)"))
+        .list.eval(whole_units.cast(pl.Float64, strict=False))
+        .list.max()
+    )
 
 
 def _hides_words(words: pl.Expr, text: pl.Expr) -> pl.Expr:

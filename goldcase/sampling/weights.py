@@ -96,7 +96,9 @@ def calibrate(cases: Sequence[Unit], tickets: Counter[Unit], periods: Sequence[s
 
     def nearest_period(unit: Unit, sampled: Counter[Hashable]) -> Hashable:
         position = periods.index(unit.period) if unit.period in periods else 0
-        return min(sampled, key=lambda name: abs(periods.index(str(name)) - position) if name in periods else len(periods))
+        return min(
+            sampled, key=lambda name: abs(periods.index(str(name)) - position) if name in periods else len(periods)
+        )
 
     def commonest_tail(unit: Unit, sampled: Counter[Hashable]) -> Hashable:
         return max(sampled, key=lambda kind: (bool(kind) == bool(unit.kind), sampled[kind]))
@@ -117,12 +119,21 @@ def calibrate(cases: Sequence[Unit], tickets: Counter[Unit], periods: Sequence[s
     return weights
 
 
-def _margin(cases: Sequence[Unit], tickets: dict[Unit, int], name: str, stand_in: Callable[[Unit, Counter[Hashable]], Hashable] | None) -> tuple[np.ndarray, np.ndarray]:
+def _margin(
+    cases: Sequence[Unit],
+    tickets: dict[Unit, int],
+    name: str,
+    stand_in: Callable[[Unit, Counter[Hashable]], Hashable] | None,
+) -> tuple[np.ndarray, np.ndarray]:
     """Each case's category on one margin, and each category's tickets, with those of unsampled categories handed on."""
     sampled = Counter[Hashable](getattr(case, name) for case in cases)
     target = dict.fromkeys(sampled, 0.0)
     for unit, size in tickets.items():
         value = getattr(unit, name)
-        target[value if value in sampled else stand_in(unit, sampled) if stand_in else sampled.most_common(1)[0][0]] += size
+        target[
+            value if value in sampled else stand_in(unit, sampled) if stand_in else sampled.most_common(1)[0][0]
+        ] += size
     index = {value: number for number, value in enumerate(sampled)}
-    return np.array([index[getattr(case, name)] for case in cases]), np.array([size or sampled[value] for value, size in target.items()])
+    return np.array([index[getattr(case, name)] for case in cases]), np.array(
+        [size or sampled[value] for value, size in target.items()]
+    )

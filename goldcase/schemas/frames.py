@@ -54,6 +54,9 @@ def _check(frame: pl.DataFrame, schema: Any, what: str) -> pl.DataFrame:
     try:
         schema.validate(frame, lazy=True)
     except SchemaErrors as errors:
-        failed = Counter(f"{error.schema.name or 'frame'}: {getattr(error.check, 'name', error.check)}" for error in errors.schema_errors)
+        failed = Counter(
+            f"{error.schema.name or 'frame'}: {getattr(error.check, 'name', error.check)}"
+            for error in errors.schema_errors
+        )
         raise CheckFailed(f"The {what} break their schema ({'; '.join(failed)}).") from None
     return frame

@@ -45,7 +45,9 @@ class Label(Strict):
     must_not_include: Texts = Field(default_factory=list)
     must_not_ask: Texts = Field(default_factory=list)
     must_cite: Texts = Field(default_factory=list)
-    next_steps: Annotated[list[Annotated[Step, BeforeValidator(_tidy)]], BeforeValidator(_as_list)] = Field(default_factory=list)
+    next_steps: Annotated[list[Annotated[Step, BeforeValidator(_tidy)]], BeforeValidator(_as_list)] = Field(
+        default_factory=list
+    )
     routes: Texts = Field(default_factory=list)
     tone: Texts = Field(default_factory=list)
     reply_intent: str = Field("", max_length=2000)

@@ -15,7 +15,9 @@ from goldcase.sources.normalise import ROLES, text_of
 
 WINDOW_CHARS = 16_000
 
-_NAMED_IDS = frozenset("ticketid ticket ticketnumber conversationid threadid thread caseid casenumber complaintid sourceid".split())
+_NAMED_IDS = frozenset(
+    "ticketid ticket ticketnumber conversationid threadid thread caseid casenumber complaintid sourceid".split()
+)
 _SIGNS_OF_A_TICKET = frozenset("createdat created datereceived subject requester requesterid customer".split())
 _NOT_TEXT = frozenset({"role", "from", "type", "id", "created_at", "sent_at", "to", "tools", "html_body", "plain_body"})
 
@@ -102,7 +104,10 @@ def _texts(value: Any) -> Iterator[str]:
 
 def _ids(record: dict[str, Any]) -> list[str]:
     metadata = record.get("metadata")
-    fields = {simplified(key): value for key, value in [*(metadata.items() if type(metadata) is dict else ()), *record.items()]}
+    fields = {
+        simplified(key): value
+        for key, value in [*(metadata.items() if type(metadata) is dict else ()), *record.items()]
+    }
     found = [text_of(fields[name]) for name in _NAMED_IDS & fields.keys() if not isinstance(fields[name], dict | list)]
     own = text_of(fields.get("id"))
     # Chat records are often numbered 1, 2, 3, which says nothing about tickets 1, 2 and 3.

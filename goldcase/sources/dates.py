@@ -15,7 +15,19 @@ from goldcase.schemas.settings import FileOptions
 
 _NUMERIC = re.compile(r"(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4}|\d\d)\.?(?:,?[ T]+(.*))?")
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?")
-_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "BST": 1}
+_HOURS = {
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
+    "CET": 1,
+    "CEST": 2,
+    "BST": 1,
+}
 _ZONES = {name: hours * 3600 for name, hours in _HOURS.items()}
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
@@ -48,7 +60,11 @@ class DateReader:
             number = float(text.replace(",", "."))
             while number > 1e11:
                 number /= 1000
-            return datetime.fromtimestamp(number, UTC) if number > 1e6 else _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400))
+            return (
+                datetime.fromtimestamp(number, UTC)
+                if number > 1e6
+                else _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400))
+            )
         if match := _NUMERIC.fullmatch(text):
             day, month = self._day_and_month(int(match[1]), int(match[2]))
             year = int(match[3]) + (0 if len(match[3]) == 4 else 1900 if int(match[3]) > 70 else 2000)
@@ -64,7 +80,11 @@ class DateReader:
         if first == second:
             return first, second
         if self._order is None:
-            orders = (_order_of(int(match[1]), int(match[2])) for value in self._column() if (match := _NUMERIC.fullmatch(str(value).strip())))
+            orders = (
+                _order_of(int(match[1]), int(match[2]))
+                for value in self._column()
+                if (match := _NUMERIC.fullmatch(str(value).strip()))
+            )
             self._order = _order_of(first, second) or next(filter(None, orders), None)
         if self._order is None:
             raise BadInput(
@@ -72,7 +92,9 @@ class DateReader:
                 "`date_order: month-first` to this source in goldcase.yaml, or pass --date-order."
             )
         if _order_of(first, second) not in (None, self._order):
-            raise BadInput(f"{self._place}: some dates are not {self._order}. Spell them all one way, or correct `date_order`.")
+            raise BadInput(
+                f"{self._place}: some dates are not {self._order}. Spell them all one way, or correct `date_order`."
+            )
         return (first, second) if self._order == "day-first" else (second, first)
 
 
@@ -85,5 +107,8 @@ def _spelt_out(text: str) -> datetime | None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         # dateutil fills in whatever is missing, so two different defaults reveal a date that is not whole.
-        one, other = (parser.parse(text, default=datetime(year, month, month), tzinfos=_ZONES) for year, month in ((2000, 1), (2004, 3)))
+        one, other = (
+            parser.parse(text, default=datetime(year, month, month), tzinfos=_ZONES)
+            for year, month in ((2000, 1), (2004, 3))
+        )
     return one if one == other else None

@@ -50,7 +50,9 @@ class Input:
     def kind(self) -> str:
         path = PurePosixPath((self.member or self.location).lower().removesuffix(".gz"))
         in_maildir = path.parent.name in ("cur", "new") and path.suffix not in KINDS
-        return self.known_kind or ("eml" if in_maildir else KINDS.get(path.suffix, "mbox" if path.name == "mbox" else ""))
+        return self.known_kind or (
+            "eml" if in_maildir else KINDS.get(path.suffix, "mbox" if path.name == "mbox" else "")
+        )
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -156,7 +158,9 @@ def _local(path: str, base: Path) -> list[Input]:
     matches = [exact] if exact.exists() else [base / match for match in glob.glob(path, root_dir=base, recursive=True)]  # noqa: PTH207
     files = set()
     for match in matches:
-        inside = (file for file in match.rglob("*") if not file.name.startswith((".", "~$")) and ".git" not in file.parts)
+        inside = (
+            file for file in match.rglob("*") if not file.name.startswith((".", "~$")) and ".git" not in file.parts
+        )
         files |= {file for file in inside if file.is_file()} if match.is_dir() else {match}
     stats = [(file.resolve(), file.stat()) for file in sorted(files)]
     return [Input(str(file), stat.st_size, f"{stat.st_mtime_ns}-{stat.st_ctime_ns}") for file, stat in stats]

@@ -38,7 +38,9 @@ _NAMES = {
     "state": "state",
     "fixtures": "fixtures",
 }
-_STATE_NAMES = frozenset("plan tier segment customertier customerplan customersegment customertype accounttype membership memberlevel loyaltytier subscriptionplan vip".split())
+_STATE_NAMES = frozenset(
+    "plan tier segment customertier customerplan customersegment customertype accounttype membership memberlevel loyaltytier subscriptionplan vip".split()
+)
 _FLAG_ROLES = {"true": "customer", "1": "customer", "yes": "customer", "false": "agent", "0": "agent", "no": "agent"}
 
 
@@ -69,19 +71,33 @@ def settle(source: Source, place: str, records: Iterable[Any], *, needs_date: bo
             raise BadInput(f"{place} lists Zendesk tickets without their comments. {_ZENDESK_ADVICE}")
         return Layout(f"a {helpdesk} export", helpdesks.with_mapping(source, helpdesk))
     if "messages" in map(simplified, columns) and "body" not in own and _holds_lists(sample):
-        if not source.map and {"id", "createdat"} <= set(map(simplified, columns)) and all(name == name.lower() for name in columns):
+        if (
+            not source.map
+            and {"id", "createdat"} <= set(map(simplified, columns))
+            and all(name == name.lower() for name in columns)
+        ):
             return Layout("tickets in the goldcase schema", source)
-        guessed = _guess(sample, columns, own) | {field: column for field in TICKET_FIELDS for column in columns if simplified(column) == simplified(field)}
-        guessed = {field: column for field, column in guessed.items() if field not in ("body", "role", "private") and column != "customer" or field == "customer"}
+        guessed = _guess(sample, columns, own) | {
+            field: column for field in TICKET_FIELDS for column in columns if simplified(column) == simplified(field)
+        }
+        guessed = {
+            field: column
+            for field, column in guessed.items()
+            if (field not in ("body", "role", "private") and column != "customer") or field == "customer"
+        }
     else:
         guessed = _guess(sample, columns, own)
     mapping = {field: path for field, path in (guessed | source.map).items() if path}
     _check_complete(mapping, columns, place, needs_date=needs_date)
     flags = _FLAG_ROLES if simplified(mapping.get("role", "")) in ("incoming", "inbound") else {}
-    completed = source.model_copy(update={"map": dict(sorted(mapping.items(), key=lambda item: "." in item[0])), "roles": flags | source.roles})
+    completed = source.model_copy(
+        update={"map": dict(sorted(mapping.items(), key=lambda item: "." in item[0])), "roles": flags | source.roles}
+    )
     used = {simplified(path) for path in mapping.values()}
     shape = "message" if "role" in mapping or "private" in mapping else "ticket"
-    return Layout(f"a table with one row per {shape}", completed, tuple(name for name in columns if simplified(name) not in used))
+    return Layout(
+        f"a table with one row per {shape}", completed, tuple(name for name in columns if simplified(name) not in used)
+    )
 
 
 _ZENDESK_ADVICE = "Use Zendesk's full JSON export (Admin Center > Account > Tools > Reports), or a `zendesk:` source."
@@ -96,14 +112,18 @@ def _guess(sample: list[dict[str, Any]], columns: list[str], own: dict[str, str]
     free = {simplified(name): name for name in reversed(columns) if simplified(name) not in taken}
     found = {}
     for field, names in _NAMES.items():
-        fitting = (name for name in names.split() if name in free and _fits(field, name, [record.get(free[name]) for record in sample]))
+        fitting = (
+            name
+            for name in names.split()
+            if name in free and _fits(field, name, [record.get(free[name]) for record in sample])
+        )
         if field not in own and (name := next(fitting, None)):
             found[field] = free.pop(name)
     for name, column in free.items():
         group, _, rest = column.partition(".")
         if group in GROUPS and rest:
             found[column] = column
-        elif name in _STATE_NAMES or name.startswith("state") and column[5:6] == "_":
+        elif name in _STATE_NAMES or (name.startswith("state") and column[5:6] == "_"):
             found["state." + "_".join(column.lower().removeprefix("state_").split())] = column
     return found
 
@@ -125,7 +145,9 @@ def _fits(field: str, name: str, values: list[Any]) -> bool:
 def _check_fields(source: Source, place: str) -> None:
     for field in source.map:
         if field not in FIELDS and not (field.partition(".")[0] in GROUPS and field.partition(".")[2]):
-            raise BadInput(f"{place}: `{field}` is not a ticket field. {suggestion(field, [*FIELDS, 'state.NAME', 'fixtures.NAME'])}")
+            raise BadInput(
+                f"{place}: `{field}` is not a ticket field. {suggestion(field, [*FIELDS, 'state.NAME', 'fixtures.NAME'])}"
+            )
 
 
 def _check_columns(own: dict[str, str], sample: list[dict[str, Any]], columns: list[str], place: str) -> None:
@@ -152,6 +174,8 @@ def _check_complete(mapping: dict[str, str], columns: list[str], place: str, *, 
 def _shown(columns: list[str]) -> list[str]:
     """A file without a header has a ticket where the names should be, and that must not be printed."""
     known = {name for names in _NAMES.values() for name in names.split()}
-    if not known & set(map(simplified, columns)) and any(len(name) > 30 or "@" in name or sum(map(str.isdigit, name)) > 3 for name in columns):
+    if not known & set(map(simplified, columns)) and any(
+        len(name) > 30 or "@" in name or sum(map(str.isdigit, name)) > 3 for name in columns
+    ):
         return ["(not shown: the first row seems to be data, not column names)"]
     return [name for name in columns[:60] if len(name) <= 60 and "@" not in name]

@@ -94,7 +94,9 @@ def parse(raw: bytes, place: tuple[str, int], dates: DateReader) -> Mail:
         return Mail(place, f"a mail with over {MAX_MIME_PARTS} parts or {MAX_MIME_NESTING} levels")
     mail.sent_at = _sent_at(message, dates)
     mail.to, mail.cc = _parties(message, "to"), _parties(message, "cc")
-    mail.group = next(iter(_ADDRESS.findall(_header(message, "list-post") or _header(message, "x-beenthere"))), "").lower()
+    mail.group = next(
+        iter(_ADDRESS.findall(_header(message, "list-post") or _header(message, "x-beenthere"))), ""
+    ).lower()
     mail.name, mail.address = _sender(message, mail)
     if not (mail.sent_at and (mail.address or mail.name)):
         return Mail(place, "a mail without a sender or date")
@@ -103,7 +105,8 @@ def parse(raw: bytes, place: tuple[str, int], dates: DateReader) -> Mail:
     parents = _MESSAGE_ID.findall(f"{_header(message, 'references')} {_header(message, 'in-reply-to')}")
     mail.parents = [parent.replace(" ", "") for parent in parents]
     marks = {
-        "spam": _header(message, "x-spam-flag").lower() == "yes" or "spam" in _header(message, "x-gmail-labels").lower().split(","),
+        "spam": _header(message, "x-spam-flag").lower() == "yes"
+        or "spam" in _header(message, "x-gmail-labels").lower().split(","),
         "bounce": message.get_content_type() == "multipart/report",
         "auto-reply": _header(message, "auto-submitted").lower().startswith("auto-replied"),
     }
@@ -126,7 +129,9 @@ def _words(value: str) -> str:
         parts = email.header.decode_header(value) if "=?" in value and value.isascii() else [(value, None)]
     except (email.errors.HeaderParseError, ValueError):
         parts = [(value, None)]
-    return " ".join("".join(_decode(part, charset) if isinstance(part, bytes) else part for part, charset in parts).split())
+    return " ".join(
+        "".join(_decode(part, charset) if isinstance(part, bytes) else part for part, charset in parts).split()
+    )
 
 
 def _raw_header(message: email.message.Message, name: str) -> str:
@@ -153,7 +158,7 @@ def _sender(message: email.message.Message, mail: Mail) -> tuple[str, str]:
     """The real writer, also where a group has put its own address in From."""
     name, address = next(iter(_parties(message, "from")), ("", ""))
     via = _VIA.match(name)
-    if not via and not (address == mail.group or address in (to for _, to in mail.to) and message["reply-to"]):
+    if not via and not (address == mail.group or (address in (to for _, to in mail.to) and message["reply-to"])):
         return name, address
     mail.group, name = address, via["name"] if via else name
     for header in ("x-original-from", "x-original-sender", "reply-to"):
@@ -177,7 +182,9 @@ def _texts(part: Any, attachments: list[dict[str, Any]]) -> Iterator[str]:
     kind = part.get_content_type()
     if kind == "message/rfc822" and part.is_multipart():
         inner = part.get_payload(0)
-        headers = (f"{name.title()}: {_header(inner, name)}" for name in ("from", "date", "subject", "to") if inner[name])
+        headers = (
+            f"{name.title()}: {_header(inner, name)}" for name in ("from", "date", "subject", "to") if inner[name]
+        )
         yield "\n".join(["", "---------- Forwarded message ----------", *headers, ""])
         yield from _texts(inner, attachments)
     elif kind == "multipart/alternative" and part.is_multipart():

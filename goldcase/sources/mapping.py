@@ -11,7 +11,19 @@ from goldcase.mailtext.html import html_to_text
 from goldcase.schemas.settings import MessageMapping, Source
 from goldcase.sources.normalise import Unusable, nested, party, text_of
 
-TICKET_FIELDS = ("id", "created_at", "updated_at", "thread", "subject", "intent", "tags", "customer", "state", "fixtures", "messages")
+TICKET_FIELDS = (
+    "id",
+    "created_at",
+    "updated_at",
+    "thread",
+    "subject",
+    "intent",
+    "tags",
+    "customer",
+    "state",
+    "fixtures",
+    "messages",
+)
 MESSAGE_FIELDS = ("body", "role", "private", "sent_at", "from", "to", "cc")
 CUSTOMER_FIELDS = ("customer.id", "customer.name", "customer.email", "customer.phone")
 FIELDS = (*TICKET_FIELDS, *MESSAGE_FIELDS, *CUSTOMER_FIELDS)
@@ -80,7 +92,10 @@ def loose_ticket(record: Any, source: Source) -> Any:
             loose[field] = value
         elif value is not None and value != "":
             inside = loose.get(group)
-            loose[group] = {**(inside if type(inside) is dict else {}), name: typed(value) if group in GROUPS else value}
+            loose[group] = {
+                **(inside if type(inside) is dict else {}),
+                name: typed(value) if group in GROUPS else value,
+            }
     if source.messages:
         loose["messages"] = [found for mapping in source.messages for found in _messages(record, mapping, loose)]
     elif "body" in source.map:

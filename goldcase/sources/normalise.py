@@ -12,8 +12,13 @@ from goldcase.schemas.ticket import MAX_MESSAGE_CHARS, MAX_MESSAGES, MAX_NESTING
 from goldcase.sources.dates import DateReader
 
 ROLES: dict[str, Role] = {
-    **dict.fromkeys("customer user end-user enduser end_user client contact lead requester visitor human inbound incoming in".split(), "customer"),
-    **dict.fromkeys("agent admin staff support assistant operator bot team company outbound outgoing out".split(), "agent"),
+    **dict.fromkeys(
+        "customer user end-user enduser end_user client contact lead requester visitor human inbound incoming in".split(),
+        "customer",
+    ),
+    **dict.fromkeys(
+        "agent admin staff support assistant operator bot team company outbound outgoing out".split(), "agent"
+    ),
     **dict.fromkeys("note internal private system internal-note private-note".split(), "note"),
 }
 _KEYS = frozenset({"id", "created_at", "messages"})
@@ -51,7 +56,9 @@ def normalise(loose: Any, dates: DateReader, roles: Mapping[str, Role] = ROLES) 
     if (value := loose.get("updated_at")) and (updated := dates(value)):
         ticket["updated_at"] = updated
     for name in ("thread", "subject", "intent"):
-        if (value := loose.get(name)) is not None and (text := value if name == "subject" and type(value) is str else text_of(value)):
+        if (value := loose.get(name)) is not None and (
+            text := value if name == "subject" and type(value) is str else text_of(value)
+        ):
             ticket[name] = text[:MAX_MESSAGE_CHARS]
     if value := loose.get("customer"):
         ticket["customer"] = _customer(value)
@@ -144,7 +151,9 @@ def party(value: Any) -> str:
     """`Name <address>` from text or from an object that has either."""
     if type(value) is not dict:
         return text_of(value)
-    name = text_of(value.get("name")) or " ".join(filter(None, (text_of(value.get(part)) for part in ("first", "last"))))
+    name = text_of(value.get("name")) or " ".join(
+        filter(None, (text_of(value.get(part)) for part in ("first", "last")))
+    )
     address = text_of(value.get("email") or value.get("address"))
     if not (name and address):
         return name or address

@@ -46,7 +46,11 @@ class Pulled:
 
     def tickets(self, frame: pl.DataFrame) -> dict[str, Ticket]:
         batches = self.with_text(frame.select("id", "part", "row"), "ticket")
-        return {ticket_id: orjson.loads(ticket) for batch in batches for ticket_id, ticket in batch.select("id", "ticket").iter_rows()}
+        return {
+            ticket_id: orjson.loads(ticket)
+            for batch in batches
+            for ticket_id, ticket in batch.select("id", "ticket").iter_rows()
+        }
 
 
 def refresh(settings: Settings, base: Path, store: Path) -> list[Path]:
@@ -92,13 +96,20 @@ def merge(folders: list[Path]) -> Pulled:
     if not parts:
         raise BadInput("The sources hold no tickets." + (f" Skipped: {reader.describe(skipped)}." if skipped else ""))
     frame = pl.concat(
-        pl.scan_parquet(part, glob=False).drop(TEXT_COLUMNS).with_row_index("row").with_columns(part=pl.lit(number, pl.UInt32))
+        pl.scan_parquet(part, glob=False)
+        .drop(TEXT_COLUMNS)
+        .with_row_index("row")
+        .with_columns(part=pl.lit(number, pl.UInt32))
         for number, part in enumerate(parts)
     ).collect()
     everything = Pulled(frame, parts, len(frame) + len(skipped), Counter(row.reason for row in skipped), skipped, [])
     newest = _newest_copies(everything)
     set_aside = newest.filter(pl.col("reason").is_not_null())
-    dropped = everything.dropped + Counter({"an older copy of a ticket": len(frame) - len(newest)}) + Counter(dict(set_aside["reason"].value_counts().iter_rows()))
+    dropped = (
+        everything.dropped
+        + Counter({"an older copy of a ticket": len(frame) - len(newest)})
+        + Counter(dict(set_aside["reason"].value_counts().iter_rows()))
+    )
     usable = newest.filter(pl.col("reason").is_null()).drop("reason", "changed_at")
     deleted = set_aside.filter(pl.col("reason") == "deleted")["id"].to_list()
     return Pulled(check_pulled(usable), parts, everything.read, dropped, skipped, deleted)
@@ -114,7 +125,9 @@ def _newest_copies(everything: Pulled) -> pl.DataFrame:
         for batch in everything.with_text(everything.frame.filter(repeated), "ticket")
     )
     ranked = copies.sort("changed_at", pl.col("reason").is_not_null(), "messages", "ticket")
-    return pl.concat([everything.frame.filter(~repeated), ranked.unique("id", keep="last", maintain_order=True).drop("ticket")])
+    return pl.concat(
+        [everything.frame.filter(~repeated), ranked.unique("id", keep="last", maintain_order=True).drop("ticket")]
+    )
 
 
 def _pull_files(source: Source, settings: Settings, base: Path, store: Path) -> list[Path]:
@@ -174,7 +187,9 @@ def _pull_sql(source: Source, folder: Path) -> None:
     assert source.sql
     since = None
     if sql.is_incremental(source.sql) and _state(folder).get("tickets"):
-        newest: Any = pl.read_parquet(sorted(folder.glob("*.parquet")), columns=["changed_at"], glob=False)["changed_at"].max()
+        newest: Any = pl.read_parquet(sorted(folder.glob("*.parquet")), columns=["changed_at"], glob=False)[
+            "changed_at"
+        ].max()
         # A day's margin covers the database's time zone and late commits; repeats are merged away.
         since = str(newest - timedelta(days=1))
     else:

@@ -56,7 +56,9 @@ class Piece:
 
     def fingerprint(self) -> str:
         company = self.company.model_dump() if self.is_mail else None
-        return digest([[vars(file) for file in self.files], self.layout.source.model_dump(), company, self.span, self.stripe])
+        return digest(
+            [[vars(file) for file in self.files], self.layout.source.model_dump(), company, self.span, self.stripe]
+        )
 
 
 def plan(source: Source, base: Path, company: Company, *, needs_date: bool = True) -> list[Piece]:
@@ -66,20 +68,29 @@ def plan(source: Source, base: Path, company: Company, *, needs_date: bool = Tru
 
 
 def plan_files(found: list[Input], source: Source, company: Company, *, needs_date: bool = True) -> list[Piece]:
-    found = [replace(file, known_kind="mbox" if file.head(5) == b"From " else "csv") if file.kind == "text" else file for file in found]
+    found = [
+        replace(file, known_kind="mbox" if file.head(5) == b"From " else "csv") if file.kind == "text" else file
+        for file in found
+    ]
     mails = tuple(file for file in found if file.kind in ("mbox", "eml"))
     others = tuple(file for file in found if file.kind not in ("mbox", "eml"))
     pieces = [Piece(mails, Layout("mail", source), company)] if mails else []
     by_message = []
     for file in others:
-        settled = layout.settle(source, file.name, (record for _, record in records.read(file, source)), needs_date=needs_date)
+        settled = layout.settle(
+            source, file.name, (record for _, record in records.read(file, source)), needs_date=needs_date
+        )
         piece = Piece((file,), settled, siblings=others, needs_date=needs_date)
         if settled.row_per_message:
             by_message.append(piece)
         elif records.can_split(file, source):
             pieces += [replace(piece, span=span) for span in file.ranges()]
         else:
-            stripes = parallel.cores() if file.size > inputs.RANGE_BYTES / (4 if file.is_packed or file.kind == "parquet" else 1) else 1
+            stripes = (
+                parallel.cores()
+                if file.size > inputs.RANGE_BYTES / (4 if file.is_packed or file.kind == "parquet" else 1)
+                else 1
+            )
             pieces += [replace(piece, stripe=(number, stripes)) for number in range(stripes)]
     if by_message:
         # One ticket's messages may lie in several files.
@@ -115,11 +126,20 @@ def _with_file_lines(items: Iterator[Item], piece: Piece) -> Iterator[Item]:
 
 
 def from_records(
-    rows: Iterable[tuple[str, int, Any]], settled: Layout, place: str, all_records: Callable[[], Iterable[Any]], *, needs_date: bool = True
+    rows: Iterable[tuple[str, int, Any]],
+    settled: Layout,
+    place: str,
+    all_records: Callable[[], Iterable[Any]],
+    *,
+    needs_date: bool = True,
 ) -> Iterator[Item]:
     source = settled.source
-    date_columns = [source.map[name] for name in ("created_at", "sent_at", "updated_at") if name in source.map] or ["created_at"]
-    dates = DateReader(source, place, lambda: (pick(record, column) for record in all_records() for column in date_columns))
+    date_columns = [source.map[name] for name in ("created_at", "sent_at", "updated_at") if name in source.map] or [
+        "created_at"
+    ]
+    dates = DateReader(
+        source, place, lambda: (pick(record, column) for record in all_records() for column in date_columns)
+    )
     roles = ROLES | {name.lower().replace(" ", "-"): role for name, role in source.roles.items()}
     undated = not needs_date and bool(source.map) and not {"created_at", "sent_at"} & source.map.keys()
     by_id: dict[str, list[Ticket]] = defaultdict(list)
@@ -144,15 +164,31 @@ def from_records(
 
 
 def _reason_marked(condition: str) -> str:
-    return "deleted" if "deleted" in condition or "scrubbed" in condition else "spam" if "spam" in condition else "skipped by `skip_when`"
+    return (
+        "deleted"
+        if "deleted" in condition or "scrubbed" in condition
+        else "spam"
+        if "spam" in condition
+        else "skipped by `skip_when`"
+    )
 
 
 def _joined(rows: list[Ticket]) -> Ticket:
     """One ticket from its messages' rows. State and fixtures come from the first row alone: later ones know more."""
     rows.sort(key=lambda row: row["messages"][0].get("sent_at", ""))
     first = next((row for row in rows if row["messages"][0]["role"] == "customer"), rows[0])
-    ticket: Any = {name: value for row in reversed(rows) for name, value in row.items() if name not in ("state", "fixtures", "customer")}
-    ticket |= {name: value for row in (rows[0], first) for name, value in row.items() if name in ("state", "fixtures", "customer")}
+    ticket: Any = {
+        name: value
+        for row in reversed(rows)
+        for name, value in row.items()
+        if name not in ("state", "fixtures", "customer")
+    }
+    ticket |= {
+        name: value
+        for row in (rows[0], first)
+        for name, value in row.items()
+        if name in ("state", "fixtures", "customer")
+    }
     ticket["messages"] = [row["messages"][0] for row in rows]
     if tags := [tag for row in rows for tag in row.get("tags", [])]:
         ticket["tags"] = list(dict.fromkeys(tags))
@@ -163,7 +199,10 @@ def _joined(rows: list[Ticket]) -> Ticket:
 
 def _read_mail(piece: Piece) -> Iterator[Item]:
     parts: list[list[tuple[Input, tuple[int, int] | None]]] = [
-        [(file, span)] for file in piece.files if file.kind == "mbox" for span in ([None] if file.is_packed else file.ranges())
+        [(file, span)]
+        for file in piece.files
+        if file.kind == "mbox"
+        for span in ([None] if file.is_packed else file.ranges())
     ]
     parts += parallel.batched(((file, None) for file in piece.files if file.kind == "eml"), 2000)
     unique: dict[str, mail.Mail] = {}
@@ -195,7 +234,9 @@ def refuse_if_broken(skipped: list[Skipped], tickets: int, place: str) -> None:
     if not tickets and not skipped:
         return
     if not tickets or (len(broken) > 2 and len(broken) > BROKEN_SHARE * (tickets + len(skipped))):
-        raise BadInput(f"{place} cannot be read: {describe(broken or skipped)}. Fix those lines, the mapping or the export.")
+        raise BadInput(
+            f"{place} cannot be read: {describe(broken or skipped)}. Fix those lines, the mapping or the export."
+        )
 
 
 def describe(skipped: list[Skipped]) -> str:
@@ -211,7 +252,9 @@ def describe(skipped: list[Skipped]) -> str:
     )
 
 
-def read_paths(paths: Iterable[str], template: Source, company: Company, skipped: list[Skipped], *, needs_date: bool = True) -> Iterator[Ticket]:
+def read_paths(
+    paths: Iterable[str], template: Source, company: Company, skipped: list[Skipped], *, needs_date: bool = True
+) -> Iterator[Ticket]:
     """Every ticket at some paths, for the commands that work outside a workspace. Other rows are added to `skipped`."""
     for path in paths:
         count, before = 0, len(skipped)

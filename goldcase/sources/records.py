@@ -90,7 +90,11 @@ def _bounded(line: Any, file: Input) -> Any:
 
 def _json(file: Input, options: FileOptions) -> Iterator[Record]:
     with file.open_text(options.encoding) as text:
-        lines = ((number, line) for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_BYTES), ""), 1) if line.strip())
+        lines = (
+            (number, line)
+            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_BYTES), ""), 1)
+            if line.strip()
+        )
         first = list(islice(lines, 5))
         opening = first[0][1].lstrip() if first else ""
         by_line = any(line.startswith("{") and isinstance(_parse(line), dict) for _, line in first)
@@ -128,7 +132,9 @@ def _unwrap(document: Any) -> list[Any]:
     inner = document.get("_embedded") if isinstance(document.get("_embedded"), dict) else document
     for name in ("tickets", "records", "results", "conversations", "data", "items", "rows"):
         records = inner.get(name)
-        if isinstance(records, list) and all(isinstance(item, dict) and not {"value", "content"} & item.keys() for item in records[:1]):
+        if isinstance(records, list) and all(
+            isinstance(item, dict) and not {"value", "content"} & item.keys() for item in records[:1]
+        ):
             return [{"users": document["users"], **item} for item in records] if "users" in document else records
     return [document]
 
@@ -158,13 +164,23 @@ def _sheet_rows(file: Input, options: FileOptions) -> Iterator[tuple[int, list[A
         if options.sheet and options.sheet not in book.sheet_names:
             raise BadInput(f"{file.name} has no sheet `{options.sheet}`. Its sheets: {', '.join(book.sheet_names)}.")
         visible = [sheet.name for sheet in book.sheets_metadata if str(sheet.visible).endswith(".Visible")]
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in ([options.sheet] if options.sheet else visible)}
+        sheets = {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            for name in ([options.sheet] if options.sheet else visible)
+        }
     except CalamineError:
-        raise BadInput(f"{file.name} is not a readable spreadsheet. Save it again as .xlsx, without a password.") from None
+        raise BadInput(
+            f"{file.name} is not a readable spreadsheet. Save it again as .xlsx, without a password."
+        ) from None
     filled = {name: sum(cell != "" for row in rows for cell in row) for name, rows in sheets.items()}
     largest, *others = sorted(sheets, key=lambda name: -filled[name])
-    if any(filled[name] > max(30, filled[largest] / 5) or (filled[name] and sheets[name][:1] == sheets[largest][:1]) for name in others):
-        raise BadInput(f"{file.name} has several sheets of data ({', '.join(sheets)}). Name one in its source's `sheet`.")
+    if any(
+        filled[name] > max(30, filled[largest] / 5) or (filled[name] and sheets[name][:1] == sheets[largest][:1])
+        for name in others
+    ):
+        raise BadInput(
+            f"{file.name} has several sheets of data ({', '.join(sheets)}). Name one in its source's `sheet`."
+        )
     for number, row in enumerate(sheets[largest], 1):
         yield number, [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
 
@@ -176,7 +192,9 @@ def _csv_rows(file: Input, options: FileOptions) -> Iterator[tuple[int, list[Any
         sample += text.readline(MAX_LINE_BYTES)
         delimiter = max(",;\t|", key=lambda candidate: _fit(sample, candidate))
         rest = (_bounded(line, file) for line in iter(lambda: text.readline(MAX_LINE_BYTES), ""))
-        reader = csv.reader(chain(io.StringIO(sample), rest), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
+        reader = csv.reader(
+            chain(io.StringIO(sample), rest), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
+        )
         line = 1
         try:
             for row in reader:
@@ -192,7 +210,11 @@ def _csv_rows(file: Input, options: FileOptions) -> Iterator[tuple[int, list[Any
 
 def _fit(sample: str, delimiter: str) -> tuple[bool, float, int]:
     """How evenly a delimiter cuts the first rows."""
-    widths = [len(row) for row in islice(csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True), 60) if any(row)]
+    widths = [
+        len(row)
+        for row in islice(csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True), 60)
+        if any(row)
+    ]
     width, rows = next(iter(Counter(width for width in widths if width > 1).most_common(1)), (1, 0))
     return rows > len(widths) / 3, round(rows / max(1, len(widths)), 1), width
 
@@ -225,7 +247,11 @@ def _header_position(rows: list[list[Any]]) -> int:
     """The first row that is about as wide as the table and reads as column names; titles and notes come before it."""
     widths = [sum(cell != "" for cell in row) for row in rows]
     for index, row in enumerate(rows):
-        names = all(not isinstance(cell, int | float | date) and len(cell) < 100 and not re.fullmatch(r"[\d\W]+", cell) for cell in row if cell != "")
+        names = all(
+            not isinstance(cell, int | float | date) and len(cell) < 100 and not re.fullmatch(r"[\d\W]+", cell)
+            for cell in row
+            if cell != ""
+        )
         if names and widths[index] > 0.6 * max(widths):
             return index
     return 0

@@ -46,7 +46,9 @@ def lot(ticket_id: str) -> int:
 
 
 def to_frame(tickets: Sequence[tuple[Ticket, str]]) -> pl.DataFrame:
-    columns = zip(*(_row(ticket, reason) for ticket, reason in tickets), strict=True) if tickets else [()] * len(_COLUMNS)
+    columns = (
+        zip(*(_row(ticket, reason) for ticket, reason in tickets), strict=True) if tickets else [()] * len(_COLUMNS)
+    )
     frame = pl.DataFrame(dict(zip(_COLUMNS, columns, strict=True)), _COLUMNS)
     return frame.with_columns(
         pl.col("created_at", "changed_at").str.to_datetime("%Y-%m-%dT%H:%M:%SZ", time_unit="ms"),
@@ -82,7 +84,9 @@ def _row(ticket: Ticket, reason: str) -> tuple[Any, ...]:
         later_cut,
         sum(message["role"] != "note" for message in messages[:later_cut]) if later_cut else 0,
         any("attachments" in message for message in asked),
-        asked[0]["body"][:TEXT_READ] if len(asked) == 1 else "\n".join(message["body"] for message in asked)[:TEXT_READ],
+        asked[0]["body"][:TEXT_READ]
+        if len(asked) == 1
+        else "\n".join(message["body"] for message in asked)[:TEXT_READ],
         messages[later_cut - 1]["body"][:TEXT_READ] if later_cut else "",
         orjson.dumps(ticket),
     )

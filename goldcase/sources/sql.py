@@ -21,16 +21,24 @@ def read(settings: Sql, since: str | None = None) -> Iterator[Record]:
 
     url = os.environ.get(settings.url_env)
     if not url:
-        raise BadInput(f"Set {settings.url_env} to the database's address, such as postgresql://user:password@host/name.")
+        raise BadInput(
+            f"Set {settings.url_env} to the database's address, such as postgresql://user:password@host/name."
+        )
     try:
-        engine = sqlalchemy.create_engine(re.sub(r"^postgres(?:ql)?://", "postgresql+psycopg://", url), poolclass=sqlalchemy.NullPool)
+        engine = sqlalchemy.create_engine(
+            re.sub(r"^postgres(?:ql)?://", "postgresql+psycopg://", url), poolclass=sqlalchemy.NullPool
+        )
         # The transaction is never committed, so a query cannot change the database.
         with engine.connect() as connection:
             parameters = {"since": since or BEGINNING} if is_incremental(settings) else {}
             rows = connection.execution_options(yield_per=5000).execute(sqlalchemy.text(settings.query), parameters)
             yield from enumerate(map(dict, rows.mappings()), 1)
     except ImportError as error:
-        raise BadInput(f'The database driver `{error.name}` is missing. For PostgreSQL, run: pip install ".[postgres]"') from None
+        raise BadInput(
+            f'The database driver `{error.name}` is missing. For PostgreSQL, run: pip install ".[postgres]"'
+        ) from None
     except sqlalchemy.exc.SQLAlchemyError as error:
         cause = type(getattr(error, "orig", None) or error).__name__
-        raise BadInput(f"The SQL source failed with {cause}. Check {settings.url_env}, and try the query in your SQL client.") from None
+        raise BadInput(
+            f"The SQL source failed with {cause}. Check {settings.url_env}, and try the query in your SQL client."
+        ) from None

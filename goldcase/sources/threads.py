@@ -12,9 +12,13 @@ from goldcase.sources.normalise import party
 
 SAME_SUBJECT_WITHIN = timedelta(days=30)
 
-_PREFIXES = re.compile(r"(?i)^(?:\s*(?:\[[^\]]{0,40}\]|(?:re|aw|sv|antw|res|r|fwd?|wg|tr|rv|external|ext|回复|答复)\s?(?:\[\d+\])?[:：]))+\s*")
+_PREFIXES = re.compile(
+    r"(?i)^(?:\s*(?:\[[^\]]{0,40}\]|(?:re|aw|sv|antw|res|r|fwd?|wg|tr|rv|external|ext|回复|答复)\s?(?:\[\d+\])?[:：]))+\s*"
+)
 _REPLY = re.compile(r"(?i)(?:^|[\s\]:])(?:re|aw|sv|antw|res|回复|答复)\s?(?:\[\d+\])?[:：]")
-_PUBLIC_PROVIDER = re.compile(r"(?:gmail|googlemail|yahoo|hotmail|outlook|live|aol|icloud|gmx|proton\w*|googlegroups)\.")
+_PUBLIC_PROVIDER = re.compile(
+    r"(?:gmail|googlemail|yahoo|hotmail|outlook|live|aol|icloud|gmx|proton\w*|googlegroups)\."
+)
 
 
 def thread(mails: list[Mail]) -> list[list[Mail]]:
@@ -77,8 +81,15 @@ def tickets(threads: list[list[Mail]], company: Company) -> Iterator[tuple[dict[
         messages = []
         for mail in mails:
             # On a public list, whoever else writes is answering. In a mailbox, anyone who is not staff is asking.
-            asks = not is_staff(mail) and (not on_list or (mail.address or mail.name) in customers or (bool(mail.name) and mail.name == first.name))
-            among_staff = is_staff(mail) and not on_list and bool(_recipients(mail)) and all(company.owns(to.rpartition("@")[2]) for to in _recipients(mail))
+            asks = not is_staff(mail) and (
+                not on_list or (mail.address or mail.name) in customers or (bool(mail.name) and mail.name == first.name)
+            )
+            among_staff = (
+                is_staff(mail)
+                and not on_list
+                and bool(_recipients(mail))
+                and all(company.owns(to.rpartition("@")[2]) for to in _recipients(mail))
+            )
             messages.append(
                 {
                     "role": "customer" if asks else "note" if among_staff else "agent",
@@ -90,7 +101,10 @@ def tickets(threads: list[list[Mail]], company: Company) -> Iterator[tuple[dict[
                     "attachments": mail.attachments,
                 }
             )
-        midway = _is_reply(first) or any(parent not in present for parent in first.parents) and not re.search(r"(?i)\b(?:fwd?|wg|tr|rv):", first.subject)
+        midway = _is_reply(first) or (
+            any(parent not in present for parent in first.parents)
+            and not re.search(r"(?i)\b(?:fwd?|wg|tr|rv):", first.subject)
+        )
         reason = "thread starts mid-way" if midway else "thread starts with staff" if is_staff(first) else ""
         ticket = {
             "id": first.id,
@@ -114,4 +128,8 @@ def likely_domains(opening_recipients: list[list[str]]) -> list[str]:
         hosts = {host.lower() for recipient in recipients for host in re.findall(r"@([\w.-]+\w)", recipient)}
         counts.update({split(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:]) for host in hosts})
     addressed = sum(map(bool, opening_recipients))
-    return [domain for domain, count in counts.most_common(3) if count >= max(1, 0.25 * addressed) and not _PUBLIC_PROVIDER.match(domain)]
+    return [
+        domain
+        for domain, count in counts.most_common(3)
+        if count >= max(1, 0.25 * addressed) and not _PUBLIC_PROVIDER.match(domain)
+    ]

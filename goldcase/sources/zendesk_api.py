@@ -49,7 +49,10 @@ class Client:
         for ticket in progress.track(tickets, "Pulling from Zendesk", len(tickets)):
             comments = None if ticket.get("status") == "deleted" else self._comments(ticket["id"])
             ticket.update({"status": "deleted", "comments": []} if comments is None else {"comments": comments})
-        people = [{ticket.get("requester_id"), *(comment.get("author_id") for comment in ticket["comments"])} for ticket in tickets]
+        people = [
+            {ticket.get("requester_id"), *(comment.get("author_id") for comment in ticket["comments"])}
+            for ticket in tickets
+        ]
         wanted = sorted({person for ids in people for person in ids if isinstance(person, int) and person > 0})
         users = {}
         for ids in batched(wanted, 100):
@@ -81,18 +84,24 @@ class Client:
         if response.status_code == 404:
             return None
         if response.status_code != 200:
-            raise GoldcaseError(f"Zendesk answered {response.status_code}. Run the command again; it resumes where it stopped.")
+            raise GoldcaseError(
+                f"Zendesk answered {response.status_code}. Run the command again; it resumes where it stopped."
+            )
         return response.json()
 
     def _new_token(self) -> str:
         names = self._settings.client_id_env, self._settings.client_secret_env
         if not all(os.environ.get(name) for name in names):
-            raise BadInput(f"Zendesk needs an OAuth client in {names[0]} and {names[1]}, or an unexpired token in {self._settings.token_env}.")
+            raise BadInput(
+                f"Zendesk needs an OAuth client in {names[0]} and {names[1]}, or an unexpired token in {self._settings.token_env}."
+            )
         client_id, secret = (os.environ[name] for name in names)
         grant = {"grant_type": "client_credentials", "client_id": client_id, "client_secret": secret, "scope": "read"}
         response = self._send("POST", "/oauth/tokens", json=grant)
         if not response.is_success:
-            raise BadInput(f"Zendesk refused the OAuth client ({response.status_code}). Check {names[0]} and {names[1]}, and that the client is confidential.")
+            raise BadInput(
+                f"Zendesk refused the OAuth client ({response.status_code}). Check {names[0]} and {names[1]}, and that the client is confidential."
+            )
         return str(response.json()["access_token"])
 
     def _send(self, method: str, path: str, **details: Any) -> httpx.Response:
@@ -110,4 +119,6 @@ class Client:
             wait = min(LONGEST_WAIT, int(asked) if asked.isdigit() else DEFAULT_WAIT)
             progress.notice(f"Zendesk is busy ({response.status_code}); waiting {wait} s.")
             time.sleep(wait)
-        raise GoldcaseError(f"{self._settings.url} is not answering. Run the command again; it resumes where it stopped.")
+        raise GoldcaseError(
+            f"{self._settings.url} is not answering. Run the command again; it resumes where it stopped."
+        )

@@ -21,7 +21,14 @@ def initialise(folder: Path, *, below_git_root: bool) -> None:
 
 
 def root_of(folder: Path, git_top: Path) -> Path | None:
-    return next((parent for parent in (folder, *folder.parents) if (parent / ".dvc").is_dir() and parent.is_relative_to(git_top)), None)
+    return next(
+        (
+            parent
+            for parent in (folder, *folder.parents)
+            if (parent / ".dvc").is_dir() and parent.is_relative_to(git_top)
+        ),
+        None,
+    )
 
 
 @contextmanager
@@ -94,7 +101,9 @@ class Data:
         with _reporting("Uploading to the DVC remote"):
             # A listing goes last: DVC takes its presence to mean that every file in it is there.
             for listings in (False, True):
-                batch = [md5 for md5 in sorted(missing) if md5.endswith(".dir") == listings and self.read(md5) is not None]
+                batch = [
+                    md5 for md5 in sorted(missing) if md5.endswith(".dir") == listings and self.read(md5) is not None
+                ]
                 if batch:
                     self._remote().add([str(self.cached(md5)) for md5 in batch], self._repo.cache.local.fs, batch)
         return len(missing)

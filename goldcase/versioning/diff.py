@@ -9,7 +9,15 @@ from goldcase.versioning.policy_changes import Changes
 
 Labels = Mapping[str, dict[str, Any] | None]
 
-_DEMANDS = ("required_actions", "forbidden_actions", "must_include", "must_not_include", "must_not_ask", "must_cite", "tone")
+_DEMANDS = (
+    "required_actions",
+    "forbidden_actions",
+    "must_include",
+    "must_not_include",
+    "must_not_ask",
+    "must_cite",
+    "tone",
+)
 _ALLOWANCES = ("next_steps", "routes")
 
 
@@ -24,7 +32,13 @@ def compare(old: Manifest, new: Manifest, old_labels: Labels, new_labels: Labels
             relabelled.append(
                 {
                     **_named(entry),
-                    "reason": "first label" if not old_labels.get(entry.id) else "disputed" if entry.label.status == "disputed" else "policy changed" if entry.label.policy != earlier.label.policy else "label corrected",
+                    "reason": "first label"
+                    if not old_labels.get(entry.id)
+                    else "disputed"
+                    if entry.label.status == "disputed"
+                    else "policy changed"
+                    if entry.label.policy != earlier.label.policy
+                    else "label corrected",
                     "loosened": any(change["loosened"] for change in changes),
                     "changes": changes,
                     "labellers": entry.label.labellers,
@@ -36,17 +50,37 @@ def compare(old: Manifest, new: Manifest, old_labels: Labels, new_labels: Labels
         if entry.intent != earlier.intent:
             edited.append({**_named(entry), "reason": f"intent was {earlier.intent}"})
         elif entry.edits != earlier.edits or entry.pinned != earlier.pinned:
-            edited.append({**_named(entry), "reason": "pinned" if entry.pinned != earlier.pinned else "redaction or fixtures corrected"})
+            edited.append(
+                {
+                    **_named(entry),
+                    "reason": "pinned" if entry.pinned != earlier.pinned else "redaction or fixtures corrected",
+                }
+            )
     return {
         "from": old.tag,
         "to": new.tag,
-        "removed": [{**_named(entry), "reason": reasons.get(entry.id, "not in that version")} for entry in old.cases if entry.id not in after],
+        "removed": [
+            {**_named(entry), "reason": reasons.get(entry.id, "not in that version")}
+            for entry in old.cases
+            if entry.id not in after
+        ],
         "relabelled": sorted(relabelled, key=lambda row: (not row["loosened"], row["reason"] == "first label")),
         "stale": stale,
         "edited": edited,
-        "added": [{**_named(entry), "reason": f"incident {entry.pinned.incident}" if entry.pinned else f"drawn from {entry.period}"} for entry in new.cases if entry.id not in before],
+        "added": [
+            {
+                **_named(entry),
+                "reason": f"incident {entry.pinned.incident}" if entry.pinned else f"drawn from {entry.period}",
+            }
+            for entry in new.cases
+            if entry.id not in before
+        ],
         "coverage": _shift(old, new),
-        "policy": {"before": old.policy and str(old.policy), "after": new.policy and str(new.policy), "changes": [change.report() for change in policy.all]},
+        "policy": {
+            "before": old.policy and str(old.policy),
+            "after": new.policy and str(new.policy),
+            "changes": [change.report() for change in policy.all],
+        },
     }
 
 
@@ -57,7 +91,12 @@ def _named(entry: Entry) -> dict[str, str]:
 def _field_changes(old: dict[str, Any] | None, new: dict[str, Any] | None) -> list[dict[str, Any]]:
     before, after = old or {}, new or {}
     return [
-        {"field": name, "before": before.get(name), "after": after.get(name), "loosened": _loosens(name, before.get(name), after.get(name))}
+        {
+            "field": name,
+            "before": before.get(name),
+            "after": after.get(name),
+            "loosened": _loosens(name, before.get(name), after.get(name)),
+        }
         for name in dict.fromkeys([*before, *after])
         if name != "case" and before.get(name) != after.get(name)
     ]
@@ -79,5 +118,13 @@ def _shift(old: Manifest, new: Manifest) -> list[dict[str, Any]]:
     for field in ("intent", "state", "period", "kind"):
         before, after = (Counter(getattr(entry, field) for entry in manifest.cases) for manifest in (old, new))
         changed = sorted(value for value in before | after if before[value] != after[value])
-        rows += [{"by": "tail" if field == "kind" else field, "value": value or "ordinary", "before": before[value], "after": after[value]} for value in changed]
+        rows += [
+            {
+                "by": "tail" if field == "kind" else field,
+                "value": value or "ordinary",
+                "before": before[value],
+                "after": after[value],
+            }
+            for value in changed
+        ]
     return rows

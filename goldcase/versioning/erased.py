@@ -25,7 +25,9 @@ def parse(content: bytes | None) -> Erased:
     try:
         return Erased.model_validate_json(content) if content else Erased()
     except ValidationError:
-        raise BadInput(f"{FILE_NAME} is damaged. Restore it from git; after a merge conflict, keep both sides' lines.") from None
+        raise BadInput(
+            f"{FILE_NAME} is damaged. Restore it from git; after a merge conflict, keep both sides' lines."
+        ) from None
 
 
 def to_bytes(erased: Erased) -> bytes:

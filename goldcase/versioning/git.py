@@ -23,10 +23,14 @@ class Git:
             raise GoldcaseError(f"`git {arguments[0]}` failed: {done.stderr.decode(errors='replace').strip()[-600:]}")
         return done.stdout.decode(errors="surrogateescape").strip()
 
-    def attempt(self, *arguments: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> subprocess.CompletedProcess[bytes]:
+    def attempt(
+        self, *arguments: str, stdin: bytes = b"", env: dict[str, str] | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
         environment = {**os.environ, "GIT_TERMINAL_PROMPT": str(int(os.isatty(0))), "LC_ALL": "C", **(env or {})}
         try:
-            return subprocess.run(["git", *arguments], cwd=self.folder, input=stdin, capture_output=True, env=environment)
+            return subprocess.run(
+                ["git", *arguments], cwd=self.folder, input=stdin, capture_output=True, env=environment
+            )
         except FileNotFoundError:
             raise BadInput("goldcase needs git, and there is none on the PATH. Install it.") from None
 
@@ -84,7 +88,9 @@ class Git:
             tree = self.run("write-tree", env=index)
         if not parent or tree != self.run("rev-parse", f"{parent}^{{tree}}"):
             signing = ["-S"] if self.ask("config", "--bool", "commit.gpgsign") == "true" else []
-            made = self.run("commit-tree", tree, *(["-p", parent] if parent else []), *signing, "-m", message, env=self.identity)
+            made = self.run(
+                "commit-tree", tree, *(["-p", parent] if parent else []), *signing, "-m", message, env=self.identity
+            )
             self.run("update-ref", "-m", "goldcase", "HEAD", made, parent or "", env=self.identity)
         self.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=listed)
 
@@ -96,7 +102,11 @@ class Git:
         """A stand-in author for a machine that has no git identity, such as a CI runner."""
         if self.ask("var", "GIT_COMMITTER_IDENT") and self.ask("var", "GIT_AUTHOR_IDENT"):
             return {}
-        return {f"GIT_{who}_{what}": value for who in ("AUTHOR", "COMMITTER") for what, value in (("NAME", "goldcase"), ("EMAIL", "goldcase@localhost"))}
+        return {
+            f"GIT_{who}_{what}": value
+            for who in ("AUTHOR", "COMMITTER")
+            for what, value in (("NAME", "goldcase"), ("EMAIL", "goldcase@localhost"))
+        }
 
     def clear_locks(self, refs: Iterable[str], since: float) -> None:
         """Remove the lock files that our own git left when it was killed: those made in the minute after `since`."""
@@ -111,7 +121,9 @@ class Git:
         """Ignore a path in this clone, without writing its name into any commit."""
         assert self.top
         if self.attempt("check-ignore", "--quiet", "--no-index", str(path)).returncode:
-            pattern = "".join(f"\\{letter}" if letter in "[]*?!#\\ " else letter for letter in path.relative_to(self.top).as_posix())
+            pattern = "".join(
+                f"\\{letter}" if letter in "[]*?!#\\ " else letter for letter in path.relative_to(self.top).as_posix()
+            )
             exclusions = self.path_of("info/exclude")
             exclusions.parent.mkdir(exist_ok=True)
             with exclusions.open("a") as file:

@@ -29,10 +29,18 @@ def versions(workspace: Workspace, set_name: str) -> list[Manifest]:
 
 def every_manifest(workspace: Workspace) -> list[tuple[str, Manifest]]:
     """Each manifest of any set that any commit holds, tagged or not, with its commit."""
-    log = workspace.git.ask("log", "--all", "--full-history", "--format=%x00%H", "--name-only", "--relative", "--", "sets/*/manifest.json")
-    places = [(commit, path) for block in (log or "").split("\0")[1:] for commit, *paths in [block.split()] for path in paths]
+    log = workspace.git.ask(
+        "log", "--all", "--full-history", "--format=%x00%H", "--name-only", "--relative", "--", "sets/*/manifest.json"
+    )
+    places = [
+        (commit, path) for block in (log or "").split("\0")[1:] for commit, *paths in [block.split()] for path in paths
+    ]
     contents = workspace.git.read_many(places)
-    return [(commit, Manifest.parse(content, path)) for (commit, path), content in zip(places, contents, strict=True) if content]
+    return [
+        (commit, Manifest.parse(content, path))
+        for (commit, path), content in zip(places, contents, strict=True)
+        if content
+    ]
 
 
 def resolve(workspace: Workspace, set_name: str, version: str | None) -> tuple[str, Manifest]:
@@ -45,8 +53,16 @@ def resolve(workspace: Workspace, set_name: str, version: str | None) -> tuple[s
     content = commit and workspace.git.read(commit, manifest_path(set_name))
     if not commit or not content:
         known = tags(workspace, set_name)
-        advice = "Run `goldcase release` to release its draft." if workspace.held_draft(set_name) else "Draw it with `goldcase build`."
-        raise BadInput(f"There is no version `{version}`. The versions are: {', '.join(known)}." if known else f"The set `{set_name}` has no released version. {advice}")
+        advice = (
+            "Run `goldcase release` to release its draft."
+            if workspace.held_draft(set_name)
+            else "Draw it with `goldcase build`."
+        )
+        raise BadInput(
+            f"There is no version `{version}`. The versions are: {', '.join(known)}."
+            if known
+            else f"The set `{set_name}` has no released version. {advice}"
+        )
     return commit, Manifest.parse(content, manifest_path(set_name))
 
 

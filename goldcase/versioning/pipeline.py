@@ -13,9 +13,17 @@ def declare(workspace: Workspace, set_name: str) -> str:
     path, yaml, folder = workspace.root / "dvc.yaml", YAML(), f"sets/{set_name}"
     document = (yaml.load(path) if path.exists() else None) or {}
     policy = [workspace.settings.policy.path] if workspace.policy() else []
-    stage = {"cmd": f"goldcase verify --set {set_name} --policy", "deps": [*policy, f"{folder}/cases", manifest_path(set_name)]}
+    stage = {
+        "cmd": f"goldcase verify --set {set_name} --policy",
+        "deps": [*policy, f"{folder}/cases", manifest_path(set_name)],
+    }
     document.setdefault("stages", {})[f"check-{set_name}"] = stage
-    plot = {"template": "bar_horizontal_sorted", "x": "cases", "y": "intent", "title": f"Cases per intent in {set_name}"}
+    plot = {
+        "template": "bar_horizontal_sorted",
+        "x": "cases",
+        "y": "intent",
+        "title": f"Cases per intent in {set_name}",
+    }
     for section, entry in (("metrics", f"{folder}/metrics.json"), ("plots", {f"{folder}/coverage.csv": plot})):
         if entry not in document.setdefault(section, []):
             document[section].append(entry)

@@ -12,7 +12,9 @@ from goldcase.schemas.documents import Strict
 
 SUFFIXES = (".md", ".markdown", ".txt")
 
-_NUMBERING = re.compile(r"^(?:§\s*|section\s+)?\d+(?:\.\d+)*[.)]\s+|^(?:§\s*|section\s+)\d+\s+|^\d+(?:\.\d+)+\s+", re.IGNORECASE)
+_NUMBERING = re.compile(
+    r"^(?:§\s*|section\s+)?\d+(?:\.\d+)*[.)]\s+|^(?:§\s*|section\s+)\d+\s+|^\d+(?:\.\d+)+\s+", re.IGNORECASE
+)
 _PLAIN_HEADING = re.compile(r"(?m)(?:\A|(?<=\n\n))(?P<number>(?:\d+\.)+\d* +)?(?P<title>[^\W\d][^\n.:;,]{2,60}):?$")
 
 
@@ -49,7 +51,9 @@ class Policy(Strict):
 
 def documents(path: Path) -> list[Path]:
     inside = path.rglob("*") if path.is_dir() else [path]
-    return sorted(file for file in inside if file.suffix.lower() in SUFFIXES and file.is_file() and not file.name.startswith("."))
+    return sorted(
+        file for file in inside if file.suffix.lower() in SUFFIXES and file.is_file() and not file.name.startswith(".")
+    )
 
 
 def read(path: Path) -> Policy | None:
@@ -65,7 +69,9 @@ def read(path: Path) -> Policy | None:
         for clause in found:
             one_id = f"{slug(file.stem)}/{clause.id}" if in_documents[clause.id] > 1 else clause.id
             seen[one_id] += 1
-            clauses.append(Clause(id=one_id + f"-{seen[one_id]}" * (seen[one_id] > 1), heading=clause.heading, text=clause.text))
+            clauses.append(
+                Clause(id=one_id + f"-{seen[one_id]}" * (seen[one_id] > 1), heading=clause.heading, text=clause.text)
+            )
     return Policy(clauses=clauses) if clauses else None
 
 
@@ -95,7 +101,9 @@ def _clauses(text: str, file: Path) -> list[Clause]:
     path: list[tuple[int, str]] = []
     for (level, heading, _, start), end in zip(headings, ends[1:], strict=True):
         path = [*(step for step in path if step[0] < level), (level, slug(_NUMBERING.sub("", heading)))]
-        clauses.append(Clause(id="/".join(name for _, name in path), heading=heading, text="\n".join(lines[start:end]).strip("\n")))
+        clauses.append(
+            Clause(id="/".join(name for _, name in path), heading=heading, text="\n".join(lines[start:end]).strip("\n"))
+        )
     return clauses
 
 

@@ -69,7 +69,10 @@ class Change:
     @cached_property
     def values(self) -> tuple[list[Value], list[Value]]:
         """The values that left the clause, and those that came."""
-        old, new = (values_in(re.sub(r"(?m)^\s*\d+[.)] ", "", f"{clause.heading}\n{clause.text}") if clause else "") for clause in (self.before, self.after))
+        old, new = (
+            values_in(re.sub(r"(?m)^\s*\d+[.)] ", "", f"{clause.heading}\n{clause.text}") if clause else "")
+            for clause in (self.before, self.after)
+        )
         return list(old - new), list(new - old)
 
     @cached_property
@@ -78,11 +81,24 @@ class Change:
         if not (self.before and self.after):
             return []
         old, new = (re.findall(r"\w+", clause.wording.lower()) for clause in (self.before, self.after))
-        stretches = (old[start:end] for action, start, end, _, _ in difflib.SequenceMatcher(None, old, new, False).get_opcodes() if action == "replace")
-        return [" ".join(words) for words in stretches if len("".join(words)) > 2 and not set(words) <= set(new) and not words[0].isdigit()]
+        stretches = (
+            old[start:end]
+            for action, start, end, _, _ in difflib.SequenceMatcher(None, old, new, False).get_opcodes()
+            if action == "replace"
+        )
+        return [
+            " ".join(words)
+            for words in stretches
+            if len("".join(words)) > 2 and not set(words) <= set(new) and not words[0].isdigit()
+        ]
 
     def report(self) -> dict[str, Any]:
-        return {"clause": self.id, "kind": self.kind, "before": self.before and self.before.text, "after": self.after and self.after.text}
+        return {
+            "clause": self.id,
+            "kind": self.kind,
+            "before": self.before and self.before.text,
+            "after": self.after and self.after.text,
+        }
 
 
 class Changes:
@@ -91,9 +107,19 @@ class Changes:
         self.successor = _match(self._old.clauses, self._new.clauses)
         """The new id of each old clause that is still there."""
         kept = [Change(self._old.by_id[before], self._new.by_id[after]) for before, after in self.successor.items()]
-        self.all = [change for change in kept if change.before and change.after and change.before.wording != change.after.wording]
-        self.all += [Change(clause, None) for clause in self._old.clauses if clause.id not in self.successor and clause.wording]
-        self.all += [Change(None, clause) for clause in self._new.clauses if clause.id not in self.successor.values() and clause.wording]
+        self.all = [
+            change
+            for change in kept
+            if change.before and change.after and change.before.wording != change.after.wording
+        ]
+        self.all += [
+            Change(clause, None) for clause in self._old.clauses if clause.id not in self.successor and clause.wording
+        ]
+        self.all += [
+            Change(None, clause)
+            for clause in self._new.clauses
+            if clause.id not in self.successor.values() and clause.wording
+        ]
 
     def doubts(self, label: Label, intent: str, governs: Mapping[str, list[str]]) -> list[tuple[Change, str]]:
         """Each change that bears on a label made under the old policy, with the reason."""
@@ -125,7 +151,9 @@ class Changes:
                 return f"cites {change.id}, which was {change.kind}"
             if any(one.startswith(f"{other}/") or other.startswith(f"{one}/") for one, other in pairs):
                 return f"cites {now}, which contains or lies within {change.id}"
-            texts = [policy.by_id[one].text for policy, one in ((self._old, cited), (self._new, now)) if one in policy.by_id]
+            texts = [
+                policy.by_id[one].text for policy, one in ((self._old, cited), (self._new, now)) if one in policy.by_id
+            ]
             if any(_refers(text, clause) for text in texts for clause in (change.before, change.after) if clause):
                 return f"cites {now}, which refers to {change.id}"
         return None
@@ -135,7 +163,9 @@ class Changes:
         text = "\n".join(str(item) for part in said.values() for item in scalars(part) if not isinstance(item, bool))
         gone, come = change.values
         quoted = [value for value in gone if _holds(values_in(text), value)]
-        quoted += [value for value in come if change.before and _holds(values_in("\n".join(label.must_not_include)), value)]
+        quoted += [
+            value for value in come if change.before and _holds(values_in("\n".join(label.must_not_include)), value)
+        ]
         facts = " ".join(re.findall(r"\w+", "\n".join(label.must_include).lower()))
         words = [*map(shown, quoted), *(phrase for phrase in change.phrases if f" {phrase} " in f" {facts} ")]
         return f"quotes `{words[0]}`, which changed in {change.id}" if words else None
@@ -161,7 +191,12 @@ def _refers(text: str, clause: Clause) -> bool:
         return False
     # One word, such as `Refunds`, is a reference only where it is written as a name or pointed at.
     word = re.escape(name)
-    return "-" in name or bool(re.search(rf"(?i:(?:\bsee|\bunder|\bper|[#'\"\[*/‘“])\s*(?:the )?{word}\b|{word} (?:section|clause|flow|policy))|[a-z,]\s+{re.escape(name.title())}\b", text))
+    return "-" in name or bool(
+        re.search(
+            rf"(?i:(?:\bsee|\bunder|\bper|[#'\"\[*/‘“])\s*(?:the )?{word}\b|{word} (?:section|clause|flow|policy))|[a-z,]\s+{re.escape(name.title())}\b",
+            text,
+        )
+    )
 
 
 def _match(old: list[Clause], new: list[Clause]) -> dict[str, str]:
@@ -183,7 +218,10 @@ def _match(old: list[Clause], new: list[Clause]) -> dict[str, str]:
                 pairs[clause.id] = free.pop(waiting[key(clause)].pop(0)).id
     for clause in old:
         if clause.id not in pairs and clause.wording:
-            likeness = {other.id: difflib.SequenceMatcher(None, clause.wording.split(), other.wording.split()).ratio() for other in free.values()}
+            likeness = {
+                other.id: difflib.SequenceMatcher(None, clause.wording.split(), other.wording.split()).ratio()
+                for other in free.values()
+            }
             if likeness and max(likeness.values()) >= 0.6:
                 pairs[clause.id] = free.pop(max(likeness, key=likeness.__getitem__)).id
     # A heading with no text of its own goes where its sections went.

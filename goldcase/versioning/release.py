@@ -47,9 +47,13 @@ def recover(workspace: Workspace) -> None:
         return
     job = orjson.loads(_journal(workspace).read_bytes())
     if job["branch"] != workspace.git.branch():
-        raise CheckFailed(f"A release on {job['branch']} was interrupted. Switch back to that branch and run the command again.")
+        raise CheckFailed(
+            f"A release on {job['branch']} was interrupted. Switch back to that branch and run the command again."
+        )
     progress.notice(f"Finishing an interrupted job: {job['message']}")
-    workspace.git.clear_locks(filter(None, (job["branch"], job["tag"] and f"refs/tags/{job['tag']}")), _journal(workspace).stat().st_mtime)
+    workspace.git.clear_locks(
+        filter(None, (job["branch"], job["tag"] and f"refs/tags/{job['tag']}")), _journal(workspace).stat().st_mtime
+    )
     if job["draft"]:
         workspace.data.clear_locks()
     _finish(workspace, job)
@@ -91,7 +95,9 @@ def release(workspace: Workspace, draft: Draft, change: str, reports: dict[str, 
     major, minor = history.numbers(previous.version if previous else "")
     manifest.version = f"v{major + 1}.0" if step == "major" else f"v{major}.{minor + 1}"
     if workspace.git.commit_at(f"refs/tags/{manifest.tag}"):
-        raise CheckFailed(f"The version name {manifest.tag} is already taken, by a release that this branch lacks. Run `goldcase pull` or merge it, then try again.")
+        raise CheckFailed(
+            f"The version name {manifest.tag} is already taken, by a release that this branch lacks. Run `goldcase pull` or merge it, then try again."
+        )
     manifest.released_at, manifest.change = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), change
     for entry in manifest.cases:
         entry.added_in = entry.added_in or manifest.version
@@ -134,7 +140,12 @@ def stray_files(workspace: Workspace, manifest: Manifest) -> list[str]:
 
 def _working_files(workspace: Workspace, set_name: str) -> list[str]:
     folders = (workspace.root / "sets" / set_name / name for name in ("cases", "evidence"))
-    return sorted(file.relative_to(workspace.root).as_posix() for folder in folders for file in folder.rglob("*") if file.is_file())
+    return sorted(
+        file.relative_to(workspace.root).as_posix()
+        for folder in folders
+        for file in folder.rglob("*")
+        if file.is_file()
+    )
 
 
 def _check_clean(workspace: Workspace, previous: Manifest | None) -> None:
@@ -156,7 +167,14 @@ def _journal(workspace: Workspace) -> Path:
 
 
 def _start(workspace: Workspace, message: str, tag: str | None, draft: Draft | None, reports: dict[str, str]) -> None:
-    job = {"format": 1, "branch": workspace.git.branch(), "message": message, "tag": tag, "draft": draft and draft.to_bytes().decode(), "reports": reports}
+    job = {
+        "format": 1,
+        "branch": workspace.git.branch(),
+        "message": message,
+        "tag": tag,
+        "draft": draft and draft.to_bytes().decode(),
+        "reports": reports,
+    }
     files.write(_journal(workspace), orjson.dumps(job), durable=True)
     _finish(workspace, job)
 
@@ -205,7 +223,11 @@ def _restore_if_torn(workspace: Workspace, path: str) -> None:
 def _label_paths(workspace: Workspace) -> list[str]:
     found = (workspace.root / "labels").rglob("*")
     labels = [file for file in found if file.suffix in (".jsonl", ".json") or file.name == ".gitattributes"]
-    return [file.relative_to(workspace.root).as_posix() for file in (*labels, workspace.root / erased.FILE_NAME) if file.exists()]
+    return [
+        file.relative_to(workspace.root).as_posix()
+        for file in (*labels, workspace.root / erased.FILE_NAME)
+        if file.exists()
+    ]
 
 
 def _shared_paths(workspace: Workspace) -> list[str]:

@@ -18,11 +18,23 @@ from goldcase.versioning.git import Git
 from goldcase.versioning.workspace import PRIVATE, Workspace
 
 
-def create(root: Path, sources: list[Source], training: list[str], policy_path: Path | None, company: dict[str, list[str]], *, own_repository: bool) -> Workspace:
+def create(
+    root: Path,
+    sources: list[Source],
+    training: list[str],
+    policy_path: Path | None,
+    company: dict[str, list[str]],
+    *,
+    own_repository: bool,
+) -> Workspace:
     root.mkdir(parents=True, exist_ok=True)
     root = root.resolve()
     outer = Git(root)
-    if own_repository or outer.top is None or not outer.attempt("check-ignore", "--quiet", str(root / settings.FILE_NAME)).returncode:
+    if (
+        own_repository
+        or outer.top is None
+        or not outer.attempt("check-ignore", "--quiet", str(root / settings.FILE_NAME)).returncode
+    ):
         outer.run("init", "--quiet", *(() if outer.ask("config", "init.defaultBranch") else ("--initial-branch=main",)))
     workspace = Workspace(root)
     assert workspace.git.top
@@ -55,7 +67,11 @@ def as_seen_from(root: Path, path: str) -> str:
         return path
     absolute = Path(path).expanduser().resolve()
     relative = os.path.relpath(absolute, root.resolve())
-    return str(absolute) if Path(path).expanduser().is_absolute() and relative.startswith("..") else Path(relative).as_posix()
+    return (
+        str(absolute)
+        if Path(path).expanduser().is_absolute() and relative.startswith("..")
+        else Path(relative).as_posix()
+    )
 
 
 def keep_out_of_git(git: Git, paths: Iterable[str], *, may_be_tracked: bool) -> None:
@@ -72,7 +88,10 @@ def keep_out_of_git(git: Git, paths: Iterable[str], *, may_be_tracked: bool) -> 
         )
     untracked = [path for path in inside if path not in tracked]
     # A mail folder has thousands of files, and is ignored whole unless it holds the workspace.
-    for path in {path.parent if len(untracked) > 20 and not git.folder.is_relative_to(path.parent) else path for path in untracked}:
+    for path in {
+        path.parent if len(untracked) > 20 and not git.folder.is_relative_to(path.parent) else path
+        for path in untracked
+    }:
         git.exclude(path)
 
 
@@ -85,7 +104,11 @@ def _source_yaml(source: Source) -> str:
     lines = []
     for name, value in {"path": source.path, **source.model_dump(exclude_defaults=True)}.items():
         nested = isinstance(value, dict)
-        lines += [f"{name}:", *(f"  {_plain(key)}: {_flow(item)}" for key, item in value.items())] if nested else [f"{name}: {_flow(value)}"]
+        lines += (
+            [f"{name}:", *(f"  {_plain(key)}: {_flow(item)}" for key, item in value.items())]
+            if nested
+            else [f"{name}: {_flow(value)}"]
+        )
     return "\n  - " + "\n    ".join(lines)
 
 

@@ -18,11 +18,15 @@ def push(workspace: Workspace) -> dict[str, Any]:
     if remote:
         upstream, taken = _fetch(workspace, remote)
         if taken:
-            raise CheckFailed(f"The version name {taken[0]} is already taken on {remote}. Run `goldcase pull`, then release again; no label is lost.")
+            raise CheckFailed(
+                f"The version name {taken[0]} is already taken on {remote}. Run `goldcase pull`, then release again; no label is lost."
+            )
         if upstream and git.attempt("merge-base", "--is-ancestor", upstream, "HEAD").returncode:
             raise CheckFailed(f"{remote} has commits that this clone lacks. Run `goldcase pull` first.")
     uploaded = workspace.data.upload(_all_hashes(workspace))
-    purged = sum(workspace.data.delete_on_remote(workspace.erased().files, name) for name in workspace.data.remote_names())
+    purged = sum(
+        workspace.data.delete_on_remote(workspace.erased().files, name) for name in workspace.data.remote_names()
+    )
     tags = [f"refs/tags/{tag}" for name in workspace.set_names() for tag in history.tags(workspace, name)]
     if remote:
         git.run("push", "--atomic", "--set-upstream", remote, f"HEAD:{_their_branch(workspace)}", *tags)
@@ -32,7 +36,9 @@ def push(workspace: Workspace) -> dict[str, Any]:
 def pull(workspace: Workspace) -> dict[str, Any]:
     git, remote, set_aside = workspace.git, _git_remote(workspace), []
     if not remote and not workspace.data.has_remote:
-        raise BadInput("There is nothing to pull from. Add remotes with `git remote add origin URL` and `dvc remote add -d storage URL`.")
+        raise BadInput(
+            "There is nothing to pull from. Add remotes with `git remote add origin URL` and `dvc remote add -d storage URL`."
+        )
     if remote:
         release.commit_labels(workspace, "Add labels")
         upstream, set_aside = _fetch(workspace, remote)
@@ -40,7 +46,11 @@ def pull(workspace: Workspace) -> dict[str, Any]:
             _merge(workspace, upstream)
         # A name that never left this clone gives way to the one that the team has. Its labels have been merged.
         for tag in set_aside:
-            git.run("update-ref", f"refs/tags/unshared/{tag}-{git.run('rev-parse', '--short', f'refs/tags/{tag}')}", f"refs/tags/{tag}")
+            git.run(
+                "update-ref",
+                f"refs/tags/unshared/{tag}-{git.run('rev-parse', '--short', f'refs/tags/{tag}')}",
+                f"refs/tags/{tag}",
+            )
         for ref in git.refs(_THEIR_TAGS):
             if re.fullmatch(r"[\w-]+/v\d+\.\d+", tag := ref.removeprefix(f"{_THEIR_TAGS}/")):
                 git.run("update-ref", f"refs/tags/{tag}", ref)
@@ -59,15 +69,25 @@ def _all_hashes(workspace: Workspace) -> set[str]:
     """The files of every tagged version, with the listings by which plain DVC finds them."""
     manifests = [manifest for name in workspace.set_names() for manifest in history.versions(workspace, name)]
     manifests += filter(None, map(workspace.released, workspace.set_names()))
-    pointers = workspace.git.read_many([(f"refs/tags/{manifest.tag}", f"sets/{manifest.set}/{name}.dvc") for manifest in manifests for name in ("cases", "evidence")])
+    pointers = workspace.git.read_many(
+        [
+            (f"refs/tags/{manifest.tag}", f"sets/{manifest.set}/{name}.dvc")
+            for manifest in manifests
+            for name in ("cases", "evidence")
+        ]
+    )
     listings = {match.decode() for pointer in pointers for match in re.findall(rb"[0-9a-f]{32}\.dir", pointer or b"")}
-    return listings | {md5 for manifest in manifests for md5 in case_files(manifest).values()} - workspace.erased().files
+    return (
+        listings | {md5 for manifest in manifests for md5 in case_files(manifest).values()} - workspace.erased().files
+    )
 
 
 def _git_remote(workspace: Workspace) -> str | None:
     names = workspace.git.run("remote").split()
     if names and not workspace.git.branch():
-        raise BadInput("HEAD is on no branch. Switch to one before sharing; to read a version, `goldcase export VERSION` needs no pull.")
+        raise BadInput(
+            "HEAD is on no branch. Switch to one before sharing; to read a version, `goldcase export VERSION` needs no pull."
+        )
     own = workspace.git.ask("config", f"branch.{(workspace.git.branch() or '').removeprefix('refs/heads/')}.remote")
     return next((name for name in (own, "origin", *names) if name in names), None)
 
@@ -80,9 +100,18 @@ def _their_branch(workspace: Workspace) -> str:
 def _fetch(workspace: Workspace, remote: str) -> tuple[str | None, list[str]]:
     """The remote branch's commit, and the version names that mean something else there."""
     git = workspace.git
-    git.run("fetch", "--no-tags", "--prune", remote, f"+refs/heads/*:refs/remotes/{remote}/*", f"+refs/tags/*:{_THEIR_TAGS}/*")
+    git.run(
+        "fetch",
+        "--no-tags",
+        "--prune",
+        remote,
+        f"+refs/heads/*:refs/remotes/{remote}/*",
+        f"+refs/tags/*:{_THEIR_TAGS}/*",
+    )
     ours = [tag for name in workspace.set_names() for tag in history.tags(workspace, name)]
-    taken = [tag for tag in ours if git.commit_at(f"{_THEIR_TAGS}/{tag}") not in (None, git.commit_at(f"refs/tags/{tag}"))]
+    taken = [
+        tag for tag in ours if git.commit_at(f"{_THEIR_TAGS}/{tag}") not in (None, git.commit_at(f"refs/tags/{tag}"))
+    ]
     return git.commit_at(f"refs/remotes/{remote}/{_their_branch(workspace).removeprefix('refs/heads/')}"), taken
 
 
@@ -106,5 +135,7 @@ def _merge(workspace: Workspace, upstream: str) -> None:
         git.run("add", erased.FILE_NAME)
     if conflicts := git.run("diff", "--name-only", "--diff-filter=U").splitlines():
         git.run("merge", "--abort")
-        raise CheckFailed(f"Both sides changed {', '.join(conflicts[:5])}. Merge with `git pull`, then run `goldcase pull` again.")
+        raise CheckFailed(
+            f"Both sides changed {', '.join(conflicts[:5])}. Merge with `git pull`, then run `goldcase pull` again."
+        )
     git.run("commit", "--no-edit", "--no-verify", env=git.identity)

@@ -16,7 +16,9 @@ def working_tree(workspace: Workspace, manifest: Manifest) -> list[str]:
     if 0 < len(absent) < len(expected):
         problems += [f"{path} is missing" for path in absent]
     path = manifest_path(manifest.set)
-    if (workspace.root / path).exists() and (workspace.root / path).read_bytes().replace(b"\r\n", b"\n") != workspace.git.read("HEAD", path):
+    if (workspace.root / path).exists() and (workspace.root / path).read_bytes().replace(
+        b"\r\n", b"\n"
+    ) != workspace.git.read("HEAD", path):
         problems.append(f"{path} is not the committed file")
     tagged = workspace.git.read(f"refs/tags/{manifest.tag}", path)
     if tagged and tagged != workspace.git.read("HEAD", path):
@@ -32,7 +34,11 @@ def stored_data(workspace: Workspace, manifests: list[Manifest]) -> list[str]:
     if gone and workspace.data.has_remote:
         gone -= set(workspace.data.on_remote(gone))
     counts = {manifest.tag: len(gone.intersection(case_files(manifest).values())) for manifest in manifests}
-    return [f"{tag}: {count} files are gone from DVC's cache and remote, or damaged" for tag, count in counts.items() if count]
+    return [
+        f"{tag}: {count} files are gone from DVC's cache and remote, or damaged"
+        for tag, count in counts.items()
+        if count
+    ]
 
 
 def schema(workspace: Workspace, manifest: Manifest) -> list[str]:

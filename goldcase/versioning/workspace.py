@@ -47,7 +47,15 @@ class Draft:
     def to_bytes(self) -> bytes:
         used = {md5 for entry in self.manifest.cases for md5 in (entry.hash, entry.evidence)}
         objects = {md5: content.decode() for md5, content in self.objects.items() if md5 in used}
-        return orjson.dumps({"format": 1, "manifest": self.manifest.to_bytes().decode(), "objects": objects, "leaky": sorted(self.leaky), "is_held": self.is_held})
+        return orjson.dumps(
+            {
+                "format": 1,
+                "manifest": self.manifest.to_bytes().decode(),
+                "objects": objects,
+                "leaky": sorted(self.leaky),
+                "is_held": self.is_held,
+            }
+        )
 
     @classmethod
     def parse(cls, content: bytes | str, place: str) -> "Draft":
@@ -83,13 +91,17 @@ class Workspace:
     @classmethod
     def around(cls, folder: Path) -> "Workspace | None":
         folder = folder.resolve()
-        return next((cls(parent) for parent in (folder, *folder.parents) if (parent / settings_file.FILE_NAME).is_file()), None)
+        return next(
+            (cls(parent) for parent in (folder, *folder.parents) if (parent / settings_file.FILE_NAME).is_file()), None
+        )
 
     @classmethod
     def find(cls, folder: Path | str = ".") -> "Workspace":
         workspace = cls.around(Path(folder))
         if workspace is None:
-            raise BadInput("This is not a workspace: there is no goldcase.yaml here or above. Make one with `goldcase init`, or try `goldcase demo`.")
+            raise BadInput(
+                "This is not a workspace: there is no goldcase.yaml here or above. Make one with `goldcase init`, or try `goldcase demo`."
+            )
         return workspace
 
     @cached_property
@@ -212,10 +224,15 @@ class Workspace:
             found |= {path: content for path, md5 in missing.items() if (content := self.data.read(md5)) is not None}
         return found
 
-    def documents(self, draft: Draft, entries: Iterable[Entry] | None = None, folder: str = "cases") -> dict[str, dict[str, Any]]:
+    def documents(
+        self, draft: Draft, entries: Iterable[Entry] | None = None, folder: str = "cases"
+    ) -> dict[str, dict[str, Any]]:
         """Cases, or their evidence, by id."""
         chosen = draft.manifest.cases if entries is None else entries
-        wanted = {f"sets/{draft.manifest.set}/{folder}/{entry.id}.json": entry.hash if folder == "cases" else entry.evidence for entry in chosen}
+        wanted = {
+            f"sets/{draft.manifest.set}/{folder}/{entry.id}.json": entry.hash if folder == "cases" else entry.evidence
+            for entry in chosen
+        }
         found = self.contents(wanted, draft)
         if len(found) < len(wanted):
             raise CheckFailed(

@@ -1,0 +1,94 @@
+"""How well independent labellers agree: the share that do, and Krippendorff's alpha."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from random import Random
+from typing import Any
+
+from goldcase.labelling import resolve
+from goldcase.labelling.store import Record, Store
+from goldcase.schemas.label import Label
+from goldcase.schemas.manifest import Manifest
+from goldcase.versioning.policy import slug
+from goldcase.versioning.workspace import Workspace
+
+RESAMPLES = 1000
+Unit = Sequence[Hashable]
+
+
+def alpha(units: Sequence[Unit]) -> float | None:
+    """For nominal answers, a unit being one case's. None when all answers are the same, as nothing is then shown."""
+    pairable = [unit for unit in units if len(unit) > 1]
+    totals = Counter(answer for unit in pairable for answer in unit)
+    observed = sum(sum(one != other for one in unit for other in unit) / (len(unit) - 1) for unit in pairable)
+    expected = totals.total() ** 2 - sum(count**2 for count in totals.values())
+    return 1 - (totals.total() - 1) * observed / expected if expected else None
+
+
+def measure(units: Sequence[Unit]) -> dict[str, Any]:
+    """The interval is a percentile bootstrap over cases."""
+    random, codes = (
+        Random(0),
+        {answer: number for number, answer in enumerate(dict.fromkeys(answer for unit in units for answer in unit))},
+    )
+    coded = [[codes[answer] for answer in unit] for unit in units]
+    draws = sorted(
+        value
+        for _ in range(RESAMPLES * (len(units) >= 5))
+        if (value := alpha(random.choices(coded, k=len(coded)))) is not None
+    )
+    return {
+        "cases": len(units),
+        "share": sum(len(set(unit)) == 1 for unit in units) / len(units),
+        "alpha": alpha(coded),
+        "interval": [draws[len(draws) // 40], draws[-1 - len(draws) // 40]] if draws else None,
+    }
+
+
+def independent(records: list[Record]) -> list[Label]:
+    """Each person's last label from before anyone had seen another's, under one policy."""
+    own: dict[str, Record] = {}
+    for record in (record for record in records if record.label):
+        if record.settles:
+            break
+        if len(own) < 2 or record.policy == next(iter(own.values())).policy:
+            own = {name: other for name, other in own.items() if other.policy == record.policy} | {
+                slug(record.by): record
+            }
+    return [record.label for record in own.values() if record.label]
+
+
+def of_set(workspace: Workspace, set_name: str) -> dict[str, Any]:
+    return of_records(workspace.require_latest(set_name).manifest, Store(workspace, set_name).read())
+
+
+def of_records(manifest: Manifest, records: Mapping[str, list[Record]]) -> dict[str, Any]:
+    by_field, by_intent = defaultdict(list), defaultdict(list)
+    cited, disagreed = Counter[str](), Counter[str]()
+    for entry in manifest.cases:
+        if len(labels := independent(records.get(entry.id, []))) < 2:
+            continue
+        for name in resolve.COMPARED:
+            answers = [resolve.answer(label, name) for label in labels]
+            if name in resolve.ALWAYS_COMPARED or all(answers):
+                by_field[name].append(answers)
+        by_intent[entry.intent].append([_handling(label) for label in labels])
+        clauses = {clause for record in records[entry.id] if record.label for clause in record.label.clauses}
+        cited.update(clauses)
+        disagreed.update(clauses if resolve.disagreements(labels) else ())
+    return {
+        "cases": sum(map(len, by_intent.values())),
+        "fields": {name: measure(units) for name, units in by_field.items()},
+        "intents": {name: measure(by_intent[name]) for name in sorted(by_intent)},
+        "clauses": [
+            {"clause": clause, "disagreed": count, "cited": cited[clause]}
+            for clause, count in sorted(disagreed.items(), key=lambda item: (-item[1], item[0]))
+        ],
+    }
+
+
+def _handling(label: Label) -> Hashable:
+    """Escalation and tools. Arguments differ from case to case, and would make agreement by chance look impossible."""
+    return label.escalation, *(
+        frozenset(action.tool for action in actions) for actions in (label.required_actions, label.forbidden_actions)
+    )

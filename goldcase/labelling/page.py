@@ -1,0 +1,63 @@
+"""The labelling page as one HTML document: for the local server, or with its cases inside, as a pack."""
+
+import base64
+import hashlib
+from importlib.resources import files as package_files
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import orjson
+
+from goldcase import files
+from goldcase.labelling import assignment
+from goldcase.labelling.intake import Intake
+from goldcase.labelling.store import person_name
+from goldcase.labelling.views import Views
+from goldcase.versioning.policy import slug
+from goldcase.versioning.workspace import Workspace
+
+_SCRIPTS = ("dom", "backends", "hints", "picker", "case", "form", "main")
+
+
+def render(boot: dict[str, Any]) -> bytes:
+    web = package_files("goldcase.labelling").joinpath("web")
+    script = '"use strict";\n' + "\n".join(web.joinpath(f"{name}.js").read_text() for name in _SCRIPTS)
+    style = web.joinpath("page.css").read_text()
+    allowed = [
+        f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'" for text in (script, style)
+    ]
+    policy = f"default-src 'none'; script-src {allowed[0]}; style-src {allowed[1]}; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'"
+    data = orjson.dumps(boot).decode().replace("<", "\\u003c")
+    return (
+        Template(web.joinpath("page.html").read_text())
+        .substitute(policy=policy, style=style, data=data, script=script)
+        .encode()
+    )
+
+
+def write_pack(workspace: Workspace, set_name: str, person: str, output: Path | None) -> tuple[Path, int]:
+    views, person = Views(Intake(workspace, set_name)), person_name(person)
+    overview = views.overview(person)
+    own = {entry.id for entry in assignment.cases_for(views.intake, person)} | {
+        row["id"] for row in overview["queues"]["label"]
+    }
+    overview["queues"] = {name: [row for row in rows if row["id"] in own] for name, rows in overview["queues"].items()}
+    cases = {case_id: views.case(case_id, person) for case_id in sorted(own)}
+    workspace.remember(views.intake.resolver.policy)
+    path = output or Path(f"{set_name}-{slug(person)}.html")
+    files.write(
+        path,
+        render(
+            {
+                "person": person,
+                "pack": {
+                    "name": f"{set_name}-{slug(person)}",
+                    "id": files.digest([overview, cases]),
+                    "overview": overview,
+                    "cases": cases,
+                },
+            }
+        ),
+    )
+    return path, len(cases)

@@ -1,0 +1,181 @@
+"""The local server behind the labelling page."""
+
+import secrets
+import threading
+import webbrowser
+from contextlib import suppress
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+import orjson
+
+from goldcase.errors import BadInput, GoldcaseError, safe
+from goldcase.labelling import page
+from goldcase.labelling.intake import Intake, Submission
+from goldcase.labelling.store import person_name
+from goldcase.labelling.views import Views
+from goldcase.versioning import policy
+from goldcase.versioning.workspace import Workspace, manifest_path
+
+MAX_REQUEST_BYTES = 2**20
+
+
+class Conflict(GoldcaseError):
+    """The case was saved elsewhere since this tab loaded it."""
+
+
+class Desk:
+    """The page's three requests, answered one at a time and always from the workspace as it now is."""
+
+    def __init__(self, workspace: Workspace, set_name: str) -> None:
+        self._workspace, self._set_name = workspace, set_name
+        self._turn = threading.Lock()
+        self._stamp = self._watched()
+        self.views = Views(Intake(workspace, set_name))
+
+    def answer(self, action: str, person: str, request: dict[str, Any]) -> dict[str, Any]:
+        with self._turn:
+            if (stamp := self._watched()) != self._stamp:
+                self._workspace = Workspace(self._workspace.root)
+                self._stamp, self.views = stamp, Views(Intake(self._workspace, self._set_name))
+            if action == "overview":
+                return self.views.overview(person)
+            case_id = str(request.get("case"))
+            if case_id not in self.views.intake.entries:
+                raise Conflict("This case has left the set. Reload the page.")
+            if action == "save":
+                self._save(case_id, person, request)
+            return self.views.case(case_id, person)
+
+    def _save(self, case_id: str, person: str, request: dict[str, Any]) -> None:
+        intake, content, settles = (
+            self.views.intake,
+            request.get("label") or request.get("details") or {},
+            request.get("settles") or [],
+        )
+        if not isinstance(content, dict) or not isinstance(settles, list):
+            raise BadInput("The request is not one that the page sends.")
+        with intake.store.locked():
+            if request.get("type") == "label" and request.get("revision") != self.views.revision(case_id, person):
+                raise Conflict("This case was saved in another tab, or by someone else, since you opened it.")
+            intake.submit(
+                [
+                    Submission(
+                        "",
+                        str(request.get("type")),
+                        {**content, "case": case_id},
+                        settles,
+                        str(request.get("edition") or ""),
+                    )
+                ],
+                person,
+            )
+
+    def _watched(self) -> list[tuple[str, int]]:
+        workspace = self._workspace
+        names = [
+            "goldcase.yaml",
+            "erased.json",
+            manifest_path(self._set_name),
+            f".goldcase/drafts/{self._set_name}.json",
+            ".goldcase/journal.json",
+        ]
+        paths = [
+            *(workspace.root / name for name in names),
+            *policy.documents(workspace.root / workspace.settings.policy.path),
+        ]
+        return [(path.name, path.stat().st_mtime_ns) for path in paths if path.exists()]
+
+
+class Server(ThreadingHTTPServer):
+    daemon_threads = True
+
+    def __init__(self, desk: Desk, boot: dict[str, Any], port: int) -> None:
+        super().__init__(("127.0.0.1", port), Handler)
+        self.desk, self.token = desk, secrets.token_urlsafe(24)
+        self.page = page.render(boot)
+        self.hosts = {f"{name}:{self.server_port}" for name in ("127.0.0.1", "localhost")}
+
+    def handle_error(self, *_: Any) -> None:
+        """A browser that hangs up is no news, and a traceback could quote a request."""
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: Server
+    timeout = 30
+
+    def do_GET(self) -> None:
+        url = urlsplit(self.path)
+        if self._admits(dict(parse_qsl(url.query)).get("token", "")):
+            self._send(HTTPStatus.OK, self.server.page, "text/html")
+
+    def do_POST(self) -> None:
+        if not self._admits(self.headers.get("X-Token", "")):
+            return
+        action, length = self.path.removeprefix("/api/"), self.headers.get("Content-Length", "")
+        try:
+            if action not in ("overview", "case", "save") or not length.isdecimal() or int(length) > MAX_REQUEST_BYTES:
+                raise BadInput("The request is too large, or not one that the page sends.")
+            request = orjson.loads(self.rfile.read(int(length)))
+            status, answer = (
+                HTTPStatus.OK,
+                self.server.desk.answer(action, person_name(str(request["person"])), request),
+            )
+        except Exception as error:
+            status, answer = (
+                HTTPStatus.CONFLICT if isinstance(error, Conflict) else HTTPStatus.BAD_REQUEST,
+                {"error": str(safe(error, "The request"))},
+            )
+        self._send(status, orjson.dumps(answer), "application/json")
+
+    def _admits(self, token: str) -> bool:
+        """The Host check stops DNS rebinding, the Origin check other sites, and the token other users of the machine."""
+        host = self.headers.get("Host", "")
+        is_ours = host in self.server.hosts and self.headers.get("Origin", f"http://{host}") == f"http://{host}"
+        if is_ours and secrets.compare_digest(token.encode(errors="replace"), self.server.token.encode()):
+            return True
+        self._send(
+            HTTPStatus.FORBIDDEN,
+            orjson.dumps({"error": "Open the link that `goldcase label` printed when it last started."}),
+            "application/json",
+        )
+        return False
+
+    def _send(self, status: HTTPStatus, body: bytes, kind: str) -> None:
+        self.send_response(status)
+        headers = {
+            "Content-Type": f"{kind}; charset=utf-8",
+            "Content-Length": str(len(body)),
+            "Cache-Control": "no-store",
+            "Referrer-Policy": "same-origin",
+            "X-Content-Type-Options": "nosniff",
+            "X-Frame-Options": "DENY",
+        }
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_: Any) -> None:
+        """The default log would print the token."""
+
+
+def serve(workspace: Workspace, set_name: str, person: str | None, port: int, *, open_browser: bool) -> None:
+    desk = Desk(workspace, set_name)
+    try:
+        server = Server(
+            desk, {"person": person and person_name(person), "people": workspace.settings.labelling.labellers}, port
+        )
+    except OSError:
+        raise BadInput(f"Port {port} cannot be used. Choose another with --port.") from None
+    url = f"http://127.0.0.1:{server.server_port}/?token={server.token}"
+    print(
+        f"Label at {url}\nEvery label is on disk once the page says so. Stop with Ctrl-C, then run `goldcase release`.",
+        flush=True,
+    )
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    with server, suppress(KeyboardInterrupt):
+        server.serve_forever()

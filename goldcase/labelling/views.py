@@ -1,0 +1,176 @@
+"""What the page shows one person. It is built from redacted cases alone, and holds no answer that they must not see."""
+
+import math
+import re
+from collections import Counter
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+from goldcase.labelling import assignment, edits, resolve
+from goldcase.labelling.intake import Intake
+from goldcase.labelling.store import Record, same_person
+from goldcase.mailtext.markers import HISTORY_START
+from goldcase.schemas.manifest import Entry
+
+SUGGESTED_CLAUSES = 4
+_HISTORY = re.compile(f"(?im)^{HISTORY_START}")
+
+
+def folded(body: str) -> list[dict[str, Any]]:
+    """A message in parts, of which a mail client would fold the quoted ones. A forward is the message, so it stays open."""
+    lines, quoted = body.splitlines(keepends=True), []
+    in_history = False
+    for number, line in enumerate(lines):
+        ahead = "".join(part[:300] for part in lines[number : number + 4])
+        is_marker = not in_history and bool(line.strip()) and bool(_HISTORY.match(ahead))
+        if is_marker and "orward" in line:
+            quoted += [False] * (len(lines) - number)
+            break
+        in_history = in_history or (is_marker and "\n>" not in ahead)
+        quoted.append(
+            in_history or is_marker or line.startswith(">") or (not line.strip() and bool(quoted) and quoted[-1])
+        )
+    if all(quoted):
+        quoted = [False] * len(lines)
+    return [
+        {"quoted": flag, "text": "".join(line for line, _ in group)}
+        for flag, group in groupby(zip(lines, quoted, strict=True), key=lambda pair: pair[1])
+    ]
+
+
+def _stems(text: str) -> Counter[str]:
+    return Counter(word[:6] for word in re.findall(r"[^\W\d_]{4,}", text.lower()))
+
+
+class Views:
+    def __init__(self, intake: Intake) -> None:
+        self.intake = intake
+        self._settings = intake.workspace.settings
+        self._clauses = (
+            [clause for clause in intake.resolver.policy.clauses if clause.wording] if intake.resolver.policy else []
+        )
+
+    def overview(self, person: str) -> dict[str, Any]:
+        intake, labelling = self.intake, self._settings.labelling
+        entries = assignment.cases_for(intake, None)
+        # Without a list of labellers, the doubles go to whichever second person comes.
+        assigned = assignment.assign(
+            entries, labelling if labelling.labellers else labelling.model_copy(update={"labellers": ["", " "]})
+        )
+        queues: dict[str, list[dict[str, Any]]] = {"label": [], "relabel": [], "disputes": [], "review": []}
+        for entry in entries:
+            records = intake.records.get(entry.id, [])
+            resolution = intake.resolver.resolve(records, entry.intent)
+            row = {"id": entry.id, "intent": entry.intent, "done": False}
+            have_mine = any(record.label and same_person(record.by, person) for record in records)
+            is_settled = any(record.settles for record in resolution.records)
+            needs_more = len(resolution.records) < len(assigned[entry.id]) and not is_settled
+            is_assigned = not labelling.labellers or any(same_person(person, one) for one in assigned[entry.id])
+            if resolution.status in ("stale", "disputed"):
+                queues["relabel" if resolution.status == "stale" else "disputes"].append(row)
+            if resolution.status != "stale" and (have_mine or (is_assigned and needs_more)):
+                queues["label"].append(row | {"done": have_mine})
+        for entry in sorted(entries, key=lambda entry: (-entry.risk, entry.id)):
+            queues["review"].append(
+                {"id": entry.id, "intent": entry.intent, "done": bool(self._verdict(intake.records.get(entry.id, [])))}
+            )
+        manifest, policy = intake.draft.manifest, intake.resolver.policy
+        return {
+            "title": f"{manifest.set} (draft)" if intake.draft.is_held else manifest.tag,
+            "is_draft": intake.draft.is_held,
+            "edition": policy and policy.edition,
+            "queues": queues,
+            "tools": assignment.known_tools(intake),
+            "intents": sorted({entry.intent for entry in entries}),
+            "clauses": {clause.id: {"heading": clause.heading, "text": clause.text} for clause in self._clauses},
+            "kinds": edits.KINDS,
+        }
+
+    def case(self, case_id: str, person: str) -> dict[str, Any]:
+        intake, entry = self.intake, self.intake.entries[case_id]
+        records = intake.records.get(case_id, [])
+        case, evidence = intake.view(case_id, records)
+        resolution = intake.resolver.resolve(records, entry.intent)
+        mine = [record for record in records if record.label and same_person(record.by, person)][-1:]
+        open_to_all = (
+            resolution.records
+            if resolution.status in ("stale", "disputed")
+            else [record for record in resolution.records if mine and record.settles]
+        )
+
+        def described(record: Record) -> dict[str, Any]:
+            return {"id": record.id, "by": record.by, "label": intake.resolver.in_todays_terms(record).compact()}
+
+        def shown(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+            return [
+                {**{name: value for name, value in message.items() if name != "body"}, "parts": folded(message["body"])}
+                for message in messages
+            ]
+
+        return {
+            **{name: case[name] for name in ("id", "intent", "state", "fixtures", "tail", "now")},
+            "subject": case["input"]["subject"],
+            "messages": shown(case["input"]["messages"]),
+            "evidence": shown(evidence["messages"]),
+            "suggested": self._likely_clauses(entry, case),
+            "mine": described(mine[0]) if mine else None,
+            "others": [described(record) for record in open_to_all],
+            "differs": resolve.disagreements([record.label for record in open_to_all if record.label]),
+            "changes": list({change.id: change.report() | {"why": why} for change, why in resolution.doubts}.values()),
+            "risk": entry.risk,
+            "flags": entry.flags,
+            "verdict": self._verdict(records),
+            "revision": self.revision(case_id, person),
+        }
+
+    def revision(self, case_id: str, person: str) -> str:
+        """Changes when this person, or anyone settling the case, saves a label; a blind second label does not change it."""
+        records = self.intake.records.get(case_id, [])
+        return next(
+            (
+                record.id
+                for record in reversed(records)
+                if record.label and (record.settles or same_person(record.by, person))
+            ),
+            "",
+        )
+
+    @staticmethod
+    def _verdict(records: list[Record]) -> str | None:
+        last = next((record for record in reversed(records) if record.type in ("approve", "reject", "fix")), None)
+        return (
+            {"approve": f"Approved by {last.by}", "reject": f"Rejected by {last.by}"}.get(last.type) if last else None
+        )
+
+    @cached_property
+    def _clause_words(self) -> dict[str, dict[str, float]]:
+        own = {clause.id: _stems(f"{clause.text} {f'{clause.id} ' * 4}") for clause in self._clauses}
+        spread = Counter(stem for stems in own.values() for stem in stems)
+        return {
+            one_id: {
+                stem: math.log(1 + count) * math.log(1 + len(own) / spread[stem]) / len(stems) ** 0.25
+                for stem, count in stems.items()
+            }
+            for one_id, stems in own.items()
+        }
+
+    def _likely_clauses(self, entry: Entry, case: dict[str, Any]) -> list[str]:
+        """By the words that a clause shares with the case and its intent, and by the `governs` setting."""
+        said = _stems(
+            " ".join(
+                [
+                    case["input"]["subject"],
+                    *(message["body"][:3000] for message in case["input"]["messages"] if message["role"] == "customer"),
+                ]
+            )
+        )
+        intent = _stems(entry.intent)
+        governed = [key for key, intents in self._settings.policy.governs.items() if entry.intent in intents]
+        scores = {
+            one_id: sum(weights.get(stem, 0) for stem in said)
+            + 2 * sum(weights.get(stem, 0) for stem in intent)
+            + 100 * any(f"{one_id}/".startswith(f"{key}/") for key in governed)
+            for one_id, weights in self._clause_words.items()
+        }
+        return sorted(filter(scores.__getitem__, scores), key=lambda one_id: -scores[one_id])[:SUGGESTED_CLAUSES]
