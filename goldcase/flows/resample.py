@@ -66,7 +66,7 @@ def resample(
                 f"Only {len(rotated)} of {quota} cases were rotated: there were no more new tickets to take their place."
             )
         settling.retire(manifest, {entry.id: f"oldest, rotated out in {rotation.quarter(until)}" for entry in rotated})
-        _move_on(manifest, until, rotated)
+        rotation.move_on(manifest, until, rotated)
         manifest.notes += notes
         build.remember_design(workspace, manifest, filler.sampling)
         report = step("release", lambda: settling.publish(workspace, draft, hold=hold))
@@ -101,14 +101,3 @@ def _recheck(filler: Filler, draft: Draft) -> tuple[list[Entry], list[str]]:
     pinned = [entry.id for entry in manifest.cases if entry.pinned and entry.id in found]
     notes = [f"These pinned cases are now in the training corpus, and stay: {', '.join(pinned)}."] if pinned else []
     return [entry for entry in manifest.cases if entry.id in found and not entry.pinned], notes
-
-
-def _move_on(manifest: Manifest, until: date, rotated: list[Entry]) -> None:
-    """The set no longer stands for the days whose cases have all left."""
-    manifest.rotations.append(until)
-    manifest.sampled_through = until
-    manifest.starts = max([manifest.starts, *(entry.arrived for entry in rotated)])
-    manifest.periods = [period for period in manifest.periods if period.end >= manifest.starts]
-    names, first = {period.name for period in manifest.periods}, min(period.start for period in manifest.periods)
-    manifest.population = [row for row in manifest.population if row[3] in names]
-    manifest.volume = {day: count for day, count in manifest.volume.items() if day >= first}

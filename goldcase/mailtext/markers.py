@@ -10,11 +10,11 @@ SENDER = _any("""from|von|de la|de|da|van|od|fra|från|lähettäjä|saatja|šalj
     |expeditorul|expéditeur|от|отправитель|від кого|від|送信元|差出人|发件人|寄件者|보낸 사람|sent by|sender|reply-to""")
 RECIPIENT = _any("""to|cc|bcc|an|para|pour|à|a|aan|til|till|do|dw|komu|pre|prima|kime|bilgi|kopie \\(cc\\)|kopie|kopia
     |kópia|kopio|kopi|copie à|copie|copia|vastaanottaja|címzett|másolatot kap|másolat|destinatarul|adresat|către
-    |кому|копия|копія|送信先|宛先|收件人|抄送|받는 사람|attn|attention""")
+    |кому|копия|копія|送信先|宛先|收件人|抄送|받는 사람|참조|attn|attention""")
 OTHER_HEADER = _any("""sent|date|subject|gesendet|datum|dátum|betreff|envoyé|objet|sujet|enviado el|enviado|enviada em
     |fecha|asunto|assunto|data|dată|dato|inviato|oggetto|verzonden|onderwerp|sendt|skickat|emne|ämne|aihe|päivämäärä
     |päiväys|lähetetty|temat|wysłano|předmět|predmet|naslov|tárgy|tarih|konu|subiectul|subiect|дата|тема|отправлено
-    |日付|件名|送信日時|主题|发送时间|importance""")
+    |日付|件名|送信日時|제목|보낸 날짜|날짜|主题|发送时间|importance""")
 COLON = r"\*?[ \t\xa0]?[:：]\*?"
 WROTE = _any("""wrote|writes|schrieb|a écrit|escribió|escribi.|ha scritto|schreef|skrev|kirjoitti|napisał\\(a\\)|napisał
     |napsal\\(a\\)|napsal|napísal\\(a\\)|escreveu|yazdı|írta|a scris|написал\\(а\\)|написал|пишет|пише|写道|je napisao/la""")

@@ -14,6 +14,13 @@ SHORTEST = 12
 _PERSONAL = re.compile(r"(?i)\?|\b(?:i|my|me|ich|mein\w*|je|mon|mi)\b")
 
 
+def without_impersonal_end(text: str) -> str:
+    """The text up to its last paragraph that asks something or speaks for its writer. What follows may be a footer."""
+    paragraphs = re.split(r"\n\s*\n", text)
+    last = max((number for number, paragraph in enumerate(paragraphs) if _PERSONAL.search(paragraph)), default=0)
+    return "\n\n".join(paragraphs[: last + 1])
+
+
 class Sought:
     def __init__(self, text: str) -> None:
         self.paragraphs = [paragraph for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]

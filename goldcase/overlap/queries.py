@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from goldcase.mailtext.own import own_words
+from goldcase.overlap.compare import without_impersonal_end
 from goldcase.schemas.ticket import Message, Ticket
 from goldcase.sources import turns
 from goldcase.sources.rows import TEXT_READ
@@ -54,5 +55,7 @@ def for_threads(threads: Sequence[tuple[str, tuple[str, ...], list[Message]]]) -
             texts.append(opening)
         elif said and len(opening.split()) < 6 and "orward" in said[0][2]:
             texts.append(said[0][2])
+        if len(request := without_impersonal_end(opening)) < 0.6 * len(opening) and len(request.split()) >= 8:
+            texts.append(request)
         queries.append(Query(key, tuple(filter(None, ids)), tuple(dict.fromkeys(filter(None, texts)))))
     return queries

@@ -34,7 +34,7 @@ _FACT = regex.compile(
     rf"{DATE}(?:T[\d:.]{{5,18}}(?:Z|[+-]\d\d:?\d\d)?)?|{_CURRENCY} ?{_NUMBER}|{_NUMBER} ?(?:[€£$%](?!\w)|{_CURRENCY}\b)"
     rf"|\d{{1,12}}(?:,\d{{3}}){{0,4}}(?:\.\d{{1,8}})?(?: ?- ?\d{{1,3}})?[ -]?{_UNIT}"
     rf"|(?<!:)[0-2]?\d:[0-5]\d(?::[0-5]\d(?:[.,]\d{{1,9}})?)?(?![:\w]|\.\d)(?: ?[ap]m\b)?(?: [+-]\d{{4}}\b)?"
-    rf"|{_LABELLED_CODE}|0x[\da-f]{{1,16}}\b|{_YEAR} ?[-/] ?{_YEAR}(?![-\d]| \d{{4}}))",
+    rf"|{_LABELLED_CODE}|(?:brand|product|make|colou?r): ?\p{{L}}{{2,20}}(?:[ _]\p{{L}}{{2,20}})?(?=  |\n|$)|0x[\da-f]{{1,16}}\b|{_YEAR} ?[-/] ?{_YEAR}(?![-\d]| \d{{4}}))",
     regex.IGNORECASE,
 )
 

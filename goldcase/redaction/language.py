@@ -15,10 +15,16 @@ FOREIGN_SHARE = 0.3
 _PARAGRAPH = regex.compile(r"(?:^[> \t]*+[^\s>].*+\n?)++", regex.MULTILINE)
 _CLIENT_LINE = regex.compile(
     rf"(?i)^(?:{markers.QUOTE}\*?(?:{markers.SENDER}|{markers.RECIPIENT}|{markers.OTHER_HEADER}){markers.COLON}"
-    rf"|{markers.FORWARD_LINE}|{markers.QUOTE}-{{3}}|(?=.*\d:\d\d|.*@).{{0,200}}(?:{markers.WROTE}|>:\s*$))"
+    rf"|{markers.FORWARD_LINE}|{markers.QUOTE}-{{3}}|.{{0,60}}\d:\d\d.{{0,100}}[<@]|(?=.*\d:\d\d|.*@).{{0,200}}(?:{markers.WROTE}|>:\s*$))"
 )
 _PROSE_WORD = regex.compile(r"(?<![^\s¿¡(\"«'’])\p{L}[\p{L}\p{M}]*+(?=[\s,.;:!?)\"»'’]|$)(?![.:]\w)")
 _OTHER_SCRIPT = regex.compile(r"(?:(?!\p{Latin}|\p{Common})[\p{L}][\p{M}ー]*){2,}+")
+# Enough to place a line that is too short for the classifier.
+_TELLING = {
+    "de": frozenset("ist und nicht bitte ich wir das noch".split()),
+    "fr": frozenset("pas je nous vous suis mais avec très".split()),
+    "es": frozenset("se que está por para muy pero hay".split()),
+}
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 
 
@@ -39,7 +45,9 @@ def mark_languages(passage: Passage, supported: Collection[str]) -> str | None:
         (start, name if name in supported else usual) for start, _, name in found if name
     ]
     foreign = Counter({language: size for language, size in sizes.items() if language not in supported})
-    if foreign and foreign.total() >= FOREIGN_SHARE * sizes.total():
+    opens_foreign = next((language for _, _, language in found if language), None) in foreign
+    # After a request that can be read, foreign text is most often a footer.
+    if foreign and foreign.total() >= (FOREIGN_SHARE if opens_foreign else 1 - FOREIGN_SHARE / 2) * sizes.total():
         withhold(passage, 0, len(passage.text))
         return foreign.most_common(1)[0][0]
     for start, end, language in found:
@@ -73,7 +81,8 @@ def _identify(prose: str) -> tuple[str | None, int]:
     words = _PROSE_WORD.findall(prose)
     size = len(words) + unspaced // 2
     if size < 4:
-        return None, size
+        lower = {word.lower() for word in words}
+        return next((language for language, telling in _TELLING.items() if len(lower) > 1 and lower & telling), None), size
     english = [word for word in words if (entry := look_up(word)).ordinary and entry.zipf >= 3.8 and len(word) > 2]
     if len(english) >= 0.45 * size:
         return "en", size

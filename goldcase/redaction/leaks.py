@@ -101,6 +101,7 @@ class LeakCheck:
             begin = last + 1 - size
             first_run, last_run = bisect_right(offsets, begin) - 1, bisect_right(offsets, last) - 1
             whole = offsets[first_run] == begin and offsets[last_run + 1] == last + 1
+            whole |= known.kind == "PHONE" and offsets[last_run + 1] == last + 1  # whatever prefix it was dialled with
             start, end = runs[first_run].start(), runs[last_run].end()
             if first_run == last_run:
                 is_hit = whole or (size >= 7 and not look_up(runs[first_run][0]).ordinary)
@@ -119,7 +120,7 @@ class LeakCheck:
 
 def _spellings(span: Span) -> Iterator[tuple[str, bool]]:
     """Each way in which the value could still be read, and whether that is a single word."""
-    if span.kind in ("WITHHELD", "FILE") or len(span.value) > 300:
+    if span.kind in ("WITHHELD", "FILE") or span.recognizer == "link owner" or len(span.value) > 300:
         return
     words = [squeeze(word) for word in _RUN.findall(span.value)]
     whole = "".join(words)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+import regex
 
 from goldcase import progress
 from goldcase.models import encoder, store
@@ -96,6 +97,14 @@ def is_slip(word: str) -> bool:
         if len(word) > 5 + skip
     }
     return len(word) > 4 and any(common(edit, 4) for edit in edits)
+
+
+def is_compound(word: str) -> bool:
+    """Whether a word is two everyday words run together, or has a capital inside as brands do."""
+    if regex.search(r"(?<!^(?:Ma?c|D[aeiu]|L[aeo]|Van|Fitz))(?<=\p{Ll})\p{Lu}", word):
+        return True
+    halves = ((look_up(word[:index]), look_up(word[index:])) for index in range(4, len(word) - 3))
+    return any(all(half.ordinary and half.zipf >= 3.5 and not half.namelike for half in pair) for pair in halves)
 
 
 def prepare(language: str) -> Path:

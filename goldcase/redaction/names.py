@@ -7,7 +7,7 @@ from itertools import pairwise
 import regex
 
 from goldcase.redaction import structure
-from goldcase.redaction.lexicon import is_slip, look_up
+from goldcase.redaction.lexicon import is_compound, is_slip, look_up
 from goldcase.redaction.people import nicknames_of
 from goldcase.redaction.taggers import Opinion
 from goldcase.redaction.terms import Term, Terms, joins
@@ -63,7 +63,7 @@ class NameFinder:
     def _mailbox_names(self) -> Iterator[str]:
         for terms in self.passages:
             for span in terms.passage.spans:
-                if span.kind in ("EMAIL", "USERNAME"):
+                if span.kind in ("EMAIL", "USERNAME") and span.recognizer != "link owner":
                     yield regex.split(r"@| at | en ", span.value.lower())[0]
 
     def _learn_from_mailboxes(self) -> None:
@@ -95,7 +95,7 @@ class NameFinder:
             named = {
                 term.key for terms in self.passages for term in terms.all if term.recognizer and len(term.text) > 1
             }
-            self.known |= named - PARTICLES
+            self.known |= {name for name in named - PARTICLES if not look_up(name).function or look_up(name).listed}
             nicknames = {nickname for name in self.known for nickname in nicknames_of(name)}
             before = len(self.known)
             for terms in self.passages:
@@ -173,6 +173,8 @@ class NameFinder:
             return True
         if not right.capitalised:
             if (terms.in_code(right) and gap != "_") or word.function:
+                return False
+            if not (terms.uncased or left.zone or left.word.given or word.namelike):
                 return False
             ends_line = following[:1] in ("", "\n")
             surname = (
@@ -359,6 +361,9 @@ def _is_doubtful(terms: Terms, term: Term) -> bool:
         return word.namelike and not word.ordinary and (word.listed or word.zipf < 2)
     if terms.in_code(term) and not (word.namelike and word.listed):
         return False
+    humps = regex.findall(r"\p{Lu}\p{Ll}{2,}", term.text)
+    if len(humps) > 1 and not any(look_up(hump).namelike for hump in humps) and not word.namelike:
+        return False
     if term.text.isupper():
         return len(term.text) > 2 and not word.ordinary and (word.namelike or (word.unknown and len(term.text) > 5))
     if word.ordinary:
@@ -384,6 +389,9 @@ def _verdict(term: Term, opinion: Opinion, terms: Terms, also_lower_case: bool) 
         score -= 0.1
     if regex.search(r"(?i)\b(?:an?|the|my|your|our) $", terms.passage.before(term.start, 6)) and not word.given:
         score -= 0.12
+    if not word.namelike and not word.listed:
+        # A word that no list knows is as often a firm or a product: `MoneyLion`, `Flowgraph`.
+        score -= 0.25 * opinion.other * (opinion.person < 0.3) + 0.2 * is_compound(term.text)
     if term.text.isupper() and not (word.listed and word.namelike):
         score -= 0.3
     score += (0.2 + 0.15 * word.given) * _is_half_of_a_pair(terms, term) - 0.15 * word.place

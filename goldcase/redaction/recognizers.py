@@ -209,6 +209,7 @@ ACCOUNTS = [
         r"(?:<< ?(?:File: )?|attached file: |^[> ]{0,9} - |\b(?:attachments?|filename|name|anhang|pièce jointe|adjunto): ?\"?|\[image: |[\"“])"
         rf"(?P<value>\w[^\n<>\"/\\:]{{0,100}}?)\.{shapes.ATTACHED_TYPES}\b|(?<![\w.&~+-])(?P<value>\w[\w.&~+-]{{0,100}}?(?: \(\d\))?)\.{shapes.ATTACHED_TYPES}\b(?![(/])",
         0.7,
+        check=shapes.is_outside_links,
     ),
     Recognizer(
         "iban",
@@ -338,7 +339,7 @@ PHONES = [
     Recognizer(
         "extension",
         "PHONE",
-        r"\b(?:ext\.?|extension|x(?=\d[\d-]{3,5}\b)) ?:? ?(?P<value>\d-?\d{2,5})\b|^[> ]{0,9}(?P<value>\d-\d{4})[ \t]*$",
+        r"\b(?:ext\.?|extension|x(?=\d[\d-]{2,4}\d\b)) ?:? ?(?P<value>\d-?\d{2,5})\b|^[> ]{0,9}(?P<value>\d-\d{4})[ \t]*$",
         0.6,
     ),
 ]
@@ -363,7 +364,7 @@ UNLABELLED = [
     Recognizer(
         "number as an answer",
         "ID",
-        r"(?:\A\s{0,4}|(?<=\p{Ll}\n))(?P<value>\d{4,6})(?=\.?[ \t]*$)|(?<=@\S{3,60}\s|\d{4}\n)(?P<value>\d{5})\s*\Z",
+        r"(?:\A\s{0,4}|(?<=\p{Ll}\n))(?P<value>\d{4,6})(?=\.?[ \t]*$)|(?<=\A[^$]{0,80})(?<![\w.,/-])(?P<value>\d{5})(?![\w/-]|[.,]\d)(?=[\s\S]{0,80}\Z)",
         0.4,
         check=shapes.is_not_round,
     ),

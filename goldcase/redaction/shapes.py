@@ -28,7 +28,7 @@ _PHONE_LAYOUT = regex.compile(
     regex.DOTALL,
 )
 _VERSION_BEFORE = regex.compile(r"(?i)(?:version|release|firmware|build|\bv|\brev|[a-z][_-])[ .:]{0,2}$")
-_NETWORK_BEFORE = regex.compile(r"(?i)\b(?:ip|addr|address|host|server|ping|dns|gateway|from|inet)\b")
+_NETWORK_BEFORE = regex.compile(r"(?i)\b(?:ip|addr|address|host|server|ping|dns|gateway|inet)\b")
 _YEAR = regex.compile(r"(?:19|20)\d\d")
 
 
@@ -102,6 +102,10 @@ def is_handle(match: Match) -> bool:
     return not word.ordinary and not word.namelike and match["value"] not in ("param", "classmethod", "staticmethod")
 
 
+def is_outside_links(match: Match) -> bool:
+    return not regex.search(r"(?:://|www\.)\S*$", _before(match, 300))
+
+
 def is_mailbox(match: Match) -> bool:
     local = match[0].split("@")[0]
     # Lotus Notes writes `Ilse Varnock@FIRM`, which is a name.
@@ -155,7 +159,7 @@ def is_ipv6(match: Match) -> bool:
 def is_phone(match: Match) -> bool:
     number = match["number"]
     digits = _digits(number)
-    if not 6 <= len(digits) <= 17 or regex.fullmatch(r"\(?\+?\d+\.\d+\)?", number):
+    if not 6 <= len(digits) <= 17 or regex.fullmatch(r"\(?\+?\d+\.\d+\)?|00\d\..*", number):
         return False
     if _PHONE_BEFORE.search(_before(match)) or _PHONE_AFTER.match(match.string, match.end()):
         return True
@@ -191,6 +195,8 @@ def is_identifier(match: Match) -> bool:
     if len(value) < 7:
         return False
     digits = _digits(value)
+    if regex.fullmatch(r"20[0-3]\d[01]\d[0-3]\d|(?=.*[a-f])[\da-f]{7,8}", value):
+        return False  # a date, or a short hash or memory address in a log
     if len(digits) == len(value):
         return not value.endswith("000") and len(set(value)) > 1 and int(value[:30]) & (int(value[:30]) - 1) != 0
     if regex.fullmatch(r"(?i)\d+e[+-]?\d+|\d{1,5}-\d{1,4}|\d+(?:x\d+)+|(?:\d{1,2}-)+\d{1,2}", value):

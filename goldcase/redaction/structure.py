@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import regex
 
-from goldcase.mailtext.markers import CLOSING, COLON, GREETING, OTHER_HEADER, QUOTE, RECIPIENT, SENDER, WROTE
+from goldcase.mailtext.markers import CLOSING, COLON, DATED_OPENING, GREETING, OTHER_HEADER, QUOTE, RECIPIENT, SENDER, WROTE
 from goldcase.redaction.lexicon import is_slip
 from goldcase.redaction.terms import Term, Terms
 from goldcase.redaction.vocabulary import JOB_WORDS, MAILBOX, PARTICLES, SURE_TITLES, TITLES
@@ -14,6 +14,10 @@ _LABEL = rf"\*?(?:{SENDER}|{RECIPIENT}|{OTHER_HEADER}){COLON}"
 _HEADER = regex.compile(
     rf"(?:^{QUOTE}|(?<=\t|  |- |> ?))\*?(?:(?P<sender>{SENDER}|forwarded by|please respond to)|{RECIPIENT})(?:{COLON}|(?<=ded by|pond to) )"
     rf"(?P<value>(?:(?!(?:\t|  |(?<=>) ?){_LABEL}).)*+(?:\n(?!{QUOTE}{_LABEL})(?:(?<=[,;<] ?\n|: *\n)|(?<=.{{50}}\n)(?=.*[@;/]|.*,.*,|.{{1,40}}\n{QUOTE}{_LABEL})).++){{0,200}})",
+    _FLAGS,
+)
+_CLIENT_WORDS = regex.compile(
+    rf"^{QUOTE}(?:{_LABEL}|{DATED_OPENING}(?=[^\n@<]{{0,45}}\d:\d\d[^\n]{{0,120}}\n?[^\n]{{0,80}}{WROTE}))(?:(?<!{SENDER}{COLON}|{RECIPIENT}{COLON}|(?:subject|betreff|objet|asunto){COLON})[^\n@<:]{{0,45}}?\d:\d\d\b)?|\bon behalf of\b|\bim auftrag von\b|\bde la part de\b",
     _FLAGS,
 )
 _ROUTE = regex.compile(
@@ -56,6 +60,8 @@ def find_by_layout(terms: Terms) -> None:
             if term.key not in TITLES and term.key not in ("via", "and"):
                 term.name("record", 1, "sender")
         return
+    if style == "body":
+        _bar_client_words(terms)
     if style in ("sender", "recipient"):
         _name_parties(terms, 0, len(text), style)
         return
@@ -75,6 +81,13 @@ def find_by_layout(terms: Terms) -> None:
         _attributed(terms, match)
     _greeted(terms)
     _signed(terms)
+
+
+def _bar_client_words(terms: Terms) -> None:
+    """Header labels and dates are no names, in whichever language the mail client wrote them."""
+    for match in _CLIENT_WORDS.finditer(terms.text):
+        for term in terms.within(*match.span()):
+            term.barred = True
 
 
 def _is_prose(terms: Terms, header: regex.Match[str]) -> bool:
@@ -257,7 +270,8 @@ def _introduced(terms: Terms, match: regex.Match[str]) -> None:
         return
     for index, term in enumerate(run):
         word = term.word
-        if term.barred or (index and run[0].capitalised and not term.capitalised):
+        is_acronym = term.text.isupper() and 1 < len(term.text) < 5 and not word.namelike and len(run) < 3
+        if term.barred or is_acronym or (index and run[0].capitalised and not term.capitalised):
             break
         if match["sure"]:
             alone = len(runs[0]) <= 3 and not word.function

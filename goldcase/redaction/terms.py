@@ -38,7 +38,7 @@ class Term:
         return len(self.text) == 1 and self.text.isupper()
 
     def __post_init__(self) -> None:
-        self.barred = self.key in NEVER_NAMES
+        self.barred = self.key in NEVER_NAMES or self.key.endswith("xxx") or self.key == "xx"
 
     def name(self, recognizer: str, score: float, zone: str = "") -> None:
         if not self.recognizer:
@@ -58,7 +58,7 @@ class Terms:
         ]
         self._starts = [term.start for term in self.all]
         capitals = sum(term.text.istitle() and len(term.text) > 1 for term in self.all)
-        self.uncased = passage.style == "body" and capitals <= len(self.all) // 40
+        self.uncased = passage.style == "body" and capitals <= len(self.all) // 100
         """Whether the writer does without capitals, so that their absence says nothing."""
 
     def within(self, start: int, end: int) -> list[Term]:

@@ -24,7 +24,7 @@ NEVER_NAMES = (
         "thank thx thanx regards rgds cheers best sincerely please pls plz sent subject date from to via mailto http https "
         "www com org net edu email mail tel fax ph phone ext wrote writes all everyone everybody guys folks there mam maam "
         "gmt utc est edt cst cdt pst pdt cet cest uhr iphone ipad android gmail yahoo hotmail outlook null nan none "
-        "betreff kopie thema objet asunto użytkownik пользователь uživatel god satan christ saludos gracias merci cordialement danke mfg yes no yeah yep yup nope bye".split()
+        "behalf auftrag traceback betreff kopie thema objet asunto użytkownik пользователь uživatel god satan christ saludos gracias merci cordialement danke mfg yes no yeah yep yup nope bye".split()
     )
 )
 ORGANISATION = frozenset(
@@ -38,7 +38,7 @@ MAILBOX = ORGANISATION - {"sa", "co", "ab", "ag", "sl", "oy"} | frozenset(
     "support team help helpdesk service care customer customers sales billing info admin administrator noreply reply "
     "notifications notification newsletter list lists users user mailer daemon postmaster office desk shop store orders "
     "returns contact accounts accounting department dept staff announcements recipients undisclosed mailing bounces "
-    "request hello feedback privacy legal security kundenservice kontakt soporte community forum news".split()
+    "request hello feedback privacy legal security kundenservice kontakt soporte community forum news discuss devel".split()
 )
 JOB_WORDS = frozenset(
     "manager director engineer engineering president officer analyst assistant associate specialist consultant counsel "

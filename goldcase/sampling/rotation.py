@@ -32,3 +32,14 @@ def oldest(entries: list[Entry], count: int, clocks: Mapping[str, str]) -> list[
     return sorted(
         (entry for entry in entries if not entry.pinned), key=lambda entry: (entry.arrived, clocks[entry.id], entry.id)
     )[:count]
+
+
+def move_on(manifest: Manifest, until: date, rotated: list[Entry]) -> None:
+    """The set no longer stands for the days whose cases have all left."""
+    manifest.rotations.append(until)
+    manifest.sampled_through = until
+    manifest.starts = max([manifest.starts, *(entry.arrived for entry in rotated)])
+    manifest.periods = [period for period in manifest.periods if period.end >= manifest.starts]
+    names, first = {period.name for period in manifest.periods}, min(period.start for period in manifest.periods)
+    manifest.population = [row for row in manifest.population if row[3] in names]
+    manifest.volume = {day: count for day, count in manifest.volume.items() if day >= first}

@@ -12,11 +12,11 @@ from goldcase.sampling import rules
 from goldcase.schemas.settings import Sampling
 
 RARE_INTENT = "rare intent"
-LONG_THREAD = 6
+LONG_THREAD, LONG_CHAT = 6, 10
 UGLY = ("out of office", "one word", "attachment only")
 
 _LEGAL = r"""my (?:lawyer|attorney|solicitor|legal counsel)|(?:contact|hir|retain|consult|involv|speak|talk)\w* (?:\w+ )?an? (?:lawyer|attorney|solicitor)
-    |legal (?:action|proceedings|recourse|remed|steps|counsel)|(?:will|to|'ll|may) sue\b|suing\b|lawsuit|small claims|(?:you|them|this) to court|litigation|class action
+    |legal (?:action|proceedings|recourse|remed|steps|counsel)|(?:will|to|'ll|may) sue\b|\bsuing\b|lawsuit|small claims|(?:you|them|this) to court|litigation|class action
     |ombudsman|trading standards|attorney general|better business bureau|consumer protection|data protection (?:authority|act|officer)|\bgdpr\b|\bccpa\b|\bdsgvo\b|\brgpd\b
     |subject access request|right to (?:erasure|be forgotten)|(?:delete|erase) (?:all )?(?:of )?my (?:personal )?data|cease and desist
     |\b(?:fcra|fdcpa|tcpa|respa)\b|fair (?:credit|debt) \w+ (?:\w+ )?act|\b1[25] ?u\.? ?s\.? ?c|violat\w+ (?:\w+ ){0,3}(?:law|laws|rights|act)\b
@@ -26,9 +26,9 @@ _ANGRY = r"""unacceptable|outrag(?:e|ed|eous)\b|furious|livid|disgust|disgrace|a
     |pissed|(?:am|'m|so|very|really|extremely|beyond) (?:angry|mad|upset|irate|frustrated|annoyed)|never (?:\w+ ){1,4}(?:you|here) again|last straw|you people|a joke\b
     |unverschämt|frechheit|inadmissible|scandaleu|inaceptable|vergüenza"""
 _REOPENED = r"""(?:speak|talk) (?:to|with) (?:a|your|the) (?:manager|supervisor)[^.]{0,20}(?:now|please|today|immediately|\?|!)|(?:want|need|like|demand) to (?:speak|talk) (?:to|with) (?:a|your|the) (?:manager|supervisor)
-    |please escalate|escalate (?:this|my)|(?:second|third|fourth|fifth|2nd|3rd|4th|5th) (?:time|attempt|complaint|request) (?:\w+ ){0,3}(?:writ|contact|email|ask|fil|send|submit|report|disput|reach)
+    |please escalate|\bescalate (?:this|my)|(?:second|third|fourth|fifth|2nd|3rd|4th|5th) (?:time|attempt|complaint|request) (?:\w+ ){0,3}(?:writ|contact|email|ask|fil|send|submit|report|disput|reach)
     |this is my (?:second|third|fourth|fifth|2nd|3rd|4th|5th) (?:email|e-mail|message|complaint|request|attempt|letter)|re-?open (?:my|this|the) (?:ticket|case|complaint|claim|dispute)"""
-_ANOTHER_REQUEST = r"""(?:two|three|four|[2-5]|several|a few|a couple of|multiple) (?:more |other |separate |quick |general )?(?:questions|things i need|requests for you)|(?:two|three) things[:.]
+_ANOTHER_REQUEST = r"""(?:have|got|[.:,]) (?:two|three|four|[2-5]|several|a few|a couple of|multiple) (?:more |other |separate |quick |general )?(?:questions|things i need|requests for you)|(?:two|three) things[:.]
     |(?:another|second|one more|additional|separate|unrelated) question|on (?:a separate|another|an unrelated) note|separately,|while (?:i have you|you'?re at it)
     |(?:^|[.?!]\s+)(?:also|additionally|secondly|in addition),? (?:can|could|would|please|how|is there|is it|what|why|do you|does|i(?:'d| would) like to (?:know|ask))\b
     |(?:can|could) you also"""
@@ -90,7 +90,7 @@ def signals(settings: Sampling) -> dict[str, pl.Expr]:
         "escalated": rules.has_tag(r".{0,12}(?:escalat|re-?opened|tier.?[23]).{0,20}") | _matches(lower, _REOPENED),
         "several requests": _matches(lower, _ANOTHER_REQUEST) | listed,
         "forwarded chain": forwarded & (people >= 3),
-        "long thread": pl.col("turns") >= LONG_THREAD,
+        "long thread": pl.col("turns") >= pl.when(text.str.len_bytes() > 400).then(LONG_THREAD).otherwise(LONG_CHAT),
         "high value": _largest_amount(lower) > settings.money_limit,
         "contradicts record": pl.any_horizontal(
             _matches(lower, claim) & record.str.contains(fact) for claim, fact in _CONTRADICTIONS.items()

@@ -150,6 +150,9 @@ def from_records(
         try:
             loose = loose_ticket(record, source)
             marked = source.skip_when and matches(record, source.skip_when)
+            if marked and settled.row_per_message:
+                yield Skipped(file, line, _reason_marked(marked))
+                continue
             if marked:
                 loose = {**loose, "messages": [{"role": "note", "body": ""}]}
             ticket = normalise({**loose, "created_at": "2000-01-01"} if undated else loose, dates, roles)

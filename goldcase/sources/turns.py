@@ -9,7 +9,8 @@ _NO_REQUEST_YET = re.compile(
     rf"(?:\W*(?:{GREETING}|hi+|he+y+|hel+o+|ho|yo|there|again|team|sir|madam|support|yes|yeah|ok|okay|sure|please|thanks|thank you|so|well|today"
     r"|how are you(?: doing)?|(?:i'?m|i am|doing) (?:good|fine|well|great|ok)|good|fine|great|(?:is )?any(?:one|body) (?:there|here)|are you there"
     r"|(?:i )?(?:need|want|could use) (?:some |your |a little )?(?:help|assistance)|(?:can|could) you (?:please )?help(?: me)?(?: out)?|help"
-    r"|i (?:have|had|got) (?:a|some|a few|a couple(?: of)?) (?:quick )?(?:question|problem|issue)s?|my name is \w+(?: \w+)?|this is (?-i:[A-Z]\w+(?: [A-Z]\w+)?))\b){1,8}\W*",
+    r"|(?:i (?:just )?(?:have|had|got)|just) (?:a|some|a few|a couple(?: of)?) (?:quick )?(?:questions?(?: (?:about|regarding|for)(?: \w+){1,3})?|problems?|issues?)"
+    r"|i(?:'d| would)? (?:like|want) to (?:know|learn|ask) (?:more )?about (?:a|an|some|one of your) (?:product|item)s?|my name is \w+(?: \w+)?|this is (?-i:[A-Z]\w+(?: [A-Z]\w+)?))\b){1,8}\W*",
     re.IGNORECASE,
 )
 _WINDING_UP = re.compile(

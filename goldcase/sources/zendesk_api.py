@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 from urllib.parse import urlsplit
@@ -33,7 +34,7 @@ class Client:
         """Each page of changed tickets, with their comments and authors, and the cursor that resumes after it."""
         since = self._settings.since or date.today() - DEFAULT_HISTORY
         start = int(datetime(since.year, since.month, since.day, tzinfo=UTC).timestamp())
-        with self._http:
+        with closing(self._http):
             while True:
                 position = {"cursor": cursor} if cursor else {"start_time": start}
                 page = self._get("/api/v2/incremental/tickets/cursor.json", position)

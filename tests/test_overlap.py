@@ -1,0 +1,111 @@
+import json
+import textwrap
+
+import pytest
+
+from goldcase.overlap.twins import Twins
+from goldcase.sources import inputs
+from tests.helpers import cases, goldcase, invented, read_lines, ticket, write_lines
+
+REQUEST = (
+    "The walnut side table that I ordered from Odile in March turned up with a cracked leg, and the driver would not take "
+    "it back. I have already bought another one elsewhere, so I would rather have my money than a replacement. Could you "
+    "also tell me whether the broken one needs returning, since I have no way of carrying it to the post office?"
+)
+SHORT = "My kettle whistles even when the water is stone cold, why?"
+FOOTER = "Fernhollow has made honest furniture from well-managed forests since 1987, and plants two trees for every table sold. Visit the showroom."
+JAPANESE = "先月注文したクルミのサイドテーブルが脚の割れた状態で届きました。交換ではなく返金をお願いしたいのですが可能でしょうか。"
+
+
+def chat(*turns):
+    return {"messages": [{"role": ("user", "assistant")[number % 2], "content": turn} for number, turn in enumerate(turns)]}
+
+
+def overlaps(folder, tickets, rows, name="corpus.jsonl"):
+    write_lines(folder / "t.jsonl", tickets)
+    if isinstance(rows, str):
+        (folder / name).write_text(rows)
+    else:
+        write_lines(folder / name, rows)
+    goldcase(folder, "overlap", "t.jsonl", "--against", name, "-o", "out.jsonl")
+    return {hit["id"]: hit["row"] for hit in read_lines(folder / "out.jsonl")}
+
+
+@pytest.mark.parametrize(
+    ("body", "row"),
+    [
+        (REQUEST, chat(textwrap.fill(REQUEST.upper(), 30))),
+        (REQUEST, chat("<div><p>" + REQUEST.replace(", ", ",&nbsp;<br>") + "</p></div>")),
+        (REQUEST, chat("Sorry about that.\n" + textwrap.indent(textwrap.fill(REQUEST, 60), "> "))),
+        (REQUEST, chat(REQUEST.replace("Odile", "<NAME>").replace("March", "<DATE>"))),
+        (REQUEST, chat(" ".join(word for number, word in enumerate(REQUEST.split()) if number % 11))),
+        (REQUEST, chat(REQUEST[:170])),
+        (REQUEST, chat(REQUEST[:100], "I see. Please go on.", REQUEST[100:200], "Anything else?", REQUEST[200:])),
+        (REQUEST, {"conversations": [{"from": "human", "value": REQUEST}]}),
+        (REQUEST, {"instruction": "Answer this.", "input": REQUEST, "output": "Sorry."}),
+        (REQUEST, {"messages": [{"role": "user", "content": [{"type": "text", "text": REQUEST}]}]}),
+        (f"{SHORT}\n\n{FOOTER}", chat(f"{'You are a careful support agent. ' * 200}{SHORT}\n\n{FOOTER} Be brief.")),
+        (f"{SHORT}\n\n{FOOTER}", chat(SHORT)),
+        ("Where is my blue kettle?", chat("Answer politely.\n\nWhere is my blue kettle?")),
+        (JAPANESE, chat(f"次のメールに返信してください。{JAPANESE[:30]}\n{JAPANESE[30:]}")),
+        ("Anything at all", {"metadata": {"ticket_id": 1}, **chat("Quite different")}),
+    ],
+)
+def test_copies_are_found_and_cited(tmp_path, body, row):
+    assert overlaps(tmp_path, [ticket(body)], [chat("Something else altogether."), row]) == {"1": 2}
+
+
+@pytest.mark.parametrize(
+    ("body", "row"),
+    [
+        (f"{SHORT}\n\n{FOOTER}", chat(f"Can I change the colour of the bench?\n\n{FOOTER}")),
+        (f"{SHORT}\n\n> {REQUEST}", chat("Hello", REQUEST)),
+        (REQUEST, chat("The oak table that I ordered in May turned up with a scratch. Could you tell me whether it needs returning?")),
+        ("Thanks", chat("Thanks")),
+        ("Anything at all", {"id": 1, **chat("A record that is merely numbered 1")}),
+    ],
+)
+def test_look_alikes_are_not_overlap(tmp_path, body, row):
+    assert overlaps(tmp_path, [ticket(body)], [row]) == {}
+
+
+def test_a_ticket_repeated_hundreds_of_times_is_not_boilerplate(tmp_path):
+    rows = [chat(f"Example {number}: {REQUEST.replace('Odile', 'Pia')}", f"Reply {number}") for number in range(400)]
+    assert overlaps(tmp_path, [ticket(REQUEST)], rows) == {"1": 1}
+
+
+def test_plain_text_id_lists_and_threads(tmp_path):
+    tickets = [ticket(REQUEST), ticket(SHORT, "00123"), ticket("Hello there", "9", thread="th-4")]
+    assert overlaps(tmp_path, tickets, f"Some other line here.\n\n{textwrap.fill(REQUEST, 70)}\n", "corpus.txt") == {"1": 3}
+    assert overlaps(tmp_path, tickets, "123\n00123\nth-4\n", "ids.txt") == {"00123": 2, "9": 3}
+
+
+def test_rows_are_cited_rightly_across_byte_ranges(tmp_path, monkeypatch):
+    monkeypatch.setattr(inputs, "RANGE_BYTES", 20_000)
+    rows = [chat(one["messages"][0]["body"]) for one in invented(300)]
+    assert overlaps(tmp_path, [ticket(REQUEST)], [*rows, chat(REQUEST), *rows, chat(REQUEST)]) == {"1": 301}
+
+
+@pytest.mark.parametrize("content", ["", '{"messages": []}\n', json.dumps(chat("a")) + "\n{broken\n"])
+def test_a_corpus_that_cannot_be_read_is_an_error(tmp_path, content):
+    write_lines(tmp_path / "t.jsonl", [ticket(REQUEST)])
+    (tmp_path / "corpus.jsonl").write_text(content)
+    assert "corpus.jsonl" in goldcase(tmp_path, "overlap", "t.jsonl", "--against", "corpus.jsonl", "-o", "out.jsonl", code=2).err
+
+
+def test_a_released_set_is_checked_without_the_raw_tickets(built, monkeypatch):
+    longest = max(cases(built).values(), key=lambda case: len(case["input"]["messages"][0]["body"].split("\n\n")[1:2] or [""]) and len(str(case["input"]["messages"][0])))
+    raw = next(one for one in read_lines(built.parent / "tickets.jsonl") if one["created_at"] == longest["input"]["messages"][0]["sent_at"])
+    corpus = write_lines(built.parent / "corpus.jsonl", [chat(raw["messages"][0]["body"])])
+    monkeypatch.delenv("GOLDCASE_KEY")
+    for given in ("golden/v1.0", "sets/golden", built.parent / "exported.jsonl"):
+        goldcase(built, "overlap", given, "--against", corpus, "-o", "../out.jsonl", "--check", code=1)
+        assert [hit["id"] for hit in read_lines(built.parent / "out.jsonl")] == [longest["id"]]
+
+
+def test_twins():
+    twins = Twins()
+    twins.add(REQUEST)
+    twins.add("Where is order 123?")
+    assert twins.has(REQUEST.replace("March", "April")) and twins.has("where is order 987654")
+    assert not twins.has(SHORT) and not twins.has(REQUEST[:120])
