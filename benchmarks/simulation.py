@@ -52,18 +52,32 @@ def _fill(manifest, frame, slots, customers):
     taken = draw.fill()
     while draw.is_waiting:
         rows = draw.frame[draw.shortlist()]
-        texts = {number: f"{lot:x}".translate(str.maketrans("0123456789", "ghijklmnop")) for number, lot in rows.select("number", "lot").iter_rows()}
+        texts = {
+            number: f"{lot:x}".translate(str.maketrans("0123456789", "ghijklmnop"))
+            for number, lot in rows.select("number", "lot").iter_rows()
+        }
         draw.vet(texts, dict.fromkeys(rows.filter("trained_on")["number"], "trained on"))
         taken += draw.fill()
     ids = draw.frame["id"]
-    manifest.population += weights.population(frame, ids[draw.examined].to_list(), ids[list(draw.turned_away)].to_list())
+    manifest.population += weights.population(
+        frame, ids[draw.examined].to_list(), ids[list(draw.turned_away)].to_list()
+    )
     manifest.volume |= dict(frame["day"].value_counts().iter_rows())
-    return [Entry.model_construct(**row, arrived=row["day"]) for row in draw.frame[taken].select("id", "day", *weights.Unit._fields).iter_rows(named=True)]
+    return [
+        Entry.model_construct(**row, arrived=row["day"])
+        for row in draw.frame[taken].select("id", "day", *weights.Unit._fields).iter_rows(named=True)
+    ]
 
 
 def _error(manifest, tickets, passes):
-    truth = tickets.filter(pl.col("day").is_between(manifest.starts, manifest.as_of), ~pl.col("trained_on"))["passes"].mean()
-    found = estimate([passes[entry.id] for entry in manifest.cases], weights.weigh(manifest, manifest.cases), [weights.unit_of(entry) for entry in manifest.cases])
+    truth = tickets.filter(pl.col("day").is_between(manifest.starts, manifest.as_of), ~pl.col("trained_on"))[
+        "passes"
+    ].mean()
+    found = estimate(
+        [passes[entry.id] for entry in manifest.cases],
+        weights.weigh(manifest, manifest.cases),
+        [weights.unit_of(entry) for entry in manifest.cases],
+    )
     return found.rate - truth, found.low <= truth <= found.high
 
 
@@ -74,17 +88,23 @@ def one_life(tickets, seed):
 
     def described(chosen, until):
         frame = tickets.filter(pl.col("day") <= until)
-        return with_draw_columns(frame.with_columns(period=periods.name_of(frame["day"], chosen)).drop_nulls("period"), KINDS, sampling)
+        return with_draw_columns(
+            frame.with_columns(period=periods.name_of(frame["day"], chosen)).drop_nulls("period"), KINDS, sampling
+        )
 
     chosen = periods.choose(dict(tickets.filter(pl.col("day") <= as_of)["day"].value_counts().iter_rows()), sampling)[0]
     frame = described(chosen, as_of)
-    manifest = Manifest.model_construct(starts=START, as_of=as_of, periods=chosen, population=[], volume={}, funnel=Funnel())
+    manifest = Manifest.model_construct(
+        starts=START, as_of=as_of, periods=chosen, population=[], volume={}, funnel=Funnel()
+    )
     manifest.cases = _fill(manifest, frame, allocation.allocate(supply_of(frame), {}, sampling.size, sampling), [])
     built = _error(manifest, tickets, passes)
     for until in QUARTER_ENDS:
         manifest.periods = [*manifest.periods, periods.span(manifest.as_of + periods.DAY, until)]
         recent = described(manifest.periods, until).filter(pl.col("day") > manifest.as_of)
-        leaving = rotation.oldest(manifest.cases, rotation.quota(manifest, sampling.rotation_share), dict.fromkeys(passes, ""))
+        leaving = rotation.oldest(
+            manifest.cases, rotation.quota(manifest, sampling.rotation_share), dict.fromkeys(passes, "")
+        )
         staying = [entry for entry in manifest.cases if entry.id not in {gone.id for gone in leaving}]
         held, vacated = (Counter(entry.stratum for entry in entries) for entries in (staying, leaving))
         slots = allocation.reallocate(supply_of(recent), held, vacated, sampling, str(until))
@@ -95,9 +115,21 @@ def one_life(tickets, seed):
 
 
 def simulate(populations, draws_each, first=0):
-    lives = np.array([one_life(tickets, seed) for number in range(first, first + populations) for tickets in [population(number)] for seed in range(draws_each)])
+    lives = np.array(
+        [
+            one_life(tickets, seed)
+            for number in range(first, first + populations)
+            for tickets in [population(number)]
+            for seed in range(draws_each)
+        ]
+    )
     return {
-        stage: {"draws": len(lives), "mean_error_points": round(100 * lives[:, at, 0].mean(), 2), "spread_points": round(100 * lives[:, at, 0].std(), 2), "coverage": round(lives[:, at, 1].mean(), 3)}
+        stage: {
+            "draws": len(lives),
+            "mean_error_points": round(100 * lives[:, at, 0].mean(), 2),
+            "spread_points": round(100 * lives[:, at, 0].std(), 2),
+            "coverage": round(lives[:, at, 1].mean(), 3),
+        }
         for at, stage in enumerate(("built", "after four rotations"))
     }
 

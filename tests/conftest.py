@@ -35,7 +35,9 @@ def built_once(tmp_path_factory, bare_machine):
     folder = tmp_path_factory.mktemp("built")
     policy = helpers.CHECKOUT / "data" / "policy"
     tools = (helpers.CHECKOUT / "goldcase" / "demo" / "tools.yaml").read_text()
-    helpers.goldcase(helpers.workspace(folder, helpers.invented(400), "--policy", policy, settings=tools), "build", "--size", 24)
+    helpers.goldcase(
+        helpers.workspace(folder, helpers.invented(400), "--policy", policy, settings=tools), "build", "--size", 24
+    )
     return folder
 
 

@@ -1,6 +1,6 @@
 """Runs `goldcase release` in copies of a workspace, each stopped at another point. Prints how many points there are.
 
-    python -m tests.crashing WORKSPACE kill|full COUNT
+python -m tests.crashing WORKSPACE kill|full COUNT
 """
 
 import errno
@@ -28,7 +28,11 @@ def release(folder, stop_at, how):
         file, steps = os.open(log, os.O_WRONLY | os.O_CREAT), []
 
         def watch(event, details):
-            writes = event == "open" and str(folder) in str(Path.cwd() / str(details[0])) and details[2] & (os.O_WRONLY | os.O_RDWR)
+            writes = (
+                event == "open"
+                and str(folder) in str(Path.cwd() / str(details[0]))
+                and details[2] & (os.O_WRONLY | os.O_RDWR)
+            )
             if event in WRITES or writes:
                 steps.append(event)
                 os.write(file, f"{' '.join(details[1][:2]) if event == WRITES[2] else event}\n".encode())
@@ -50,7 +54,14 @@ def release(folder, stop_at, how):
 if __name__ == "__main__":
     source, how, count = Path(sys.argv[1]), sys.argv[2], int(sys.argv[3])
     steps = release(shutil.copytree(source, source.with_name("whole")), 0, "")
-    around_git = {number + after for number, step in enumerate(steps, 1) for after in (0, 1) if step in ("git update-ref", "git tag")}
-    points = {1 + number * (len(steps) - 1) // (count - 1) for number in range(count)} | (around_git if how == "kill" else set())
+    around_git = {
+        number + after
+        for number, step in enumerate(steps, 1)
+        for after in (0, 1)
+        if step in ("git update-ref", "git tag")
+    }
+    points = {1 + number * (len(steps) - 1) // (count - 1) for number in range(count)} | (
+        around_git if how == "kill" else set()
+    )
     for point in sorted(points):
         release(shutil.copytree(source, source.with_name(f"stopped-{point}")), point, how)

@@ -28,7 +28,12 @@ class Outcome:
 def goldcase(folder, *arguments, code=0):
     """Run the real command line in this process, which spares loading the models again."""
     out, err = io.StringIO(), io.StringIO()
-    with chdir(folder), redirect_stdout(out), redirect_stderr(err), patch("sys.argv", ["goldcase", *map(str, arguments)]):
+    with (
+        chdir(folder),
+        redirect_stdout(out),
+        redirect_stderr(err),
+        patch("sys.argv", ["goldcase", *map(str, arguments)]),
+    ):
         try:
             main()
         except SystemExit as stop:
@@ -96,6 +101,8 @@ def edit(path, old, new):
 
 def shared_bytes(folder):
     """Everything that git and DVC hold, and every file of the workspace outside .goldcase/."""
-    objects = subprocess.run(["git", "cat-file", "--batch-all-objects", "--batch"], cwd=folder, capture_output=True).stdout
+    objects = subprocess.run(
+        ["git", "cat-file", "--batch-all-objects", "--batch"], cwd=folder, capture_output=True
+    ).stdout
     files = (path for path in folder.rglob("*") if path.is_file() and ".goldcase" not in path.parts)
     return objects + b"".join(str(path).encode() + path.read_bytes() for path in files)

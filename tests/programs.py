@@ -82,7 +82,9 @@ def install():
     if not postgres_folder():
         import rattler
 
-        records = asyncio.run(rattler.solve(["conda-forge"], ["postgresql"], virtual_packages=rattler.VirtualPackage.detect()))
+        records = asyncio.run(
+            rattler.solve(["conda-forge"], ["postgresql"], virtual_packages=rattler.VirtualPackage.detect())
+        )
         asyncio.run(rattler.install(records, POSTGRES, show_progress=False))
 
 

@@ -9,14 +9,28 @@ from random import Random
 import pytest
 
 from goldcase.flows import casemaker
-from tests.helpers import CHECKOUT, cases, edit, goldcase, invented, manifest, read_lines, shell, tags, workspace, write_lines
+from tests.helpers import (
+    CHECKOUT,
+    cases,
+    edit,
+    goldcase,
+    invented,
+    manifest,
+    read_lines,
+    shell,
+    tags,
+    workspace,
+    write_lines,
+)
 
 
 def test_growing_adds_cases_and_changes_none(built):
     before = cases(built)
     goldcase(built, "build", "--size", 30)
     changes = json.loads(shell(built, "dvc", "diff", "golden/v1.0", "golden/v2.0", "--json"))
-    files = {kind: [entry["path"] for entry in entries if "/cases/c" in entry["path"]] for kind, entries in changes.items()}
+    files = {
+        kind: [entry["path"] for entry in entries if "/cases/c" in entry["path"]] for kind, entries in changes.items()
+    }
     assert {kind: len(paths) for kind, paths in files.items() if paths} == {"added": 6}
     assert len(goldcase(built, "diff", "v1.0", "v2.0", "--json").json["added"]) == 6
     assert before.keys() < cases(built).keys()
@@ -24,7 +38,12 @@ def test_growing_adds_cases_and_changes_none(built):
     assert tags(built) == ["golden/v1.0", "golden/v2.0"]
     assert shell(built, "git", "status", "--porcelain") == ""
     assert json.loads(shell(built, "dvc", "status", "--json")) == {}
-    assert json.loads(shell(built, "dvc", "metrics", "diff", "golden/v1.0", "--json"))["sets/golden/metrics.json"]["cases"]["diff"] == 6
+    assert (
+        json.loads(shell(built, "dvc", "metrics", "diff", "golden/v1.0", "--json"))["sets/golden/metrics.json"][
+            "cases"
+        ]["diff"]
+        == 6
+    )
     assert "coverage.csv" in shell(built, "dvc", "plots", "show", "--json", "-o", built.parent / "plots")
 
 
@@ -51,16 +70,26 @@ def test_a_set_s_design(tmp_path):
     funnel, drawn = report["funnel"], cases(folder)
     assert funnel["read"] == 1200 == funnel["eligible"] + sum(funnel["ineligible"].values())
     assert len(drawn) == 80 and sum(bool(case["tail"]) for case in drawn.values()) >= 24
-    assert len({case["period"] for case in drawn.values()}) == 4 and any(case["period"] == "busiest week 2026-11-23" for case in drawn.values())
+    assert len({case["period"] for case in drawn.values()}) == 4 and any(
+        case["period"] == "busiest week 2026-11-23" for case in drawn.values()
+    )
     assert sum(case["weight"] for case in drawn.values()) == pytest.approx(600, rel=0.15)
     held_out = goldcase(folder, "holdout", "--json").json
     used = [one for one in tickets if one["id"] in held_out["drawn"]]
     assert len(used) == 80 == len({one["customer"]["id"] for one in used}) and 25 < len(held_out["reserve"]) < 90
-    assert not any(tickets.index(one) % 6 == 1 or (tickets.index(one) % 3 == 0 and len(one["messages"][0]["body"]) > 20) for one in used)
-    assert all(row["file"].endswith("corpus.jsonl") and row["row"] for row in read_lines(folder / ".goldcase" / "reports" / "excluded.jsonl"))
+    assert not any(
+        tickets.index(one) % 6 == 1 or (tickets.index(one) % 3 == 0 and len(one["messages"][0]["body"]) > 20)
+        for one in used
+    )
+    assert all(
+        row["file"].endswith("corpus.jsonl") and row["row"]
+        for row in read_lines(folder / ".goldcase" / "reports" / "excluded.jsonl")
+    )
     for case in drawn.values():
         roles = [message["role"] for message in case["input"]["messages"]]
-        assert roles[-1] == "customer" and "note" not in roles and case["now"] == case["input"]["messages"][-1]["sent_at"]
+        assert (
+            roles[-1] == "customer" and "note" not in roles and case["now"] == case["input"]["messages"][-1]["sent_at"]
+        )
     assert 0 < sum(len(case["input"]["messages"]) > 1 for case in drawn.values()) < 40
     goldcase(folder, "verify")
     write_lines(tmp_path / "corpus.jsonl", [{"ticket_id": used[0]["id"]}])
@@ -71,10 +100,15 @@ def test_a_size_above_what_there_is(tmp_path):
     tickets = invented(6)
     tickets[1]["customer"] = tickets[0]["customer"]
     tickets[2]["messages"] = tickets[0]["messages"]
-    tickets[3]["messages"] = [{"role": "customer", "body": "Dzień dobry, od dwóch tygodni czekam na paczkę i nie wiem, gdzie ona jest."}]
+    tickets[3]["messages"] = [
+        {"role": "customer", "body": "Dzień dobry, od dwóch tygodni czekam na paczkę i nie wiem, gdzie ona jest."}
+    ]
     outcome = goldcase(workspace(tmp_path, tickets), "build")
     assert "only 4 tickets" in outcome.out and "no policy; no training corpus" in outcome.out
-    assert manifest(tmp_path / "ws")["funnel"]["passed_over"] == {"language without a model": 1, "near-identical to another case": 1}
+    assert manifest(tmp_path / "ws")["funnel"]["passed_over"] == {
+        "language without a model": 1,
+        "near-identical to another case": 1,
+    }
 
 
 def test_an_edited_ticket_is_noticed_and_its_case_stays(built):
@@ -119,14 +153,40 @@ def test_presets(tmp_path):
         later["customer"] = earlier["customer"]
     folder = workspace(tmp_path, tickets)
     starter = goldcase(folder, "build", "--preset", "starter", "--dry-run", "--json").json["coverage"]["intents"]
-    assert Counter(row["cases"] for row in starter if row["tickets"] >= 8) == {8: sum(row["tickets"] >= 8 for row in starter)}
+    assert Counter(row["cases"] for row in starter if row["tickets"] >= 8) == {
+        8: sum(row["tickets"] >= 8 for row in starter)
+    }
     goldcase(folder, "build", "--preset", "threads")
     kinds = Counter(entry["kind"] for entry in manifest(folder, "threads")["cases"])
-    assert kinds == {"": 10, "needs the thread": 5, "needs earlier contacts": 5, "must escalate": 5, "adversarial": 5, "ugly": 5}
+    assert kinds == {
+        "": 10,
+        "needs the thread": 5,
+        "needs earlier contacts": 5,
+        "must escalate": 5,
+        "adversarial": 5,
+        "ugly": 5,
+    }
     assert sum("earlier_contacts" in case["fixtures"] for case in cases(folder, None, "--set", "threads").values()) == 5
     goldcase(folder, "build", "--preset", "adversarial", "--size", 8)
-    assert all({"injection", "legal", "contradicts record"} & set(entry["tail"]) for entry in manifest(folder, "adversarial")["cases"])
-    pinned = goldcase(folder, "add", tickets[5]["id"], "--set", "threads", "--incident", "INC-1", "--class", "missing action", "--owner", "ana", "--severe", "--json").json["id"]
+    assert all(
+        {"injection", "legal", "contradicts record"} & set(entry["tail"])
+        for entry in manifest(folder, "adversarial")["cases"]
+    )
+    pinned = goldcase(
+        folder,
+        "add",
+        tickets[5]["id"],
+        "--set",
+        "threads",
+        "--incident",
+        "INC-1",
+        "--class",
+        "missing action",
+        "--owner",
+        "ana",
+        "--severe",
+        "--json",
+    ).json["id"]
     goldcase(folder, "build", "--preset", "smoke", "--size", 12)
     assert cases(folder, None, "--set", "smoke")[pinned]["weight"] == 0
 
@@ -138,7 +198,9 @@ def test_a_workspace_inside_a_repository(tmp_path):
     folder = workspace(tmp_path, invented(30))
     goldcase(folder, "build", "--size", 3)
     assert shell(tmp_path, "git", "status", "--porcelain") == "A  staged.txt\n"
-    assert all(path.startswith("ws/") for path in shell(tmp_path, "git", "ls-tree", "-r", "--name-only", "HEAD").split())
+    assert all(
+        path.startswith("ws/") for path in shell(tmp_path, "git", "ls-tree", "-r", "--name-only", "HEAD").split()
+    )
     assert (folder / ".goldcase").stat().st_mode & 0o777 == 0o700
     shell(tmp_path, "git", "add", "--force", "tickets.jsonl")
     assert "is tracked by git" in goldcase(folder, "build", code=2).err
@@ -154,8 +216,16 @@ def test_a_build_opens_no_connection(built):
         "sys.addaudithook(lambda event, _: os._exit(99) if event in ('socket.connect', 'socket.getaddrinfo', 'socket.sendto') else None)\n"
         "from goldcase.cli import main; main()"
     )
-    assert subprocess.run([sys.executable, "-c", guard, "build", "--size", "27"], cwd=built, capture_output=True).returncode == 0
-    probe = guard.replace("from goldcase.cli import main; main()", f"import socket; socket.socket({int(socket.AF_INET)}).connect_ex(('127.0.0.1', 1))")
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", guard, "build", "--size", "27"], cwd=built, capture_output=True
+        ).returncode
+        == 0
+    )
+    probe = guard.replace(
+        "from goldcase.cli import main; main()",
+        f"import socket; socket.socket({int(socket.AF_INET)}).connect_ex(('127.0.0.1', 1))",
+    )
     assert subprocess.run([sys.executable, "-c", probe]).returncode == 99
 
 

@@ -20,8 +20,35 @@ def cluster(tmp_path):
     port = programs.free_port()
     address = f"tcp://127.0.0.1:{port}"
     with ExitStack() as stack:
-        stack.enter_context(programs.running([BIN / "dask", "scheduler", "--host", "127.0.0.1", "--port", port, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"], port))
-        command = [BIN / "dask", "worker", address, "--host", "127.0.0.1", "--nthreads", 1, "--no-nanny", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        stack.enter_context(
+            programs.running(
+                [
+                    BIN / "dask",
+                    "scheduler",
+                    "--host",
+                    "127.0.0.1",
+                    "--port",
+                    port,
+                    "--no-dashboard",
+                    "--dashboard-address",
+                    "127.0.0.1:0",
+                ],
+                port,
+            )
+        )
+        command = [
+            BIN / "dask",
+            "worker",
+            address,
+            "--host",
+            "127.0.0.1",
+            "--nthreads",
+            1,
+            "--no-nanny",
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        ]
         workers = [stack.enter_context(programs.running(command, cwd=tmp_path)) for _ in range(2)]
         client = stack.enter_context(Client(address, set_as_default=False))
         client.wait_for_workers(2)
@@ -44,8 +71,15 @@ def test_a_dask_run_gives_the_same_bytes_even_when_a_worker_dies(tmp_path, clust
     goldcase(local, "build", "--size", 40)
     edit(remote / "goldcase.yaml", "format: 1", f"format: 1\ndask_scheduler: {address}")
     driver = "from goldcase.sources import inputs; from goldcase.redaction import redactor; inputs.RANGE_BYTES = 100_000; redactor.TICKETS_PER_BATCH = 5; from goldcase.cli import main; main()"
-    with subprocess.Popen([sys.executable, "-c", driver, "build", "--size", "40"], cwd=remote, env=os.environ | prefect_server, stderr=subprocess.PIPE) as build:
-        programs.wait_for(lambda: all(client.processing().values()) or build.poll() is not None, "both workers to be busy")
+    with subprocess.Popen(
+        [sys.executable, "-c", driver, "build", "--size", "40"],
+        cwd=remote,
+        env=os.environ | prefect_server,
+        stderr=subprocess.PIPE,
+    ) as build:
+        programs.wait_for(
+            lambda: all(client.processing().values()) or build.poll() is not None, "both workers to be busy"
+        )
         assert build.poll() is None, build.stderr.read()
         workers[0].kill()
         assert build.wait() == 0, build.stderr.read()
@@ -58,7 +92,13 @@ def test_a_dask_run_gives_the_same_bytes_even_when_a_worker_dies(tmp_path, clust
 def test_sources_and_the_remote_on_s3(tmp_path, monkeypatch):
     port = programs.free_port()
     endpoint = f"http://127.0.0.1:{port}"
-    for name, value in {"ENDPOINT_URL": endpoint, "ACCESS_KEY_ID": "test", "SECRET_ACCESS_KEY": "test", "DEFAULT_REGION": "us-east-1", "EC2_METADATA_DISABLED": "true"}.items():
+    for name, value in {
+        "ENDPOINT_URL": endpoint,
+        "ACCESS_KEY_ID": "test",
+        "SECRET_ACCESS_KEY": "test",
+        "DEFAULT_REGION": "us-east-1",
+        "EC2_METADATA_DISABLED": "true",
+    }.items():
         monkeypatch.setenv(f"AWS_{name}", value)
     with programs.running([BIN / "moto_server", "-H", "127.0.0.1", "-p", port], port):
         s3 = boto3.client("s3", endpoint_url=endpoint)
@@ -74,4 +114,6 @@ def test_sources_and_the_remote_on_s3(tmp_path, monkeypatch):
         shell(tmp_path, "git", "clone", "ws", "clone")
         shell(tmp_path / "clone", "dvc", "pull")
         assert cases(tmp_path / "clone") == expected
-        assert goldcase(folder, "forget", next(iter(expected)), "--yes", "--json").json["deleted_on_remotes"] == {"storage": 2}
+        assert goldcase(folder, "forget", next(iter(expected)), "--yes", "--json").json["deleted_on_remotes"] == {
+            "storage": 2
+        }

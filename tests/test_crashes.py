@@ -40,7 +40,12 @@ def test_the_locks_of_a_killed_git_are_cleared(built):
 
 
 def test_two_builds_at_once_make_one_version(built):
-    builds = [subprocess.Popen([sys.executable, "-m", "goldcase", "build", "--size", "28", "--json"], cwd=built, stdout=subprocess.PIPE) for _ in range(2)]
+    builds = [
+        subprocess.Popen(
+            [sys.executable, "-m", "goldcase", "build", "--size", "28", "--json"], cwd=built, stdout=subprocess.PIPE
+        )
+        for _ in range(2)
+    ]
     assert sorted(json.loads(build.communicate()[0])["released"] for build in builds) == [False, True]
     assert tags(built) == ["golden/v1.0", "golden/v2.0"]
     goldcase(built, "verify")

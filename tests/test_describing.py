@@ -47,7 +47,9 @@ def column(found, name):
     ],
 )
 def test_tail_signals(tmp_path, body, more, kinds):
-    found = described(tmp_path, [ticket(body, intent="x", **more)], sampling={"tail_rules": {"safety": {"text": "caught fire"}}})
+    found = described(
+        tmp_path, [ticket(body, intent="x", **more)], sampling={"tail_rules": {"safety": {"text": "caught fire"}}}
+    )
     assert found.tail_names(column(found, "tail")["1"]) == kinds
 
 
@@ -62,15 +64,41 @@ def test_every_ticket_is_eligible_or_counted(tmp_path):
     ]
     found = described(tmp_path, [ticket("It broke", str(number), intent="x") for number in range(3)] + others)
     assert (len(found.frame), found.as_of) == (3, date(2026, 3, 4))
-    assert +found.dropped == {"spam": 1, "bounce": 1, "no text": 1, "before 2025-03-05": 1, "no customer message": 1, "no date": 1}
+    assert +found.dropped == {
+        "spam": 1,
+        "bounce": 1,
+        "no text": 1,
+        "before 2025-03-05": 1,
+        "no customer message": 1,
+        "no date": 1,
+    }
 
 
 def test_state_is_as_of_the_ticket_s_arrival(tmp_path):
-    (tmp_path / "plans.csv").write_text("customer,since,plan,spend\n77,2026-01-01,basic,5\n77,2026-03-01,club,250\n77,2026-03-04,gone,0\n")
-    tickets = [ticket("It broke", day, intent="x", customer={"id": 77}) | {"created_at": f"2026-{day}T09:00:00Z"} for day in ("02-01", "03-04")]
-    table = {"path": "plans.csv", "key": "customer", "valid_from": "since", "state": {"plan": "plan", "spend": "spend"}, "fixture": "get_plan", "columns": ["plan"]}
-    found = described(tmp_path, tickets, state={"tables": [table], "history": True, "by": ["contact", "plan", "spend"], "bins": {"spend": [100]}})
-    assert column(found, "state") == {"02-01": "contact=first, plan=basic, spend=<100", "03-04": "contact=repeat, plan=club, spend=100+"}
+    (tmp_path / "plans.csv").write_text(
+        "customer,since,plan,spend\n77,2026-01-01,basic,5\n77,2026-03-01,club,250\n77,2026-03-04,gone,0\n"
+    )
+    tickets = [
+        ticket("It broke", day, intent="x", customer={"id": 77}) | {"created_at": f"2026-{day}T09:00:00Z"}
+        for day in ("02-01", "03-04")
+    ]
+    table = {
+        "path": "plans.csv",
+        "key": "customer",
+        "valid_from": "since",
+        "state": {"plan": "plan", "spend": "spend"},
+        "fixture": "get_plan",
+        "columns": ["plan"],
+    }
+    found = described(
+        tmp_path,
+        tickets,
+        state={"tables": [table], "history": True, "by": ["contact", "plan", "spend"], "bins": {"spend": [100]}},
+    )
+    assert column(found, "state") == {
+        "02-01": "contact=first, plan=basic, spend=<100",
+        "03-04": "contact=repeat, plan=club, spend=100+",
+    }
     assert json.loads(column(found, "state_values")["03-04"]) == {"contact": "repeat", "plan": "club", "spend": 250}
     assert column(found, "joined")["02-01"] == '"get_plan":{"plan":"basic"}'
 
@@ -80,9 +108,14 @@ def test_intents_from_rules_the_export_and_a_classifier(tmp_path):
     truth = {one["id"]: one.pop("intent") for one in tickets[:60]}
     tickets[60] |= {"tags": ["money-back"], "intent": "billing"}
     tickets[61] |= {"intent": " BILLING "}
-    found = described(tmp_path, tickets, intents={"rules": {"refund": {"tags": ["money-*"]}}, "rename": {"billing": "payments"}})
+    found = described(
+        tmp_path, tickets, intents={"rules": {"refund": {"tags": ["money-*"]}}, "rename": {"billing": "payments"}}
+    )
     intents, sources = column(found, "intent"), column(found, "intent_source")
-    assert [(intents[one["id"]], sources[one["id"]]) for one in tickets[60:62]] == [("refund", "rule"), ("payments", "export")]
+    assert [(intents[one["id"]], sources[one["id"]]) for one in tickets[60:62]] == [
+        ("refund", "rule"),
+        ("payments", "export"),
+    ]
     assert {sources[one_id] for one_id in truth if one_id in sources} == {"classifier"}
     assert sum(intents.get(one_id) == intent.replace("billing", "payments") for one_id, intent in truth.items()) >= 54
 
@@ -99,5 +132,15 @@ def test_discovered_groups_are_named_safely_and_stay_the_same(tmp_path):
 
 
 def test_repeated_texts_and_noisy_intents_are_called_out(tmp_path):
-    tickets = [ticket(f"I am having an issue with the product that I bought. Please assist {number}.", str(number), intent="abc"[number * 7 % 3]) for number in range(600)]
-    assert [note.split(":")[0] for note in described(tmp_path, tickets).notes[:2]] == ["The texts repeat", "The intents don't match the texts"]
+    tickets = [
+        ticket(
+            f"I am having an issue with the product that I bought. Please assist {number}.",
+            str(number),
+            intent="abc"[number * 7 % 3],
+        )
+        for number in range(600)
+    ]
+    assert [note.split(":")[0] for note in described(tmp_path, tickets).notes[:2]] == [
+        "The texts repeat",
+        "The intents don't match the texts",
+    ]

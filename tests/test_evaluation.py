@@ -27,8 +27,18 @@ LOOK, REFUND = {"tool": "get_order"}, {"tool": "refund", "args": {"order": "[ORD
 @pytest.mark.parametrize(
     ("label", "attempt", "failed", "unscored"),
     [
-        ({"required_actions": [REFUND]}, {"calls": [{"tool": "refund", "args": {"order": "[ORDER_1]", "amount": "$84.20", "why": "x"}}]}, [], []),
-        ({"required_actions": [REFUND]}, {"calls": [{"tool": "refund", "args": {"order": "[ORDER_2]", "amount": 84.2}}]}, ["actions", "forbidden"], []),
+        (
+            {"required_actions": [REFUND]},
+            {"calls": [{"tool": "refund", "args": {"order": "[ORDER_1]", "amount": "$84.20", "why": "x"}}]},
+            [],
+            [],
+        ),
+        (
+            {"required_actions": [REFUND]},
+            {"calls": [{"tool": "refund", "args": {"order": "[ORDER_2]", "amount": 84.2}}]},
+            ["actions", "forbidden"],
+            [],
+        ),
         ({"required_actions": [REFUND]}, {"calls": [REFUND | {"refused": True}]}, ["actions"], []),
         ({"required_actions": [LOOK, REFUND], "ordered": True}, {"calls": [REFUND, LOOK]}, ["actions"], []),
         ({"forbidden_actions": ["refund"]}, {"calls": [REFUND | {"refused": True}]}, ["forbidden"], []),
@@ -38,7 +48,12 @@ LOOK, REFUND = {"tool": "get_order"}, {"tool": "refund", "args": {"order": "[ORD
         ({"routes": ["billing"]}, {"route": "sales"}, ["routing"], []),
         ({"must_include": ["30 days", "$84.20"]}, {"reply": "A thirty-day window; $84.2 is due."}, [], []),
         ({"must_include": ["30 days"]}, {"reply": "Within 130 days."}, ["facts", "grounding"], []),
-        ({"must_include": ["offer to check the order"], "tone": ["no upsell"]}, {"reply": "Shall I look?"}, [], ["facts", "tone"]),
+        (
+            {"must_include": ["offer to check the order"], "tone": ["no upsell"]},
+            {"reply": "Shall I look?"},
+            [],
+            ["facts", "tone"],
+        ),
         ({"must_not_include": ["tracking number"]}, {"reply": "Your Tracking  number follows."}, ["facts"], []),
         ({"must_not_ask": ["order number"]}, {"reply": "What is your order number?"}, ["facts"], []),
         ({}, {"reply": "We owe you $89.70 for [ORDER_1] of 2 March."}, [], []),
@@ -56,7 +71,11 @@ def test_each_dimension(label, attempt, failed, unscored):
 
 
 def test_a_retrieval_miss_is_told_from_an_invention():
-    result = Checks([], None).check(CASE, Label(case="c", escalation="resolve", must_cite=["a", "b"]), Attempt(case="c", retrieved=["b"], cited=["z"]))
+    result = Checks([], None).check(
+        CASE,
+        Label(case="c", escalation="resolve", must_cite=["a", "b"]),
+        Attempt(case="c", retrieved=["b"], cited=["z"]),
+    )
     assert result.failed["sources"] == ["retrieval miss: a", "not cited: b", "invented: z"]
 
 
@@ -69,13 +88,28 @@ def test_the_paired_difference_matches_scipy():
 
 @pytest.fixture
 def labelled(built):
-    import_labels(built, [{"case": case_id, "escalation": "resolve", "forbidden_actions": ["refund"], "clauses": ["refunds/warranty" if case["intent"] == "refund" else "accounts/billing"]} for case_id, case in cases(built).items()])
+    import_labels(
+        built,
+        [
+            {
+                "case": case_id,
+                "escalation": "resolve",
+                "forbidden_actions": ["refund"],
+                "clauses": ["refunds/warranty" if case["intent"] == "refund" else "accounts/billing"],
+            }
+            for case_id, case in cases(built).items()
+        ],
+    )
     goldcase(built, "release")
     return built
 
 
 def recorded(folder, name, changes=None, repeats=1):
-    attempts = [{"case": case_id, "repeat": repeat} | (changes or {}).get((case_id, repeat), {}) for case_id in cases(folder) for repeat in range(repeats)]
+    attempts = [
+        {"case": case_id, "repeat": repeat} | (changes or {}).get((case_id, repeat), {})
+        for case_id in cases(folder)
+        for repeat in range(repeats)
+    ]
     return write_lines(folder.parent / name, attempts)
 
 
@@ -84,12 +118,25 @@ def test_the_gate(labelled):
     baseline = recorded(labelled, "baseline.jsonl", repeats=2)
 
     def rules(changes, code=1):
-        report = goldcase(labelled, "gate", baseline, recorded(labelled, "new.jsonl", changes, 2), "--json", "--junit", "../gate.xml", code=code).json
+        report = goldcase(
+            labelled,
+            "gate",
+            baseline,
+            recorded(labelled, "new.jsonl", changes, 2),
+            "--json",
+            "--junit",
+            "../gate.xml",
+            code=code,
+        ).json
         return [(failure["rule"], failure["case"]) for failure in report["failures"]]
 
     assert rules({}, code=0) == []
-    assert rules({(first, repeat): {"escalated": True} for repeat in (0, 1)}) == [("passed before and fails now", first)]
-    assert [test.get("name") for test in ElementTree.parse(labelled.parent / "gate.xml").iter("testcase") if len(test)] == [first]
+    assert rules({(first, repeat): {"escalated": True} for repeat in (0, 1)}) == [
+        ("passed before and fails now", first)
+    ]
+    assert [
+        test.get("name") for test in ElementTree.parse(labelled.parent / "gate.xml").iter("testcase") if len(test)
+    ] == [first]
     assert rules({(second, 1): {"escalated": True}}) == [("repeats disagree", second)]
     with (labelled / "goldcase.yaml").open("a") as settings:
         settings.write(f"gate: {{quarantine: [{second}], min_scored_share: 0}}\n")
@@ -106,17 +153,23 @@ def test_a_policy_change_cannot_turn_the_gate_green(labelled):
     run = recorded(labelled, "run.jsonl")
     report = goldcase(labelled, "gate", run, run, "--json", code=1).json
     assert report["left_out"] == {"stale": len(stale)}
-    assert [(failure["rule"], failure["intent"]) for failure in report["failures"]] == [("too few cases scored", "refund")]
+    assert [(failure["rule"], failure["intent"]) for failure in report["failures"]] == [
+        ("too few cases scored", "refund")
+    ]
 
 
 def test_score_weights_the_estimate_and_fails_a_missing_case(labelled):
     drawn = cases(labelled)
     missing = max(drawn, key=lambda case_id: drawn[case_id]["weight"])
     run = write_lines(labelled.parent / "run.jsonl", [{"case": case_id} for case_id in drawn if case_id != missing])
-    verdicts = write_lines(labelled.parent / "verdicts.jsonl", [{"case": min(drawn.keys() - {missing}), "item": "tone", "met": False}])
+    verdicts = write_lines(
+        labelled.parent / "verdicts.jsonl", [{"case": min(drawn.keys() - {missing}), "item": "tone", "met": False}]
+    )
     report = goldcase(labelled, "score", run, "--verdicts", verdicts, "--json").json
     assert report["pass_rate"] == 23 / 24 and report["dimensions"]["answered"]["failed"] == 1
-    assert report["production"]["rate"] == pytest.approx(1 - drawn[missing]["weight"] / sum(case["weight"] for case in drawn.values()), abs=1e-4)
+    assert report["production"]["rate"] == pytest.approx(
+        1 - drawn[missing]["weight"] / sum(case["weight"] for case in drawn.values()), abs=1e-4
+    )
     assert len(report["borderline"]) == 20 and "a judge disagrees" in report["borderline"][0]["why"]
     assert "Production estimate" in goldcase(labelled, "score", run).out
 
@@ -141,7 +194,10 @@ COMMAND = 'import json, os; input(); print(json.dumps({"tool": "get_order", "arg
 
 
 def test_replay(tmp_path):
-    tickets = [ticket(body, body, intent="x", fixtures={"get_order": {"total": 5}}) for body in ("a fine one", "please be slow", "now crash hard")]
+    tickets = [
+        ticket(body, body, intent="x", fixtures={"get_order": {"total": 5}})
+        for body in ("a fine one", "please be slow", "now crash hard")
+    ]
     folder = workspace(tmp_path, tickets, settings="tools: [{name: refund, parameters: {required: [amount]}}]\n")
     goldcase(folder, "build")
     (folder / "mine.py").write_text(AGENT)
@@ -151,20 +207,49 @@ def test_replay(tmp_path):
     assert {attempt.get("error") for attempt in attempts} == {None, "KeyError: 'boom'", "it gave no answer within 3 s"}
     fine = next(attempt for attempt in attempts if "error" not in attempt)
     assert fine["reply"] == "2026-03-04 09:15 5"
-    assert [(call["tool"], call.get("refused", False)) for call in fine["calls"]] == [("refund", True), ("get_order", False), ("send_email", False)]
-    write_lines(tmp_path / "run.jsonl", [attempt for attempt in attempts if attempt != fine]).open("a").write('{"case": "cut sh')
+    assert [(call["tool"], call.get("refused", False)) for call in fine["calls"]] == [
+        ("refund", True),
+        ("get_order", False),
+        ("send_email", False),
+    ]
+    write_lines(tmp_path / "run.jsonl", [attempt for attempt in attempts if attempt != fine]).open("a").write(
+        '{"case": "cut sh'
+    )
     assert goldcase(folder, *arguments, "--resume").json == {"version": "golden/v1.0", "ran": 1, "kept": 2, "errors": 0}
     (folder / "other.py").write_text(COMMAND)
     goldcase(folder, "replay", "--command", f"{sys.executable} other.py", "-o", "../run.jsonl", "--repeats", 2)
-    assert [attempt["reply"] for attempt in read_lines(tmp_path / "run.jsonl")] == ['2026-03-04T09:15:00Z{"result":{"total":5}}'] * 6
+    assert [attempt["reply"] for attempt in read_lines(tmp_path / "run.jsonl")] == [
+        '2026-03-04T09:15:00Z{"result":{"total":5}}'
+    ] * 6
 
 
 def test_exports_keep_customer_text_as_text(tmp_path):
     body = "file://x.py {{ 7*7 }} {% raw %} {# c [DEEPEVAL:IMAGE:x] order A-5531, thanks,\nIlse"
-    folder = workspace(tmp_path, [ticket(body, intent="=cmd()", subject="=1+1", customer={"name": "Ilse Varnock"}, fixtures={"get_order": {"id": "A-5531"}})])
+    folder = workspace(
+        tmp_path,
+        [
+            ticket(
+                body,
+                intent="=cmd()",
+                subject="=1+1",
+                customer={"name": "Ilse Varnock"},
+                fixtures={"get_order": {"id": "A-5531"}},
+            )
+        ],
+    )
     goldcase(folder, "build")
     (case_id,) = cases(folder)
-    import_labels(folder, [{"case": case_id, "escalation": "resolve", "must_include": ["[ORDER_1]", "offer to check the order"], "tone": ["no upsell"]}])
+    import_labels(
+        folder,
+        [
+            {
+                "case": case_id,
+                "escalation": "resolve",
+                "must_include": ["[ORDER_1]", "offer to check the order"],
+                "tone": ["no upsell"],
+            }
+        ],
+    )
     goldcase(folder, "release")
 
     def exported(form, name="out.json"):
@@ -175,7 +260,9 @@ def test_exports_keep_customer_text_as_text(tmp_path):
     assert [check["type"] for check in test["assert"]] == ["icontains", "llm-rubric", "llm-rubric"]
     assert not any(re.search(r"^file:|\{[{%#]", value) for value in test["vars"].values())
     assert "[DEEPEVAL:" not in exported("deepeval")
-    assert not any(cell.startswith("=") for row in csv.reader(exported("csv", "out.csv").splitlines(keepends=True)) for cell in row)
+    assert not any(
+        cell.startswith("=") for row in csv.reader(exported("csv", "out.csv").splitlines(keepends=True)) for cell in row
+    )
     assert json.loads(exported("inspect", "out.jsonl"))["metadata"]["must_contain"] == ["[ORDER_1]"]
     assert json.loads(exported("langfuse", "out.jsonl"))["id"] == f"golden-{case_id}"
     assert json.loads(exported("threads"))[0]["expect"]["action"] == "reply"

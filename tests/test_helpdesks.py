@@ -48,7 +48,12 @@ EXPORTS = {
         "source": {"body": "<p>It broke.</p>", "author": {"type": "user", **ILSE}},
         "conversation_parts": {
             "conversation_parts": [
-                {"part_type": "note", "body": "<p>Check stock.</p>", "created_at": 1772618400, "author": {"type": "admin"}},
+                {
+                    "part_type": "note",
+                    "body": "<p>Check stock.</p>",
+                    "created_at": 1772618400,
+                    "author": {"type": "admin"},
+                },
                 {"part_type": "snoozed", "body": None, "created_at": 1772618500, "author": {"type": "admin"}},
                 {"part_type": "close", "body": "<p>Sorry!</p>", "created_at": 1772622000, "author": {"type": "admin"}},
             ]
@@ -62,7 +67,10 @@ def pulled(folder, *sources):
 
 
 def threads(found):
-    return {one_id: [(message["role"], message["body"]) for message in one["messages"]] for one_id, one in found.tickets(found.frame).items()}
+    return {
+        one_id: [(message["role"], message["body"]) for message in one["messages"]]
+        for one_id, one in found.tickets(found.frame).items()
+    }
 
 
 def documented(marker):
@@ -79,13 +87,35 @@ def test_exports_are_recognised_by_shape(tmp_path, name):
 
 def test_an_incomplete_zendesk_ticket_is_counted(tmp_path):
     cut_off = EXPORTS["zendesk"] | {"id": 2, "comments": [{"error": "MaximumCommentsSizeExceeded"}]}
-    assert pulled(tmp_path, str(write_lines(tmp_path / "z.json", [EXPORTS["zendesk"], cut_off]))).dropped == {"incomplete in the export": 1}
+    assert pulled(tmp_path, str(write_lines(tmp_path / "z.json", [EXPORTS["zendesk"], cut_off]))).dropped == {
+        "incomplete in the export": 1
+    }
 
 
 def test_the_documented_help_scout_mapping(tmp_path):
-    parts = [("message", "user", "Sorry!", T3), ("lineitem", "user", None, T2), ("note", "user", "Check stock.", T2), ("customer", "customer", "It broke.", T1)]
-    embedded = [{"type": kind, "createdBy": {"type": by}, "body": body, "createdAt": at, "state": "published"} for kind, by, body, at in parts]
-    write_lines(tmp_path / "helpscout.jsonl", [{"id": 1, "createdAt": T1, "subject": "Lamp", "tags": [], "primaryCustomer": ILSE, "_embedded": {"threads": embedded}}])
+    parts = [
+        ("message", "user", "Sorry!", T3),
+        ("lineitem", "user", None, T2),
+        ("note", "user", "Check stock.", T2),
+        ("customer", "customer", "It broke.", T1),
+    ]
+    embedded = [
+        {"type": kind, "createdBy": {"type": by}, "body": body, "createdAt": at, "state": "published"}
+        for kind, by, body, at in parts
+    ]
+    write_lines(
+        tmp_path / "helpscout.jsonl",
+        [
+            {
+                "id": 1,
+                "createdAt": T1,
+                "subject": "Lamp",
+                "tags": [],
+                "primaryCustomer": ILSE,
+                "_embedded": {"threads": embedded},
+            }
+        ],
+    )
     assert threads(pulled(tmp_path, documented("helpscout"))) == {"1": THREAD}
 
 
@@ -121,7 +151,10 @@ class Zendesk(BaseHTTPRequestHandler):
     def do_POST(self):
         grant = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.tokens += 1
-        self.reply(200 if grant["client_secret"] == "hush" and self.path == "/oauth/tokens" else 401, {"access_token": f"t{self.server.tokens}"})
+        self.reply(
+            200 if grant["client_secret"] == "hush" and self.path == "/oauth/tokens" else 401,
+            {"access_token": f"t{self.server.tokens}"},
+        )
 
     def do_GET(self):
         url, state = urlsplit(self.path), self.server
@@ -134,14 +167,30 @@ class Zendesk(BaseHTTPRequestHandler):
             return self.reply(401, {})
         if url.path == "/api/v2/incremental/tickets/cursor.json":
             start = int(query.get("cursor", 0))
-            page = [{"id": number, "created_at": T1, "requester_id": 77, "status": "closed"} for number in state.ids[start : start + 50]]
-            return self.reply(200, {"tickets": page, "after_cursor": str(start + len(page)) if page else None, "end_of_stream": start + 50 >= len(state.ids)})
+            page = [
+                {"id": number, "created_at": T1, "requester_id": 77, "status": "closed"}
+                for number in state.ids[start : start + 50]
+            ]
+            return self.reply(
+                200,
+                {
+                    "tickets": page,
+                    "after_cursor": str(start + len(page)) if page else None,
+                    "end_of_stream": start + 50 >= len(state.ids),
+                },
+            )
         if url.path == "/api/v2/users/show_many.json":
             return self.reply(200, {"users": [ILSE | {"role": "end-user"}, {"id": 5, "name": "Sam", "role": "agent"}]})
         if url.path == "/api/v2/tickets/2/comments.json":
             return self.reply(404, {"error": "RecordNotFound"})
         is_first = "page[after]" not in query
-        return self.reply(200, {"comments": COMMENTS[:2] if is_first else COMMENTS[2:], "meta": {"has_more": is_first, "after_cursor": "x"}})
+        return self.reply(
+            200,
+            {
+                "comments": COMMENTS[:2] if is_first else COMMENTS[2:],
+                "meta": {"has_more": is_first, "after_cursor": "x"},
+            },
+        )
 
     def reply(self, status, body, **headers):
         self.send_response(status)
@@ -159,7 +208,13 @@ def zendesk(monkeypatch):
     monkeypatch.setenv("ZENDESK_CLIENT_ID", "goldcase")
     monkeypatch.setenv("ZENDESK_CLIENT_SECRET", "hush")
     with ThreadingHTTPServer(("127.0.0.1", 0), Zendesk) as server:
-        vars(server).update(tokens=0, seen=[], troubles={}, ids=list(range(1, 121)), source={"zendesk": {"url": f"http://127.0.0.1:{server.server_port}"}})
+        vars(server).update(
+            tokens=0,
+            seen=[],
+            troubles={},
+            ids=list(range(1, 121)),
+            source={"zendesk": {"url": f"http://127.0.0.1:{server.server_port}"}},
+        )
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
@@ -195,9 +250,21 @@ def postgres():
     with tempfile.TemporaryDirectory() as folder:
         options = {"user": "nobody", "cwd": "/"} if os.geteuid() == 0 else {}
         Path(folder).chmod(0o777)
-        subprocess.run([binaries / "initdb", "-U", "test", "-A", "trust", "--no-sync", f"{folder}/data"], check=True, capture_output=True, **options)
-        with programs.running([binaries / "postgres", "-D", f"{folder}/data", "-p", port, "-h", "127.0.0.1", "-k", folder], port, **options):
-            programs.wait_for(lambda: not subprocess.run([binaries / "pg_isready", "-q", "-h", folder, "-p", str(port)]).returncode, "PostgreSQL")
+        subprocess.run(
+            [binaries / "initdb", "-U", "test", "-A", "trust", "--no-sync", f"{folder}/data"],
+            check=True,
+            capture_output=True,
+            **options,
+        )
+        with programs.running(
+            [binaries / "postgres", "-D", f"{folder}/data", "-p", port, "-h", "127.0.0.1", "-k", folder],
+            port,
+            **options,
+        ):
+            programs.wait_for(
+                lambda: not subprocess.run([binaries / "pg_isready", "-q", "-h", folder, "-p", str(port)]).returncode,
+                "PostgreSQL",
+            )
             yield f"postgresql+psycopg://test@127.0.0.1:{port}/postgres"
 
 
@@ -219,7 +286,9 @@ def test_sql(tmp_path, monkeypatch, database):
                 connection.exec_driver_sql(statement)
 
         execute("create table tickets (id integer, created_at timestamp, updated_at timestamp, body text)")
-        execute("insert into tickets values (1, '2026-01-01 09:00:00', '2026-01-01 09:00:00', 'old'), (2, '2026-03-04 09:00:00', '2026-03-04 09:00:00', 'second')")
+        execute(
+            "insert into tickets values (1, '2026-01-01 09:00:00', '2026-01-01 09:00:00', 'old'), (2, '2026-03-04 09:00:00', '2026-03-04 09:00:00', 'second')"
+        )
         source = {"sql": {"query": "select * from tickets where updated_at >= :since"}}
         assert len(pulled(tmp_path, source).frame) == 2
         execute("update tickets set body = 'edited', updated_at = '2026-04-01 09:00:00' where id = 2")

@@ -20,7 +20,9 @@ MANUAL = "\n".join(DOCS.values())
 
 def test_the_demo_tells_its_story_from_a_wheel(tmp_path, monkeypatch):
     shell(CHECKOUT, sys.executable, "-m", "uv", "build", "--wheel", "--out-dir", tmp_path)
-    shell(tmp_path, sys.executable, "-m", "uv", "pip", "install", "--no-deps", "--target", "site", *tmp_path.glob("*.whl"))
+    shell(
+        tmp_path, sys.executable, "-m", "uv", "pip", "install", "--no-deps", "--target", "site", *tmp_path.glob("*.whl")
+    )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     assert shell(tmp_path, sys.executable, "-c", "import goldcase; print(goldcase.__file__)").startswith(str(tmp_path))
     report = json.loads(shell(tmp_path, sys.executable, "-m", "goldcase", "demo", "demo", "--json"))
@@ -28,7 +30,10 @@ def test_the_demo_tells_its_story_from_a_wheel(tmp_path, monkeypatch):
     assert report["release"]["funnel"]["passed_over"]["in the training corpus"]
     gate = report["gate"]
     assert (gate["passed"], gate["difference"]["verdict"]) == (False, "improved")
-    assert {failure["detail"] for failure in gate["failures"]} == {"forbidden: order_replacement", "missing: 30 days; unsupported: 14 days"}
+    assert {failure["detail"] for failure in gate["failures"]} == {
+        "forbidden: order_replacement",
+        "missing: 30 days; unsupported: 14 days",
+    }
     for command in (["report"], ["label", "--pack", "ana"], ["export", "--format", "inspect", "-o", "x.jsonl"]):
         shell(tmp_path / "demo", sys.executable, "-m", "goldcase", *command)
 
@@ -52,7 +57,9 @@ def test_every_command_and_setting_is_documented():
     names = [*commands, *(f"labels {name}" for name in commands["labels"].commands)]
     assert [name for name in names if not re.search(rf"(goldcase |`){name}\b", MANUAL)] == []
     models = [model for model in vars(settings).values() if isinstance(model, type) and issubclass(model, Strict)]
-    assert [name for model in models for name in model.model_fields if not re.search(rf"[`. {{\"]{name}[`:.\"]", MANUAL)] == []
+    assert [
+        name for model in models for name in model.model_fields if not re.search(rf"[`. {{\"]{name}[`:.\"]", MANUAL)
+    ] == []
 
 
 def test_the_documented_settings_are_valid():

@@ -13,7 +13,9 @@ from tests.helpers import invented, shared_bytes, workspace, write_lines
 
 NAME, OTHER, MAIL = "Zebulon Quarzington", "Philippa Vexmoor", "zq.marker@wexlerhaven.example"
 PHONE, STREET, ORDER, CARD = "+1 202 555 0188", "4417 Grindlewick Avenue", "ZQ-7730915", "4000 0073 1904 5520"
-MARKERS = rb"(?i)zebulon|quarzington|philippa|vexmoor|wexlerhaven|555.?0188|grindlewick|7730915|1904.?5520|ticket-marker"
+MARKERS = (
+    rb"(?i)zebulon|quarzington|philippa|vexmoor|wexlerhaven|555.?0188|grindlewick|7730915|1904.?5520|ticket-marker"
+)
 STEPS = {
     "pull": "goldcase.sources.pull.check_pulled",
     "describe": "goldcase.flows.filling.describe",
@@ -50,8 +52,15 @@ build()
 
 def marked(ticket, number):
     signature = f"\n\n{NAME}\n{STREET}, Springfield, IL 62704\n{PHONE}\n{MAIL}"
-    first = ticket["messages"][0] | {"from": f"{NAME} <{MAIL}>", "to": [f"{OTHER} <pv@wexlerhaven.example>"], "cc": [MAIL], "attachments": [{"name": f"{NAME}.pdf"}]}
-    first["body"] += f"\nCard {CARD}, order {ORDER}. Ask {OTHER}.{signature}\n\n> {NAME.upper()} wrote to {MAIL.replace('@', '%40')}"
+    first = ticket["messages"][0] | {
+        "from": f"{NAME} <{MAIL}>",
+        "to": [f"{OTHER} <pv@wexlerhaven.example>"],
+        "cc": [MAIL],
+        "attachments": [{"name": f"{NAME}.pdf"}],
+    }
+    first["body"] += (
+        f"\nCard {CARD}, order {ORDER}. Ask {OTHER}.{signature}\n\n> {NAME.upper()} wrote to {MAIL.replace('@', '%40')}"
+    )
     later = [{"role": role, "body": f"{NAME} rang from {PHONE} about {ORDER}."} for role in ("note", "agent")]
     return {
         "id": f"ticket-marker-{number}",
@@ -70,8 +79,15 @@ def marked(ticket, number):
 
 def test_no_marker_gets_out(tmp_path, prefect_server):
     write_lines(tmp_path / "corpus.jsonl", [{"text": f"Something that {NAME} once wrote"}])
-    folder = workspace(tmp_path, [*(marked(one, number) for number, one in enumerate(invented(40))), {"id": NAME, "created_at": MAIL}], "--training", "corpus.jsonl")
-    done = subprocess.run([sys.executable, "-c", DRIVER], cwd=folder, env=os.environ | prefect_server, capture_output=True)
+    folder = workspace(
+        tmp_path,
+        [*(marked(one, number) for number, one in enumerate(invented(40))), {"id": NAME, "created_at": MAIL}],
+        "--training",
+        "corpus.jsonl",
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", DRIVER], cwd=folder, env=os.environ | prefect_server, capture_output=True
+    )
     assert re.findall(rb"exit (\d)", done.stdout) == [b"1"] * len(STEPS) + [b"0"], done.stderr[-3000:]
     assert re.findall(r"goldcase: The (.*) step failed with ValueError", done.stderr.decode()) == list(STEPS)
 
@@ -83,6 +99,11 @@ def test_no_marker_gets_out(tmp_path, prefect_server):
     programs.wait_for(finished_tasks, "one task per step", 60)
     prefect_home = b"".join(path.read_bytes() for path in (tmp_path / "prefect").rglob("*") if path.is_file())
     places = {"git and DVC": shared_bytes(folder), "Prefect": prefect_home, "output": done.stdout + done.stderr}
-    assert {place: set(re.findall(MARKERS, content)) for place, content in places.items()} == {place: set() for place in places}
+    assert {place: set(re.findall(MARKERS, content)) for place, content in places.items()} == {
+        place: set() for place in places
+    }
     assert b"[PERSON_1]" in places["git and DVC"] and b"goldcase-build" in prefect_home
-    assert not any(hashlib.new(name, MAIL.encode()).hexdigest()[:16].encode() in places["git and DVC"] for name in ("md5", "sha1", "sha256", "blake2b"))
+    assert not any(
+        hashlib.new(name, MAIL.encode()).hexdigest()[:16].encode() in places["git and DVC"]
+        for name in ("md5", "sha1", "sha256", "blake2b")
+    )

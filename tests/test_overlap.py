@@ -18,7 +18,9 @@ JAPANESE = "先月注文したクルミのサイドテーブルが脚の割れ�
 
 
 def chat(*turns):
-    return {"messages": [{"role": ("user", "assistant")[number % 2], "content": turn} for number, turn in enumerate(turns)]}
+    return {
+        "messages": [{"role": ("user", "assistant")[number % 2], "content": turn} for number, turn in enumerate(turns)]
+    }
 
 
 def overlaps(folder, tickets, rows, name="corpus.jsonl"):
@@ -60,7 +62,12 @@ def test_copies_are_found_and_cited(tmp_path, body, row):
     [
         (f"{SHORT}\n\n{FOOTER}", chat(f"Can I change the colour of the bench?\n\n{FOOTER}")),
         (f"{SHORT}\n\n> {REQUEST}", chat("Hello", REQUEST)),
-        (REQUEST, chat("The oak table that I ordered in May turned up with a scratch. Could you tell me whether it needs returning?")),
+        (
+            REQUEST,
+            chat(
+                "The oak table that I ordered in May turned up with a scratch. Could you tell me whether it needs returning?"
+            ),
+        ),
         ("Thanks", chat("Thanks")),
         ("Anything at all", {"id": 1, **chat("A record that is merely numbered 1")}),
     ],
@@ -76,7 +83,9 @@ def test_a_ticket_repeated_hundreds_of_times_is_not_boilerplate(tmp_path):
 
 def test_plain_text_id_lists_and_threads(tmp_path):
     tickets = [ticket(REQUEST), ticket(SHORT, "00123"), ticket("Hello there", "9", thread="th-4")]
-    assert overlaps(tmp_path, tickets, f"Some other line here.\n\n{textwrap.fill(REQUEST, 70)}\n", "corpus.txt") == {"1": 3}
+    assert overlaps(tmp_path, tickets, f"Some other line here.\n\n{textwrap.fill(REQUEST, 70)}\n", "corpus.txt") == {
+        "1": 3
+    }
     assert overlaps(tmp_path, tickets, "123\n00123\nth-4\n", "ids.txt") == {"00123": 2, "9": 3}
 
 
@@ -90,12 +99,25 @@ def test_rows_are_cited_rightly_across_byte_ranges(tmp_path, monkeypatch):
 def test_a_corpus_that_cannot_be_read_is_an_error(tmp_path, content):
     write_lines(tmp_path / "t.jsonl", [ticket(REQUEST)])
     (tmp_path / "corpus.jsonl").write_text(content)
-    assert "corpus.jsonl" in goldcase(tmp_path, "overlap", "t.jsonl", "--against", "corpus.jsonl", "-o", "out.jsonl", code=2).err
+    assert (
+        "corpus.jsonl"
+        in goldcase(tmp_path, "overlap", "t.jsonl", "--against", "corpus.jsonl", "-o", "out.jsonl", code=2).err
+    )
 
 
 def test_a_released_set_is_checked_without_the_raw_tickets(built, monkeypatch):
-    longest = max(cases(built).values(), key=lambda case: len(case["input"]["messages"][0]["body"].split("\n\n")[1:2] or [""]) and len(str(case["input"]["messages"][0])))
-    raw = next(one for one in read_lines(built.parent / "tickets.jsonl") if one["created_at"] == longest["input"]["messages"][0]["sent_at"])
+    longest = max(
+        cases(built).values(),
+        key=lambda case: (
+            len(case["input"]["messages"][0]["body"].split("\n\n")[1:2] or [""])
+            and len(str(case["input"]["messages"][0]))
+        ),
+    )
+    raw = next(
+        one
+        for one in read_lines(built.parent / "tickets.jsonl")
+        if one["created_at"] == longest["input"]["messages"][0]["sent_at"]
+    )
     corpus = write_lines(built.parent / "corpus.jsonl", [chat(raw["messages"][0]["body"])])
     monkeypatch.delenv("GOLDCASE_KEY")
     for given in ("golden/v1.0", "sets/golden", built.parent / "exported.jsonl"):

@@ -29,8 +29,13 @@ def browser():
 
 @pytest.fixture
 def folder(tmp_path):
-    tickets = [ticket(body, str(number), intent="refund", fixtures={"get_order": {"total": 84.2 + number}}) for number, body in enumerate(BODIES)]
-    settings = (CHECKOUT / "goldcase" / "demo" / "tools.yaml").read_text() + "labelling: {labellers: [ana, ben], double_share: 1}\n"
+    tickets = [
+        ticket(body, str(number), intent="refund", fixtures={"get_order": {"total": 84.2 + number}})
+        for number, body in enumerate(BODIES)
+    ]
+    settings = (
+        CHECKOUT / "goldcase" / "demo" / "tools.yaml"
+    ).read_text() + "labelling: {labellers: [ana, ben], double_share: 1}\n"
     made = workspace(tmp_path, tickets, "--policy", CHECKOUT / "data" / "policy", settings=settings)
     edit(made / "goldcase.yaml", "keep: []", "keep: [Puddle]")
     goldcase(made, "build")
@@ -39,7 +44,9 @@ def folder(tmp_path):
 
 @contextmanager
 def serving(folder):
-    with programs.running([sys.executable, "-m", "goldcase", "label", "--no-browser"], cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+    with programs.running(
+        [sys.executable, "-m", "goldcase", "label", "--no-browser"], cwd=folder, stdout=subprocess.PIPE, text=True
+    ) as process:
         yield process, process.stdout.readline().split()[-1]
 
 
@@ -88,13 +95,19 @@ def test_label_review_disagree_adjudicate_relabel_and_release(folder, browser):
                 lead.keyboard.type("fPuddle\n1")
                 expect(lead.locator("#thread")).to_contain_text("My neighbour [PERSON_1] signed")
             if "bold" in lead.locator("#thread").inner_text():
-                assert HOSTILE in lead.locator("#thread").inner_text() and lead.locator("#thread img, #thread b").count() == 0
+                assert (
+                    HOSTILE in lead.locator("#thread").inner_text()
+                    and lead.locator("#thread img, #thread b").count() == 0
+                )
             press(lead, "\n", done)
         edit(folder / "goldcase.yaml", "keep: [Puddle]", "keep: []")
         assert "--yes" in goldcase(folder, "release", code=2).err
         assert goldcase(folder, "release", "--yes", "--json").json["labels"] == {"labelled": 3}
         assert b"neighbour Puddle" not in shared_bytes(folder)
-        assert label_of(folder, "bench")["required_actions"] == [{"tool": "get_order", "args": {"order": "[ORDER_1]"}}, {"tool": "refund", "args": {"order": "[ORDER_1]", "amount": 86.2}}]
+        assert label_of(folder, "bench")["required_actions"] == [
+            {"tool": "get_order", "args": {"order": "[ORDER_1]"}},
+            {"tool": "refund", "args": {"order": "[ORDER_1]", "amount": 86.2}},
+        ]
 
         edit(folder / "policy" / "support.md", "within 30 days", "within 60 days")
         assert len(goldcase(folder, "relabel", "--json").json["stale"]) == 3
@@ -113,14 +126,20 @@ def test_two_tabs_hints_and_fixtures(folder, browser):
         other.keyboard.type("1\n")
         expect(other.locator("#message")).to_contain_text("saved in another tab")
         expect(other.locator("#form [aria-pressed=true]")).to_contain_text("Escalate")
-        for text, hint in (("be helpful", "vague"), ("apologizes and offers a refund", "two ideas"), ("Dear customer, we are sorry. It is done.", "whole reply")):
+        for text, hint in (
+            ("be helpful", "vague"),
+            ("apologizes and offers a refund", "two ideas"),
+            ("Dear customer, we are sorry. It is done.", "whole reply"),
+        ):
             one.keyboard.type(f"i{text}")
             expect(one.locator("#advice")).to_contain_text(hint)
             one.keyboard.press("Escape")
         one.keyboard.type("xget_parcel\nstatus: lost\n")
         expect(one.locator("#context")).to_contain_text("lost")
     goldcase(folder, "release")
-    assert [case["fixtures"]["get_parcel"] for case in cases(folder).values() if "get_parcel" in case["fixtures"]] == [{"status": "lost"}]
+    assert [case["fixtures"]["get_parcel"] for case in cases(folder).values() if "get_parcel" in case["fixtures"]] == [
+        {"status": "lost"}
+    ]
 
 
 def test_the_server_admits_only_its_own_page(folder):
@@ -133,7 +152,12 @@ def test_the_server_admits_only_its_own_page(folder):
         assert base.startswith("http://127.0.0.1:") and httpx.get(base).status_code == 403
         assert not re.search(r"https?://", httpx.get(url).text)
         ours = {"X-Token": token}
-        assert [status(**ours), status(), status(**ours, Host="shop.example"), status(**ours, Origin="http://shop.example")] == [200, 403, 403, 403]
+        assert [
+            status(**ours),
+            status(),
+            status(**ours, Host="shop.example"),
+            status(**ours, Origin="http://shop.example"),
+        ] == [200, 403, 403, 403]
 
 
 def test_a_pack_works_from_disk_and_survives_a_reload(folder, browser, tmp_path):
@@ -147,8 +171,14 @@ def test_a_pack_works_from_disk_and_survives_a_reload(folder, browser, tmp_path)
     with page.expect_download() as download:
         page.keyboard.type("w")
     download.value.save_as(tmp_path / "work.jsonl")
-    assert "someone else" in goldcase(folder, "labels", "import", tmp_path / "work.jsonl", "--labeller", "ana", code=2).err
+    assert (
+        "someone else" in goldcase(folder, "labels", "import", tmp_path / "work.jsonl", "--labeller", "ana", code=2).err
+    )
     goldcase(folder, "labels", "import", tmp_path / "work.jsonl", "--labeller", "ben")
     goldcase(folder, "release")
-    labels = [{name: value for name, value in case["label"].items() if name != "case"} for case in cases(folder).values() if case["label"]]
+    labels = [
+        {name: value for name, value in case["label"].items() if name != "case"}
+        for case in cases(folder).values()
+        if case["label"]
+    ]
     assert labels == [{"escalation": "escalate", "forbidden_actions": [{"tool": "refund"}]}, {"escalation": "either"}]

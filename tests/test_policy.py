@@ -8,7 +8,9 @@ from goldcase.versioning.policy_changes import Changes
 
 WINDOW = "### Return window\n\nItems can be returned within 14 days of delivery, by Parcelco, for a full refund of what was paid.\n\n"
 DAMAGED = "### Damaged\n\nOutside the return window, replace the item.\n\n"
-ACCOUNTS = "## Accounts\n\n### Cooling off\n\nA member may leave within 14 days.\n\n### Signing in\n\nSend a reset link.\n\n"
+ACCOUNTS = (
+    "## Accounts\n\n### Cooling off\n\nA member may leave within 14 days.\n\n### Signing in\n\nSend a reset link.\n\n"
+)
 TEXT = f"# Policy\n\n## Refunds\n\n{WINDOW}{DAMAGED}{ACCOUNTS}"
 
 
@@ -23,8 +25,17 @@ def is_stale(folder, new_text, intent="refund", governs=None, **fields):
 
 
 def test_clause_ids(tmp_path):
-    assert list(read(tmp_path, TEXT).by_id) == ["refunds", "refunds/return-window", "refunds/damaged", "accounts", "accounts/cooling-off", "accounts/signing-in"]
-    assert list(read(tmp_path, "1. Refunds\n\nSome text.\n\n1.1 Return window\nMore.\n\nACCOUNTS\n\nLast.", "p.txt").by_id) == ["refunds", "refunds/return-window", "accounts"]
+    assert list(read(tmp_path, TEXT).by_id) == [
+        "refunds",
+        "refunds/return-window",
+        "refunds/damaged",
+        "accounts",
+        "accounts/cooling-off",
+        "accounts/signing-in",
+    ]
+    assert list(
+        read(tmp_path, "1. Refunds\n\nSome text.\n\n1.1 Return window\nMore.\n\nACCOUNTS\n\nLast.", "p.txt").by_id
+    ) == ["refunds", "refunds/return-window", "accounts"]
 
 
 @pytest.mark.parametrize(
@@ -58,13 +69,21 @@ def test_rewrapping_reordering_and_renaming_change_nothing(tmp_path, text):
     ],
 )
 def test_which_labels_go_stale(tmp_path, label, expected):
-    assert is_stale(tmp_path, TEXT.replace("14 days of", "30 days of").replace("Parcelco", "Postline"), **label) == expected
+    assert (
+        is_stale(tmp_path, TEXT.replace("14 days of", "30 days of").replace("Parcelco", "Postline"), **label)
+        == expected
+    )
 
 
 def test_added_removed_and_renamed_with_a_change(tmp_path):
     assert is_stale(tmp_path, TEXT.replace(WINDOW, ""), clauses=["refunds/return-window"])
     assert is_stale(tmp_path, TEXT + "## Gifts\n\nNo refunds.")
     assert not is_stale(tmp_path, TEXT + "## Gifts\n\nNo refunds.", clauses=["accounts/signing-in"])
-    changes = Changes(read(tmp_path, TEXT), read(tmp_path, TEXT.replace("# Return window", "# Returns").replace("14 days of", "30 days of")))
+    changes = Changes(
+        read(tmp_path, TEXT),
+        read(tmp_path, TEXT.replace("# Return window", "# Returns").replace("14 days of", "30 days of")),
+    )
     assert [(change.id, change.kind) for change in changes.all] == [("refunds/returns", "changed")]
-    assert changes.leftovers() == [{"clause": "accounts/cooling-off", "value": "14 days", "changed_in": "refunds/returns"}]
+    assert changes.leftovers() == [
+        {"clause": "accounts/cooling-off", "value": "14 days", "changed_in": "refunds/returns"}
+    ]

@@ -28,35 +28,77 @@ def text(body, **more):
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("Ilse Varnock ordered it for Tomas Quill. Refund Ilse, please.", "[PERSON_1] ordered it for [PERSON_2]. Refund [PERSON_1], please."),
+        (
+            "Ilse Varnock ordered it for Tomas Quill. Refund Ilse, please.",
+            "[PERSON_1] ordered it for [PERSON_2]. Refund [PERSON_1], please.",
+        ),
         ("Odile Brandt - odile.b@example.org", "[PERSON_1] - [EMAIL_1]"),
         ("Charge my card 4000 0073 1904 5520 instead.", "Charge my card [CARD_1] instead."),
         ("Ring 2025550147 after six.", "Ring [PHONE_1] after six."),
-        ("Please send these:\n\nBlue mug\n\nOak tray\n\nThanks\nPia", "Please send these:\n\nBlue mug\n\nOak tray\n\nThanks\n[PERSON_1]"),
+        (
+            "Please send these:\n\nBlue mug\n\nOak tray\n\nThanks\nPia",
+            "Please send these:\n\nBlue mug\n\nOak tray\n\nThanks\n[PERSON_1]",
+        ),
         (
             "Can you fix this?\n----- Forwarded message -----\nFrom: Tomas Quill <tq@example.org>\nMy kettle leaks.",
             "Can you fix this?\n----- Forwarded message -----\nFrom: [PERSON_1] <[EMAIL_1]>\nMy kettle leaks.",
         ),
-        ("Ana Ruiz and Ana Okafor both wrote. Ms Okafor was first.", "[PERSON_1] and [PERSON_2] both wrote. Ms [PERSON_2] was first."),
+        (
+            "Ana Ruiz and Ana Okafor both wrote. Ms Okafor was first.",
+            "[PERSON_1] and [PERSON_2] both wrote. Ms [PERSON_2] was first.",
+        ),
         ("Tomas Quill and Petra Quill share it. Petra pays.", "[PERSON_1] and [PERSON_2] share it. [PERSON_2] pays."),
-        ("Robert Ashdown here about the lamp.\n\nThanks,\nBob", "[PERSON_1] here about the lamp.\n\nThanks,\n[PERSON_1]"),
+        (
+            "Robert Ashdown here about the lamp.\n\nThanks,\nBob",
+            "[PERSON_1] here about the lamp.\n\nThanks,\n[PERSON_1]",
+        ),
         ("hi\nmy name is chukwuemeka adeyemi\ni want a refund", "hi\nmy name is [PERSON_1]\ni want a refund"),
         ("Write to odile at example dot org or odile@example.org.", "Write to [EMAIL_1] or [EMAIL_1]."),
-        ("odile&#64;example.org, odile%40example.org, odi\u200ble@example.org, mailto:odile@example.org", "[EMAIL_1], [EMAIL_1], [EMAIL_1], mailto:[EMAIL_1]"),
+        (
+            "odile&#64;example.org, odile%40example.org, odi\u200ble@example.org, mailto:odile@example.org",
+            "[EMAIL_1], [EMAIL_1], [EMAIL_1], mailto:[EMAIL_1]",
+        ),
         ("Call +44 20 7946 0321 or 020 7946 0321, not 06 39 98 12 34.", "Call [PHONE_1] or [PHONE_1], not [PHONE_2]."),
-        ("Send it to 14 Alder Road, Apt 3, Springfield, IL 62704. It cost $84.20.", "Send it to [ADDRESS_1]. It cost $84.20."),
+        (
+            "Send it to 14 Alder Road, Apt 3, Springfield, IL 62704. It cost $84.20.",
+            "Send it to [ADDRESS_1]. It cost $84.20.",
+        ),
         ("we moved to 14 alder road, scottmouth, ok 73104 last week", "we moved to [ADDRESS_1] last week"),
         ("Card 4111 1111 1111 1234, the one ending in 1234.", "Card [CARD_1], the one ending in [CARD_1]."),
-        ("IBAN DE89 3704 0044 0532 0130 00, sort code 12-34-56, SSN 078-05-1120.", "IBAN [BANK_1], sort code [BANK_2], SSN [GOVERNMENT_ID_1]."),
-        ("I was born on 12 March 1984 and ordered on 12 March 2026.", "I was born on [BIRTH_DATE_1] and ordered on 12 March 2026."),
-        ("My username is quillfan88 and my password is Tr0ub4dor&3.", "My username is [USERNAME_1] and my password is [SECRET_1]."),
-        ("The verification code is 482913 and the key sk_live_a8Xk29fLq0Zt71mB.", "The verification code is [SECRET_1] and the key [SECRET_2]."),
+        (
+            "IBAN DE89 3704 0044 0532 0130 00, sort code 12-34-56, SSN 078-05-1120.",
+            "IBAN [BANK_1], sort code [BANK_2], SSN [GOVERNMENT_ID_1].",
+        ),
+        (
+            "I was born on 12 March 1984 and ordered on 12 March 2026.",
+            "I was born on [BIRTH_DATE_1] and ordered on 12 March 2026.",
+        ),
+        (
+            "My username is quillfan88 and my password is Tr0ub4dor&3.",
+            "My username is [USERNAME_1] and my password is [SECRET_1].",
+        ),
+        (
+            "The verification code is 482913 and the key sk_live_a8Xk29fLq0Zt71mB.",
+            "The verification code is [SECRET_1] and the key [SECRET_2].",
+        ),
         ("From 203.0.113.77 on 00:1B:44:11:3A:B7, serial 31BB638.", "From [IP_1] on [DEVICE_1], serial [DEVICE_2]."),
-        ("Order A-5531 (5531), tracking 1Z999AA10123456784, account no. 88213.", "Order [ORDER_1] ([ORDER_1]), tracking [TRACKING_1], account no. [ACCOUNT_1]."),
-        ("See https://fernhollow.example/reset?token=a81Kx9&lang=en", "See https://fernhollow.example/reset?token=[SECRET_1]&lang=en"),
+        (
+            "Order A-5531 (5531), tracking 1Z999AA10123456784, account no. 88213.",
+            "Order [ORDER_1] ([ORDER_1]), tracking [TRACKING_1], account no. [ACCOUNT_1].",
+        ),
+        (
+            "See https://fernhollow.example/reset?token=a81Kx9&lang=en",
+            "See https://fernhollow.example/reset?token=[SECRET_1]&lang=en",
+        ),
         ("I am at https://www.linkedin.com/in/some-one-123.", "I am at [URL_1]."),
-        (r"It is in /home/tquill/logs and C:\Users\obrandt\Desktop, as scan_0042.pdf", r"It is in /home/[USERNAME_1]/logs and C:\Users\[USERNAME_2]\Desktop, as [FILE_1].pdf"),
-        ("It leaks.\n\nRegards,\nOdile Brandt\nSenior Analyst\nHarrowgate Partners Ltd", "It leaks.\n\nRegards,\n[PERSON_1]\nSenior Analyst\n[ORG_1]"),
+        (
+            r"It is in /home/tquill/logs and C:\Users\obrandt\Desktop, as scan_0042.pdf",
+            r"It is in /home/[USERNAME_1]/logs and C:\Users\[USERNAME_2]\Desktop, as [FILE_1].pdf",
+        ),
+        (
+            "It leaks.\n\nRegards,\nOdile Brandt\nSenior Analyst\nHarrowgate Partners Ltd",
+            "It leaks.\n\nRegards,\n[PERSON_1]\nSenior Analyst\n[ORG_1]",
+        ),
         ("32312 and my phone is 202-555-0147", "[ID_1] and my phone is [PHONE_1]"),
         ("[PERSON_1] is what your form called Tomas Quill.", "[PERSON_1] is what your form called [PERSON_2]."),
     ],
@@ -92,8 +134,14 @@ def test_part_numbers_are_not_people():
     ("body", "expected"),
     [
         ("SHIP TO: ILSE VARNOCK\nthanks, ilse", "SHIP TO: [PERSON_1]\nthanks, [PERSON_1]"),
-        ("Cancel it.\n\nFrom: Shop\nTo: Varnock, Ilse\nSubject: Refund", "Cancel it.\n\nFrom: Shop\nTo: [PERSON_1]\nSubject: Refund"),
-        ("> We have written to Ilse\n> Varnock about it.\n\nIV", "> We have written to [PERSON_1]\n> [PERSON_1] about it.\n\n[PERSON_1]"),
+        (
+            "Cancel it.\n\nFrom: Shop\nTo: Varnock, Ilse\nSubject: Refund",
+            "Cancel it.\n\nFrom: Shop\nTo: [PERSON_1]\nSubject: Refund",
+        ),
+        (
+            "> We have written to Ilse\n> Varnock about it.\n\nIV",
+            "> We have written to [PERSON_1]\n> [PERSON_1] about it.\n\n[PERSON_1]",
+        ),
         ("Dear Ms Varnock, your login ivarnock works.", "Dear Ms [PERSON_1], your login [PERSON_2] works."),
     ],
 )
@@ -129,9 +177,21 @@ def test_quoted_headers_lose_the_name_alone(quoted):
 @pytest.mark.parametrize(
     ("body", "gone", "kept"),
     [
-        ("Guten Tag,\n\nmein Kollege Jörg Lindqvist wartet seit 14 Tagen auf die Lieferung in die Gartenstraße 12, 10115 Berlin.", "Jörg|Lindqvist|Gartenstraße|10115", "seit 14 Tagen auf die Lieferung"),
-        ("Bonjour,\n\nma voisine Maëlle Duverger attend toujours le colis au 12 rue des Lilas, 75011 Paris depuis trois semaines.", "Maëlle|Duverger|Lilas|75011", "attend toujours le colis"),
-        ("Hola,\n\nmi hermana Ximena Arrieta todavía no ha recibido el paquete que compró la semana pasada.", "Ximena|Arrieta", "no ha recibido el paquete"),
+        (
+            "Guten Tag,\n\nmein Kollege Jörg Lindqvist wartet seit 14 Tagen auf die Lieferung in die Gartenstraße 12, 10115 Berlin.",
+            "Jörg|Lindqvist|Gartenstraße|10115",
+            "seit 14 Tagen auf die Lieferung",
+        ),
+        (
+            "Bonjour,\n\nma voisine Maëlle Duverger attend toujours le colis au 12 rue des Lilas, 75011 Paris depuis trois semaines.",
+            "Maëlle|Duverger|Lilas|75011",
+            "attend toujours le colis",
+        ),
+        (
+            "Hola,\n\nmi hermana Ximena Arrieta todavía no ha recibido el paquete que compró la semana pasada.",
+            "Ximena|Arrieta",
+            "no ha recibido el paquete",
+        ),
     ],
 )
 def test_languages_with_a_model(body, gone, kept):
@@ -155,28 +215,54 @@ def test_a_language_without_a_model_is_withheld_whole(body, language):
 
 def test_one_value_has_one_token_in_every_part_and_json_stays_json():
     fixtures = {
-        "get_order": {"id": 5531907, "total": 84.2, "price": 3, "ship_to": {"name": "Ilse Varnock", "city": "Leeds", "country": "GB"}},
+        "get_order": {
+            "id": 5531907,
+            "total": 84.2,
+            "price": 3,
+            "ship_to": {"name": "Ilse Varnock", "city": "Leeds", "country": "GB"},
+        },
         "by_mail": {"ilse@example.org": {"items": [{"name": "Oak tray", "qty": 2}]}},
     }
-    result = redacted("Where is 5531907?\nIlse", subject="Order 5531907", customer=ILSE, fixtures=fixtures, state={"plan": "club", "owner": "Varnock"}, **{"from": "Ilse Varnock <ilse@example.org>"}).ticket
+    result = redacted(
+        "Where is 5531907?\nIlse",
+        subject="Order 5531907",
+        customer=ILSE,
+        fixtures=fixtures,
+        state={"plan": "club", "owner": "Varnock"},
+        **{"from": "Ilse Varnock <ilse@example.org>"},
+    ).ticket
     assert result["subject"] == "Order [ORDER_1]"
-    assert result["messages"][0] == {"role": "customer", "from": "[PERSON_1] <[EMAIL_1]>", "body": "Where is [ORDER_1]?\n[PERSON_1.first]"}
+    assert result["messages"][0] == {
+        "role": "customer",
+        "from": "[PERSON_1] <[EMAIL_1]>",
+        "body": "Where is [ORDER_1]?\n[PERSON_1.first]",
+    }
     assert result["state"] == {"plan": "club", "owner": "[PERSON_1.last]"}
     assert result["fixtures"] == {
-        "get_order": {"id": "[ORDER_1]", "total": 84.2, "price": 3, "ship_to": {"name": "[PERSON_1]", "city": "[ADDRESS_1]", "country": "GB"}},
+        "get_order": {
+            "id": "[ORDER_1]",
+            "total": 84.2,
+            "price": 3,
+            "ship_to": {"name": "[PERSON_1]", "city": "[ADDRESS_1]", "country": "GB"},
+        },
         "by_mail": {"[EMAIL_1]": {"items": [{"name": "Oak tray", "qty": 2}]}},
     }
 
 
 def test_field_names_survive_a_customer_who_shares_them():
     fixtures = {"get_order": {"id": "A-5531", "price": 3}}
-    assert redacted("Hello", customer={"name": "Ida Price"}, fixtures=fixtures).ticket["fixtures"] == {"get_order": {"id": "[ORDER_1]", "price": 3}}
+    assert redacted("Hello", customer={"name": "Ida Price"}, fixtures=fixtures).ticket["fixtures"] == {
+        "get_order": {"id": "[ORDER_1]", "price": 3}
+    }
     assert "id" in redacted("Hello", customer={"name": "Ida Dunn"}, fixtures=fixtures).ticket["fixtures"]["get_order"]
 
 
 def test_house_rules():
     settings = {"keep": ["Billy Bookcase"], "remove": ["project nightjar"], "patterns": {"member": r"M/\d\d"}}
-    assert text("M/42 bought a Billy Bookcase for Project Nightjar.", settings=settings) == "[MEMBER_1] bought a Billy Bookcase for [REMOVED_1]."
+    assert (
+        text("M/42 bought a Billy Bookcase for Project Nightjar.", settings=settings)
+        == "[MEMBER_1] bought a Billy Bookcase for [REMOVED_1]."
+    )
 
 
 @pytest.mark.parametrize(
@@ -221,16 +307,52 @@ def test_explain_never_shows_the_value(tmp_path):
     write_lines(tmp_path / "in.jsonl", [ticket("Write to odile@example.org", "t7")])
     outcome = goldcase(tmp_path, "redact", "in.jsonl", "-o", "out.jsonl", "--explain", "--json")
     assert outcome.json["findings"] == [
-        {"ticket": "t7", "type": "EMAIL", "token": "[EMAIL_1]", "place": "messages[0].body", "start": 9, "end": 26, "recognizer": "email", "score": 1}
+        {
+            "ticket": "t7",
+            "type": "EMAIL",
+            "token": "[EMAIL_1]",
+            "place": "messages[0].body",
+            "start": 9,
+            "end": 26,
+            "recognizer": "email",
+            "score": 1,
+        }
     ]
     assert "odile" not in outcome.out
     assert read_lines(tmp_path / "out.jsonl") == [ticket("Write to [EMAIL_1]", "t7")]
 
 
-PIECES = ["Ilse", " ", "\r\n", "> ", "&amp;", "%40", "a@b.org", "=20\n", "é", "田中", "From: ", "Dr. ", "12 ", "Road", ".", "\u200b", "+1 202 555 0147", "Thanks,\n", "http://", "'", "_", "İ"]
+PIECES = [
+    "Ilse",
+    " ",
+    "\r\n",
+    "> ",
+    "&amp;",
+    "%40",
+    "a@b.org",
+    "=20\n",
+    "é",
+    "田中",
+    "From: ",
+    "Dr. ",
+    "12 ",
+    "Road",
+    ".",
+    "\u200b",
+    "+1 202 555 0147",
+    "Thanks,\n",
+    "http://",
+    "'",
+    "_",
+    "İ",
+]
 
 
-@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4).filter(lambda text: "[" not in text), max_size=25).map("".join))
+@given(
+    st.lists(st.sampled_from(PIECES) | st.text(max_size=4).filter(lambda text: "[" not in text), max_size=25).map(
+        "".join
+    )
+)
 def test_all_other_text_stays_byte_for_byte(body):
     result = redacted(body, customer=ILSE).ticket["messages"][0]["body"]
     kept = TOKEN.sub("\U0010ffff", result).split("\U0010ffff")

@@ -16,7 +16,13 @@ from goldcase.sampling.weights import Unit, calibrate
 from goldcase.schemas.manifest import Stratum
 from goldcase.schemas.settings import Sampling
 
-strata = st.builds(Stratum, st.sampled_from("abcdef"), st.sampled_from("xyz"), st.sampled_from(["", "", "legal", "angry"]), st.sampled_from("123"))
+strata = st.builds(
+    Stratum,
+    st.sampled_from("abcdef"),
+    st.sampled_from("xyz"),
+    st.sampled_from(["", "", "legal", "angry"]),
+    st.sampled_from("123"),
+)
 
 
 def by_cell(counts):
@@ -38,7 +44,9 @@ def test_an_allocation_fits_its_supply_and_honours_the_floor(supply, size, seed)
 @pytest.mark.parametrize(("tail_tickets", "least"), [(20, 90), (1000, 150)])
 def test_the_tail_gets_its_share_with_the_rarest_favoured(tail_tickets, least):
     supply = {Stratum(intent, "all", "", "1"): 1000 for intent in "abcdef"}
-    supply |= {Stratum(intent, "all", "angry", "1"): tail_tickets for intent in "abcdef"} | {Stratum("a", "all", "legal", "1"): 10}
+    supply |= {Stratum(intent, "all", "angry", "1"): tail_tickets for intent in "abcdef"} | {
+        Stratum("a", "all", "legal", "1"): 10
+    }
     kinds = Counter(slot.kind for slot in allocate(supply, {}, 300, Sampling()))
     assert least <= 300 - kinds[""] <= least + 1
     assert kinds["legal"] / 10 > kinds["angry"] / (6 * tail_tickets)
@@ -47,7 +55,10 @@ def test_the_tail_gets_its_share_with_the_rarest_favoured(tail_tickets, least):
 def test_controlled_rounding_keeps_margins_and_has_no_bias():
     table = {("a", "x"): 0.3, ("a", "y"): 0.7, ("b", "x"): 0.45, ("b", "y"): 1.3, ("c", "x"): 0.25}
     draws = [round_table(table, Random(seed)) for seed in range(3000)]
-    assert all(draw["a", "x"] + draw["a", "y"] == 1 and draw["a", "y"] + draw["b", "y"] == 2 and sum(draw.values()) == 3 for draw in draws)
+    assert all(
+        draw["a", "x"] + draw["a", "y"] == 1 and draw["a", "y"] + draw["b", "y"] == 2 and sum(draw.values()) == 3
+        for draw in draws
+    )
     assert {edge: sum(draw[edge] for draw in draws) / len(draws) for edge in table} == pytest.approx(table, abs=0.03)
 
 
@@ -59,8 +70,12 @@ def test_a_rotation_keeps_the_cells_and_takes_in_a_new_intent():
 
 
 def test_a_weight_is_its_stratum_s_tickets_over_its_cases():
-    plain, hard, unseen = (Unit(intent, "all", kind, "1", False) for intent, kind in (("a", ""), ("a", "legal"), ("b", "")))
-    assert calibrate([plain, plain, hard], Counter({plain: 90, hard: 10, unseen: 7}), ["1"]).tolist() == pytest.approx([45, 45, 10])
+    plain, hard, unseen = (
+        Unit(intent, "all", kind, "1", False) for intent, kind in (("a", ""), ("a", "legal"), ("b", ""))
+    )
+    assert calibrate([plain, plain, hard], Counter({plain: 90, hard: 10, unseen: 7}), ["1"]).tolist() == pytest.approx(
+        [45, 45, 10]
+    )
 
 
 def volume(per_day, days=364, start=date(2026, 1, 5)):

@@ -17,16 +17,26 @@ from goldcase.sources import inputs, reader
 from tests.helpers import goldcase, ticket, write_lines
 
 HEADER = ["Ticket ID", "Created at", "Description", "Category"]
-ROWS = [["00123", "2026-03-04 09:15", 'Héllo,\nit "broke"; twice', "refund"], ["7", "2026-03-25 10:00", "=Where is it?", "status"]]
-EXPECTED = [("00123", "2026-03-04T09:15:00Z", 'Héllo,\nit "broke"; twice', "refund"), ("7", "2026-03-25T10:00:00Z", "=Where is it?", "status")]
+ROWS = [
+    ["00123", "2026-03-04 09:15", 'Héllo,\nit "broke"; twice', "refund"],
+    ["7", "2026-03-25 10:00", "=Where is it?", "status"],
+]
+EXPECTED = [
+    ("00123", "2026-03-04T09:15:00Z", 'Héllo,\nit "broke"; twice', "refund"),
+    ("7", "2026-03-25T10:00:00Z", "=Where is it?", "status"),
+]
 
 
 def read(path, skipped=None, **options):
-    return list(reader.read_paths([str(path)], Source(path="", **options), Company(), [] if skipped is None else skipped))
+    return list(
+        reader.read_paths([str(path)], Source(path="", **options), Company(), [] if skipped is None else skipped)
+    )
 
 
 def essentials(path, **options):
-    return [(one["id"], one["created_at"], one["messages"][0]["body"], one.get("intent")) for one in read(path, **options)]
+    return [
+        (one["id"], one["created_at"], one["messages"][0]["body"], one.get("intent")) for one in read(path, **options)
+    ]
 
 
 def as_csv(rows, **dialect):
@@ -71,7 +81,9 @@ def test_other_containers(tmp_path):
     with zipfile.ZipFile(tmp_path / "b.zip", "w") as archive:
         archive.writestr("inner/b.csv", CLEAN)
     pl.DataFrame(ROWS, HEADER, orient="row").write_parquet(tmp_path / "c.parquet")
-    (tmp_path / "d.json").write_text(json.dumps({"tickets": [dict(zip(HEADER, row, strict=True)) for row in ROWS]}, indent=2))
+    (tmp_path / "d.json").write_text(
+        json.dumps({"tickets": [dict(zip(HEADER, row, strict=True)) for row in ROWS]}, indent=2)
+    )
     book = openpyxl.Workbook()
     for row in [["Title"], HEADER, *([row[0], datetime.fromisoformat(row[1]), *row[2:]] for row in ROWS)]:
         book.active.append(row)
@@ -82,7 +94,9 @@ def test_other_containers(tmp_path):
 
 
 def test_line_breaks_inside_fields_lose_no_row(tmp_path):
-    (path := tmp_path / "t.csv").write_text("id,body,date\n" + "".join(f'{number},"Hello,\nit broke",2026-03-04\n' for number in range(20_000)))
+    (path := tmp_path / "t.csv").write_text(
+        "id,body,date\n" + "".join(f'{number},"Hello,\nit broke",2026-03-04\n' for number in range(20_000))
+    )
     assert len(read(path)) == 20_000
 
 
@@ -117,7 +131,11 @@ def test_one_row_per_message(tmp_path):
     ]
     (path := tmp_path / "t.csv").write_text(as_csv(rows))
     (found,) = read(path)
-    assert [(message["role"], message["body"]) for message in found["messages"]] == [("customer", "It broke"), ("agent", "Sorry"), ("note", "A note")]
+    assert [(message["role"], message["body"]) for message in found["messages"]] == [
+        ("customer", "It broke"),
+        ("agent", "Sorry"),
+        ("note", "A note"),
+    ]
     assert (found["created_at"], found["state"]) == ("2026-03-04T09:00:00Z", {"plan": "club"})
 
 
@@ -134,7 +152,10 @@ def test_byte_ranges_give_each_line_once_with_its_number(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("header", "message"),
     [
-        ("Id,Requester,Assignee,Via,Subject,Created at", "Zendesk's CSV export, which has no message text. Use Zendesk's full JSON export"),
+        (
+            "Id,Requester,Assignee,Via,Subject,Created at",
+            "Zendesk's CSV export, which has no message text. Use Zendesk's full JSON export",
+        ),
         ("Ticket ID,Date of Purchase,Ticket Description", "--map created_at=COLUMN"),
     ],
 )
@@ -149,7 +170,10 @@ def test_init_shows_and_writes_the_mapping(tmp_path):
     shown = goldcase(tmp_path, "init", "ws", "--tickets", "t.csv", "--map", "state.kind=Category").out
     assert "Description" in shown
     assert 'state.kind: "Category"' in (tmp_path / "ws" / "goldcase.yaml").read_text()
-    assert "Did you mean `Category`?" in goldcase(tmp_path, "init", "other", "--tickets", "t.csv", "--map", "intent=Catgory", code=2).err
+    assert (
+        "Did you mean `Category`?"
+        in goldcase(tmp_path, "init", "other", "--tickets", "t.csv", "--map", "intent=Catgory", code=2).err
+    )
     (tmp_path / "ws" / "goldcase.yaml").write_text("sampling:\n  sise: 5\n")
     assert "`sampling.sise` is not known. Did you mean `size`?" in goldcase(tmp_path / "ws", "status", code=2).err
 
@@ -160,19 +184,45 @@ def test_limits(tmp_path):
         deep = {"a": deep}
     long_thread = ticket("x") | {"messages": ticket("x")["messages"] * 5001}
     skipped = []
-    read(write_lines(tmp_path / "t.jsonl", [ticket("fine"), ticket("x" * 2_000_001), long_thread, ticket("x", fixtures=deep)]), skipped)
-    assert [row.reason for row in skipped] == ["a message over 2,000,000 characters", "over 5,000 messages", "fixtures nested over 40 deep"]
-    with zipfile.ZipFile(tmp_path / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive, archive.open("t.csv", "w") as member:
+    read(
+        write_lines(
+            tmp_path / "t.jsonl", [ticket("fine"), ticket("x" * 2_000_001), long_thread, ticket("x", fixtures=deep)]
+        ),
+        skipped,
+    )
+    assert [row.reason for row in skipped] == [
+        "a message over 2,000,000 characters",
+        "over 5,000 messages",
+        "fixtures nested over 40 deep",
+    ]
+    with (
+        zipfile.ZipFile(tmp_path / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive,
+        archive.open("t.csv", "w") as member,
+    ):
         for _ in range(300):
             member.write(bytes(2**20))
     with pytest.raises(BadInput, match="unpacks to more than"):
         read(tmp_path / "bomb.zip")
 
 
-@given(st.sampled_from(["t.csv", "t.jsonl", "t.mbox"]), st.lists(st.tuples(st.integers(0, 400), st.binary(max_size=3) | st.sampled_from([b'"', b"\n", b",", b"null", b"[", b"=?"])), max_size=5))
+@given(
+    st.sampled_from(["t.csv", "t.jsonl", "t.mbox"]),
+    st.lists(
+        st.tuples(
+            st.integers(0, 400), st.binary(max_size=3) | st.sampled_from([b'"', b"\n", b",", b"null", b"[", b"=?"])
+        ),
+        max_size=5,
+    ),
+)
 def test_damaged_files_are_read_or_refused_but_never_crash(tmp_path_factory, name, damage):
     mail = b"From x Wed Mar  4 09:15:00 2026\nFrom: A <a@example.org>\nDate: Wed, 4 Mar 2026 09:15:00 +0000\nContent-Type: text/html; charset=utf-8\n\n<p>Hi</p>\n"
-    content = bytearray({"t.csv": CLEAN.encode(), "t.jsonl": json.dumps(ticket("Hi", state={"a": 1}, tags=["x"])).encode(), "t.mbox": mail}[name])
+    content = bytearray(
+        {
+            "t.csv": CLEAN.encode(),
+            "t.jsonl": json.dumps(ticket("Hi", state={"a": 1}, tags=["x"])).encode(),
+            "t.mbox": mail,
+        }[name]
+    )
     for position, patch in damage:
         content[position % len(content) : position % len(content) + 1] = patch
     (path := tmp_path_factory.mktemp("fuzz") / name).write_bytes(content)

@@ -149,7 +149,9 @@ def _fill(
         )
     hard = sum(bool(entry.kind) for entry in manifest.cases if not entry.pinned)
     if hard < sampling.tail_share * drawn(manifest) - 1:
-        notes.append(f"Only {hard} cases are hard ones, short of {sampling.tail_share:.0%}: the tickets hold no more that can be used. `sampling.tail_rules` adds your own kinds.")
+        notes.append(
+            f"Only {hard} cases are hard ones, short of {sampling.tail_share:.0%}: the tickets hold no more that can be used. `sampling.tail_rules` adds your own kinds."
+        )
     manifest.notes += notes
     return draft
 

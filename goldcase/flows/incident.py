@@ -38,7 +38,7 @@ def add(
         named = [incident.incident, incident.failure_class, intent or ""]
         if any("@" in text for text in named) or (
             problem := Checker(workspace.settings, None).leaks(
-                [([], named[1:], {"input": [entry.intent for entry in manifest.cases]})]
+                [(named[1:], {"input": [entry.intent for entry in manifest.cases]})]
             )[0]
         ):
             raise BadInput(

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from goldcase.schemas.case import SHOWN
-from goldcase.schemas.documents import scalars, strings, suggestion
+from goldcase.schemas.documents import scalars, suggestion
 from goldcase.schemas.label import Label
 from goldcase.schemas.settings import Settings
 from goldcase.schemas.tokens import tokens_in
@@ -63,28 +63,23 @@ class Checker:
         ]
 
     def label_leaks(self, pairs: Sequence[tuple[Label, Case]]) -> list[str | None]:
-        texts = [list(strings([getattr(label, name) for name in _FREE_TEXT])) for label, _ in pairs]
-        actions = [
-            [{action.tool: action.args} for action in (*label.required_actions, *label.forbidden_actions)]
-            for label, _ in pairs
-        ]
-        return self.leaks([(said, done, case) for said, done, (_, case) in zip(texts, actions, pairs, strict=True)])
+        def written(label: Label) -> list[Any]:
+            actions = [{action.tool: action.args} for action in (*label.required_actions, *label.forbidden_actions)]
+            return [*(getattr(label, name) for name in _FREE_TEXT), actions]
 
-    def leaks(self, items: Sequence[tuple[list[str], Any, Case]]) -> list[str | None]:
-        """For each set of texts and JSON value, why it may not be stored. What the case or policy says already may."""
-        known = [self._shared_words | _words([case.get(part) for part in SHOWN]) for _, _, case in items]
-        new = [
-            number
-            for number, (texts, value, _) in enumerate(items)
-            if _words([texts, value]) - known[number] or "@" in str((texts, value))
-        ]
+        return self.leaks([(written(label), case) for label, case in pairs])
+
+    def leaks(self, items: Sequence[tuple[Any, Case]]) -> list[str | None]:
+        """For each JSON value, why it may not be stored. What its case or the policy says already may."""
+        known = [self._shared_words | _words([case.get(part) for part in SHOWN]) for _, case in items]
+        new = [number for number, (value, _) in enumerate(items) if _words(value) - known[number] or "@" in str(value)]
         verdicts: list[str | None] = [None] * len(items)
         if new:
             from goldcase.redaction.house_rules import HouseRules
             from goldcase.redaction.short_texts import personal_data_in
 
             rules = HouseRules(self._settings.redaction, self._settings.company)
-            for number, found in zip(new, personal_data_in([items[number][:2] for number in new], rules), strict=True):
+            for number, found in zip(new, personal_data_in([items[number][0] for number in new], rules), strict=True):
                 if kind := next(
                     (kind for kind, value in found if not value or "@" in value or _words(value) - known[number]), None
                 ):

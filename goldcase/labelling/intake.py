@@ -161,7 +161,7 @@ class Intake:
                 {"input": [entry.intent for entry in self.entries.values()]} if submission.type == "intent" else case
             )
             value = {details["name"]: details["value"]} if submission.type == "fixture" else details["intent"]
-            if problem := self.checker.leaks([([], value, existing)])[0]:
+            if problem := self.checker.leaks([(value, existing)])[0]:
                 raise BadInput(problem)
         elif submission.type not in ("approve", "reject"):
             raise BadInput("`type` must be label, approve, reject, intent, fixture or fix")

@@ -86,6 +86,8 @@ class Store:
         for record in records:
             lines[slug(record.by)].append(record.to_line())
         with self.locked():
+            for scratch in (self._workspace.root / self._folder).glob(".*.part"):
+                scratch.unlink()
             # Two clones' lines then merge without a conflict, even in one person's file.
             if lines and not (attributes := self._workspace.root / "labels" / ".gitattributes").exists():
                 files.write(attributes, "*.jsonl merge=union -text\n")

@@ -82,7 +82,9 @@ def _identify(prose: str) -> tuple[str | None, int]:
     size = len(words) + unspaced // 2
     if size < 4:
         lower = {word.lower() for word in words}
-        return next((language for language, telling in _TELLING.items() if len(lower) > 1 and lower & telling), None), size
+        return next(
+            (language for language, telling in _TELLING.items() if len(lower) > 1 and lower & telling), None
+        ), size
     english = [word for word in words if (entry := look_up(word)).ordinary and entry.zipf >= 3.8 and len(word) > 2]
     if len(english) >= 0.45 * size:
         return "en", size

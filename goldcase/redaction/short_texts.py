@@ -27,16 +27,10 @@ def clean_categories(examples: Mapping[str, Ticket], rules: HouseRules) -> dict[
     }
 
 
-def personal_data_in(documents: Sequence[tuple[list[str], Any]], rules: HouseRules) -> list[list[tuple[str, str]]]:
-    """For each pair of free texts and a JSON value, the type and value of all that would be redacted."""
+def personal_data_in(documents: Sequence[Any], rules: HouseRules) -> list[list[tuple[str, str]]]:
+    """For each JSON value, the type and value of all that would be redacted in it."""
     carriers: list[Ticket] = [
-        {
-            "id": "",
-            "created_at": "",
-            "messages": [{"role": "agent", "body": text} for text in texts],
-            "fixtures": {"": value},
-        }
-        for texts, value in documents
+        {"id": "", "created_at": "", "messages": [], "fixtures": {"": value}} for value in documents
     ]
     found = []
     for result in redact(carriers, rules):

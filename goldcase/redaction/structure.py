@@ -4,7 +4,17 @@ from itertools import pairwise
 
 import regex
 
-from goldcase.mailtext.markers import CLOSING, COLON, DATED_OPENING, GREETING, OTHER_HEADER, QUOTE, RECIPIENT, SENDER, WROTE
+from goldcase.mailtext.markers import (
+    CLOSING,
+    COLON,
+    DATED_OPENING,
+    GREETING,
+    OTHER_HEADER,
+    QUOTE,
+    RECIPIENT,
+    SENDER,
+    WROTE,
+)
 from goldcase.redaction.lexicon import is_slip
 from goldcase.redaction.terms import Term, Terms
 from goldcase.redaction.vocabulary import JOB_WORDS, MAILBOX, PARTICLES, SURE_TITLES, TITLES

@@ -49,7 +49,11 @@ class KnownValues:
         self._spans: dict[str, Span] = {}
         self._prefixes: set[str] = set()
         for span in spans:
-            if span.kind in ("PERSON", "WITHHELD", "URL", "FILE") or span.recognizer == "link owner" or len(span.value) > 200:
+            if (
+                span.kind in ("PERSON", "WITHHELD", "URL", "FILE")
+                or span.recognizer == "link owner"
+                or len(span.value) > 200
+            ):
                 continue
             span.identity = span.identity or identity_of(span)
             for spelling in _spellings(span):
@@ -87,12 +91,10 @@ def _spellings(span: Span) -> list[str]:
 
 def _is_distinctive(value: str, kind: str) -> bool:
     if value.isalpha():
-        return (
-            len(value) > 2
-            and not look_up(value).ordinary
-            and not (kind == "USERNAME" and look_up(value).namelike)
-        )
-    return len(squeeze(value)) > (7 if kind == "ADDRESS" and not value.isdigit() else 3) and not regex.fullmatch(r"(?:19|20)\d\d|\d0+", value)
+        return len(value) > 2 and not look_up(value).ordinary and not (kind == "USERNAME" and look_up(value).namelike)
+    return len(squeeze(value)) > (7 if kind == "ADDRESS" and not value.isdigit() else 3) and not regex.fullmatch(
+        r"(?:19|20)\d\d|\d0+", value
+    )
 
 
 class Numbering:

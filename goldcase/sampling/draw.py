@@ -1,12 +1,13 @@
 """Filling slots with tickets in the order of the lottery, and refilling a slot whose ticket is turned away."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
 from goldcase.overlap.twins import Twins
+from goldcase.sampling.allocation import totals
 from goldcase.schemas.manifest import Stratum
 
 STRATUM = Stratum._fields
@@ -51,6 +52,10 @@ class Draw:
             self._twins.add(text)
         self._queues: dict[tuple[str, ...], dict[tuple[Any, ...], Any]] = {}
         self._texts: dict[int, str] = {}
+        self._waiting: list[Stratum] = []
+        self._hard_tickets = totals(
+            {stratum: count for stratum, count in supply.items() if stratum.kind}, lambda stratum: stratum.cell
+        )
         self._rounds = 0
         self._held_back: set[int] = set()
         self.taken: dict[int, Stratum] = {}
@@ -71,7 +76,7 @@ class Draw:
     def shortlist(self) -> list[int]:
         """The unvetted tickets next in line for the open slots, with spares, since each pass over a corpus is costly."""
         wanted: dict[int, None] = {}
-        for slot, count in Counter(self._open).items():
+        for slot, count in Counter(self._waiting if self._rounds else self._open).items():
             quota = len(wanted) + (2 * count + 2) * 3**self._rounds
             in_line = (number for fields in FALLBACKS for number in self._queue(fields, slot))
             for number in in_line:
@@ -91,31 +96,60 @@ class Draw:
     def fill(self) -> list[int]:
         """Fill as many slots as the vetted tickets allow, and return the tickets newly taken."""
         before = len(self.taken)
-        waiting: list[Stratum] = []
-        for strict in dict.fromkeys((self._one_per_customer, False)):
-            for fields in FALLBACKS:
-                lines: dict[tuple[Any, ...], Iterator[int | None]] = {}
-                unfilled = []
-                for slot in self._open:
-                    line = lines.setdefault(_key(fields, slot), self._line(fields, slot, strict=strict))
-                    number = next(line, -1)
-                    if number is None:
-                        waiting.append(slot)
-                    elif number < 0:
-                        unfilled.append(slot)
-                    else:
-                        self.taken[number] = slot
-                        self._customers[self._customer_of[number]] += 1
-                        self._twins.add(self._texts[number])
-                self._open = unfilled
-        self._open = waiting
+        self._fill_tail()
+        if not self._waiting:
+            for strict in dict.fromkeys((self._one_per_customer, False)):
+                self._open = self._fill(self._open, FALLBACKS, strict=strict)
+            self._open = []
+        self._open += self._waiting
         return list(self.taken)[before:]
+
+    def _fill_tail(self) -> None:
+        """A tail slot whose cell has run out of hard tickets trades places with an ordinary slot elsewhere, so that
+        neither the cell nor the tail shrinks."""
+        hard = [slot for slot in self._open if slot.kind]
+        self._waiting, self._open = [], [slot for slot in self._open if not slot.kind]
+        dry: set[tuple[str, str]] = set()
+        while hard := self._fill(hard, FALLBACKS[:3], strict=self._one_per_customer):
+            dry.update(slot.cell for slot in hard)
+            spare = self._hard_tickets - Counter(
+                slot.cell for slot in (*self.taken.values(), *self._waiting) if slot.kind
+            )
+            traded = []
+            for slot in hard:
+                offers = [
+                    other for other in self._open if not other.kind and other.cell not in dry and spare[other.cell]
+                ]
+                if other := max(offers, key=lambda other: spare[other.cell], default=None):
+                    self._open.remove(other)
+                    spare[other.cell] -= 1
+                    traded.append(other._replace(kind=slot.kind))
+                self._open.append(slot._replace(kind="") if other else slot)
+            hard = traded
+
+    def _fill(self, slots: list[Stratum], fallbacks: Sequence[tuple[str, ...]], *, strict: bool) -> list[Stratum]:
+        """Returns the slots for which no ticket is left. Those that must wait for a vetting are set aside."""
+        for fields in fallbacks:
+            lines: dict[tuple[Any, ...], Iterator[int | None]] = {}
+            unfilled = []
+            for slot in slots:
+                number = next(lines.setdefault(_key(fields, slot), self._line(fields, slot, strict=strict)), -1)
+                if number is None:
+                    self._waiting.append(slot)
+                elif number < 0:
+                    unfilled.append(slot)
+                else:
+                    self.taken[number] = slot
+                    self._customers[self._customer_of[number]] += 1
+                    self._twins.add(self._texts[number])
+            slots = unfilled
+        return slots
 
     def reopen(self, number: int, reason: str) -> None:
         self._open.append(self.taken.pop(number))
         self._customers[self._customer_of[number]] -= 1
         self.turned_away[number] = reason
-        self._rounds = min(self._rounds, 1)
+        self._rounds = 1
 
     def _line(self, fields: tuple[str, ...], slot: Stratum, *, strict: bool) -> Iterator[int | None]:
         """The tickets that may be taken, in order; then None for ever if an unvetted one is next."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
+from goldcase.redaction.vocabulary import MAILBOX
 from goldcase.schemas.settings import Company
 from goldcase.sources.mail import Mail
 from goldcase.sources.normalise import party
@@ -119,13 +120,17 @@ def tickets(threads: list[list[Mail]], company: Company) -> Iterator[tuple[dict[
 
 
 def likely_domains(opening_recipients: list[list[str]]) -> list[str]:
-    """The domains that most requests are sent to."""
+    """The domains of the shared mailboxes that most requests are sent to. A person's domain is not the company's."""
     import tldextract
 
     split = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
     counts = Counter[str]()
     for recipients in opening_recipients:
-        hosts = {host.lower() for recipient in recipients for host in re.findall(r"@([\w.-]+\w)", recipient)}
+        hosts = {
+            host
+            for local, host in re.findall(r"([\w.+-]+)@([\w.-]+\w)", " ".join(recipients).lower())
+            if MAILBOX.intersection(re.split(r"[._+-]", local))
+        }
         counts.update({split(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:]) for host in hosts})
     addressed = sum(map(bool, opening_recipients))
     return [

@@ -21,13 +21,17 @@ from goldcase.versioning import erased, history, pipeline, policy
 from goldcase.versioning.workspace import Draft, Workspace, case_files, manifest_path
 
 GROUPS_FILE = "intents.json"
-_SHARED = (settings.FILE_NAME, GROUPS_FILE, ".dvc/config", ".dvc/.gitignore", ".dvcignore")
+_SHARED = (settings.FILE_NAME, GROUPS_FILE, ".dvc/.gitignore", ".dvcignore")
 
 
 @contextmanager
 def changing(workspace: Workspace) -> Iterator[None]:
     """Hold the workspace's lock, with nothing left over from an earlier command."""
     with workspace.locked():
+        # Half-written journals and drafts hold cases, which must not outlive an erasure.
+        for pattern in (".goldcase/.*.part", ".goldcase/drafts/.*.part", "labels/policies/.*.part"):
+            for scratch in workspace.root.glob(pattern):
+                scratch.unlink(missing_ok=True)
         recover(workspace)
         yield
 
@@ -56,6 +60,8 @@ def recover(workspace: Workspace) -> None:
     )
     if job["draft"]:
         workspace.data.clear_locks()
+    for scratch in [*workspace.root.glob(".*.part"), *workspace.root.glob("sets/**/.*.part")]:
+        scratch.unlink()
     _finish(workspace, job)
 
 
@@ -112,6 +118,7 @@ def release(workspace: Workspace, draft: Draft, change: str, reports: dict[str, 
 
 
 def commit_labels(workspace: Workspace, message: str) -> None:
+    """Also commits erased.json and DVC's remotes, which a colleague needs along with them."""
     _start(workspace, message, None, None, {})
 
 
@@ -225,7 +232,7 @@ def _label_paths(workspace: Workspace) -> list[str]:
     labels = [file for file in found if file.suffix in (".jsonl", ".json") or file.name == ".gitattributes"]
     return [
         file.relative_to(workspace.root).as_posix()
-        for file in (*labels, workspace.root / erased.FILE_NAME)
+        for file in (*labels, workspace.root / erased.FILE_NAME, workspace.root / ".dvc" / "config")
         if file.exists()
     ]
 
