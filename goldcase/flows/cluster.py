@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import copy_context
 from typing import Any
 
 from goldcase import parallel
@@ -27,13 +28,16 @@ def on_cluster(address: str | None, *, as_tasks: bool = False) -> Iterator[None]
             f"The Dask scheduler at {address} does not answer. Start it, or remove `dask_scheduler`."
         ) from None
 
+    # Prefect sends the current task along with each piece, and a step's task holds the workspace and its tickets.
+    flow_context = copy_context()
+
     def submit(function: Callable[[Any], Any], piece: Any) -> Any:
         job = parallel.Job(function, piece)
         if not as_tasks:
             return client.submit(parallel.Job.run, job, pure=False)
         from goldcase.flows.deployments import piece_task
 
-        return client.submit(piece_task, job, pure=False)
+        return flow_context.run(client.submit, piece_task, job, pure=False)
 
     def run(function: Callable[[Any], Any], pieces: Sequence[Any]) -> Iterator[Any]:
         futures = [submit(function, piece) for piece in pieces]

@@ -257,7 +257,7 @@ class Settings(Section):
     tools: list[Tool] = Field(default_factory=list)
     labelling: Labelling = Field(default_factory=Labelling)
     gate: Gate = Field(default_factory=Gate)
-    retention_days: int | None = Field(90, ge=0)
+    retention_days: int = Field(90, ge=0)
     schedule: str = "0 6 1 1,4,7,10 *"
     dask_scheduler: str | None = None
 

@@ -1,0 +1,23 @@
+"""python -m benchmarks [NAME...] [--data FOLDER] [--sizes N,N]. Results are printed and kept in .bench/results/."""
+
+import argparse
+import json
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.measuring import WORK
+
+NAMES = ("redaction", "overlap", "intents", "coverage", "simulation", "labelling", "formats", "limits", "scale", "commands")
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
+parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the public data that docs/benchmarks.md lists")
+parser.add_argument("--sizes", type=lambda text: [int(size) for size in text.split(",")], default=[5000, 100_000, 1_000_000])
+parser.add_argument("--seed", type=int, default=2027)
+options = parser.parse_args()
+options.data = options.data.resolve()
+(WORK / "results").mkdir(parents=True, exist_ok=True)
+for name in options.names or NAMES:
+    result = json.dumps(import_module(f"benchmarks.{name}").run(options), indent=1, default=float)
+    (WORK / "results" / f"{name}.json").write_text(result)
+    print(name, result, flush=True)
