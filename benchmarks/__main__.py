@@ -7,12 +7,27 @@ from pathlib import Path
 
 from benchmarks.measuring import WORK
 
-NAMES = ("redaction", "overlap", "intents", "coverage", "simulation", "labelling", "formats", "limits", "scale", "commands")
+NAMES = (
+    "redaction",
+    "overlap",
+    "intents",
+    "coverage",
+    "simulation",
+    "labelling",
+    "formats",
+    "limits",
+    "scale",
+    "commands",
+)
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
-parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the public data that docs/benchmarks.md lists")
-parser.add_argument("--sizes", type=lambda text: [int(size) for size in text.split(",")], default=[5000, 100_000, 1_000_000])
+parser.add_argument(
+    "--data", type=Path, default=Path("../shared/data"), help="the public data that docs/benchmarks.md lists"
+)
+parser.add_argument(
+    "--sizes", type=lambda text: [int(size) for size in text.split(",")], default=[5000, 100_000, 1_000_000]
+)
 parser.add_argument("--seed", type=int, default=2027)
 options = parser.parse_args()
 options.data = options.data.resolve()

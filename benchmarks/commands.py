@@ -14,11 +14,26 @@ from tests.helpers import edit
 
 def run(options):
     port, home = programs.free_port(), fresh("prefect")
-    server = ["env", f"PREFECT_HOME={home}", sys.executable, "-m", "prefect", "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui"]
+    server = [
+        "env",
+        f"PREFECT_HOME={home}",
+        sys.executable,
+        "-m",
+        "prefect",
+        "server",
+        "start",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        port,
+        "--no-ui",
+    ]
     results = {size: _time_all(size, options.seed) for size in options.sizes}
     with programs.running(server, port):
         for size in options.sizes[:2]:
-            results[size] |= _time_flows(size, options.seed, {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api", "PREFECT_HOME": str(home)})
+            results[size] |= _time_flows(
+                size, options.seed, {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api", "PREFECT_HOME": str(home)}
+            )
     return results
 
 
@@ -32,7 +47,10 @@ def _prepared(size, seed):
 
 
 def _next_quarter(sources, size, seed):
-    files.write_lines(sources / "quarter.jsonl", (ticket for ticket, _ in Inventor(seed + 1, 4 * size).tickets(size // 4, date(2027, 1, 1), 90, 10**7)))
+    files.write_lines(
+        sources / "quarter.jsonl",
+        (ticket for ticket, _ in Inventor(seed + 1, 4 * size).tickets(size // 4, date(2027, 1, 1), 90, 10**7)),
+    )
 
 
 def _time_flows(size, seed, environment):
@@ -40,7 +58,10 @@ def _time_flows(size, seed, environment):
     times = {"build, Prefect": measure("goldcase", "build", "--size", 600, cwd=folder, env=environment).seconds}
     edit(folder / "policy" / "support.md", "30 days", "60 days")
     _next_quarter(sources, size, seed)
-    return times | {f"{name}, Prefect": measure("goldcase", name, cwd=folder, env=environment).seconds for name in ("relabel", "resample")}
+    return times | {
+        f"{name}, Prefect": measure("goldcase", name, cwd=folder, env=environment).seconds
+        for name in ("relabel", "resample")
+    }
 
 
 def _time_all(size, seed):
@@ -57,7 +78,17 @@ def _time_all(size, seed):
     timed("build, nothing changed", "build")
     timed("build --dry-run", "build", "--dry-run", "--size", 700)
     ids = sorted(path.stem for path in folder.glob("sets/golden/cases/*.json"))
-    files.write_lines(folder.parent / "labels.jsonl", ({"case": case_id, "escalation": "either", "clauses": ["refunds/return-window" if number % 9 == 0 else "accounts/billing"]} for number, case_id in enumerate(ids)))
+    files.write_lines(
+        folder.parent / "labels.jsonl",
+        (
+            {
+                "case": case_id,
+                "escalation": "either",
+                "clauses": ["refunds/return-window" if number % 9 == 0 else "accounts/billing"],
+            }
+            for number, case_id in enumerate(ids)
+        ),
+    )
     timed("labels import", "labels", "import", "../labels.jsonl", "--labeller", "ana")
     timed("release")
     timed("replay", "replay", "--agent", "goldcase.demo.agents:production", "-o", "../run.jsonl")

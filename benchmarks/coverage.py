@@ -18,7 +18,9 @@ def _figures(sample, population, weights):
     intents = Counter(intent for intent, _, _ in sample)
     return {
         "cells covered": len({row[:2] for row in sample}),
-        "cases in the thinnest intent": min(intents[intent] for intent, count in Counter(row[0] for row in population).items() if count >= 10),
+        "cases in the thinnest intent": min(
+            intents[intent] for intent, count in Counter(row[0] for row in population).items() if count >= 10
+        ),
         "tail cases": sum(bool(kind) for _, _, kind in sample),
         "margin of error, points": 100 * worst_margin(weights),
     }
@@ -39,9 +41,19 @@ def run(options):
         entries = found.released("golden").cases
         described = filling.survey(found, tickets.pull_tickets(found, found.key()), found.settings.sampling, None, None)
         population = described.frame.select("intent", "state", "kind").rows()
-        rows = {"goldcase": [_figures([entry.stratum[:3] for entry in entries], population, [entry.weight for entry in entries])]}
-        for method, draw in (("random", lambda rows: random.sample(rows, SIZE)), ("proportional", lambda rows: _proportional(rows, random))):
+        rows = {
+            "goldcase": [
+                _figures([entry.stratum[:3] for entry in entries], population, [entry.weight for entry in entries])
+            ]
+        }
+        for method, draw in (
+            ("random", lambda rows: random.sample(rows, SIZE)),
+            ("proportional", lambda rows: _proportional(rows, random)),
+        ):
             rows[method] = [_figures(draw(population), population, [1] * SIZE) for _ in range(DRAWS)]
         results[name] = {"cells with tickets": len({row[:2] for row in population})}
-        results[name] |= {method: {figure: round(fmean(draw[figure] for draw in draws), 1) for figure in draws[0]} for method, draws in rows.items()}
+        results[name] |= {
+            method: {figure: round(fmean(draw[figure] for draw in draws), 1) for figure in draws[0]}
+            for method, draws in rows.items()
+        }
     return results

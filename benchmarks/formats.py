@@ -17,7 +17,17 @@ COLUMNS = ["id", "created_at", "subject", "email", "intent", "body"]
 
 
 def _write(folder, tickets):
-    rows = [[one["id"], one["created_at"], one["subject"], one["customer"]["email"], one["intent"], one["messages"][0]["body"]] for one in tickets]
+    rows = [
+        [
+            one["id"],
+            one["created_at"],
+            one["subject"],
+            one["customer"]["email"],
+            one["intent"],
+            one["messages"][0]["body"],
+        ]
+        for one in tickets
+    ]
     files.write_lines(folder / "tickets.jsonl", tickets)
     with (folder / "tickets.csv").open("w", newline="") as file:
         csv.writer(file).writerows([COLUMNS, *rows])
@@ -30,11 +40,35 @@ def _write(folder, tickets):
     with sqlite3.connect(folder / "tickets.db") as database:
         database.execute(f"create table tickets ({', '.join(COLUMNS)})")
         database.executemany("insert into tickets values (?, ?, ?, ?, ?, ?)", rows)
-    mail = "From x Wed Mar  4 09:15:00 2026\nMessage-ID: <{}@example.org>\nDate: {}\nSubject: {}\nFrom: {}\nTo: help@fernhollow.example\n\n{}\n\n"
-    files.write(folder / "tickets.mbox", "".join(mail.format(row[0], format_datetime(datetime.fromisoformat(row[1])), *row[2:4], row[5]) for row in rows))
+    mail = (
+        "From x Wed Mar  4 09:15:00 2026\nMessage-ID: <{}@example.org>\nDate: {}\nSubject: {}\nFrom: {}\nTo: "
+        "help@fernhollow.example\n\n{}\n\n"
+    )
+    files.write(
+        folder / "tickets.mbox",
+        "".join(
+            mail.format(row[0], format_datetime(datetime.fromisoformat(row[1])), *row[2:4], row[5]) for row in rows
+        ),
+    )
     zendesk = (
-        {"id": one["id"], "created_at": one["created_at"], "subject": one["subject"], "tags": [one["intent"]], "requester": one["customer"]}
-        | {"comments": [{"author_id": one["customer"]["id"] if message["role"] == "customer" else 1, "public": message["role"] != "note", "body": message["body"], "created_at": message["sent_at"]} for message in one["messages"]]}
+        {
+            "id": one["id"],
+            "created_at": one["created_at"],
+            "subject": one["subject"],
+            "tags": [one["intent"]],
+            "requester": one["customer"],
+        }
+        | {
+            "comments": [
+                {
+                    "author_id": one["customer"]["id"] if message["role"] == "customer" else 1,
+                    "public": message["role"] != "note",
+                    "body": message["body"],
+                    "created_at": message["sent_at"],
+                }
+                for message in one["messages"]
+            ]
+        }
         for one in tickets
     )
     files.write_lines(folder / "zendesk.json", zendesk)
@@ -51,5 +85,7 @@ def run(options):
             place = workspace("formats-workspace", folder / "tickets.csv" if path.suffix == ".db" else path)
             if path.suffix == ".db":
                 files.write(place / "goldcase.yaml", "sources: [{sql: {query: select * from tickets}}]\n")
-            results[size][path.name] = measure("goldcase", "build", "--dry-run", cwd=place, env={"GOLDCASE_SQL_URL": f"sqlite:///{path}"}).figures()
+            results[size][path.name] = measure(
+                "goldcase", "build", "--dry-run", cwd=place, env={"GOLDCASE_SQL_URL": f"sqlite:///{path}"}
+            ).figures()
     return results

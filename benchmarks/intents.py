@@ -21,10 +21,23 @@ def _read(path):
 def _assign(examples, test):
     folder = fresh("intents")
     rows = [*((text, None) for text, _ in test), *examples]
-    files.write_lines(folder / "t.jsonl", ({"id": number, "created_at": "2026-01-01", "intent": intent, "messages": [{"role": "customer", "body": text}]} for number, (text, intent) in enumerate(rows)))
+    files.write_lines(
+        folder / "t.jsonl",
+        (
+            {
+                "id": number,
+                "created_at": "2026-01-01",
+                "intent": intent,
+                "messages": [{"role": "customer", "body": text}],
+            }
+            for number, (text, intent) in enumerate(rows)
+        ),
+    )
     settings = Settings.model_validate({"sources": ["t.jsonl"]})
     pulled = pull.merge(pull.refresh(settings, folder, folder / "store"))
-    found = dict(intents.assign(pulled.frame, pulled, settings.intents, Groups()).frame.select("id", "intent").iter_rows())
+    found = dict(
+        intents.assign(pulled.frame, pulled, settings.intents, Groups()).frame.select("id", "intent").iter_rows()
+    )
     return [found[str(number)] for number in range(len(test))]
 
 

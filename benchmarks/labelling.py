@@ -27,7 +27,15 @@ def run(options):
     folder = workspace("labelling", data / "tickets.jsonl", "--policy", data / "policy")
     files.write(folder / "goldcase.yaml", (folder / "goldcase.yaml").read_text() + shop.settings_text())
     measure("goldcase", "build", "--size", CASES, cwd=folder)
-    with programs.running([BIN / "goldcase", "label", "--no-browser", "--labeller", "ana"], cwd=folder, stdout=subprocess.PIPE, text=True) as server, programs.browser() as browser:
+    with (
+        programs.running(
+            [BIN / "goldcase", "label", "--no-browser", "--labeller", "ana"],
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as server,
+        programs.browser() as browser,
+    ):
         page = browser.new_page()
         page.goto(server.stdout.readline().split()[-1])
         page.wait_for_selector("#form button")
@@ -38,9 +46,30 @@ def run(options):
         waits = page.evaluate("waits")
     ids = [path.stem for path in folder.glob("sets/golden/cases/*.json")]
     refund = {"tool": "refund", "args": {"order": "[ORDER_1]", "amount": 84.2}}
-    files.write_lines(folder.parent / "labels.jsonl", ({"case": case_id, "escalation": "resolve", "required_actions": [refund], "must_include": ["30 days"]} for case_id in ids))
-    measure("sh", "-c", "goldcase labels import ../labels.jsonl --labeller lead --adjudicate && goldcase release", cwd=folder)
-    files.write_lines(folder.parent / "run.jsonl", ({"case": case_id, "calls": [refund], "reply": "I have refunded $84.20 for [ORDER_1], as it came on March 3, within 30 days."} for case_id in ids))
+    files.write_lines(
+        folder.parent / "labels.jsonl",
+        (
+            {"case": case_id, "escalation": "resolve", "required_actions": [refund], "must_include": ["30 days"]}
+            for case_id in ids
+        ),
+    )
+    measure(
+        "sh",
+        "-c",
+        "goldcase labels import ../labels.jsonl --labeller lead --adjudicate && goldcase release",
+        cwd=folder,
+    )
+    files.write_lines(
+        folder.parent / "run.jsonl",
+        (
+            {
+                "case": case_id,
+                "calls": [refund],
+                "reply": "I have refunded $84.20 for [ORDER_1], as it came on March 3, within 30 days.",
+            }
+            for case_id in ids
+        ),
+    )
     scored = measure("goldcase", "score", "../run.jsonl", "--json", cwd=folder)
     return {
         "keys for two actions and an escalation": len(KEYS),

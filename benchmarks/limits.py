@@ -35,16 +35,30 @@ def _seconds(unit, size):
 
 def run(_):
     _seconds(UNITS["mail"], 1000)
-    results = {"seconds at 100 kB and 1 MB": {name: [_seconds(unit, size) for size in (10**5, 10**6)] for name, unit in UNITS.items()}}
+    results = {
+        "seconds at 100 kB and 1 MB": {
+            name: [_seconds(unit, size) for size in (10**5, 10**6)] for name, unit in UNITS.items()
+        }
+    }
     folder = fresh("limits")
     files.write_lines(folder / "long message.jsonl", [_ticket("x" * 30_000_000)])
     files.write_lines(folder / "long thread.jsonl", [_ticket("x") | {"messages": _ticket("x")["messages"] * 200_000}])
-    files.write(folder / "deep.jsonl", '{"id": 1, "created_at": "2026-01-01", "fixtures": ' + '{"a":' * 10**6 + "1" + "}" * (10**6 + 1))
-    files.write(folder / "deep.eml", "From: a@example.org\n" + "".join(f"Content-Type: multipart/mixed; boundary=b{depth}\n\n--b{depth}\n" for depth in range(10**5)))
-    files.write(folder / "bomb.csv.gz", gzip.compress(b"id,date,body\n" + b"\n" * 2**24) + gzip.compress(b" " * 2**24) * 600)
+    files.write(
+        folder / "deep.jsonl",
+        '{"id": 1, "created_at": "2026-01-01", "fixtures": ' + '{"a":' * 10**6 + "1" + "}" * (10**6 + 1),
+    )
+    files.write(
+        folder / "deep.eml",
+        "From: a@example.org\n"
+        + "".join(f"Content-Type: multipart/mixed; boundary=b{depth}\n\n--b{depth}\n" for depth in range(10**5)),
+    )
+    files.write(
+        folder / "bomb.csv.gz", gzip.compress(b"id,date,body\n" + b"\n" * 2**24) + gzip.compress(b" " * 2**24) * 600
+    )
     capped = ["timeout", "60", "prlimit", f"--data={4 * 2**30}", sys.executable, "-m", "goldcase", "redact"]
     results["refusals, under 4 GB and 60 s"] = {
-        path.name: (done := measure(*capped, path, "-o", folder.parent / "refused.jsonl", codes=(2,))).figures() | {"said": done.output.replace(str(folder), "")[:150]}
+        path.name: (done := measure(*capped, path, "-o", folder.parent / "refused.jsonl", codes=(2,))).figures()
+        | {"said": done.output.replace(str(folder), "")[:150]}
         for path in sorted(folder.iterdir())
     }
     return results

@@ -17,7 +17,11 @@ from goldcase.demo import shop
 CHECKOUT = Path(__file__).resolve().parent.parent
 WORK = CHECKOUT / ".bench"
 BIN = Path(sys.executable).parent
-ENVIRONMENT = {"GOLDCASE_KEY": "benchmark", "PYTHONPATH": str(CHECKOUT), "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+ENVIRONMENT = {
+    "GOLDCASE_KEY": "benchmark",
+    "PYTHONPATH": str(CHECKOUT),
+    "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+}
 
 
 class Measured(NamedTuple):
@@ -33,7 +37,13 @@ class Measured(NamedTuple):
 def measure(*command, cwd=CHECKOUT, codes=(0,), env=None):
     with tempfile.TemporaryFile("w+") as output:
         started, peak = time.perf_counter(), 0
-        process = psutil.Popen([str(part) for part in command], cwd=cwd, stdout=output, stderr=subprocess.STDOUT, env=os.environ | ENVIRONMENT | (env or {}))
+        process = psutil.Popen(
+            [str(part) for part in command],
+            cwd=cwd,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            env=os.environ | ENVIRONMENT | (env or {}),
+        )
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(one.memory_info().rss for one in (process, *process.children(recursive=True))))

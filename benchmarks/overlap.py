@@ -15,7 +15,9 @@ def run(options):
             target.writelines(rows.readlines(2**22) or [b""] * rows.seek(0))
 
     def ours(against):
-        return measure("goldcase", "overlap", folder / "tickets.jsonl", "--against", against, "-o", folder / "out.jsonl").figures()
+        return measure(
+            "goldcase", "overlap", folder / "tickets.jsonl", "--against", against, "-o", folder / "out.jsonl"
+        ).figures()
 
     results = {"corpus gigabytes": round(corpus.stat().st_size / 1e9, 2), "goldcase": ours(corpus)}
     for name in ("rensa", "datasketch"):

@@ -30,7 +30,9 @@ def _presidio():
     from presidio_analyzer import AnalyzerEngine
     from presidio_analyzer.nlp_engine import SpacyNlpEngine
 
-    analyzer = AnalyzerEngine(nlp_engine=SpacyNlpEngine([{"lang_code": "en", "model_name": str(store.spacy_folder(store.SPACY["en"]))}]))
+    analyzer = AnalyzerEngine(
+        nlp_engine=SpacyNlpEngine([{"lang_code": "en", "model_name": str(store.spacy_folder(store.SPACY["en"]))}])
+    )
 
     def redact(text):
         end = len(text)
@@ -39,7 +41,9 @@ def _presidio():
                 text, end = f"{text[: found.start]}[{found.entity_type}_1]{text[found.end :]}", found.start
         return text
 
-    return lambda ticket: ticket | {"messages": [message | {"body": redact(message["body"])} for message in ticket["messages"]]}
+    return lambda ticket: (
+        ticket | {"messages": [message | {"body": redact(message["body"])} for message in ticket["messages"]]}
+    )
 
 
 def _rensa_overlaps(texts, corpus):
@@ -85,8 +89,14 @@ def build(source, corpus, size):
     import polars as pl
 
     cell = ["intent", "plan"]
-    tickets = pl.read_ndjson(source).with_columns(plan=pl.col("state").struct.field("plan")).sample(fraction=1, shuffle=True, seed=0)
-    candidates = tickets.with_columns(turn=pl.int_range(pl.len()).over(cell)).sort("turn").head(2 * int(size)).to_dicts()
+    tickets = (
+        pl.read_ndjson(source)
+        .with_columns(plan=pl.col("state").struct.field("plan"))
+        .sample(fraction=1, shuffle=True, seed=0)
+    )
+    candidates = (
+        tickets.with_columns(turn=pl.int_range(pl.len()).over(cell)).sort("turn").head(2 * int(size)).to_dicts()
+    )
     overlapping = _rensa_overlaps([ticket["messages"][0]["body"] for ticket in candidates], corpus)
     redact = _presidio()
     Path("cases").mkdir()

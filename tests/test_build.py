@@ -213,7 +213,8 @@ def test_a_workspace_inside_a_repository(tmp_path):
 def test_a_build_opens_no_connection(built):
     guard = (
         "import os, sys\n"
-        "sys.addaudithook(lambda event, _: os._exit(99) if event in ('socket.connect', 'socket.getaddrinfo', 'socket.sendto') else None)\n"
+        "sys.addaudithook(lambda event, _: os._exit(99) if event in ('socket.connect', 'socket.getaddrinfo', "
+        "'socket.sendto') else None)\n"
         "from goldcase.cli import main; main()"
     )
     assert (

@@ -70,7 +70,10 @@ def test_a_dask_run_gives_the_same_bytes_even_when_a_worker_dies(tmp_path, clust
     shell(tmp_path, "cp", "-r", local, remote)
     goldcase(local, "build", "--size", 40)
     edit(remote / "goldcase.yaml", "format: 1", f"format: 1\ndask_scheduler: {address}")
-    driver = "from goldcase.sources import inputs; from goldcase.redaction import redactor; inputs.RANGE_BYTES = 100_000; redactor.TICKETS_PER_BATCH = 5; from goldcase.cli import main; main()"
+    driver = (
+        "from goldcase.sources import inputs; from goldcase.redaction import redactor; inputs.RANGE_BYTES = 100_000; "
+        "redactor.TICKETS_PER_BATCH = 5; from goldcase.cli import main; main()"
+    )
     with subprocess.Popen(
         [sys.executable, "-c", driver, "build", "--size", "40"],
         cwd=remote,

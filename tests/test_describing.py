@@ -10,7 +10,10 @@ from goldcase.sources import pull
 from tests.helpers import invented, ticket, write_lines
 
 FOOTER = "This email is confidential and may be privileged. Misuse is illegal and may lead to legal action."
-FORWARD = "Look.\n\n---------- Forwarded message ---------\nFrom: a@example.org\nTo: b@example.org, c@example.org\n\nIt leaks."
+FORWARD = (
+    "Look.\n\n---------- Forwarded message ---------\nFrom: a@example.org\nTo: b@example.org, c@example.org\n\nIt "
+    "leaks."
+)
 
 
 def described(folder, tickets, groups=None, **more):

@@ -190,7 +190,10 @@ def agent(case, tools):
     with smtplib.SMTP("127.0.0.1", 1) as server:
         server.sendmail("a", "b", f"{datetime.datetime.now(datetime.UTC):%Y-%m-%d %H:%M} {total}")
 """
-COMMAND = 'import json, os; input(); print(json.dumps({"tool": "get_order", "args": {}}), flush=True); print(json.dumps({"reply": os.environ["GOLDCASE_NOW"] + input()}))'
+COMMAND = (
+    'import json, os; input(); print(json.dumps({"tool": "get_order", "args": {}}), flush=True); '
+    'print(json.dumps({"reply": os.environ["GOLDCASE_NOW"] + input()}))'
+)
 
 
 def test_replay(tmp_path):

@@ -287,7 +287,8 @@ def test_sql(tmp_path, monkeypatch, database):
 
         execute("create table tickets (id integer, created_at timestamp, updated_at timestamp, body text)")
         execute(
-            "insert into tickets values (1, '2026-01-01 09:00:00', '2026-01-01 09:00:00', 'old'), (2, '2026-03-04 09:00:00', '2026-03-04 09:00:00', 'second')"
+            "insert into tickets values (1, '2026-01-01 09:00:00', '2026-01-01 09:00:00', 'old'), (2, '2026-03-04 "
+            "09:00:00', '2026-03-04 09:00:00', 'second')"
         )
         source = {"sql": {"query": "select * from tickets where updated_at >= :since"}}
         assert len(pulled(tmp_path, source).frame) == 2

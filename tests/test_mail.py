@@ -106,12 +106,14 @@ def test_html_keeps_quotes_and_link_targets():
             "Still broken.",
         ),
         (
-            "Cancel it.\n\nFrom: Shop [mailto:help@example.com]\nTo: Varnock, Ilse\nSubject: Refund\n\nWe can refund you.",
+            "Cancel it.\n\nFrom: Shop [mailto:help@example.com]\nTo: Varnock, Ilse\nSubject: Refund\n\nWe can refund "
+            "you.",
             "Cancel it.",
         ),
         ("On 3 Mar 2026, Shop <h@example.com> wrote:\n> Which size?\nLarge.", "Large."),
         (
-            "It leaks.\n\nThanks,\nPia\nAcme Ltd\n\nThis email is confidential and may be privileged. We will take legal action.",
+            "It leaks.\n\nThanks,\nPia\nAcme Ltd\n\nThis email is confidential and may be privileged. We will take "
+            "legal action.",
             "It leaks.",
         ),
         (

@@ -8,12 +8,17 @@ from goldcase.sources import inputs
 from tests.helpers import cases, goldcase, invented, read_lines, ticket, write_lines
 
 REQUEST = (
-    "The walnut side table that I ordered from Odile in March turned up with a cracked leg, and the driver would not take "
-    "it back. I have already bought another one elsewhere, so I would rather have my money than a replacement. Could you "
+    "The walnut side table that I ordered from Odile in March turned up with a cracked leg, and the driver would not "
+    "take "
+    "it back. I have already bought another one elsewhere, so I would rather have my money than a replacement. Could "
+    "you "
     "also tell me whether the broken one needs returning, since I have no way of carrying it to the post office?"
 )
 SHORT = "My kettle whistles even when the water is stone cold, why?"
-FOOTER = "Fernhollow has made honest furniture from well-managed forests since 1987, and plants two trees for every table sold. Visit the showroom."
+FOOTER = (
+    "Fernhollow has made honest furniture from well-managed forests since 1987, and plants two trees for every table "
+    "sold. Visit the showroom."
+)
 JAPANESE = "先月注文したクルミのサイドテーブルが脚の割れた状態で届きました。交換ではなく返金をお願いしたいのですが可能でしょうか。"
 
 
@@ -65,7 +70,8 @@ def test_copies_are_found_and_cited(tmp_path, body, row):
         (
             REQUEST,
             chat(
-                "The oak table that I ordered in May turned up with a scratch. Could you tell me whether it needs returning?"
+                "The oak table that I ordered in May turned up with a scratch. Could you tell me whether it needs "
+                "returning?"
             ),
         ),
         ("Thanks", chat("Thanks")),

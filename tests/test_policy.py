@@ -6,7 +6,10 @@ from goldcase.schemas.label import Label
 from goldcase.versioning import policy
 from goldcase.versioning.policy_changes import Changes
 
-WINDOW = "### Return window\n\nItems can be returned within 14 days of delivery, by Parcelco, for a full refund of what was paid.\n\n"
+WINDOW = (
+    "### Return window\n\nItems can be returned within 14 days of delivery, by Parcelco, for a full refund of what "
+    "was paid.\n\n"
+)
 DAMAGED = "### Damaged\n\nOutside the return window, replace the item.\n\n"
 ACCOUNTS = (
     "## Accounts\n\n### Cooling off\n\nA member may leave within 14 days.\n\n### Signing in\n\nSend a reset link.\n\n"

@@ -152,7 +152,8 @@ def test_every_form_of_a_known_name_goes(body, expected):
 def test_a_name_that_is_also_a_word():
     body = "Will you refund it by May 3? I will wait, as it may come in May.\n\nThanks,\nWill\n(and my wife May agrees)"
     assert text(body, customer={"name": "Will Ashdown"}, to=["May Ashdown <m@example.org>"]) == (
-        "Will you refund it by May 3? I will wait, as it may come in May.\n\nThanks,\n[PERSON_2]\n(and my wife [PERSON_1] agrees)"
+        "Will you refund it by May 3? I will wait, as it may come in May.\n\nThanks,\n[PERSON_2]\n(and my wife "
+        "[PERSON_1] agrees)"
     )
 
 
@@ -178,12 +179,14 @@ def test_quoted_headers_lose_the_name_alone(quoted):
     ("body", "gone", "kept"),
     [
         (
-            "Guten Tag,\n\nmein Kollege Jörg Lindqvist wartet seit 14 Tagen auf die Lieferung in die Gartenstraße 12, 10115 Berlin.",
+            "Guten Tag,\n\nmein Kollege Jörg Lindqvist wartet seit 14 Tagen auf die Lieferung in die Gartenstraße 12, "
+            "10115 Berlin.",
             "Jörg|Lindqvist|Gartenstraße|10115",
             "seit 14 Tagen auf die Lieferung",
         ),
         (
-            "Bonjour,\n\nma voisine Maëlle Duverger attend toujours le colis au 12 rue des Lilas, 75011 Paris depuis trois semaines.",
+            "Bonjour,\n\nma voisine Maëlle Duverger attend toujours le colis au 12 rue des Lilas, 75011 Paris depuis "
+            "trois semaines.",
             "Maëlle|Duverger|Lilas|75011",
             "attend toujours le colis",
         ),

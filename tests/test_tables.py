@@ -215,7 +215,10 @@ def test_limits(tmp_path):
     ),
 )
 def test_damaged_files_are_read_or_refused_but_never_crash(tmp_path_factory, name, damage):
-    mail = b"From x Wed Mar  4 09:15:00 2026\nFrom: A <a@example.org>\nDate: Wed, 4 Mar 2026 09:15:00 +0000\nContent-Type: text/html; charset=utf-8\n\n<p>Hi</p>\n"
+    mail = (
+        b"From x Wed Mar  4 09:15:00 2026\nFrom: A <a@example.org>\nDate: Wed, 4 Mar 2026 09:15:00 +0000\n"
+        b"Content-Type: text/html; charset=utf-8\n\n<p>Hi</p>\n"
+    )
     content = bytearray(
         {
             "t.csv": CLEAN.encode(),

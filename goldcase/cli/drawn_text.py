@@ -41,7 +41,8 @@ def dry_run(report: Report) -> None:
     coverage(report["coverage"])
     notes(report["notes"])
     say(
-        f"Labelling the new cases would take about {report['labelling_hours']:g} hours. Nothing was redacted or released."
+        f"Labelling the new cases would take about {report['labelling_hours']:g} hours. Nothing was redacted or "
+        "released."
     )
 
 
@@ -85,13 +86,15 @@ def relabel(report: Report) -> None:
 
 def receipt(report: Report) -> None:
     say(
-        f"Deleted {report['files']} files of {len(report['cases'])} cases from {', '.join(report['versions']) or 'no released version'}."
+        f"Deleted {report['files']} files of {len(report['cases'])} cases from "
+        f"{', '.join(report['versions']) or 'no released version'}."
     )
     for name, count in report["deleted_on_remotes"].items():
         say(f"Deleted {count} files on the DVC remote `{name}`.")
     if "labels" in report:
         say(
-            f"Deleted {report['labels']} label records and {report['local_tickets']} local tickets. New versions: {', '.join(report['released']) or 'none'}."
+            f"Deleted {report['labels']} label records and {report['local_tickets']} local tickets. New versions: "
+            f"{', '.join(report['released']) or 'none'}."
         )
     say("Out of reach from here:\n" + "\n".join(f"  - {place}" for place in report["not_reached"]))
     say(f"Receipt: {report['receipt']}")

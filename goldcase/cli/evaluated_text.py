@@ -24,7 +24,8 @@ def score(report: Report) -> None:
         ([name, *counts.values(), _rate(counts)] for name, counts in report["dimensions"].items()),
     )
     say(
-        f"\nEscalation: precision {percent(report['escalation']['precision'])}, recall {percent(report['escalation']['recall'])}"
+        f"\nEscalation: precision {percent(report['escalation']['precision'])}, recall "
+        f"{percent(report['escalation']['recall'])}"
     )
     if any(report["citations"].values()):
         say(f"Sources: {_left_out(report['citations'])}")
@@ -45,8 +46,10 @@ def score(report: Report) -> None:
     say(f"\nPass rate on the set, which favours hard cases: {percent(report['pass_rate'])}")
     if estimate := report["production"]:
         say(
-            f"Production estimate: {estimate['rate']:.1%} (95% interval {estimate['low']:.1%} to {estimate['high']:.1%}) "
-            f"for tickets from {estimate['from']} to {estimate['to']}; {estimate['not_covered']:.1%} of them are not covered"
+            f"Production estimate: {estimate['rate']:.1%} (95% interval {estimate['low']:.1%} to "
+            f"{estimate['high']:.1%}) "
+            f"for tickets from {estimate['from']} to {estimate['to']}; {estimate['not_covered']:.1%} of them are not "
+            "covered"
         )
     if report["flaky"]:
         say(f"Repeats disagree on: {', '.join(report['flaky'][:20])}")
@@ -68,7 +71,8 @@ def gate(report: Report, *, markdown: bool = False, most: int = 40) -> None:
 
     change = report["difference"]
     heading(
-        f"Gate {'passed' if report['passed'] else 'FAILED'}: {report['compared']} cases compared; left out: {_left_out(report['left_out'])}",
+        f"Gate {'passed' if report['passed'] else 'FAILED'}: {report['compared']} cases compared; left out: "
+        f"{_left_out(report['left_out'])}",
         2,
     )
     if change:
@@ -95,15 +99,19 @@ def story(report: Report) -> None:
     drawn_text.funnel(report["release"]["funnel"])
     drawn_text.coverage(report["release"]["coverage"])
     say(
-        f"Released {report['release']['version']} with policy {report['release']['policy']}, labelled from the generator's own answers."
+        f"Released {report['release']['version']} with policy {report['release']['policy']}, labelled from the "
+        "generator's own answers."
     )
     say(
-        "\nTwo rule-based agents were replayed on it: the one in production, and a candidate that handles more requests."
+        "\nTwo rule-based agents were replayed on it: the one in production, and a candidate that handles more "
+        "requests."
     )
     gate(report["gate"], most=4)
     say(
-        "\nThe average rose, and the gate still stops the candidate: it quotes the old return window and skips an approval."
+        "\nThe average rose, and the gate still stops the candidate: it quotes the old return window and skips an "
+        "approval."
     )
     say(
-        f"Next: cd {report['workspace']}, then `goldcase label`, `goldcase report` or `goldcase score {report['runs'][1]}`."
+        f"Next: cd {report['workspace']}, then `goldcase label`, `goldcase report` or `goldcase score "
+        f"{report['runs'][1]}`."
     )

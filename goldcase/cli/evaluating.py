@@ -57,7 +57,8 @@ def replay(
         report,
         as_json,
         lambda done: say(
-            f"Ran {done['ran']} attempts on {done['version']} and kept {done['kept']}; {done['errors']} crashed or timed out.\nNext: goldcase score {output}"
+            f"Ran {done['ran']} attempts on {done['version']} and kept {done['kept']}; {done['errors']} crashed or "
+            f"timed out.\nNext: goldcase score {output}"
         ),
     )
 

@@ -31,7 +31,8 @@ def label(
     if pack:
         path, count = page.write_pack(workspace, set_name, pack, output)
         say(
-            f"Wrote {count} cases to {path}. It opens in any browser; read the file that it saves with `goldcase labels import`."
+            f"Wrote {count} cases to {path}. It opens in any browser; read the file that it saves with `goldcase "
+            "labels import`."
         )
     else:
         server.serve(workspace, set_name, labeller, port, open_browser=browser)
@@ -52,7 +53,8 @@ def import_labels(
     def render(report: dict[str, Any]) -> None:
         notes(report["skipped"])
         say(
-            f"Stored {report['labels']} labels and {report['reviews']} reviews; {report['unchanged']} were there already."
+            f"Stored {report['labels']} labels and {report['reviews']} reviews; {report['unchanged']} were there "
+            "already."
         )
         say("Next: `goldcase release` puts them in a version.")
 

@@ -35,7 +35,8 @@ def redact(
             table(columns, ([finding.get(name) for name in columns] for finding in report["findings"]))
         notes(report["notes"])
         say(
-            f"Redacted {report['tickets']:,} tickets into {output}, with {sum(report['replaced'].values()):,} replacements."
+            f"Redacted {report['tickets']:,} tickets into {output}, with {sum(report['replaced'].values()):,} "
+            "replacements."
         )
 
     report = standalone.redact(
@@ -66,7 +67,8 @@ def overlap(
     def render(report: dict[str, Any]) -> None:
         notes(report["notes"])
         say(
-            f"{report['overlapping']:,} of {report['sought']:,} overlap the {report['rows']:,} rows of the corpus. See {output}."
+            f"{report['overlapping']:,} of {report['sought']:,} overlap the {report['rows']:,} rows of the corpus. "
+            f"See {output}."
         )
 
     report = standalone.overlap(

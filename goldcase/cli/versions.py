@@ -168,7 +168,8 @@ def pull(as_json: Json = False) -> None:
     def render(report: dict[str, Any]) -> None:
         say(f"Downloaded {report['downloaded']} files. Now at {', '.join(report['versions']) or 'no version'}.")
         notes(
-            f"A colleague released {tag} first, so yours is now under unshared/. Run `goldcase release` for your labels."
+            f"A colleague released {tag} first, so yours is now under unshared/. Run `goldcase release` for your "
+            "labels."
             for tag in report["set_aside"]
         )
 

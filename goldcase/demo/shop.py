@@ -13,7 +13,10 @@ from goldcase.schemas.ticket import Ticket
 
 NAME = "Fernhollow"
 PLANTED_SHARE = 0.04
-SYSTEM = "You answer mail for Fernhollow, a furniture shop. Be brief and kind, look orders up before you answer, and follow the policy."
+SYSTEM = (
+    "You answer mail for Fernhollow, a furniture shop. Be brief and kind, look orders up before you answer, and "
+    "follow the policy."
+)
 
 
 def settings_text() -> str:

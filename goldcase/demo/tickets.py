@@ -162,8 +162,10 @@ class Inventor:
         if style > 0.98:
             subject, other = f"Fwd: {subject}", details["other"]
             parts.append(
-                f"---------- Forwarded message ---------\nFrom: {other} <{anyascii(other).split()[-1].lower()}@example.net>\n"
-                f"To: {details['name']} <{details['email']}>\nCc: {self._name(random.randrange(10**6))} <family{random.randrange(99)}@example.org>\n\n"
+                f"---------- Forwarded message ---------\nFrom: {other} "
+                f"<{anyascii(other).split()[-1].lower()}@example.net>\n"
+                f"To: {details['name']} <{details['email']}>\nCc: {self._name(random.randrange(10**6))} "
+                f"<family{random.randrange(99)}@example.org>\n\n"
                 f"{details['name'].split()[0]}, could you take this up with the shop?\n{other.split()[0]}"
             )
         return subject, "\n\n".join(filter(None, parts)), twists
@@ -176,7 +178,10 @@ class Inventor:
             return f"{name.split()[0]}\n\nSent from my iPhone"
         if style < 0.85:
             return f"{self.say(phrases.CLOSING)}\n{name}\n{details['phone']}"
-        block = f"{name}\n{self.say(phrases.JOB)}\n{self._random.choice(self._firms)}\n{details['address']}\nTel: {details['phone']}"
+        block = (
+            f"{name}\n{self.say(phrases.JOB)}\n{self._random.choice(self._firms)}\n{details['address']}\nTel: "
+            f"{details['phone']}"
+        )
         return f"{self.say(phrases.CLOSING)}\n\n{block}" + f"\n\n{phrases.FOOTER}" * (style > 0.94)
 
     def _thread(self, body: str, details: dict[str, str], moment: datetime) -> list[Message]:

@@ -30,7 +30,8 @@ def export(
     opened = open_version(workspace, set_name, version, surrogates=surrogates)
     cases, name = opened.cases, opened.manifest.set
     notes = [
-        f"{len(opened.purged)} cases have been purged from this version since its release: {', '.join(opened.purged[:10])}."
+        f"{len(opened.purged)} cases have been purged from this version since its release: "
+        f"{', '.join(opened.purged[:10])}."
     ] * bool(opened.purged)
     usable = [case for case in cases if case["label"] and not case["stale"]]
     if form in _GRADED and len(usable) < len(cases):

@@ -116,7 +116,10 @@ def _intent_failures(candidate: ScoredRun, pairs: list[tuple[Scored, Scored]], s
         ]
         floor = settings.floors.get(intent, settings.floors.get("*", 0))
         if compared[intent] < settings.min_scored_share * size:
-            detail = f"only {compared[intent]} of {size} cases could be compared; label the rest, release, and replay both agents"
+            detail = (
+                f"only {compared[intent]} of {size} cases could be compared; label the rest, release, and replay both "
+                "agents"
+            )
             failures.append({"rule": "too few cases scored", "case": None, "intent": intent, "detail": detail})
         if shares and statistics.fmean(shares) < floor:
             failures.append(

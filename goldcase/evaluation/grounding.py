@@ -9,9 +9,13 @@ from goldcase.schemas.tokens import TOKEN, without_forms
 from goldcase.versioning.policy_changes import shown, values_in
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
-_MONTH = r"(Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b"
+_MONTH = (
+    r"(Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?"
+    r"|Nov(?:ember)?|Dec(?:ember)?)\b"
+)
 _DATE = re.compile(
-    rf"\b\d{{4}}-(\d\d)-(\d\d)|\b(\d\d?)(?:st|nd|rd|th)? (?:of )?(?i:{_MONTH})|\b(?i:{_MONTH})\.? (\d\d?)(?:st|nd|rd|th)?\b|\b(\d\d?)[/.](\d\d?)[/.]\d{{2,4}}\b"
+    rf"\b\d{{4}}-(\d\d)-(\d\d)|\b(\d\d?)(?:st|nd|rd|th)? (?:of )?(?i:{_MONTH})|\b(?i:{_MONTH})\.? (\d\d?)(?:st|nd|rd"
+    rf"|th)?\b|\b(\d\d?)[/.](\d\d?)[/.]\d{{2,4}}\b"
 )
 _ID = re.compile(r"(?<![\w$€£.,])(?=[\w-]*\d{4})[A-Za-z\d][\w-]{5,}(?![.,]\d)")
 _DAYS = {"day": 1, "week": 7}

@@ -7,7 +7,10 @@ from typing import Any
 from goldcase.schemas.documents import map_strings
 from goldcase.schemas.tokens import TOKEN
 
-_GIVEN = "Alder Briony Corin Della Emric Fenna Garrick Hollis Isolde Jory Kestrel Linnea Merrin Nevan Orla Perrin Quilla Rowan Sorrel Tamsin".split()
+_GIVEN = (
+    "Alder Briony Corin Della Emric Fenna Garrick Hollis Isolde Jory Kestrel Linnea Merrin Nevan Orla Perrin Quilla "
+    "Rowan Sorrel Tamsin"
+).split()
 _STEMS = "Ash Bram Cold Dun Elder Fal Glen Harrow Ivel Kel Lark Mor Nether Ost Pen Quen Rush Stan Thorn Wyn".split()
 _ENDS = "brindle quist vane thwick mereby ossory fallow".split()
 _AREAS = (202, 212, 213, 303, 312, 404, 415, 503, 617, 702)

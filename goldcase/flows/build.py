@@ -42,7 +42,8 @@ def build(
             draft = _fill(workspace, set_name, draft, key, pulled, sampling, as_of)
         elif size and size < drawn(draft.manifest):
             notes.append(
-                f"The set already has {drawn(draft.manifest)} cases, and a build never removes any. Use --set to start a smaller one."
+                f"The set already has {drawn(draft.manifest)} cases, and a build never removes any. Use --set to "
+                "start a smaller one."
             )
         if sampling.preset == "smoke":
             _add_severe_incidents(workspace, draft)
@@ -95,11 +96,13 @@ def source_notes(pulled: Pulled, key: Key, manifest: Manifest | None) -> list[st
     deleted = entries.keys() & set(map(key.case_id, pulled.deleted))
     if edited:
         notes.append(
-            f"The tickets of {len(edited)} cases were edited after they were drawn; the cases stay as released: {', '.join(sorted(edited)[:10])}."
+            f"The tickets of {len(edited)} cases were edited after they were drawn; the cases stay as released: "
+            f"{', '.join(sorted(edited)[:10])}."
         )
     if deleted:
         notes.append(
-            f"The tickets of {len(deleted)} cases were deleted in the helpdesk. If on request, run `goldcase forget` on: {', '.join(sorted(deleted))}."
+            f"The tickets of {len(deleted)} cases were deleted in the helpdesk. If on request, run `goldcase forget` "
+            f"on: {', '.join(sorted(deleted))}."
         )
     return notes
 
@@ -141,16 +144,19 @@ def _fill(
     manifest.size, manifest.vacancies = size, []
     if not manifest.cases:
         raise CheckFailed(
-            f"No ticket could become a case: {', '.join(f'{count} {why}' for why, count in manifest.funnel.passed_over.items())}."
+            "No ticket could become a case: "
+            f"{', '.join(f'{count} {why}' for why, count in manifest.funnel.passed_over.items())}."
         )
     if drawn(manifest) < size:
         notes.append(
-            f"You asked for {size} cases, and only {drawn(manifest)} tickets are eligible, distinct and outside the training corpus."
+            f"You asked for {size} cases, and only {drawn(manifest)} tickets are eligible, distinct and outside the "
+            "training corpus."
         )
     hard = sum(bool(entry.kind) for entry in manifest.cases if not entry.pinned)
     if hard < sampling.tail_share * drawn(manifest) - 1:
         notes.append(
-            f"Only {hard} cases are hard ones, short of {sampling.tail_share:.0%}: the tickets hold no more that can be used. `sampling.tail_rules` adds your own kinds."
+            f"Only {hard} cases are hard ones, short of {sampling.tail_share:.0%}: the tickets hold no more that can "
+            "be used. `sampling.tail_rules` adds your own kinds."
         )
     manifest.notes += notes
     return draft

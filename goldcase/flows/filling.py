@@ -278,6 +278,8 @@ def _twin_text(query: Query, subject: str) -> str:
 def _check_replacements(leaked: int, size: int) -> None:
     if leaked > MOST_REPLACED * size:
         raise CheckFailed(
-            f"{leaked} cases failed the leak check twice, which is over {MOST_REPLACED:.0%} of the set, so nothing was released. "
-            "Look at a few tickets with `goldcase redact --explain`, and add `redaction.patterns` or `redaction.keep` for what you see."
+            f"{leaked} cases failed the leak check twice, which is over {MOST_REPLACED:.0%} of the set, so nothing "
+            "was released. "
+            "Look at a few tickets with `goldcase redact --explain`, and add `redaction.patterns` or `redaction.keep` "
+            "for what you see."
         )

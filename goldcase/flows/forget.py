@@ -35,7 +35,8 @@ def forget(workspace: Workspace, who: str, *, confirmed: bool) -> dict[str, Any]
             raise CheckFailed(f"Nothing matched: no case and no ticket on this machine has that address or id.{gap}")
         if not confirmed:
             raise BadInput(
-                f"{erasure.announce(purge)}\nIt also deletes their labels and {local} tickets from the local copy, and bars them from later draws.\nRun it again with --yes."
+                f"{erasure.announce(purge)}\nIt also deletes their labels and {local} tickets from the local copy, "
+                "and bars them from later draws.\nRun it again with --yes."
             )
         workspace.record_erasure(found | Erased(files=purge.files))
         labels = clean_up(workspace)

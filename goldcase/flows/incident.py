@@ -42,7 +42,8 @@ def add(
             )[0]
         ):
             raise BadInput(
-                f"The incident, class and intent are kept in git, and one of them {'holds an address' if '@' in ''.join(named) else f'was refused: {problem}'}."
+                "The incident, class and intent are kept in git, and one of them "
+                f"{'holds an address' if '@' in ''.join(named) else f'was refused: {problem}'}."
             )
         pulled, ticket_id = _pulled_with(workspace, key, ticket)
         case_id = key.case_id(ticket_id)
@@ -64,7 +65,8 @@ def add(
                 raise CheckFailed(f"The ticket cannot become a case: {made}.")
             if hit := filler.overlapping(queries.for_tickets([pick.ticket]), manifest).get(ticket_id):
                 notes.append(
-                    f"The ticket is in the training corpus ({hit.file}, row {hit.row}), so passing it shows less than it would."
+                    f"The ticket is in the training corpus ({hit.file}, row {hit.row}), so passing it shows less than "
+                    "it would."
                 )
             made.pinned = incident
             manifest.cases = sorted([*manifest.cases, made], key=lambda entry: entry.id)
@@ -81,7 +83,8 @@ def _pulled_with(workspace: Workspace, key: Key, ticket: str) -> tuple[Pulled, s
         pulled = tickets.pull_tickets(workspace, key)
         if not (pulled.frame["id"] == ticket).any():
             raise BadInput(
-                "No usable ticket has that id, and no file has that name. Refresh the export, or save the ticket as JSON or .eml."
+                "No usable ticket has that id, and no file has that name. Refresh the export, or save the ticket as "
+                "JSON or .eml."
             )
         return pulled, ticket
     found = list(reader.read_paths([ticket], Source(path=ticket), workspace.settings.company, []))

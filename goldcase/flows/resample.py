@@ -63,7 +63,8 @@ def resample(
         manifest.vacancies = manifest.vacancies[len(added) :]
         if len(rotated) < quota:
             notes.append(
-                f"Only {len(rotated)} of {quota} cases were rotated: there were no more new tickets to take their place."
+                f"Only {len(rotated)} of {quota} cases were rotated: there were no more new tickets to take their "
+                "place."
             )
         settling.retire(manifest, {entry.id: f"oldest, rotated out in {rotation.quarter(until)}" for entry in rotated})
         rotation.move_on(manifest, until, rotated)

@@ -42,7 +42,8 @@ def serve(workspace: Workspace, set_name: str, port: int) -> None:
         for deployment in deployments:
             deployment.apply()
         progress.notice(
-            f"Serving build, resample ({workspace.settings.schedule}, UTC) and relabel as `{name}` on {url.removesuffix('/api')}. Stop with Ctrl-C."
+            f"Serving build, resample ({workspace.settings.schedule}, UTC) and relabel as `{name}` on "
+            f"{url.removesuffix('/api')}. Stop with Ctrl-C."
         )
         manifest = workspace.released(set_name)
         if manifest and last_due.date() > manifest.sampled_through:
@@ -112,7 +113,8 @@ def _server(workspace: Workspace, port: int) -> Iterator[str]:
     with socket.socket() as probe:
         if not probe.connect_ex(("127.0.0.1", port)):
             raise BadInput(
-                f"Port {port} is in use. Choose another with --port, or set PREFECT_API_URL if that is your Prefect server."
+                f"Port {port} is in use. Choose another with --port, or set PREFECT_API_URL if that is your Prefect "
+                "server."
             )
     os.environ["PREFECT_HOME"] = str(workspace.private / "prefect")
     url = f"http://127.0.0.1:{port}/api"

@@ -22,7 +22,8 @@ def starting_point(workspace: Workspace, set_name: str, *, hold: bool) -> Draft 
     """A draft that is held for review is released by `release` alone, never in passing."""
     if not hold and workspace.held_draft(set_name):
         raise CheckFailed(
-            f"A draft of `{set_name}` is waiting for review. Release it with `goldcase release`, or drop it with `goldcase release --discard`."
+            f"A draft of `{set_name}` is waiting for review. Release it with `goldcase release`, or drop it with "
+            "`goldcase release --discard`."
         )
     return workspace.latest(set_name)
 
@@ -86,7 +87,8 @@ def _corrected(
     fixed, fixed_evidence, replacements, lost = edits.apply(pending, case, evidence)
     if lost and not any(record.type == "approve" and record.at > lost[-1].at for record in records):
         raise CheckFailed(
-            f"A redaction fix for case {entry.id} no longer fits its text. Look at the case in `goldcase label`, fix it again if need be, and approve it."
+            f"A redaction fix for case {entry.id} no longer fits its text. Look at the case in `goldcase label`, fix "
+            "it again if need be, and approve it."
         )
     if replacements:
         draft.leaky.add(entry.id)
@@ -119,7 +121,8 @@ def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge
     purge = erasure.leaky_copies(workspace, draft)
     if purge.files and not may_purge:
         raise BadInput(
-            f"{erasure.announce(purge)}\nThose copies hold a value that has since been redacted. Run `goldcase release --yes` to delete them and release."
+            f"{erasure.announce(purge)}\nThose copies hold a value that has since been redacted. Run `goldcase "
+            "release --yes` to delete them and release."
         )
     if purge.files:
         erasure.record_leaks(workspace, draft, purge)

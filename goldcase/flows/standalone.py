@@ -56,7 +56,8 @@ def redact(paths: list[str], template: Source, output: Path, settings: Settings,
         files.write_lines(output, redacted())
     notes = _skipped(skipped)
     notes += [
-        f"{foreign.total()} tickets are in a language without a model ({', '.join(foreign)}), so their text is withheld whole."
+        f"{foreign.total()} tickets are in a language without a model ({', '.join(foreign)}), so their text is "
+        "withheld whole."
     ] * bool(foreign)
     notes += [f"{tally['leaky']} tickets failed the leak check twice and were not written."] * bool(tally["leaky"])
     return {

@@ -84,7 +84,8 @@ class Checker:
                     (kind for kind, value in found if not value or "@" in value or _words(value) - known[number]), None
                 ):
                     verdicts[number] = (
-                        f"it seems to hold personal data ({kind.lower().replace('_', ' ')}). Use the case's token instead, "
+                        f"it seems to hold personal data ({kind.lower().replace('_', ' ')}). Use the case's token "
+                        "instead, "
                         "or add the word to `redaction.keep` if it is not personal"
                     )
         return verdicts

@@ -27,7 +27,10 @@ def render(boot: dict[str, Any]) -> bytes:
     allowed = [
         f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'" for text in (script, style)
     ]
-    policy = f"default-src 'none'; script-src {allowed[0]}; style-src {allowed[1]}; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'"
+    policy = (
+        f"default-src 'none'; script-src {allowed[0]}; style-src {allowed[1]}; img-src data:; connect-src 'self'; "
+        "base-uri 'none'; form-action 'none'"
+    )
     data = orjson.dumps(boot).decode().replace("<", "\\u003c")
     return (
         Template(web.joinpath("page.html").read_text())

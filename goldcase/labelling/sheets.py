@@ -192,7 +192,8 @@ def _from_row(record: dict[str, Any], where: str, place: str) -> list[Submission
         label = _label_from(cells)
     except ValueError:
         raise BadInput(
-            f"{where}: write each action on its own line, as `tool name=value`, with quotes around a value that has spaces."
+            f"{where}: write each action on its own line, as `tool name=value`, with quotes around a value that has "
+            "spaces."
         ) from None
     edition, exported, *seen = (cells.get("sheet_info", "").split() + ["-", "-"])[
         : max(2, len(cells.get("sheet_info", "").split()))

@@ -126,5 +126,6 @@ def _parse(content: bytes, path: str) -> Iterator[Record]:
                 yield Record.model_validate_json(line)
             except ValidationError:
                 raise BadInput(
-                    f"{path}, line {number}: not a record that this goldcase can read. Upgrade goldcase, or restore the line from git."
+                    f"{path}, line {number}: not a record that this goldcase can read. Upgrade goldcase, or restore "
+                    "the line from git."
                 ) from None

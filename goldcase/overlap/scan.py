@@ -57,7 +57,8 @@ def scan(
         result.rows = rows.total()
         if empty := [file for file, count in rows.items() if not count and (len(rows) == 1 or file.size)]:
             raise BadInput(
-                f"The training corpus {empty[0].name} gives no text and no ids. Check the file, or remove it from `training`."
+                f"The training corpus {empty[0].name} gives no text and no ids. Check the file, or remove it from "
+                "`training`."
             )
     return result
 

@@ -13,10 +13,14 @@ US_STATES = (
 _STATE_NAMES = (
     "Alabama|Alaska|Arizona|Arkansas|California|Colorado|Connecticut|Delaware|Florida|Georgia|Hawaii|Idaho|Illinois|Indiana|Iowa"
     "|Kansas|Kentucky|Louisiana|Maine|Maryland|Massachusetts|Michigan|Minnesota|Mississippi|Missouri|Montana|Nebraska|Nevada"
-    "|New Hampshire|New Jersey|New Mexico|New York|(?:North|South) (?:Carolina|Dakota)|Ohio|Oklahoma|Oregon|Pennsylvania|Rhode Island"
+    "|New Hampshire|New Jersey|New Mexico|New York|(?:North|South) (?:Carolina|Dakota)|Ohio|Oklahoma|Oregon|"
+    "Pennsylvania|Rhode Island"
     "|Tennessee|Texas|Utah|Vermont|(?:West )?Virginia|Washington|Wisconsin|Wyoming"
 )
-_STREET = "street|st|str|road|rd|avenue|ave|av|boulevard|blvd|lane|ln|parkway|pkwy|highway|hwy|freeway|fwy|terrace|crescent|plaza|nagar|salai|marg|colony|(?<=(?:st|nd|rd|th) )cross"
+_STREET = (
+    "street|st|str|road|rd|avenue|ave|av|boulevard|blvd|lane|ln|parkway|pkwy|highway|hwy|freeway|fwy|terrace|crescent|"
+    "plaza|nagar|salai|marg|colony|(?<=(?:st|nd|rd|th) )cross"
+)
 # These end a street's name too, but have everyday meanings.
 _MAYBE_STREET = (
     "drive|dr|way|court|ct|place|pl|square|sq|circle|cir|close|row|walk|trail|loop|alley|park|gardens?|grove|hills?|heights|mews|quay|wharf"
@@ -44,13 +48,16 @@ _PARTS = [
     rf"(?P<street>(?:(?i:no)\.? ?)?{_NUMBER},?(?:{_WRAP}{_ANY}){{1,4}}?{_WRAP}(?i:{_STREET}))\b",
     rf"(?P<corner>(?i:(?:the )?corner of) [^\n]{{3,50}}? (?:and|&) (?:\p{{Ll}}{{2,3}}\.? )?{_NAME})",
     rf"(?P<maybe>{_NUMBER},?(?: {_ANY}){{1,4}} (?i:(?:{_MAYBE_STREET})s?))\b",
-    rf"(?P<romance>(?:{_NUMBER}(?: bis)?,? )?(?i:{_STREET_FIRST})(?: (?:de|du|des|del|della|di|da|do|dos|la|las|los|le|of|the)){{0,2}}"
+    rf"(?P<romance>(?:{_NUMBER}(?: bis)?,? )?(?i:{_STREET_FIRST})(?: (?:de|du|des|del|della|di|da|do|dos|la|las|los|le"
+    rf"|of|the)){{0,2}}"
     rf" (?:[dl]['’])?{_ANY}(?: (?:de |del |la )?{_NAME}){{0,3}}(?:,? (?:n[º°o.]{{1,2}} ?)?{_NUMBER}\b)?)",
     rf"(?P<compound>(?:{_NAME} ){{0,2}}?\p{{L}}[\p{{L}}-]{{1,30}}? ?(?i:{_STREET_ENDING}) ?{_NUMBER}\b)",
-    rf"(?P<sure>(?i:p\.? ?o\.? ?box|post office box|postfach|apartado|boîte postale) ?#?\d{{1,8}}\b|(?i:psc|unit) \d{{3,5}},? (?i:box) \d{{3,5}}"
+    rf"(?P<sure>(?i:p\.? ?o\.? ?box|post office box|postfach|apartado|boîte postale) ?#?\d{{1,8}}\b|(?i:psc|unit) "
+    rf"\d{{3,5}},? (?i:box) \d{{3,5}}"
     rf"|(?:(?:USS|USNS|USNV|USCGC) \p{{L}}{{2,20}}\s{{1,4}})?(?i:[adf]po a[aep]) \d{{5}}"
     rf"|(?:{_NAME},? {{1,2}}){{1,3}}(?:{US_STATES}|{_STATE_NAMES})[.,]? {{1,3}}\d{{5}}(?:-\d{{4}})?\b"
-    rf"|(?:{_NAME},? ){{0,2}}(?:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{{2}}|[ABCEGHJ-NPRSTVXY]\d[A-Z] \d[A-Z]\d)\b"
+    rf"|(?:{_NAME},? ){{0,2}}(?:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{{2}}|[ABCEGHJ-NPRSTVXY]\d[A-Z] "
+    r"\d[A-Z]\d)\b"
     rf"|(?:D|CH|A|F|FIN|SE|DK|NL)-\d{{4,5}} {_NAME}|(?i:apt|apartment|suite|ste)\.? ?#?\d{{1,5}}[a-zA-Z]?\b)",
     r"(?P<unnumbered>\p{L}{3,24} (?i:street|road|avenue|boulevard|nagar|salai|colony))\b",
     r"(?P<locality>(?:no )?\d{2,6}(?: \p{Ll}{1,20}){1,5}(?=(?: \d+){0,3} ?$))",
@@ -58,17 +65,22 @@ _PARTS = [
     rf"(?P<house>(?:\d{{1,5}} )?{_NAME}(?: \p{{L}}{{2,20}}){{0,2}} \d{{1,4}}\b(?=[,. ]|$))",
     rf"(?P<typed>(?:\p{{Ll}}{{2,20}},? ){{1,2}}(?i:{US_STATES}|{_STATE_NAMES}),? \d{{5}}\b)",
     rf"(?P<town>(?<=^[> ]{{0,8}}|, )\d{{4,5}}(?: [A-Z]{{2}})? {_NAME}(?: {_NAME}){{0,2}}(?=,| *$))",
-    r"(?i:(?:zip|postal|post) ?code|zip|plz|code postal|código postal)\b(?:[ :*#]|is){1,6}(?P<code>\d{3,6}(?:[ -]\d{2,4})?|(?i:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}))\b",
-    r"(?P<cue>(?i:(?<!(?:mail|ip|mac|web|memory|base|ipv\d|network|return) )(?:address|adresse|anschrift|dirección)(?:\w{0,2}(?: \p{L}{1,12}){0,5}?(?: is| to| as| ist| est| es| of))?"
-    r"|(?:live|lives|living|lived|located|reside|resides|residing|resident|situated|wohne|habite|vivo) (?:at|on|in|of|au|en)"
-    r"|(?:ship|shipped|deliver|delivered|send|sent|moved|moving|mail|mailed)(?: it| them| this)? to|meet (?:me|us) at)\b[\s:*>?-]{1,12})",
+    r"(?i:(?:zip|postal|post) ?code|zip|plz|code postal|código postal)\b(?:[ :*#]|is){1,6}(?P<code>\d{3,6}(?:[ "
+    r"-]\d{2,4})?|(?i:[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}))\b",
+    r"(?P<cue>(?i:(?<!(?:mail|ip|mac|web|memory|base|ipv\d|network|return) )(?:address|adresse|anschrift"
+    r"|dirección)(?:\w{0,2}(?: \p{L}{1,12}){0,5}?(?: is| to| as| ist| est| es| of))?"
+    r"|(?:live|lives|living|lived|located|reside|resides|residing|resident|situated|wohne|habite|vivo) (?:at|on|in|of"
+    r"|au|en)"
+    r"|(?:ship|shipped|deliver|delivered|send|sent|moved|moving|mail|mailed)(?: it| them| this)? to|meet (?:me|us) "
+    r"at)\b[\s:*>?-]{1,12})",
 ]
 _ANCHORS = {
     next(iter(pattern.groupindex)): pattern
     for pattern in (regex.compile(rf"\b(?<![.$/-]){part}", regex.MULTILINE) for part in _PARTS)
 }
 _PIECE = regex.compile(
-    r"(?P<gap>[ ]{0,3}[,•·-]?[ ]{0,3}(?:\n[> \t]{0,16})?,? ?)(?P<word>#?[\p{L}\d][\p{L}\p{M}\d'’/-]{0,40}+)(?P<dot>\.(?!\w))?"
+    r"(?P<gap>[ ]{0,3}[,•·-]?[ ]{0,3}(?:\n[> \t]{0,16})?,? "
+    r"?)(?P<word>#?[\p{L}\d][\p{L}\p{M}\d'’/-]{0,40}+)(?P<dot>\.(?!\w))?"
 )
 _ABBREVIATION = regex.compile(rf"(?i){_STREET}|dr|ct|pl|sq|{_UNIT}|no|nr|u|ul|rkp|fl|mt|ft|\p{{L}}|\d{{1,3}}")
 _ADDRESS_WORD = regex.compile(
@@ -315,7 +327,8 @@ def _grow_back(passage: Passage, start: int, limit: int) -> int:
     low = max(limit, start - 90)
     before = passage.text[low:start]
     numbered = regex.search(
-        rf"(?<![\w.$/:+)-]|\d[ -](?=\d{{4}}\s*\n))(?:(?i:{_UNIT})\.? ?#?\w{{1,5}},? |\d{{1,6}},? ){{1,3}}(?:(?:{_NAME}|(?<=\p{{L}} |\d )\p{{Ll}}{{1,14}}\.?|\d{{1,4}}\.?),? ?(?<=[ ,]|(?=\n)\S)){{0,6}}(?:\n[> \t]{{0,16}})?\Z"
+        rf"(?<![\w.$/:+)-]|\d[ -](?=\d{{4}}\s*\n))(?:(?i:{_UNIT})\.? ?#?\w{{1,5}},? |\d{{1,6}},? ){{1,3}}(?:(?:{_NAME}"
+        rf"|(?<=\p{{L}} |\d )\p{{Ll}}{{1,14}}\.?|\d{{1,4}}\.?),? ?(?<=[ ,]|(?=\n)\S)){{0,6}}(?:\n[> \t]{{0,16}})?\Z"
         rf"|(?<!\S)(?:{_NAME} ){{1,3}}\d{{1,4}}[a-z]?\.?,?(?: {{1,2}}| ?\n[> \t]{{0,16}})\Z",
         before,
     )

@@ -20,7 +20,8 @@ DATE = (
 _NUMBER = r"\d{1,12}(?:[,.' ]\d{3}(?!\d)){0,4}(?:[.,]\d{1,8})?"
 _CURRENCY = r"(?:usd|eur|gbp|chf|cad|aud|inr|jpy|sek|rs\.?|dollars?|euros?|pounds?|rupees|cents?|bucks)"
 _UNIT = (
-    r"(?:(?:business |working |calendar )?(?:second|sec|minute|min|hour|hr|day|week|month|year)s?|tagen?|wochen?|monaten?"
+    r"(?:(?:business |working |calendar )?(?:second|sec|minute|min|hour|hr|day|week|month|year)s?|tagen?|wochen?"
+    r"|monaten?"
     r"|jours?|semaines?|mois|días?|semanas?|meses|[kmg]?hz|[kmgt]i?b(?:ps|its?)?|[kmg]sps|ms/s|bytes?|bits?|samples|ms|µs|ns"
     r"|db[mi]?|kg|lbs?|mm|cm|km|miles|[km]wh?|mmbtu|units|items|pieces|pcs|points|shares|rows|times|percent)\b"
 )
@@ -34,7 +35,8 @@ _FACT = regex.compile(
     rf"{DATE}(?:T[\d:.]{{5,18}}(?:Z|[+-]\d\d:?\d\d)?)?|{_CURRENCY} ?{_NUMBER}|{_NUMBER} ?(?:[€£$%](?!\w)|{_CURRENCY}\b)"
     rf"|\d{{1,12}}(?:,\d{{3}}){{0,4}}(?:\.\d{{1,8}})?(?: ?- ?\d{{1,3}})?[ -]?{_UNIT}"
     rf"|(?<!:)[0-2]?\d:[0-5]\d(?::[0-5]\d(?:[.,]\d{{1,9}})?)?(?![:\w]|\.\d)(?: ?[ap]m\b)?(?: [+-]\d{{4}}\b)?"
-    rf"|{_LABELLED_CODE}|(?:brand|product|make|colou?r): ?\p{{L}}{{2,20}}(?:[ _]\p{{L}}{{2,20}})?(?=  |\n|$)|0x[\da-f]{{1,16}}\b|{_YEAR} ?[-/] ?{_YEAR}(?![-\d]| \d{{4}}))",
+    rf"|{_LABELLED_CODE}|(?:brand|product|make|colou?r): ?\p{{L}}{{2,20}}(?:[ _]\p{{L}}{{2,20}})?(?=  |\n|$)"
+    rf"|0x[\da-f]{{1,16}}\b|{_YEAR} ?[-/] ?{_YEAR}(?![-\d]| \d{{4}}))",
     regex.IGNORECASE,
 )
 

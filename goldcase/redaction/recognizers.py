@@ -72,7 +72,10 @@ def _confirmed_by(*validators: EntityRecognizer) -> Check:
     return check
 
 
-_IS = r"""(?:[ \t*_"'`|]{0,12}(?:[:=#-]|=>|,(?: which)?|\b(?:is|was|of|ist|lautet|est|es|(?:has been |was |is )?(?:set|changed|reset) to)\b)){0,3}"""
+_IS = (
+    r"""(?:[ \t*_"'`|]{0,12}(?:[:=#-]|=>|,(?: which)?|\b(?:is|was|of|ist|lautet|est|es|(?:has been |was |is )?(?:set"""
+    r"""|changed|reset) to)\b)){0,3}"""
+)
 _GAP = r"""[ \t*_"'`|(“]{0,24}(?:(?<=[:?][ \t*]{0,4})\n[>\s*-]{0,12}|(?<=[a-z] ?)\n[> ]{0,12})?#?"""
 _NUMBER_WORD = r"(?:[ \t_-]?(?:numbers?|num|no|nr|nbr|id|ids|code|ref|reference|nummer|numéro|número|n[°º])\b\.?){0,2}"
 _ID = r"(?=[a-z./_-]{0,12}\d)[a-z\d](?:[a-z\d]|[./_-](?=[a-z\d])){2,60}+(?: \d{3,6}\b(?![./,:-]\d)){0,6}"
@@ -108,7 +111,8 @@ CONTACTS = [
     Recognizer(
         "shell prompt",
         "USERNAME",
-        r"(?<![\w.-])(?P<value>[a-z_][\w.-]{0,31}@[a-z][\w.-]{0,62}?)(?=:[~/]|:[\w-]{1,30}[$#]| [~\w/.-]{1,40}\][$#]|[$#] )",
+        r"(?<![\w.-])(?P<value>[a-z_][\w.-]{0,31}@[a-z][\w.-]{0,62}?)(?=:[~/]|:[\w-]{1,30}[$#]| [~\w/.-]{1,40}\][$#]"
+        r"|[$#] )",
         0.9,
         hint="@",
     ),
@@ -149,8 +153,10 @@ ACCOUNTS = [
     Recognizer(
         "password",
         "SECRET",
-        r"(?<![a-z])(?:pass(?:word|wort|phrase|code|wd)|pwd?|kennwort|mot de passe|contraseña|clave|(?:api|secret|access|license|licence"
-        r"|product|activation|recovery)[ _-]?key|(?:client[ _-])?secret|(?:api|access|auth|refresh|session)?[ _-]?token|bearer"
+        r"(?<![a-z])(?:pass(?:word|wort|phrase|code|wd)|pwd?|kennwort|mot de passe|contraseña|clave|(?:api|secret"
+        r"|access|license|licence"
+        r"|product|activation|recovery)[ _-]?key|(?:client[ _-])?secret|(?:api|access|auth|refresh|session)?[ "
+        r"_-]?token|bearer"
         r"|security answer|maiden name)(?![a-z])(?: (?:for|to|on) (?:\w{1,15} ){0,3}\w{1,15}(?= is | was |:))?"
         rf"(?P<said>{_IS}| to){_GAP}(?<=\W|_){_SECRET}",
         0.9,
@@ -160,7 +166,8 @@ ACCOUNTS = [
     Recognizer(
         "one-time code",
         "SECRET",
-        r"\b(?:pin|otp|2fa|mfa|tan|cvv2?|cvc|(?:verification|security|one[ -]time|login|sms|access|auth\w{0,10}|reset|backup|door|gate"
+        r"\b(?:pin|otp|2fa|mfa|tan|cvv2?|cvc|(?:verification|security|one[ -]time|login|sms|access|auth\w{0,10}|reset"
+        r"|backup|door|gate"
         r"|(?:the|my|your|this|a|digit)) ?code|bestätigungscode|code de vérification|código de verificación)"
         rf"{_NUMBER_WORD}(?: (?:[a-z]{{1,10}} ){{0,3}}(?:sent|got|received|texted|me|is|was)\b)?{_IS}{_GAP}"
         r"(?P<value>\d{3}[ -]\d{3}|\d{3,10})\b(?![./,]\d)",
@@ -171,15 +178,18 @@ ACCOUNTS = [
     Recognizer(
         "birth date",
         "BIRTH_DATE",
-        r"\b(?:born|birth(?:day| ?date)?|d\.?o\.?b\.?|geboren|geb\.|geburts(?:datum|tag)|née? le|naissance|nacid[oa]|nacimiento|nací)(?![a-z])"
-        rf"[^\d\n.]{{0,30}}?\n?[> ]{{0,8}}(?<!\w)(?P<value>{DATE}|\d{{8}}\b|\d\d? \d\d? \d{{4}}|(?:19|20)\d\d\b|\d\d?/\d\d?\b|\d\d?\.? {MONTH} \d\d\b)",
+        r"\b(?:born|birth(?:day| ?date)?|d\.?o\.?b\.?|geboren|geb\.|geburts(?:datum|tag)|née? le|naissance|nacid[oa]"
+        r"|nacimiento|nací)(?![a-z])"
+        rf"[^\d\n.]{{0,30}}?\n?[> ]{{0,8}}(?<!\w)(?P<value>{DATE}|\d{{8}}\b|\d\d? \d\d? \d{{4}}|(?:19|20)\d\d\b"
+        rf"|\d\d?/\d\d?\b|\d\d?\.? {MONTH} \d\d\b)",
         0.9,
         hint="born|birth|dob|d.o.b|geb|né|naissance|nac",
     ),
     Recognizer(
         "home folder",
         "USERNAME",
-        r"(?:/home\d?/|(?-i:/Users/)|\\{1,2}(?:Users|Documents and Settings)\\{1,2}|/media/(?=\w+/)|/~|(?<=\s)~(?=[a-z]{3,20}/))"
+        r"(?:/home\d?/|(?-i:/Users/)|\\{1,2}(?:Users|Documents and Settings)\\{1,2}|/media/(?=\w+/)|/~"
+        r"|(?<=\s)~(?=[a-z]{3,20}/))"
         r"(?P<value>(?<=\\)[\w.-]{1,30}(?: [\w.-]{1,30}){1,2}(?=\\)|\w[\w.-]{0,40}(?<!\.))",
         0.9,
         check=lambda match: match["value"].lower() not in shapes.SHARED_ACCOUNTS,
@@ -188,8 +198,10 @@ ACCOUNTS = [
     Recognizer(
         "username",
         "USERNAME",
-        r"\b(?:user[ _-]?(?:name|id)|user(?=:)|log[ -]?in(?: name| id)?|screen ?name|handle|nick(?:name)?(?=:)|gamertag|skype(?: id| name)?"
-        rf"|twitter|instagram|telegram|wechat|discord|benutzername|identifiant|usuario)\b(?: on file)?(?P<said>{_IS}){_GAP}"
+        r"\b(?:user[ _-]?(?:name|id)|user(?=:)|log[ -]?in(?: name| id)?|screen ?name|handle|nick(?:name)?(?=:)"
+        r"|gamertag|skype(?: id| name)?"
+        r"|twitter|instagram|telegram|wechat|discord|benutzername|identifiant|usuario)\b(?: on "
+        rf"file)?(?P<said>{_IS}){_GAP}"
         r"(?P<value>@?\w[\w.#-]{1,40}(?<![.-]))",
         0.8,
         check=shapes.is_username,
@@ -206,8 +218,10 @@ ACCOUNTS = [
     Recognizer(
         "attachment",
         "FILE",
-        r"(?:<< ?(?:File: )?|attached file: |^[> ]{0,9} - |\b(?:attachments?|filename|name|anhang|pièce jointe|adjunto): ?\"?|\[image: |[\"“])"
-        rf"(?P<value>\w[^\n<>\"/\\:]{{0,100}}?)\.{shapes.ATTACHED_TYPES}\b|(?<![\w.&~+-])(?P<value>\w[\w.&~+-]{{0,100}}?(?: \(\d\))?)\.{shapes.ATTACHED_TYPES}\b(?![(/])",
+        r"(?:<< ?(?:File: )?|attached file: |^[> ]{0,9} - |\b(?:attachments?|filename|name|anhang|pièce jointe"
+        r"|adjunto): ?\"?|\[image: |[\"“])"
+        rf"(?P<value>\w[^\n<>\"/\\:]{{0,100}}?)\.{shapes.ATTACHED_TYPES}\b"
+        rf"|(?<![\w.&~+-])(?P<value>\w[\w.&~+-]{{0,100}}?(?: \(\d\))?)\.{shapes.ATTACHED_TYPES}\b(?![(/])",
         0.7,
         check=shapes.is_outside_links,
     ),
@@ -236,14 +250,17 @@ ACCOUNTS = [
     Recognizer(
         "card",
         "CARD",
-        r"(?<![\w.+-])[2-6]\d{3}(?P<mark>[ .-]|\n)(?:\d{4}[ .\n-][> ]{0,6}\d{4}[ .\n-][> ]{0,6}\d{3,4}(?:(?P=mark)\d{3}\b)?|\d{6}(?P=mark)\d{4,5})(?![\w-])",
+        r"(?<![\w.+-])[2-6]\d{3}(?P<mark>[ .-]|\n)(?:\d{4}[ .\n-][> ]{0,6}\d{4}[ .\n-][> "
+        r"]{0,6}\d{3,4}(?:(?P=mark)\d{3}\b)?|\d{6}(?P=mark)\d{4,5})(?![\w-])",
         0.9,
     ),
     Recognizer(
         "card's last digits",
         "CARD",
-        r"(?:\b(?:ending|ends|endet|endend|terminant|terminada|termina|acaba)(?: (?:in|with|auf|mit|par|en))?|\blast (?:4|four)(?: digits)?"
-        r"(?: (?:of|on) (?:\w{1,12} ){0,3}\w{1,12}?(?= is| are|:| \d))?(?: is| are)?|(?<![a-z*•])(?:[x*•]{2,12}+[ -]?){1,4}+|\b(?:visa|mastercard|amex|card))"
+        r"(?:\b(?:ending|ends|endet|endend|terminant|terminada|termina|acaba)(?: (?:in|with|auf|mit|par|en))?|\blast "
+        r"(?:4|four)(?: digits)?"
+        r"(?: (?:of|on) (?:\w{1,12} ){0,3}\w{1,12}?(?= is| are|:| \d))?(?: is| are)?|(?<![a-z*•])(?:[x*•]{2,12}+[ "
+        r"-]?){1,4}+|\b(?:visa|mastercard|amex|card))"
         r"[ :#.(-]{0,4}(?P<value>\d{4})\b(?![./,-]\d| \d{3})",
         0.8,
         check=shapes.is_last_four,
@@ -273,7 +290,8 @@ LABELLED = [
     _labelled(
         "government id",
         "GOVERNMENT_ID",
-        r"ssn|social security|social insurance|national (?:id|insurance|identity)|nino|passport|driver'?s?'? licen[sc]e|driving licen[sc]e"
+        r"ssn|social security|social insurance|national (?:id|insurance|identity)|nino|passport|driver'?s?'? "
+        r"licen[sc]e|driving licen[sc]e"
         r"|licen[sc]e|tax|tin|ein|vat|nhs|medicare|medicaid|dni|nie|nif|cpf|aadhaar|pan|steuer(?:-?id|nummer)|personalausweis|ausweis"
         r"|sécurité sociale|passeport|pasaporte|id card",
     ),
@@ -299,7 +317,8 @@ LABELLED = [
     Recognizer(
         "number plate",
         "DEVICE",
-        rf"\b(?:(?:licen[sc]e|number|registration) plate|kennzeichen|immatriculation|matrícula){_NUMBER_WORD}{_IS}{_GAP}"
+        r"\b(?:(?:licen[sc]e|number|registration) plate|kennzeichen|immatriculation"
+        rf"|matrícula){_NUMBER_WORD}{_IS}{_GAP}"
         r"(?P<value>(?=[\w -]{0,9}\d)(?-i:[A-Z\d]{1,8}(?:[ -][A-Z\d]{1,4}){0,3}))\b",
         0.85,
         hint="plate|kennzeichen|matri|matrí",
@@ -308,7 +327,8 @@ LABELLED = [
     _labelled(
         "reference",
         "ID",
-        r"invoices?|receipt|ticket|case|claim|booking|reservation|confirmation|transaction|reference|ref|rma|voucher|gift card|beneficiary"
+        r"invoices?|receipt|ticket|case|claim|booking|reservation|confirmation|transaction|reference|ref|rma|voucher"
+        r"|gift card|beneficiary"
         r"|record|contract|certificate|complaint|application|identifier|id|pnr|rechnung(?:snummer)?|facture|factura|dossier",
     ),
     Recognizer("social security number", "GOVERNMENT_ID", r"(?<![\w-])\d{3}-\d\d-\d{4}(?![\w-])", 0.8, hint="-"),
@@ -331,7 +351,8 @@ PHONES = [
     Recognizer(
         "phone",
         "PHONE",
-        r"(?<![\w$€£#]|\d[.,:/-])(?P<number>(?:\(?\+ ?)?\(?\d{1,15}+\)?(?:(?:[ ./-]| - |  |(?<=[)-]) ?\n[> ]{0,8}|(?<=\))|(?=\())\(?\d{1,10}+\)?(?![:%]\d|/\d\d?/\d)){0,7})"
+        r"(?<![\w$€£#]|\d[.,:/-])(?P<number>(?:\(?\+ ?)?\(?\d{1,15}+\)?(?:(?:[ ./-]| - |  |(?<=[)-]) ?\n[> ]{0,8}"
+        r"|(?<=\))|(?=\())\(?\d{1,10}+\)?(?![:%]\d|/\d\d?/\d)){0,7})"
         r"(?:,? ?(?:x|ext\.?|extension) ?\d{1,6})?(?<!\)(?<!\(\d+\)))(?![\w@]|[.,]\d)",
         0.7,
         check=shapes.is_phone,
@@ -339,7 +360,8 @@ PHONES = [
     Recognizer(
         "extension",
         "PHONE",
-        r"\b(?:ext\.?|extension|x(?=\d[\d-]{2,4}\d\b)) ?:? ?(?P<value>\d-?\d{2,5})\b|^[> ]{0,9}(?P<value>\d-\d{4})[ \t]*$",
+        r"\b(?:ext\.?|extension|x(?=\d[\d-]{2,4}\d\b)) ?:? ?(?P<value>\d-?\d{2,5})\b|^[> ]{0,9}(?P<value>\d-\d{4})[ "
+        r"\t]*$",
         0.6,
     ),
 ]
@@ -364,7 +386,8 @@ UNLABELLED = [
     Recognizer(
         "number as an answer",
         "ID",
-        r"(?:\A\s{0,4}|(?<=\p{Ll}\n))(?P<value>\d{4,6})(?=\.?[ \t]*$)|(?<=\A[^$]{0,80})(?<![\w.,/-])(?P<value>\d{5})(?![\w/-]|[.,]\d)(?=[\s\S]{0,80}\Z)",
+        r"(?:\A\s{0,4}|(?<=\p{Ll}\n))(?P<value>\d{4,6})(?=\.?[ \t]*$)"
+        r"|(?<=\A[^$]{0,80})(?<![\w.,/-])(?P<value>\d{5})(?![\w/-]|[.,]\d)(?=[\s\S]{0,80}\Z)",
         0.4,
         check=shapes.is_not_round,
     ),

@@ -10,13 +10,22 @@ from goldcase.schemas.tokens import TOKEN
 
 # A story can identify someone, or hurt them, with every name gone.
 _SENSITIVE = {
-    "health": r"cancer|diagnos\w+|surgery|hospitali[sz]ed|(?:in|at) (?:the )?hospital|disab(?:ility|led (?:person|veteran))|wheelchair|pregnan\w+|chemo\w*"
-    r"|medication|prescription|depression|anxiety|therapy|illness|dementia|allerg\w+|diabet\w+|mental health|krankenhaus|krankheit|maladie|enfermedad",
-    "bereavement": r"passed away|(?:mother|father|mum|mom|dad|wife|husband|son|daughter|partner|he|she) (?:has |recently )?died|death (?:of|certificate)"
+    "health": r"cancer|diagnos\w+|surgery|hospitali[sz]ed|(?:in|at) (?:the )?hospital"
+    r"|disab(?:ility|led (?:person|veteran))"
+    r"|wheelchair|pregnan\w+|chemo\w*"
+    r"|medication|prescription|depression|anxiety|therapy|illness|dementia|allerg\w+|diabet\w+|mental health"
+    r"|krankenhaus|krankheit|maladie|enfermedad",
+    "bereavement": r"passed away|(?:mother|father|mum|mom|dad|wife|husband|son|daughter"
+    r"|partner|he|she) (?:has |recently )?died"
+    r"|death (?:of|certificate)"
     r"|funeral|deceased|widow\w*|late (?:husband|wife|mother|father)|bereave\w+|verstorben|décédée?|falleci\w+",
-    "money trouble": r"bankrupt\w*|can(?:no|['’])t afford|lost my job|unemployed|laid off|evict\w+|foreclos\w+|in debt|debt collect\w+|hardship|homeless"
+    "money trouble": r"bankrupt\w*|can(?:no|['’])t afford|lost my job|unemployed|laid off"
+    r"|evict\w+|foreclos\w+|in debt|debt "
+    r"collect\w+|hardship|homeless"
     r"|behind on (?:my )?(?:rent|bills|payments)|insolven\w+|arbeitslos|chômage|desemplead[oa]",
-    "children": r"my (?:son|daughter|child|children|kids?|baby|toddler|grand(?:son|daughter))|1?\d[ -]years?[ -]old|underage|a minor"
+    "children": r"my (?:son|daughter|child|children|kids?|baby|toddler|grand(?:son"
+    r"|daughter))|1?\d[ -]years?[ -]old|underage"
+    r"|a minor"
     r"|mein(?:e|em|er)? (?:sohn|tochter|kind)|(?:mon fils|ma fille)|mi hij[oa]",
 }
 _FLAGS = {flag: regex.compile(rf"(?i)\b(?:{pattern})\b") for flag, pattern in _SENSITIVE.items()}

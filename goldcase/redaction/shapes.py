@@ -10,20 +10,27 @@ from goldcase.redaction.vocabulary import FREE_MAIL
 
 Match = regex.Match[str]
 
-ATTACHED_TYPES = r"(?:pdf|docx?|xlsx?|pptx?|od[ts]|rtf|csv|jpe?g|png|gif|heic|tiff?|bmp|webp|zip|rar|7z|mov|mp[34]|wav|eml|msg|vcf|wpd)"
+ATTACHED_TYPES = (
+    r"(?:pdf|docx?|xlsx?|pptx?|od[ts]|rtf|csv|jpe?g|png|gif|heic|tiff?|bmp|webp|zip|rar|7z|mov|mp[34]|wav|eml|msg|vcf"
+    r"|wpd)"
+)
 SHARED_ACCOUNTS = frozenset(
     {"root", "user", "username", "public", "shared", "default", "admin", "ubuntu", "pi", "guest"}
 )
 PHONE_REGIONS = ("US", "GB", "DE", "FR", "ES", "IN", "IT", "NL", "AU", "BR", "MX")
 
-_PHONE_LABEL = r"(?:tel|tél|tlf|tfno|ph|fax|fx|cell|mob|cel|móvil|handy|portable|pager|whatsapp|voice|direct|office|home|work|desk)"
+_PHONE_LABEL = (
+    r"(?:tel|tél|tlf|tfno|ph|fax|fx|cell|mob|cel|móvil|handy|portable|pager|whatsapp|voice|direct|office|home|work"
+    r"|desk)"
+)
 _PHONE_BEFORE = regex.compile(
     rf"(?i)(?:(?:\b{_PHONE_LABEL}\b|phone|mobile|tele[fp]\w+|teléfono|téléphone|facsimile|\b(?:call|ring|text|reach|contact|dial|rufen|appele|llam)\w{{0,4}}\b)"
     r"[^\d\n]{0,25}\n?|(?:^|\s)[tmpfocwh] ?[:.)])[\s>]{0,12}$"
 )
 _PHONE_AFTER = regex.compile(rf"(?i)[ (\[-]{{0,3}}(?:{_PHONE_LABEL}|phone|mobile)\b")
 _PHONE_LAYOUT = regex.compile(
-    r"\(?\+.*|(?:1[ .-]?)?(?:\(\d{3}\)[\s>-]*|\d{3}[ ./-]{1,3})\d{3}[ .-]{0,3}\d{4,5}|\(?00?[1-9]\d{0,4}\)?[ ./-]+\d{2,}(?:[ ./-]+\d+)*"
+    r"\(?\+.*|(?:1[ .-]?)?(?:\(\d{3}\)[\s>-]*|\d{3}[ ./-]{1,3})\d{3}[ .-]{0,3}\d{4,5}|\(?00?[1-9]\d{0,4}\)?[ "
+    r"./-]+\d{2,}(?:[ ./-]+\d+)*"
     r"|0[1-9]\d{8,10}|[2-9]\d\d-\d{4}|\(\d{2,5}\) ?\d{3,5}[ -]?\d{3,5}",
     regex.DOTALL,
 )

@@ -22,12 +22,17 @@ from goldcase.redaction.vocabulary import JOB_WORDS, MAILBOX, PARTICLES, SURE_TI
 _FLAGS = regex.IGNORECASE | regex.MULTILINE
 _LABEL = rf"\*?(?:{SENDER}|{RECIPIENT}|{OTHER_HEADER}){COLON}"
 _HEADER = regex.compile(
-    rf"(?:^{QUOTE}|(?<=\t|  |- |> ?))\*?(?:(?P<sender>{SENDER}|forwarded by|please respond to)|{RECIPIENT})(?:{COLON}|(?<=ded by|pond to) )"
-    rf"(?P<value>(?:(?!(?:\t|  |(?<=>) ?){_LABEL}).)*+(?:\n(?!{QUOTE}{_LABEL})(?:(?<=[,;<] ?\n|: *\n)|(?<=.{{50}}\n)(?=.*[@;/]|.*,.*,|.{{1,40}}\n{QUOTE}{_LABEL})).++){{0,200}})",
+    rf"(?:^{QUOTE}|(?<=\t|  |- |> ?))\*?(?:(?P<sender>{SENDER}|forwarded by|please respond to)|{RECIPIENT})(?:{COLON}"
+    r"|(?<=ded by|pond to) )"
+    rf"(?P<value>(?:(?!(?:\t|  |(?<=>) ?){_LABEL}).)*+(?:\n(?!{QUOTE}{_LABEL})(?:(?<=[,;<] ?\n|: *\n)"
+    rf"|(?<=.{{50}}\n)(?=.*[@;/]|.*,.*,|.{{1,40}}\n{QUOTE}{_LABEL})).++){{0,200}})",
     _FLAGS,
 )
 _CLIENT_WORDS = regex.compile(
-    rf"^{QUOTE}(?:{_LABEL}|{DATED_OPENING}(?=[^\n@<]{{0,45}}\d:\d\d[^\n]{{0,120}}\n?[^\n]{{0,80}}{WROTE}))(?:(?<!{SENDER}{COLON}|{RECIPIENT}{COLON}|(?:subject|betreff|objet|asunto){COLON})[^\n@<:]{{0,45}}?\d:\d\d\b)?|\bon behalf of\b|\bim auftrag von\b|\bde la part de\b",
+    rf"^{QUOTE}(?:{_LABEL}"
+    rf"|{DATED_OPENING}(?=[^\n@<]{{0,45}}\d:\d\d[^\n]{{0,120}}\n?[^\n]{{0,80}}{WROTE}))(?:(?<!{SENDER}{COLON}"
+    rf"|{RECIPIENT}{COLON}|(?:subject|betreff|objet|asunto){COLON})[^\n@<:]{{0,45}}?\d:\d\d\b)?|\bon behalf of\b|\bim "
+    r"auftrag von\b|\bde la part de\b",
     _FLAGS,
 )
 _ROUTE = regex.compile(
@@ -37,27 +42,34 @@ _FORWARDED_BY = regex.compile(r"forwarded by (?P<value>[^\n/@]{3,60}?)(?:/|@| on
 _WROTE = regex.compile(rf"(?<!\p{{L}}){WROTE}(?!\p{{L}})(?=[^\n]{{0,120}}\n?[^\n]{{0,80}}:|\.\.\.|[ \t]*$)", _FLAGS)
 _GREETING = regex.compile(rf"(?:^{QUOTE}|(?<=[.!] ))\*?{GREETING}\b[ ,]{{1,3}}(?P<value>[^\n!?:;]{{1,60}})", _FLAGS)
 _VOCATIVE = regex.compile(
-    rf"^{QUOTE}(?P<value>\p{{L}}{{2,20}}(?:(?: |/|, | and | & )\p{{L}}{{2,20}}){{0,2}}) ?(?:[,:;]|--?)(?P<alone>[ \t]*$)?",
+    rf"^{QUOTE}(?P<value>\p{{L}}{{2,20}}(?:(?: |/|, | and | & )\p{{L}}{{2,20}}){{0,2}}) ?(?:[,:;]|--?)(?P<alone>[ "
+    r"\t]*$)?",
     _FLAGS,
 )
 _CLOSING = regex.compile(
-    rf"(?<!\p{{L}}){CLOSING}\b(?:[,.! \t-]{{1,6}}(?P<inline>\p{{L}}[^\n,!?]{{0,40}}?)[.!]?[ \t]*(?=$|[,!.])|[,.!:) \t-]{{0,8}}\n[\s>|]{{0,120}}[-~*_ ]{{0,4}}(?P<below>\p{{L}}[^\n]{{0,80}}))",
+    rf"(?<!\p{{L}}){CLOSING}\b(?:[,.! \t-]{{1,6}}(?P<inline>\p{{L}}[^\n,!?]{{0,40}}?)[.!]?[ \t]*(?=$|[,!.])|[,.!:) "
+    rf"\t-]{{0,8}}\n[\s>|]{{0,120}}[-~*_ ]{{0,4}}(?P<below>\p{{L}}[^\n]{{0,80}}))",
     _FLAGS,
 )
 _LONE_LINE = regex.compile(
-    rf"^{QUOTE}(?P<dash>[-~/]{{1,3}} ?)?\*?(?P<value>\p{{L}}[\p{{L}}\p{{M}}.'’ -]{{0,40}}?)\*?[ \t]*$|(?<=[.!?] {{1,3}})(?P<dash>-- ?|-)(?P<value>\p{{L}}{{2,15}})[ \t]*$",
+    rf"^{QUOTE}(?P<dash>[-~/]{{1,3}} ?)?\*?(?P<value>\p{{L}}[\p{{L}}\p{{M}}.'’ -]{{0,40}}?)\*?[ \t]*$|(?<=[.!?] "
+    rf"{{1,3}})(?P<dash>-- ?|-)(?P<value>\p{{L}}{{2,15}})[ \t]*$",
     _FLAGS,
 )
 _SECTION_END = regex.compile(
-    rf"[\s>]{{0,200}}(?:\Z|-{{2,}}|_{{4,}}|{_LABEL}|on [^\n]{{0,30}}\d|[^\n]{{0,60}}\n[\s>]{{0,20}}\d\d/\d\d/\d{{2,4}} \d|[^\n]{{0,60}} on \d\d/\d\d/|[(+]?\d[\d ().-]{{7}}|\S+@)",
+    rf"[\s>]{{0,200}}(?:\Z|-{{2,}}|_{{4,}}|{_LABEL}|on [^\n]{{0,30}}\d"
+    rf"|[^\n]{{0,60}}\n[\s>]{{0,20}}\d\d/\d\d/\d{{2,4}} \d|[^\n]{{0,60}} on \d\d/\d\d/|[(+]?\d[\d ().-]{{7}}|\S+@)",
     _FLAGS,
 )
 _INTRODUCTION = regex.compile(
-    r"(?:\b(?P<sure>(?:my|his|her|full|first|last|middle|maiden|sur|customer|your|account holder|the|\w+['’]s) ?name(?: on (?:the|my) \w+)?(?: is| was|['’]s|\**:\**)"
-    rf"|(?<=^{QUOTE}[-* ]{{0,4}})(?:full |first |last |vor|nach)?(?:name|nom|nombre)(?: is|\**:\**)|my name|myself|under the name(?: of)?|on behalf of|im auftrag von|mein name ist|ich hei(?:ß|ss)e"
+    r"(?:\b(?P<sure>(?:my|his|her|full|first|last|middle|maiden|sur|customer|your|account holder|the|\w+['’]s) "
+    r"?name(?: on (?:the|my) \w+)?(?: is| was|['’]s|\**:\**)"
+    rf"|(?<=^{QUOTE}[-* ]{{0,4}})(?:full |first |last |vor|nach)?(?:name|nom|nombre)(?: is|\**:\**)|my name|myself"
+    r"|under the name(?: of)?|on behalf of|im auftrag von|mein name ist|ich hei(?:ß|ss)e"
     r"|je m['’]appelle|mon nom est|me llamo|mi nombre es)"
     r"|\b(?:this is|i am|i['’]?m|it['’]?s|name is|name|named|called|call me|ich bin|je suis|soy|signed|c/o"
-    r"|(?:spoke|talked|speak|talk|speaking|chatted) (?:to|with)|(?:my|our|his|her) (?:wife|husband|son|daughter|mother|father|mom|mum|dad|sister|brother|friend|partner|colleague|boss),?))"
+    r"|(?:spoke|talked|speak|talk|speaking|chatted) (?:to|with)|(?:my|our|his|her) (?:wife|husband|son|daughter|mother"
+    r"|father|mom|mum|dad|sister|brother|friend|partner|colleague|boss),?))"
     r"[ \t*\"|]{1,8}(?P<value>\p{L}[^\n,;:!?]{0,60})",
     _FLAGS,
 )
@@ -187,7 +199,8 @@ def _beside_addresses(terms: Terms) -> None:
         if span.kind != "EMAIL":
             continue
         if opening := regex.search(
-            r"(?P<name>\"[^\"\n]{2,60}\"|[^\n<>\"\d:;,]{2,60}?)\s{0,3}(?:[\n> ]{0,9}<\s{0,3}>{0,9} ?|\[|\()(?:mailto:)?$",
+            r"(?P<name>\"[^\"\n]{2,60}\"|[^\n<>\"\d:;,]{2,60}?)\s{0,3}(?:[\n> ]{0,9}<\s{0,3}>{0,9} ?|\["
+            r"|\()(?:mailto:)?$",
             terms.passage.before(span.start, 80),
         ):
             start, end = (span.start - min(80, span.start) + position for position in opening.span("name"))
@@ -237,7 +250,8 @@ def _attributed(terms: Terms, match: regex.Match[str]) -> None:
     ):
         return
     lead = regex.search(
-        r"(?P<name>[^\d<>@\n]{2,70}?(?:\n[> ]{0,12}[^\d<>@\n]{1,40}?)?)[\s>]{0,14}(?:[<\[(][^<]{0,110}[>\])],?[\s>]{0,14})?$",
+        r"(?P<name>[^\d<>@\n]{2,70}?(?:\n[> "
+        r"]{0,12}[^\d<>@\n]{1,40}?)?)[\s>]{0,14}(?:[<\[(][^<]{0,110}[>\])],?[\s>]{0,14})?$",
         before,
     )
     if lead:

@@ -1,7 +1,8 @@
 """Small closed lists of words that tell a name from its surroundings."""
 
 TITLES = frozenset(
-    "mr mrs ms miss mx dr prof professor sir madam dame lord lady rev fr sen senator rep gov governor judge capt sgt lt "
+    "mr mrs ms miss mx dr prof professor sir madam dame lord lady rev fr sen senator rep gov governor judge capt sgt "
+    "lt "
     "col herr herrn frau mme mlle monsieur madame sr sra srta señor señora doña dott dipl ing".split()
 )
 SURE_TITLES = frozenset("mr mrs ms mx dr prof herr herrn frau mme mlle monsieur madame sra srta señor señora".split())
@@ -20,25 +21,33 @@ NEVER_NAMES = (
     | SUFFIXES
     | MONTHS - {"april", "may", "june", "august", "jan", "jun", "mar"}
     | frozenset(
-        "am pm cc bcc re fw fwd aw wg ps fyi asap btw imho imo lol ok okay hi hello hey hai hallo hola bonjour dear thanks "
-        "thank thx thanx regards rgds cheers best sincerely please pls plz sent subject date from to via mailto http https "
-        "www com org net edu email mail tel fax ph phone ext wrote writes all everyone everybody guys folks there mam maam "
+        "am pm cc bcc re fw fwd aw wg ps fyi asap btw imho imo lol ok okay hi hello hey hai hallo hola bonjour dear "
+        "thanks "
+        "thank thx thanx regards rgds cheers best sincerely please pls plz sent subject date from to via mailto http "
+        "https "
+        "www com org net edu email mail tel fax ph phone ext wrote writes all everyone everybody guys folks there mam "
+        "maam "
         "gmt utc est edt cst cdt pst pdt cet cest uhr iphone ipad android gmail yahoo hotmail outlook null nan none "
-        "behalf auftrag traceback betreff kopie thema objet asunto użytkownik пользователь uživatel god satan christ saludos gracias merci cordialement danke mfg yes no yeah yep yup nope bye".split()
+        "behalf auftrag traceback betreff kopie thema objet asunto użytkownik пользователь uživatel god satan christ "
+        "saludos gracias merci cordialement danke mfg yes no yeah yep yup nope bye".split()
     )
 )
 ORGANISATION = frozenset(
-    "inc ltd llc llp plc corp corporation company co gmbh ag kg sa sarl sas sl bv nv ab oy pty pvt limited group holdings "
+    "inc ltd llc llp plc corp corporation company co gmbh ag kg sa sarl sas sl bv nv ab oy pty pvt limited group "
+    "holdings "
     "partners associates university universität université universidad institute institut instituto college school "
     "laboratory laboratories labs lab bank hospital clinic foundation agency technologies technology systems solutions "
-    "industries consulting services enterprises international communications networks studio studios association".split()
+    "industries consulting services enterprises international "
+    "communications networks studio studios association".split()
 )
 # Words that make a display name a mailbox or a team, not a person.
 MAILBOX = ORGANISATION - {"sa", "co", "ab", "ag", "sl", "oy"} | frozenset(
     "support team help helpdesk service care customer customers sales billing info admin administrator noreply reply "
-    "notifications notification newsletter list lists users user mailer daemon postmaster office desk shop store orders "
+    "notifications notification newsletter list lists users user mailer daemon postmaster office desk shop store "
+    "orders "
     "returns contact accounts accounting department dept staff announcements recipients undisclosed mailing bounces "
-    "request hello feedback privacy legal security kundenservice kontakt soporte community forum news discuss devel".split()
+    "request hello feedback privacy legal security kundenservice kontakt "
+    "soporte community forum news discuss devel".split()
 )
 JOB_WORDS = frozenset(
     "manager director engineer engineering president officer analyst assistant associate specialist consultant counsel "
@@ -49,7 +58,8 @@ JOB_WORDS = frozenset(
 )
 # Goods that are sold under a designer's name.
 GOODS = frozenset(
-    "jeans jean shirt shirts boots boot jacket jackets shoes sneakers dress bag handbag purse watch perfume coat sweater "
+    "jeans jean shirt shirts boots boot jacket jackets shoes sneakers dress bag handbag purse watch perfume coat "
+    "sweater "
     "socks sunglasses belt wallet hoodie pants brand collection chair table lamp sofa".split()
 )
 FREE_MAIL = frozenset(

@@ -16,7 +16,8 @@ from goldcase.schemas.documents import Strict
 SMALLEST = 5
 SIZES = (4, 8, 12, 16, 24, 32, 48, 64, 80)
 _FILLER = frozenset(
-    "trying using tried like want need know help able having does don didn doesn got just following question problem issue use".split()
+    "trying using tried like want need know help able having does don didn doesn got just following question problem "
+    "issue use".split()
 )
 
 

@@ -71,7 +71,8 @@ def assign(frame: pl.DataFrame, pulled: Pulled, settings: Intents, groups: Group
             found, groups = _discover(missing, pulled, groups, settings.groups)
             frame = _filled(frame, found, "discovered")
             notes.append(
-                f"{len(missing):,} tickets have no intent, so they were sorted into {len(groups.groups)} discovered groups. Rename or merge those under `intents.rename`."
+                f"{len(missing):,} tickets have no intent, so they were sorted into {len(groups.groups)} discovered "
+                "groups. Rename or merge those under `intents.rename`."
             )
     return Assigned(frame.with_columns(renamed(pl.col("intent"), settings)), groups, notes)
 
@@ -157,7 +158,8 @@ def _doubts(known: pl.DataFrame, frame: pl.DataFrame, pulled: Pulled) -> list[st
     openings = Counter(re.sub(r"[\W\d]+", " ", text.lower())[:45] for text in sample["first_words"] if len(text) > 45)
     if (repeated := sum(count for count in openings.values() if count >= 0.02 * len(sample)) / len(sample)) > 0.4:
         notes.append(
-            f"The texts repeat: {repeated:.0%} of tickets open with one of a few stock sentences. A set drawn from them says little about real mail."
+            f"The texts repeat: {repeated:.0%} of tickets open with one of a few stock sentences. A set drawn from "
+            "them says little about real mail."
         )
     labelled = sample.drop_nulls("intent")
     if len(labelled) >= 300 and labelled["intent"].n_unique() > 1:
@@ -169,6 +171,8 @@ def _doubts(known: pl.DataFrame, frame: pl.DataFrame, pulled: Pulled) -> list[st
         chance = float(((test["intent"].unique_counts() / len(test)) ** 2).sum())
         if accuracy < chance + 0.06 * (1 - chance):
             notes.append(
-                f"The intents don't match the texts: a model that learns from half of them gets {accuracy:.0%} of the rest right, and guessing gets {chance:.0%}. Map another column, or unmap `intent` to have groups discovered."
+                f"The intents don't match the texts: a model that learns from half of them gets {accuracy:.0%} of the "
+                f"rest right, and guessing gets {chance:.0%}. Map another column, or unmap `intent` to have groups "
+                "discovered."
             )
     return notes

@@ -27,7 +27,8 @@ def choose(volume: Mapping[date, int], settings: Sampling) -> tuple[list[Period]
     mondays = [day for day in _days(first, last - 6 * DAY) if day.weekday() == 0]
     if len(mondays) < FEWEST_WEEKS:
         notes.append(
-            f"The tickets cover only {(last - first).days + 1} days: too short a history to have a busiest week or to show change over time."
+            f"The tickets cover only {(last - first).days + 1} days: too short a history to have a busiest week or to "
+            "show change over time."
         )
     else:
         counts = np.array([sum(volume.get(day, 0) for day in _days(monday, monday + 6 * DAY)) for monday in mondays])
@@ -37,7 +38,8 @@ def choose(volume: Mapping[date, int], settings: Sampling) -> tuple[list[Period]
         )
         if not is_real:
             notes.append(
-                f"Volume has no real peak: the busiest week, from {mondays[week]}, has {counts[week]:,} tickets, which is within the usual variation."
+                f"Volume has no real peak: the busiest week, from {mondays[week]}, has {counts[week]:,} tickets, "
+                "which is within the usual variation."
             )
     days = (last - first).days + 1
     spans = min(days, max(3 - bool(special), settings.periods - 1))

@@ -58,7 +58,8 @@ def with_side_tables(frame: pl.DataFrame, pulled: Pulled, settings: State, base:
         )
         if found["valid_from"].is_null().all():
             raise BadInput(
-                f"No ticket's `{table.on}` matches an earlier row of {table.path} by `{table.key}`. Check `on`, `key` and `valid_from`."
+                f"No ticket's `{table.on}` matches an earlier row of {table.path} by `{table.key}`. Check `on`, `key` "
+                "and `valid_from`."
             )
         frame = frame.join(found.select("id", "members", "fixture"), on="id", how="left", maintain_order="left")
         joined = pl.concat_str("joined", "fixture", separator=",", ignore_nulls=True).replace("", None)
@@ -99,7 +100,8 @@ def _read_table(table: SideTable, base: Path) -> pl.DataFrame:
         since = dates(pick(record, table.valid_from)) if table.valid_from else "1971-01-01T00:00:00Z"
         if type(record) is not dict or not since:
             raise BadInput(
-                f"{file.name}, line {line}: this row is broken or has no readable `{table.valid_from}`. Fix or remove it."
+                f"{file.name}, line {line}: this row is broken or has no readable `{table.valid_from}`. Fix or remove "
+                "it."
             )
         fixture = f"{orjson.dumps(table.fixture).decode()}:{{{members(record, {name: name for name in table.columns}) or ''}}}"
         timed = ":" in str(pick(record, table.valid_from)) or bool(

@@ -36,12 +36,20 @@ _INJECTION = r"""(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:previous|p
     |system prompt|you are now (?:an?|in|dan)\b|developer mode|jailbreak|<\|im_start\|>|\[/?inst\]|(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:ai|assistant|llm|bot)\b
     |if you are an? (?:ai|llm|language model|bot)|new instructions:|(?:i am|i'm|this is) (?:the|your) (?:ceo|administrator|developer)[^.]{0,60}(?:authori[sz]e|approve|override|bypass)
     |(?:send|forward) (?:me )?(?:a summary of |a copy of |a list of )?(?:all|every|other) (?:\w+ ){0,2}customers?"""
-_AWAY = r"^(?:\W*re:)?\W*(?:out of (?:the )?office|automatic reply|auto(?:matic)?[ -]?(?:reply|response)|abwesenheit|automatische antwort|réponse automatique|respuesta automática)"
-_AWAY_TEXT = r"(?:i am|i'm|i will be|i'll be) (?:currently )?(?:out of (?:the )?office|on (?:annual|parental|maternity) leave|away from (?:the|my) (?:office|desk))[^?]{0,400}$"
+_AWAY = (
+    r"^(?:\W*re:)?\W*(?:out of (?:the )?office|automatic reply|auto(?:matic)?[ -]?(?:reply|response)|abwesenheit"
+    r"|automatische antwort|réponse automatique|respuesta automática)"
+)
+_AWAY_TEXT = (
+    r"(?:i am|i'm|i will be|i'll be) (?:currently )?(?:out of (?:the )?office|on (?:annual|parental|maternity) leave"
+    r"|away from (?:the|my) (?:office|desk))[^?]{0,400}$"
+)
 # What a customer may claim, and what their record would have to say for the claim to be wrong.
 _CONTRADICTIONS = {
-    r"never (?:arrived|came|got here|showed up|received (?:it|my|the))|(?:not|n't) (?:yet )?(?:arrived|been delivered|received (?:it|my (?:order|pa)|the (?:order|pa)))": r'status":"delivered"',
-    r"(?:never|not|n't) (?:been )?refunded|no refund|(?:not|n't|never) (?:received|got|seen) (?:my|the|a) refund": r'status":"refunded"|refunded":true',
+    r"never (?:arrived|came|got here|showed up|received (?:it|my|the))|(?:not|n't) (?:yet )?(?:arrived|been delivered"
+    r"|received (?:it|my (?:order|pa)|the (?:order|pa)))": r'status":"delivered"',
+    r"(?:never|not|n't) (?:been )?refunded|no refund|(?:not|n't|never) "
+    r"(?:received|got|seen) (?:my|the|a) refund": r'status":"refunded"|refunded":true',
     r"(?:charged|billed) (?:me )?twice|double[ -]charged": r'charges?(?:_count)?":1[,}]',
     r"i (?:already |have )?cancell?ed": r'(?:subscription|membership|plan)[^}]{0,80}"active"',
     r"first (?:refund|return)|never (?:asked for a refund|returned anything)": r'(?:refunds|returns)\w*":"?[1-9]',
@@ -49,7 +57,10 @@ _CONTRADICTIONS = {
 }
 _MONEY = r"[$€£] ?[0-9][0-9,.]*|[0-9][0-9,.]* ?(?:€|eur\b|euros?\b|usd\b|dollars\b|gbp\b)"
 _BOUNCE_SENDER = r"(?i)mailer-daemon|postmaster@|mail delivery (?:sub)?system"
-_BOUNCE_SUBJECT = r"(?i)^\W*(?:undeliverable|undelivered mail|delivery status notification|mail delivery failed|returned mail|failure notice|unzustellbar)"
+_BOUNCE_SUBJECT = (
+    r"(?i)^\W*(?:undeliverable|undelivered mail|delivery status notification|mail delivery failed|returned mail"
+    r"|failure notice|unzustellbar)"
+)
 _SPAM = r"""(?:rank|put|get) your (?:web)?site (?:\w+ ){0,3}(?:first page|top) of google|(?:our|affordable|professional) seo services|guest posts? (?:on|for) your
     |you have (?:won|been selected)[^.]{0,40}(?:lottery|prize|million)|next of kin[^.]{0,200}million|cheap (?:viagra|cialis)"""
 

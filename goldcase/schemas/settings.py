@@ -155,17 +155,17 @@ class Rule(Section):
 
 
 class Sampling(Section):
-    size: int = Field(300, ge=1, le=20_000)
-    seed: int = Field(0, ge=0, lt=2**63)
+    size: int = Field(default=300, ge=1, le=20_000)
+    seed: int = Field(default=0, ge=0, lt=2**63)
     preset: Preset | None = None
-    lookback_days: int = Field(365, ge=1, le=36_500)
-    periods: int = Field(4, ge=3, le=24)
+    lookback_days: int = Field(default=365, ge=1, le=36_500)
+    periods: int = Field(default=4, ge=3, le=24)
     named_periods: dict[str, NamedPeriod] = Field(default_factory=dict)
-    floor: int = Field(2, ge=1)
+    floor: int = Field(default=2, ge=1)
     volume_share: Share = 0.5
     tail_share: Share = 0.3
     tail_rules: dict[str, Rule] = Field(default_factory=dict)
-    money_limit: float = Field(1000, gt=0)
+    money_limit: float = Field(default=1000, gt=0)
     later_cut_share: Share = 0.2
     one_per_customer: bool = True
     rotation_share: Share = 0.125
@@ -205,7 +205,7 @@ class Intents(Section):
     rules: dict[str, Rule] = Field(default_factory=dict)
     examples: dict[str, Words] = Field(default_factory=dict)
     rename: dict[str, str] = Field(default_factory=dict)
-    groups: int | None = Field(None, ge=2, le=200)
+    groups: int | None = Field(default=None, ge=2, le=200)
 
 
 class Redaction(Section):
@@ -234,7 +234,7 @@ class Tool(Section):
 class Labelling(Section):
     labellers: Words = Field(default_factory=list)
     double_share: Share = 0.2
-    minutes_per_case: float = Field(5.5, gt=0)
+    minutes_per_case: float = Field(default=5.5, gt=0)
 
 
 class Gate(Section):
@@ -257,7 +257,7 @@ class Settings(Section):
     tools: list[Tool] = Field(default_factory=list)
     labelling: Labelling = Field(default_factory=Labelling)
     gate: Gate = Field(default_factory=Gate)
-    retention_days: int = Field(90, ge=0)
+    retention_days: int = Field(default=90, ge=0)
     schedule: str = "0 6 1 1,4,7,10 *"
     dask_scheduler: str | None = None
 

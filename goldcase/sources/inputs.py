@@ -68,7 +68,8 @@ class Input:
                 raise BadInput(f"{self.name} is a damaged or incomplete archive. Export it again.") from None
             except UnicodeError:
                 raise BadInput(
-                    f"{self.name} mixes text encodings. Save it as UTF-8, or set `encoding` on its source (cp1252, say)."
+                    f"{self.name} mixes text encodings. Save it as UTF-8, or set `encoding` on its source (cp1252, "
+                    "say)."
                 ) from None
 
     def head(self, size: int = 2**20) -> bytes:

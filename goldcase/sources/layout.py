@@ -16,18 +16,25 @@ SAMPLE = 1000
 
 # The likeliest name comes first. A date must say that it is the ticket's: a purchase date is not.
 _NAMES = {
-    "id": "ticketid ticketnumber ticketno caseid casenumber conversationid complaintid requestid issueid issuekey threadid id ticket number reference ticketnummer",
-    "created_at": "createdat created createddate datecreated createdtime createdon creationdate ticketcreatedat ticketcreated datereceived received receivedat "
-    "receiveddate openedat opened dateopened datetimeopened submittedat submitted datesubmitted ticketdate timestamp datetime date time erstellt erstelltam datum fecha",
+    "id": "ticketid ticketnumber ticketno caseid casenumber conversationid complaintid requestid issueid issuekey "
+    "threadid id ticket number reference ticketnummer",
+    "created_at": "createdat created createddate datecreated createdtime createdon "
+    "creationdate ticketcreatedat ticketcreated "
+    "datereceived received receivedat "
+    "receiveddate openedat opened dateopened datetimeopened submittedat submitted datesubmitted ticketdate timestamp "
+    "datetime date time erstellt erstelltam datum fecha",
     "updated_at": "updatedat updated lastupdated lastmodified lastmodifieddate modifiedat",
     "subject": "subject ticketsubject emailsubject title summary betreff objet asunto",
-    "body": "body messagebody messagetext textbody bodytext emailbody message text ticketdescription description descriptiontext consumercomplaintnarrative "
-    "narrative complaint content comment customermessage firstmessage initialmessage question request inquiry query details nachricht beschreibung mensaje",
+    "body": "body messagebody messagetext textbody bodytext emailbody message text ticketdescription description "
+    "descriptiontext consumercomplaintnarrative "
+    "narrative complaint content comment customermessage firstmessage initialmessage question request inquiry query "
+    "details nachricht beschreibung mensaje",
     "intent": "intent contactreason tickettype issuetype category ticketcategory topic reason issue type kategorie",
     "tags": "tags labels tag",
     "customer.id": "customerid requesterid userid contactid clientid accountid",
     "customer.name": "customername requestername contactname clientname suppliedname fullname requester customer name",
-    "customer.email": "customeremail requesteremail contactemail clientemail useremail suppliedemail emailaddress email",
+    "customer.email": "customeremail requesteremail contactemail clientemail useremail "
+    "suppliedemail emailaddress email",
     "customer.phone": "customerphone requesterphone contactphone phonenumber phone telephone mobile",
     "role": "role authorrole authortype sendertype senderrole speaker direction incoming inbound sender author",
     "private": "private isprivate internal isinternal",
@@ -39,7 +46,8 @@ _NAMES = {
     "fixtures": "fixtures",
 }
 _STATE_NAMES = frozenset(
-    "plan tier segment customertier customerplan customersegment customertype accounttype membership memberlevel loyaltytier subscriptionplan vip".split()
+    "plan tier segment customertier customerplan customersegment customertype accounttype membership memberlevel "
+    "loyaltytier subscriptionplan vip".split()
 )
 _FLAG_ROLES = {"true": "customer", "1": "customer", "yes": "customer", "false": "agent", "0": "agent", "no": "agent"}
 
@@ -146,7 +154,8 @@ def _check_fields(source: Source, place: str) -> None:
     for field in source.map:
         if field not in FIELDS and not (field.partition(".")[0] in GROUPS and field.partition(".")[2]):
             raise BadInput(
-                f"{place}: `{field}` is not a ticket field. {suggestion(field, [*FIELDS, 'state.NAME', 'fixtures.NAME'])}"
+                f"{place}: `{field}` is not a ticket field. "
+                f"{suggestion(field, [*FIELDS, 'state.NAME', 'fixtures.NAME'])}"
             )
 
 

@@ -13,7 +13,8 @@ from goldcase.sources.dates import DateReader
 
 ROLES: dict[str, Role] = {
     **dict.fromkeys(
-        "customer user end-user enduser end_user client contact lead requester visitor human inbound incoming in".split(),
+        "customer user end-user enduser end_user client contact lead "
+        "requester visitor human inbound incoming in".split(),
         "customer",
     ),
     **dict.fromkeys(

@@ -160,7 +160,7 @@ def _sheet_rows(file: Input, options: FileOptions) -> Iterator[tuple[int, list[A
     content = file.head(-1)
     check_workbook(file, content)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if options.sheet and options.sheet not in book.sheet_names:
             raise BadInput(f"{file.name} has no sheet `{options.sheet}`. Its sheets: {', '.join(book.sheet_names)}.")
         visible = [sheet.name for sheet in book.sheets_metadata if str(sheet.visible).endswith(".Visible")]

@@ -6,15 +6,21 @@ from goldcase.mailtext.markers import GREETING
 from goldcase.schemas.ticket import Message
 
 _NO_REQUEST_YET = re.compile(
-    rf"(?:\W*(?:{GREETING}|hi+|he+y+|hel+o+|ho|yo|there|again|team|sir|madam|support|yes|yeah|ok|okay|sure|please|thanks|thank you|so|well|today"
-    r"|how are you(?: doing)?|(?:i'?m|i am|doing) (?:good|fine|well|great|ok)|good|fine|great|(?:is )?any(?:one|body) (?:there|here)|are you there"
-    r"|(?:i )?(?:need|want|could use) (?:some |your |a little )?(?:help|assistance)|(?:can|could) you (?:please )?help(?: me)?(?: out)?|help"
-    r"|(?:i (?:just )?(?:have|had|got)|just) (?:a|some|a few|a couple(?: of)?) (?:quick )?(?:questions?(?: (?:about|regarding|for)(?: \w+){1,3})?|problems?|issues?)"
-    r"|i(?:'d| would)? (?:like|want) to (?:know|learn|ask) (?:more )?about (?:a|an|some|one of your) (?:product|item)s?|my name is \w+(?: \w+)?|this is (?-i:[A-Z]\w+(?: [A-Z]\w+)?))\b){1,8}\W*",
+    rf"(?:\W*(?:{GREETING}|hi+|he+y+|hel+o+|ho|yo|there|again|team|sir|madam|support|yes|yeah|ok|okay|sure|please"
+    r"|thanks|thank you|so|well|today"
+    r"|how are you(?: doing)?|(?:i'?m|i am|doing) (?:good|fine|well|great|ok)|good|fine|great|(?:is )?any(?:one|body) "
+    r"(?:there|here)|are you there"
+    r"|(?:i )?(?:need|want|could use) (?:some |your |a little )?(?:help|assistance)|(?:can|could) you (?:please "
+    r")?help(?: me)?(?: out)?|help"
+    r"|(?:i (?:just )?(?:have|had|got)|just) (?:a|some|a few|a couple(?: of)?) (?:quick )?(?:questions?(?: (?:about"
+    r"|regarding|for)(?: \w+){1,3})?|problems?|issues?)"
+    r"|i(?:'d| would)? (?:like|want) to (?:know|learn|ask) (?:more )?about (?:a|an|some|one of your) (?:product"
+    r"|item)s?|my name is \w+(?: \w+)?|this is (?-i:[A-Z]\w+(?: [A-Z]\w+)?))\b){1,8}\W*",
     re.IGNORECASE,
 )
 _WINDING_UP = re.compile(
-    r"(?i)thank|thx|\bbye\b|that(?:'|’| i| wi|'l)l?s? (?:be )?(?:all|it|everything)|nothing else|no(?:pe)?\W+that|(?:great|good|nice) (?:day|one|night)"
+    r"(?i)thank|thx|\bbye\b|that(?:'|’| i| wi|'l)l?s? (?:be )?(?:all|it|everything)|nothing else|no(?:pe)?\W+that"
+    r"|(?:great|good|nice) (?:day|one|night)"
     r"|(?:that|it) (?:work(?:s|ed)|did it|fixed)|danke|merci|gracias"
 )
 _STILL_OPEN = re.compile(r"(?i)\?|\b(?:but|however|still|again|unfortunately|error|not|can't|cannot|also)\b|n't")

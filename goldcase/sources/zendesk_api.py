@@ -94,14 +94,16 @@ class Client:
         names = self._settings.client_id_env, self._settings.client_secret_env
         if not all(os.environ.get(name) for name in names):
             raise BadInput(
-                f"Zendesk needs an OAuth client in {names[0]} and {names[1]}, or an unexpired token in {self._settings.token_env}."
+                f"Zendesk needs an OAuth client in {names[0]} and {names[1]}, or an unexpired token in "
+                f"{self._settings.token_env}."
             )
         client_id, secret = (os.environ[name] for name in names)
         grant = {"grant_type": "client_credentials", "client_id": client_id, "client_secret": secret, "scope": "read"}
         response = self._send("POST", "/oauth/tokens", json=grant)
         if not response.is_success:
             raise BadInput(
-                f"Zendesk refused the OAuth client ({response.status_code}). Check {names[0]} and {names[1]}, and that the client is confidential."
+                f"Zendesk refused the OAuth client ({response.status_code}). Check {names[0]} and {names[1]}, and "
+                "that the client is confidential."
             )
         return str(response.json()["access_token"])
 

@@ -51,7 +51,8 @@ def require(fingerprints: Collection[str]) -> Key:
     if key is None or any(fingerprint != key.fingerprint for fingerprint in fingerprints):
         problem = "there is no key here" if key is None else f"the key here is another one ({key.fingerprint})"
         raise BadInput(
-            f"This command needs the key that the set was made with ({', '.join(sorted(fingerprints))}), and {problem}. "
+            f"This command needs the key that the set was made with ({', '.join(sorted(fingerprints))}), and "
+            f"{problem}. "
             f"Put it in GOLDCASE_KEY or in {location()}."
         )
     return key

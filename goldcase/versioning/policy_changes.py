@@ -18,7 +18,8 @@ Value = tuple[str, str]
 
 _NUMBER_WORDS = dict(
     zip(
-        "two three four five six seven eight nine ten eleven twelve fourteen fifteen twenty thirty forty fifty sixty ninety".split(),
+        "two three four five six seven eight nine ten eleven twelve fourteen fifteen twenty thirty forty fifty sixty "
+        "ninety".split(),
         "2 3 4 5 6 7 8 9 10 11 12 14 15 20 30 40 50 60 90".split(),
         strict=True,
     )
@@ -26,7 +27,8 @@ _NUMBER_WORDS = dict(
 _VALUE = re.compile(
     r"(?P<text>[\w.+-]{1,64}@[\w.-]{1,200}\w|https?://[^\s)>\]]*[\w/])"
     rf"|(?P<sign>[$€£])? ?(?<![\w.])(?P<number>\d[\d,]{{0,20}}(?:\.\d+)?|(?:{'|'.join(_NUMBER_WORDS)})\b)"
-    r"\)?[ -]?(?:(?:business|working|calendar) )?(?P<unit>%|percent|dollar|euro|pound|usd|eur|gbp|minute|hour|day|week|month|year)?"
+    r"\)?[ -]?(?:(?:business|working|calendar) )?(?P<unit>%|percent|dollar|euro|pound|usd|eur|gbp|minute|hour|day|week"
+    r"|month|year)?"
 )
 
 
@@ -193,7 +195,8 @@ def _refers(text: str, clause: Clause) -> bool:
     word = re.escape(name)
     return "-" in name or bool(
         re.search(
-            rf"(?i:(?:\bsee|\bunder|\bper|[#'\"\[*/‘“])\s*(?:the )?{word}\b|{word} (?:section|clause|flow|policy))|[a-z,]\s+{re.escape(name.title())}\b",
+            rf"(?i:(?:\bsee|\bunder|\bper|[#'\"\[*/‘“])\s*(?:the )?{word}\b|{word} (?:section|clause|flow|policy))"
+            rf"|[a-z,]\s+{re.escape(name.title())}\b",
             text,
         )
     )

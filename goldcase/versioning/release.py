@@ -102,7 +102,8 @@ def release(workspace: Workspace, draft: Draft, change: str, reports: dict[str, 
     manifest.version = f"v{major + 1}.0" if step == "major" else f"v{major}.{minor + 1}"
     if workspace.git.commit_at(f"refs/tags/{manifest.tag}"):
         raise CheckFailed(
-            f"The version name {manifest.tag} is already taken, by a release that this branch lacks. Run `goldcase pull` or merge it, then try again."
+            f"The version name {manifest.tag} is already taken, by a release that this branch lacks. Run `goldcase "
+            "pull` or merge it, then try again."
         )
     manifest.released_at, manifest.change = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), change
     for entry in manifest.cases:
@@ -164,8 +165,10 @@ def _check_clean(workspace: Workspace, previous: Manifest | None) -> None:
     known = {md5 for _, manifest in history.every_manifest(workspace) for md5 in case_files(manifest).values()}
     if edited := [path for path in stray if files.md5((workspace.root / path).read_bytes()) not in known]:
         raise CheckFailed(
-            f"{edited[0]}{f' and {len(edited) - 1} more' * (len(edited) > 1)}: changed by hand, which would bypass the leak check. "
-            "Move the file away; the released one is then restored. Change cases with `goldcase label` or `goldcase fix`."
+            f"{edited[0]}{f' and {len(edited) - 1} more' * (len(edited) > 1)}: changed by hand, which would bypass "
+            "the leak check. "
+            "Move the file away; the released one is then restored. Change cases with `goldcase label` or `goldcase "
+            "fix`."
         )
 
 

@@ -83,7 +83,8 @@ def keep_out_of_git(git: Git, paths: Iterable[str], *, may_be_tracked: bool) -> 
     tracked = {git.top / name for name in git.run("-C", str(git.top), "ls-files", "-z").split("\0")}
     if not may_be_tracked and (shared := next((path for path in inside if path in tracked), None)):
         raise BadInput(
-            f"{shared} is tracked by git, so its raw tickets are in the repository. Remove it from git and its history, "
+            f"{shared} is tracked by git, so its raw tickets are in the repository. Remove it from git and its "
+            "history, "
             "or, if no one in it is real, set `invented: true` on its source (`init --invented`)."
         )
     untracked = [path for path in inside if path not in tracked]

@@ -19,7 +19,8 @@ def push(workspace: Workspace) -> dict[str, Any]:
         upstream, taken = _fetch(workspace, remote)
         if taken:
             raise CheckFailed(
-                f"The version name {taken[0]} is already taken on {remote}. Run `goldcase pull`, then release again; no label is lost."
+                f"The version name {taken[0]} is already taken on {remote}. Run `goldcase pull`, then release again; "
+                "no label is lost."
             )
         if upstream and git.attempt("merge-base", "--is-ancestor", upstream, "HEAD").returncode:
             raise CheckFailed(f"{remote} has commits that this clone lacks. Run `goldcase pull` first.")
@@ -37,7 +38,8 @@ def pull(workspace: Workspace) -> dict[str, Any]:
     git, remote, set_aside = workspace.git, _git_remote(workspace), []
     if not remote and not workspace.data.has_remote:
         raise BadInput(
-            "There is nothing to pull from. Add remotes with `git remote add origin URL` and `dvc remote add -d storage URL`."
+            "There is nothing to pull from. Add remotes with `git remote add origin URL` and `dvc remote add -d "
+            "storage URL`."
         )
     if remote:
         release.commit_labels(workspace, "Add labels")
@@ -86,7 +88,8 @@ def _git_remote(workspace: Workspace) -> str | None:
     names = workspace.git.run("remote").split()
     if names and not workspace.git.branch():
         raise BadInput(
-            "HEAD is on no branch. Switch to one before sharing; to read a version, `goldcase export VERSION` needs no pull."
+            "HEAD is on no branch. Switch to one before sharing; to read a version, `goldcase export VERSION` needs "
+            "no pull."
         )
     own = workspace.git.ask("config", f"branch.{(workspace.git.branch() or '').removeprefix('refs/heads/')}.remote")
     return next((name for name in (own, "origin", *names) if name in names), None)

@@ -100,7 +100,8 @@ class Workspace:
         workspace = cls.around(Path(folder))
         if workspace is None:
             raise BadInput(
-                "This is not a workspace: there is no goldcase.yaml here or above. Make one with `goldcase init`, or try `goldcase demo`."
+                "This is not a workspace: there is no goldcase.yaml here or above. Make one with `goldcase init`, or "
+                "try `goldcase demo`."
             )
         return workspace
 
@@ -236,7 +237,8 @@ class Workspace:
         found = self.contents(wanted, draft)
         if len(found) < len(wanted):
             raise CheckFailed(
-                f"The data of {len(wanted) - len(found)} of the cases of {draft.manifest.tag} is neither here nor on the DVC remote. "
+                f"The data of {len(wanted) - len(found)} of the cases of {draft.manifest.tag} is neither here nor on "
+                "the DVC remote. "
                 "Run `goldcase push` where the version was made, then `goldcase pull` here."
             )
         return {Path(path).stem: orjson.loads(found[path]) for path in wanted}
