@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from goldcase.labelling.agreement import alpha
-from goldcase.labelling.assignment import assign
+from goldcase.labelling.assignment import assign, turns
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.settings import Labelling
 from tests.helpers import (
@@ -120,6 +120,9 @@ def test_a_fifth_of_every_cell_goes_to_two_people():
     assert sorted(int(case_id) % 4 for case_id, people in assigned.items() if len(set(people)) == 2) == sorted(
         [0, 1, 2, 3] * 5
     )
+    for entry, turn in zip(entries, turns(entries), strict=True):
+        entry.deal = turn
+    assert assign(entries[1:], Labelling(labellers=["ana", "ben", "cy"])).items() <= assigned.items()
 
 
 @pytest.mark.parametrize("name", ["sheet.xlsx", "sheet.csv"])

@@ -90,3 +90,16 @@ def test_added_removed_and_renamed_with_a_change(tmp_path):
     assert changes.leftovers() == [
         {"clause": "accounts/cooling-off", "value": "14 days", "changed_in": "refunds/returns"}
     ]
+
+
+@pytest.mark.parametrize(("members", "guests"), [(60, 30), (14, 30)])
+def test_clauses_that_differ_only_in_a_number_are_not_mistaken_for_each_other(tmp_path, members, guests):
+    text = "## Members\n\nReturn within {} days.\n\n## Guests\n\nReturn within {} days.\n"
+    changes = Changes(read(tmp_path, text.format(30, 14)), read(tmp_path, text.format(members, guests)))
+    assert changes.successor == {"members": "members", "guests": "guests"}
+    assert changes.doubts(Label(case="c", escalation="resolve", clauses=["members"]), "refund", {})
+
+
+def test_clauses_under_one_heading_may_change_places(tmp_path):
+    text = "## Note\n\nReturn within {} days.\n\n## Note\n\nReturn within {} days.\n"
+    assert not Changes(read(tmp_path, text.format(30, 14)), read(tmp_path, text.format(14, 30))).all

@@ -1,5 +1,6 @@
 """Every command, grouped as `--help` shows them."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -22,7 +23,7 @@ def goldcase(version: Annotated[bool, typer.Option("--version", help="Show the v
         raise typer.Exit
 
 
-GROUPS = {
+GROUPS: dict[str, list[Callable[..., None]]] = {
     "Make a set": [drawing.demo, drawing.init, drawing.build],
     "Keep it alive": [drawing.resample, drawing.relabel, drawing.add, versions.forget, versions.fix, drawing.serve],
     "Label": [labelling.label, labelling.report],

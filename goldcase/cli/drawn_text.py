@@ -50,6 +50,8 @@ def outcome(report: Report) -> None:
     notes(report["notes"])
     if purged := report.get("purged"):
         receipt(purged)
+    for tag in report.get("also_released", ()):
+        say(f"Released {tag}, since that set holds a fixed case too.")
     if report.get("draft"):
         say(f"A draft of {report['cases']} cases is held in .goldcase/. Nothing was committed.")
         say("Next: review it with `goldcase label`, then run `goldcase release`.")

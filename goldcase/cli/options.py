@@ -58,7 +58,8 @@ def source(pairs: list[str] | None, **options: object) -> "Source":
 
 def spread(arguments: list[str], many: tuple[str, ...]) -> list[str]:
     """Let the options in `many` take several values, as in `--tickets a.csv b.csv`."""
-    result, current = [], None
+    result: list[str] = []
+    current = None
     for argument in arguments:
         if argument.startswith("-"):
             current = argument if argument in many else None

@@ -8,6 +8,7 @@ import typer
 from goldcase.cli import diff_text, drawn_text, options
 from goldcase.cli.options import GOLDEN, Json, SetName, Version, Yes
 from goldcase.cli.printing import notes, say, show, table
+from goldcase.errors import CheckFailed
 
 
 def status(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
@@ -81,7 +82,13 @@ def forget(
     """Erase a person or a case from every set and version."""
     from goldcase.flows import forget as flow
 
-    show(flow.forget(options.workspace(), who, confirmed=yes), as_json, drawn_text.receipt)
+    report = flow.forget(options.workspace(), who, confirmed=yes)
+    show(report, as_json, drawn_text.receipt)
+    if report["pending"]:
+        raise CheckFailed(
+            f"The case files are deleted, but the erasure is not released yet: {report['pending']}\n"
+            "Put that right, then run this command again."
+        )
 
 
 def log(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
@@ -168,9 +175,9 @@ def pull(as_json: Json = False) -> None:
     def render(report: dict[str, Any]) -> None:
         say(f"Downloaded {report['downloaded']} files. Now at {', '.join(report['versions']) or 'no version'}.")
         notes(
-            f"A colleague released {tag} first, so yours is now under unshared/. Run `goldcase release` for your "
-            "labels."
+            f"A colleague released first, so your {tag} is now under unshared/. Run `goldcase release` for your labels."
             for tag in report["set_aside"]
         )
+        notes(report["notes"])
 
     show(releasing.pull(options.workspace()), as_json, render)

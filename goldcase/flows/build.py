@@ -14,7 +14,7 @@ from goldcase.sampling import presets
 from goldcase.schemas.documents import explain
 from goldcase.schemas.manifest import Manifest, Stratum
 from goldcase.schemas.settings import Sampling
-from goldcase.sources import pull, reader
+from goldcase.sources import reader
 from goldcase.sources.pull import Pulled
 from goldcase.versioning import release
 from goldcase.versioning.key import Key
@@ -30,12 +30,13 @@ def build(
     preset: str | None = None,
     hold: bool = False,
 ) -> Report:
-    with release.changing(workspace):
+    with release.changing(workspace), tickets.expiring(workspace):
         draft = settling.starting_point(workspace, set_name, hold=hold)
-        sampling = design(workspace, set_name, draft and draft.manifest, size=size, seed=seed, preset=preset)
+        earlier = draft.manifest if draft else None
+        sampling = design(workspace, set_name, earlier, size=size, seed=seed, preset=preset)
         key = workspace.key()
         pulled = step("pull", lambda: tickets.pull_tickets(workspace, key))
-        notes = source_notes(pulled, key, draft and draft.manifest)
+        notes = source_notes(pulled, key, earlier)
         if draft:
             settling.drop_unwanted(workspace, draft)
         if draft is None or drawn(draft.manifest) < sampling.size:
@@ -50,7 +51,6 @@ def build(
         remember_design(workspace, draft.manifest, sampling)
         settled = draft
         report = step("release", lambda: settling.publish(workspace, settled, hold=hold))
-        pull.expire(workspace.raw_tickets, workspace.settings.retention_days)
         return report | {"notes": report["notes"] * bool(report["added"]) + notes}
 
 
@@ -59,7 +59,7 @@ def drawn(manifest: Manifest) -> int:
 
 
 def design(workspace: Workspace, set_name: str, manifest: Manifest | None, **options: Any) -> Sampling:
-    """The settings under a preset and options. A set keeps the size and seed that it was given until the settings change."""
+    """The settings under a preset and options. A set keeps its size and seed until the settings change."""
     written = workspace.settings.sampling_for(set_name)
     preset = options.get("preset") or written.preset or (manifest and manifest.settings.get("preset"))
     own = workspace.settings.sets.get(set_name, Sampling()).model_dump(exclude_unset=True)
@@ -119,7 +119,7 @@ def _fill(
     from goldcase.flows.filling import Filler, held_strata
 
     filler = Filler(workspace, key, pulled, sampling)
-    described = step("describe", lambda: filler.describe(as_of, earlier and earlier.manifest))
+    described = step("describe", lambda: filler.describe(as_of, earlier.manifest if earlier else None))
     draft = earlier or filler.new_draft(set_name, described)
     manifest, size = draft.manifest, presets.size_for(described, sampling)
     frame = filler.available(described, manifest)
@@ -165,17 +165,19 @@ def _fill(
 def _add_severe_incidents(workspace: Workspace, draft: Draft) -> None:
     """Copy each pinned severe incident of the other sets, with the labels that it has there."""
     manifest, store = draft.manifest, Store(workspace, draft.manifest.set)
-    for other in filter(None, map(workspace.released, set(workspace.set_names()) - {manifest.set})):
+    purged = workspace.erased().files
+    for released in filter(None, map(workspace.released, set(workspace.set_names()) - {manifest.set})):
+        other = workspace.mended(Draft(released)).manifest
         gone = {entry.id for entry in manifest.retired} | workspace.erased().cases
         severe = [entry for entry in other.cases if entry.pinned and entry.pinned.severe and entry.id not in gone]
         have = {entry.id for entry in manifest.cases if entry.pinned}
-        new = [entry for entry in severe if entry.id not in have]
+        new = [entry for entry in severe if entry.id not in have and not entry.hashes & purged]
         for folder in ("cases", "evidence"):
             for document in workspace.documents(Draft(other), new, folder).values():
                 draft.put(document)
         kept = {
             entry.id: entry
-            for entry in [*manifest.cases, *(entry.model_copy(update={"added_in": ""}) for entry in new)]
+            for entry in [*manifest.cases, *(entry.model_copy(update={"added_in": "", "deal": None}) for entry in new)]
         }
         manifest.cases = sorted(kept.values(), key=lambda entry: entry.id)
         theirs, ours = (

@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 
 from goldcase.errors import BadInput
+from goldcase.labelling.checks import public_text, shapes_in
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.redaction.leaks import LeakCheck
 from goldcase.schemas.manifest import Manifest
@@ -13,6 +14,7 @@ from goldcase.versioning import history, key, verify
 from goldcase.versioning.workspace import Workspace, case_files
 
 _OUR_OWN = ("format", "id", "origin")
+_LABELLERS_OWN = ("label", "fixtures")
 
 
 def leaks_in(workspace: Workspace, manifest: Manifest, contents: Iterable[bytes]) -> list[str]:
@@ -25,11 +27,14 @@ def leaks_in(workspace: Workspace, manifest: Manifest, contents: Iterable[bytes]
         f"the manifest holds something shaped like personal data ({span.kind})"
         for span in check.hits([*words, *manifest.notes])
     ]
+    # A stale label may quote a number that only an earlier policy had.
+    public = public_text(workspace.settings, [workspace.policy(), *workspace.editions()])
     for document in map(orjson.loads, contents):
-        hits = check.hits({name: value for name, value in document.items() if name not in _OUR_OWN})
+        hits = check.hits({name: value for name, value in document.items() if name not in _OUR_OWN + _LABELLERS_OWN})
+        kinds = [span.kind for span in hits] + shapes_in([document.get(name) for name in _LABELLERS_OWN], check, public)
         found += [
-            f"case {document['id']} holds something shaped like personal data ({span.kind}); see `goldcase fix`"
-            for span in hits
+            f"case {document['id']} holds something shaped like personal data ({kind}); see `goldcase fix`"
+            for kind in kinds
         ]
     return found
 
@@ -49,8 +54,7 @@ def check(workspace: Workspace, set_name: str, version: str | None, *, policy_to
         contents = workspace.contents({path: md5 for path, md5 in case_files(manifest).items() if md5 not in purged})
         problems += leaks_in(workspace, manifest, contents.values())
         problems += _overlaps(workspace, manifest, notes)
-    current = workspace.policy()
-    if not version and (current and current.version) != (manifest.policy and manifest.policy.version):
+    if not version and workspace.policy_differs(manifest.policy, workspace.policy()):
         (problems if policy_too else notes).append(
             f"the policy has changed since {manifest.tag}: run `goldcase relabel`"
         )

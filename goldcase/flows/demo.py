@@ -55,7 +55,7 @@ def run(folder: Path, seed: int = 0) -> dict[str, Any]:
             replay.Plan(f"goldcase.demo.agents:{path.stem}", None, repeats=1, workers=1),
             folder / path,
         )
-    verdict = gate.gate(workspace, DEFAULT_SET, *(folder / path for path in runs), None)
+    verdict = gate.gate(workspace, DEFAULT_SET, folder / runs[0], folder / runs[1], None)
     return {
         "workspace": str(folder),
         "tickets": TICKETS,

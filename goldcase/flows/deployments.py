@@ -27,7 +27,7 @@ def _as_task(name: str, work: Callable[[], Any]) -> Any:
     def keep_result() -> None:
         results.append(work())
 
-    task(keep_result, name=name, persist_result=False, cache_policy=NO_CACHE)()
+    task(name=name, persist_result=False, cache_policy=NO_CACHE)(keep_result)()
     return results[0]
 
 
@@ -68,7 +68,7 @@ def run(name: str, workspace: Workspace, **options: Any) -> Report:
     # The command prints the outcome itself, and the server has the states of the tasks.
     logging.disable(logging.CRITICAL)
     try:
-        return FLOWS[name](str(workspace.root), **options)  # type: ignore[no-any-return]
+        return FLOWS[name](str(workspace.root), **options)
     except RuntimeError:
         raise GoldcaseError(
             f"The Prefect server at {steps.server_url()} does not answer. Start it, or unset PREFECT_API_URL."

@@ -1,13 +1,13 @@
 """Purging files from every version, here and on the remote: for an erased person, or a leak found late."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
 from goldcase import files
 from goldcase.errors import GoldcaseError
-from goldcase.versioning import history
+from goldcase.schemas.record import Record
 from goldcase.versioning.erased import Erased
 from goldcase.versioning.workspace import Draft, Workspace
 
@@ -19,29 +19,55 @@ class Purge:
     versions: set[str] = field(default_factory=set)
 
 
-def copies_of(
-    workspace: Workspace, case_ids: Collection[str], spared: Collection[str] = (), set_name: str | None = None
-) -> Purge:
+def copies_of(workspace: Workspace, case_ids: Collection[str]) -> Purge:
     purge = Purge(cases=set(case_ids))
-    for _, manifest in history.every_manifest(workspace) if case_ids else ():
-        hashes = {
-            md5 for entry in manifest.cases if entry.id in case_ids for md5 in (entry.hash, entry.evidence)
-        } - set(spared)
-        if hashes and set_name in (None, manifest.set):
+    for manifest in workspace.every_manifest() if case_ids else ():
+        if hashes := {md5 for entry in manifest.cases if entry.id in case_ids for md5 in entry.hashes}:
             purge.files |= hashes
             purge.versions.add(manifest.tag)
     return purge
 
 
-def leaky_copies(workspace: Workspace, draft: Draft) -> Purge:
-    current = {md5 for entry in draft.manifest.cases for md5 in (entry.hash, entry.evidence)}
-    return copies_of(workspace, draft.leaky, current, draft.manifest.set)
+def leaky_copies(workspace: Workspace, fixes: Mapping[str, list[Record]], settled: list[Draft]) -> Purge:
+    """The files, of any set or version, that were made without one of their case's fixes and are not yet purged.
+
+    It needs no memory of when a fix was applied, so it also finds retired cases and colleagues' copies."""
+    purge = Purge()
+    if not fixes:
+        return purge
+    manifests, purged = workspace.every_manifest(), workspace.erased().files
+    # A purge that was cut short is done again, for its receipt and its remotes.
+    unfinished = {case_id for draft in settled if draft.is_held for case_id in draft.leaky}
+    clean = {
+        md5
+        for manifest in (*manifests, *(draft.manifest for draft in settled))
+        for entry in manifest.cases
+        if entry.id in fixes and all(fix.id in entry.edits for fix in fixes[entry.id])
+        for md5 in entry.hashes
+    }
+    for manifest in manifests:
+        for entry in (entry for entry in manifest.cases if entry.id in fixes):
+            if hashes := entry.hashes - clean - (set() if entry.id in unfinished else purged):
+                purge.cases.add(entry.id)
+                purge.files |= hashes
+                purge.versions.add(manifest.tag)
+    return purge
 
 
-def record_leaks(workspace: Workspace, draft: Draft, purge: Purge) -> None:
+def record_leaks(workspace: Workspace, drafts: list[Draft], purge: Purge) -> None:
     """The fixed files are safe on disk before the leaky ones, from which they were made, are given up."""
-    workspace.hold(draft)
+    for draft in drafts:
+        workspace.hold(draft)
     workspace.record_erasure(Erased(files=purge.files))
+
+
+def delete_here(workspace: Workspace) -> None:
+    """From DVC's cache and from the sets' folders, whether or not a release has replaced the files."""
+    erased = workspace.erased()
+    for file in (*workspace.root.glob("sets/*/cases/*.json"), *workspace.root.glob("sets/*/evidence/*.json")):
+        if file.stem in erased.cases or files.md5(file.read_bytes()) in erased.files:
+            file.unlink()
+    workspace.data.delete_here(erased.files)
 
 
 def announce(purge: Purge) -> str:
@@ -54,8 +80,8 @@ def announce(purge: Purge) -> str:
 def finish(workspace: Workspace, purge: Purge, **details: Any) -> dict[str, Any]:
     """Delete everything that erased.json lists, and write the receipt."""
     everything = workspace.erased().files
-    workspace.data.delete_here(everything)
-    workspace.clear_private("reports", "runs")
+    workspace.clear_private("reports", "runs", "incident")
+    delete_here(workspace)
     remotes, unreached = {}, []
     for name in workspace.data.remote_names():
         try:

@@ -128,7 +128,7 @@ class Filler:
         plan: Callable[[], list[Stratum]],
         leaving: Collection[str] = (),
     ) -> list[Entry]:
-        """Add cases from `frame` for the planned slots, and bring the manifest's account of the population up to date."""
+        """Add cases from `frame` for the planned slots, and update the manifest's account of the population."""
         draw = step("draw", lambda: self._start(draft, frame, plan(), leaving))
         made: dict[int, Entry] = {}
         overlaps: list[Overlap] = []

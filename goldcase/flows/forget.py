@@ -5,17 +5,17 @@ from typing import Any
 
 import orjson
 
-from goldcase.errors import BadInput, CheckFailed
+from goldcase.errors import BadInput, CheckFailed, GoldcaseError, safe
 from goldcase.flows import erasure, settling
-from goldcase.labelling.store import Store
-from goldcase.versioning import history, key, origin, release
+from goldcase.labelling.store import every_store
+from goldcase.versioning import key, origin, release
 from goldcase.versioning.erased import Erased
 from goldcase.versioning.workspace import Draft, Workspace
 
 
 def forget(workspace: Workspace, who: str, *, confirmed: bool) -> dict[str, Any]:
     with release.changing(workspace):
-        drafts = [Draft(manifest) for _, manifest in history.every_manifest(workspace)]
+        drafts = [Draft(manifest) for manifest in workspace.every_manifest()]
         drafts += filter(None, map(workspace.held_draft, workspace.set_names()))
         known = workspace.erased()
         who = who.strip().removeprefix("mailto:").strip("<>")
@@ -25,25 +25,50 @@ def forget(workspace: Workspace, who: str, *, confirmed: bool) -> dict[str, Any]
             found, local, unread = _find(workspace, who, drafts, known)
         purge = erasure.copies_of(workspace, found.cases)
         # A second try is allowed only while the first has left something undone.
-        unfinished = any(
-            entry.id in known.cases
-            for name in workspace.set_names()
-            for entry in workspace.require_latest(name).manifest.cases
-        )
+        current = filter(None, map(workspace.released, workspace.set_names()))
+        unfinished = any(entry.id in known.cases for manifest in current for entry in manifest.cases)
         if not (found.cases - known.cases or local or unfinished):
-            gap = f" The data of {unread} old cases could not be searched; run `goldcase pull` first." if unread else ""
-            raise CheckFailed(f"Nothing matched: no case and no ticket on this machine has that address or id.{gap}")
+            raise CheckFailed(_bar_unmatched(workspace, who, found, unread, confirmed=confirmed))
         if not confirmed:
             raise BadInput(
                 f"{erasure.announce(purge)}\nIt also deletes their labels and {local} tickets from the local copy, "
                 "and bars them from later draws.\nRun it again with --yes."
             )
         workspace.record_erasure(found | Erased(files=purge.files))
-        labels = clean_up(workspace)
-        released = [tag for name in workspace.set_names() if (tag := _remove_from_set(workspace, name))]
-        release.commit_labels(workspace, "Record an erasure")
-        receipt = erasure.finish(workspace, purge, labels=labels, local_tickets=local, unsearched_cases=unread)
-        return receipt | {"released": released}
+        labels, released, pending = 0, [], None
+        # The person's data goes even if no new version can be released yet.
+        try:
+            _clean_drafts(workspace)
+            labels = clean_up(workspace)
+            for name in workspace.set_names():
+                released += _remove_from_set(workspace, name)
+            release.commit_labels(workspace, "Record an erasure")
+        except (GoldcaseError, OSError) as error:
+            pending = str(safe(error, "The release"))
+        finally:
+            receipt = erasure.finish(workspace, purge, labels=labels, local_tickets=local, unsearched_cases=unread)
+        return receipt | {"released": released, "pending": pending}
+
+
+def _bar_unmatched(workspace: Workspace, who: str, found: Erased, unread: int, *, confirmed: bool) -> str:
+    """The sources may hold tickets that this machine does not, so the bar is recorded anyway. Returns what to say."""
+    gap = f" The data of {unread} old cases could not be searched; run `goldcase pull` first." if unread else ""
+    nothing = f"Nothing matched: no case and no ticket on this machine has that address or id.{gap}"
+    if not confirmed:
+        return f"{nothing} With --yes, it is barred from later draws all the same."
+    workspace.clear_private("incident")
+    if who.startswith("ticket:"):
+        found |= Erased(cases={workspace.key().case_id(who.removeprefix("ticket:"))})
+    workspace.record_erasure(found)
+    release.commit_labels(workspace, "Record an erasure")
+    return f"{nothing} It is now barred from later draws all the same."
+
+
+def _clean_drafts(workspace: Workspace) -> None:
+    reasons = dict.fromkeys(workspace.erased().cases, "erased")
+    for held in filter(None, map(workspace.held_draft, workspace.set_names())):
+        settling.retire(held.manifest, reasons, refill=True)
+        workspace.hold(held)
 
 
 def clean_up(workspace: Workspace) -> int:
@@ -56,9 +81,9 @@ def clean_up(workspace: Workspace) -> int:
             tickets.scrub(workspace, workspace.key(), erased)
         except BadInput:
             workspace.clear_private("tickets")  # without the key, the person's tickets cannot be told from the rest
-    sets = [folder.name for folder in workspace.root.glob("labels/*")]
     return sum(
-        Store(workspace, name).rewrite(lambda record: None if record.case in erased.cases else record) for name in sets
+        store.rewrite(lambda record: None if record.case in erased.cases else record)
+        for store in every_store(workspace)
     )
 
 
@@ -67,7 +92,8 @@ def _find(workspace: Workspace, who: str, drafts: list[Draft], known: Erased) ->
     from goldcase.flows import tickets
 
     secret: key.Key = workspace.key()
-    origins, wanted = {}, set()
+    origins: dict[str, dict[str, Any]] = {}
+    wanted: set[str] = set()
     for draft in drafts:
         paths = {
             f"sets/{draft.manifest.set}/cases/{entry.id}.json": entry.hash
@@ -90,19 +116,21 @@ def _find(workspace: Workspace, who: str, drafts: list[Draft], known: Erased) ->
     if not cases and not local and not people & known.barred:
         case_id = secret.case_id(who.removeprefix("ticket:"))
         local = tickets.local_matches(workspace, secret, (), {case_id})
-        people, cases = set(), {case_id} if local or case_id in origins else set()
+        if local or any(entry.id == case_id for draft in drafts for entry in draft.manifest.cases):
+            people, cases = set(), {case_id}
     return Erased(cases=cases, barred=people), len(local), len(wanted - origins.keys())
 
 
-def _remove_from_set(workspace: Workspace, set_name: str) -> str | None:
+def _remove_from_set(workspace: Workspace, set_name: str) -> list[str]:
+    """Returns the versions that this released."""
     erased, held, manifest = workspace.erased().cases, workspace.held_draft(set_name), workspace.released(set_name)
-    if held:
-        settling.drop_unwanted(workspace, held)
-        workspace.hold(held)
     if not manifest or not any(entry.id in erased for entry in manifest.cases):
-        return None
-    tag: str = settling.publish(workspace, Draft(manifest), may_purge=True)["version"]
-    if held:
-        held.manifest.version = tag.partition("/")[2]
-        workspace.hold(held)
-    return tag
+        return []
+    try:
+        report = settling.publish(workspace, workspace.mended(Draft(manifest)), may_purge=True)
+        if held:
+            held.manifest.version = manifest.version
+    finally:
+        if held:
+            workspace.hold(held)
+    return [report["version"], *report.get("also_released", [])]

@@ -32,7 +32,7 @@ def add(
     hold: bool = False,
 ) -> Report:
     """`turn` is the number of the customer's message that the agent failed on; by default, the opening request."""
-    with release.changing(workspace):
+    with release.changing(workspace), tickets.expiring(workspace):
         draft = settling.starting_point(workspace, set_name, hold=hold) or workspace.require_latest(set_name)
         manifest, key = draft.manifest, workspace.key()
         named = [incident.incident, incident.failure_class, intent or ""]
@@ -72,8 +72,6 @@ def add(
             manifest.cases = sorted([*manifest.cases, made], key=lambda entry: entry.id)
             manifest.retired = [gone for gone in manifest.retired if gone.id != case_id]
         report = settling.publish(workspace, draft, hold=hold)
-        pull.expire(workspace.raw_tickets, workspace.settings.retention_days)
-        workspace.clear_private("incident")
         return report | {"id": case_id, "notes": notes}
 
 

@@ -32,7 +32,7 @@ def status(workspace: Workspace, set_name: str) -> dict[str, Any]:
         )
         for entry in manifest.cases
     )
-    policy_changed = (resolver.policy and resolver.policy.version) != (manifest.policy and manifest.policy.version)
+    policy_changed = workspace.policy_differs(manifest.policy, resolver.policy)
     is_draft = workspace.held_draft(set_name) is not None
     last = manifest.rotations[-1] if manifest.rotations else manifest.sampled_through
     rotation_due = (
@@ -85,7 +85,7 @@ def compare(workspace: Workspace, set_name: str, first: str, second: str | None)
         history.resolve(workspace, set_name, version) for version in (first, second)
     )
     policies = [
-        workspace.policy_edition(manifest.policy and manifest.policy.edition, commit)
+        workspace.policy_edition(manifest.policy.edition if manifest.policy else None, commit)
         for commit, manifest in ((old_commit, old), (new_commit, new))
     ]
     before = {entry.id: entry.label.records for entry in old.cases}
@@ -119,4 +119,4 @@ def _labels(workspace: Workspace, commit: str, manifest: Manifest, wanted: set[s
         for entry in manifest.cases
         if entry.id in wanted
     }
-    return {case_id: label and label.compact() for case_id, label in labels.items()}
+    return {case_id: label.compact() if label else None for case_id, label in labels.items()}

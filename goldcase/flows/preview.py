@@ -18,9 +18,9 @@ from goldcase.versioning.workspace import Workspace
 def dry_run(workspace: Workspace, set_name: str, as_of: date | None, **options: Any) -> Report:
     from goldcase.flows.filling import held_strata, survey
 
-    with release.changing(workspace):
+    with release.changing(workspace), tickets.expiring(workspace):
         draft = workspace.latest(set_name)
-        manifest = draft and draft.manifest
+        manifest = draft.manifest if draft else None
         sampling = build.design(workspace, set_name, manifest, **options)
         pulled = tickets.pull_tickets(workspace, workspace.key())
         described = survey(workspace, pulled, sampling, as_of, manifest)
@@ -29,8 +29,11 @@ def dry_run(workspace: Workspace, set_name: str, as_of: date | None, **options: 
     cases = [Unit(*stratum, False) for stratum in [*held.elements(), *slots]]
     population = Counter(
         {
-            Unit(*row[:4], False): row[4]
-            for row in described.frame.group_by(Unit._fields[:4]).len().sort(Unit._fields[:4]).iter_rows()
+            Unit(intent, state, kind, period, False): count
+            for intent, state, kind, period, count in described.frame.group_by(Unit._fields[:4])
+            .len()
+            .sort(Unit._fields[:4])
+            .iter_rows()
         }
     )
     found = weights.calibrate(cases, population, [period.name for period in described.periods])
@@ -56,7 +59,7 @@ def dry_run(workspace: Workspace, set_name: str, as_of: date | None, **options: 
 
 def holdout(workspace: Workspace, set_name: str) -> Report:
     """The reserve is the front of the lottery's queue, so the tickets that it keeps out of training are drawn first."""
-    with release.changing(workspace):
+    with release.changing(workspace), tickets.expiring(workspace):
         manifest, key = workspace.require_latest(set_name).manifest, workspace.key()
         pulled = tickets.pull_tickets(workspace, key)
     sampling = build.design(workspace, set_name, manifest)

@@ -16,7 +16,8 @@ def relabel(workspace: Workspace, set_name: str = DEFAULT_SET, pull_first: bool 
         draft = workspace.require_latest(set_name)
         paired = draft.manifest.policy
         changes = step(
-            "compare policy", lambda: Changes(workspace.policy_edition(paired and paired.edition), workspace.policy())
+            "compare policy",
+            lambda: Changes(workspace.policy_edition(paired.edition if paired else None), workspace.policy()),
         )
         hold = workspace.held_draft(set_name) is not None
         report = step("release", lambda: settling.publish(workspace, draft, hold=hold))

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from goldcase.errors import BadInput
+from goldcase.errors import BadInput, CheckFailed
 from goldcase.flows import erasure, forget, settling
 from goldcase.labelling import sheets
 from goldcase.labelling.intake import Intake, Submission
+from goldcase.labelling.store import every_fix
 from goldcase.versioning import release, share
 from goldcase.versioning.workspace import Workspace
 
@@ -21,11 +22,8 @@ def release_pending(workspace: Workspace, set_name: str, *, may_purge: bool = Fa
 def discard(workspace: Workspace, set_name: str) -> Report:
     with release.changing(workspace):
         held = workspace.held_draft(set_name)
-        if (
-            held
-            and held.leaky
-            and workspace.erased().files & {entry.hash for entry in getattr(workspace.released(set_name), "cases", [])}
-        ):
+        released, purged = workspace.released(set_name), workspace.erased().files
+        if held and released and any(entry.id in held.leaky and entry.hashes & purged for entry in released.cases):
             raise BadInput(
                 "This draft holds the only fixed copy of a leaky case. Finish with `goldcase release --yes`."
             )
@@ -60,18 +58,17 @@ def fix(
     workspace: Workspace, set_name: str, case_id: str, value: str, kind: str, by: str, *, confirmed: bool
 ) -> Report:
     with release.changing(workspace):
-        intake, purge = Intake(workspace, set_name), erasure.copies_of(workspace, {case_id}, set_name=set_name)
+        intake, purge = Intake(workspace, set_name), erasure.copies_of(workspace, {case_id})
         if purge.files and not confirmed:
-            raise BadInput(f"{erasure.announce(purge)}\nA fixed copy takes their place. Run it again with --yes.")
-        intake.submit(
-            [
-                Submission(
-                    "", "fix", {"case": case_id, "value": value, "kind": kind if kind.startswith("[") else kind.upper()}
-                )
-            ],
-            by,
-        )
-        return settling.publish(workspace, intake.draft, hold=intake.draft.is_held, may_purge=True) | {"notes": []}
+            sequel = "A fixed copy takes their place" if case_id in intake.entries else "The case is not in the set"
+            raise BadInput(f"{erasure.announce(purge)}\n{sequel}. Run it again with --yes.")
+        details = {"case": case_id, "value": value, "kind": kind if kind.startswith("[") else kind.upper()}
+        if intake.submit([Submission("", "fix", details)], by).skipped:
+            raise CheckFailed(f"Nothing to fix: every copy of case {case_id} has been purged already.")
+        hold = intake.draft.is_held
+        report = settling.publish(workspace, intake.draft, hold=hold, may_purge=True)
+        waiting = "The released copies still hold the value. `goldcase release --yes` purges them."
+        return report | {"notes": [waiting] if hold and purge.files else []}
 
 
 def push(workspace: Workspace) -> Report:
@@ -83,8 +80,13 @@ def push(workspace: Workspace) -> Report:
 def pull(workspace: Workspace) -> Report:
     with release.changing(workspace):
         report = share.pull(workspace)
-        if forget.clean_up(Workspace(workspace.root)):
+        merged = Workspace(workspace.root)
+        if forget.clean_up(merged):
             release.commit_labels(workspace, "Drop the labels of erased cases")
+        if leaky := erasure.leaky_copies(merged, every_fix(merged), []).cases:
+            report["notes"].append(
+                f"Copies of {', '.join(sorted(leaky))} still hold a value that was fixed. Run `goldcase release --yes`."
+            )
         return report
 
 

@@ -12,7 +12,6 @@ from goldcase.sampling import allocation, rotation
 from goldcase.sampling.describe import newest_day
 from goldcase.sampling.draw import supply_of
 from goldcase.schemas.manifest import Entry, Manifest, Stratum
-from goldcase.sources import pull
 from goldcase.versioning import release
 from goldcase.versioning.workspace import DEFAULT_SET, Draft, Workspace
 
@@ -20,7 +19,7 @@ from goldcase.versioning.workspace import DEFAULT_SET, Draft, Workspace
 def resample(
     workspace: Workspace, set_name: str = DEFAULT_SET, as_of: date | None = None, hold: bool = False
 ) -> Report:
-    with release.changing(workspace):
+    with release.changing(workspace), tickets.expiring(workspace):
         draft = settling.starting_point(workspace, set_name, hold=hold) or workspace.require_latest(set_name)
         manifest, key = draft.manifest, workspace.key()
         pulled = step("pull", lambda: tickets.pull_tickets(workspace, key))
@@ -71,7 +70,6 @@ def resample(
         manifest.notes += notes
         build.remember_design(workspace, manifest, filler.sampling)
         report = step("release", lambda: settling.publish(workspace, draft, hold=hold))
-        pull.expire(workspace.raw_tickets, workspace.settings.retention_days)
         return report | {"rotated": bool(rotated), "notes": report["notes"] + build.source_notes(pulled, key, manifest)}
 
 

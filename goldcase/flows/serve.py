@@ -85,18 +85,20 @@ def _deployments(workspace: Workspace, set_name: str, name: str) -> list[Any]:
 
 
 def _watch_policy(workspace: Workspace, set_name: str, name: str) -> None:
-    """Announce a policy that differs from the paired one, once it has stopped changing, and again if nothing comes of it."""
+    """Announce a changed policy once it has stopped changing, and again if nothing comes of it."""
     from prefect.events import emit_event
 
-    seen, announced = None, {}
+    seen = None
+    announced: dict[str | None, tuple[float, int]] = {}
     while True:
         time.sleep(POLL_SECONDS)
         try:
             current, draft = Workspace(workspace.root).policy(), workspace.latest(set_name)
+            is_due = draft is not None and workspace.policy_differs(draft.manifest.policy, current)
         except (GoldcaseError, OSError):
             continue  # a file is half saved
-        version, paired = current and current.version, draft and draft.manifest.policy
-        if not draft or version == (paired and paired.version):
+        version = current.edition if current else None
+        if not is_due:
             announced = {}
         elif version == seen and time.monotonic() >= announced.get(version, (0, 0))[0]:
             emit_event(POLICY_CHANGED, {"prefect.resource.id": f"goldcase.{name}"})

@@ -3,19 +3,22 @@
 import csv
 import io
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from goldcase import files
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.flows import erasure
-from goldcase.labelling import edits
-from goldcase.labelling.intake import EDITS
+from goldcase.labelling import assignment, edits
 from goldcase.labelling.resolve import Resolver
-from goldcase.labelling.store import Record, Store
+from goldcase.labelling.store import Store, every_fix, every_store
 from goldcase.sampling import coverage, weights
 from goldcase.schemas.manifest import Entry, Manifest, PolicyPairing, Retired
+from goldcase.schemas.record import Record
 from goldcase.versioning import release
 from goldcase.versioning.workspace import Draft, Workspace
+
+PURGED = "purged for a leak, with no fixed copy"
 
 
 def starting_point(workspace: Workspace, set_name: str, *, hold: bool) -> Draft | None:
@@ -36,7 +39,7 @@ def retire(manifest: Manifest, reasons: dict[str, str], *, refill: bool = False)
 
 
 def drop_unwanted(workspace: Workspace, draft: Draft) -> None:
-    """Erased and rejected cases leave, and intents take their new names."""
+    """Erased, purged and rejected cases leave, and intents take their new names."""
     manifest, records = draft.manifest, Store(workspace, draft.manifest.set).read()
     verdicts = {
         case_id: [record for record in own if record.type in ("approve", "reject")][-1:]
@@ -45,9 +48,13 @@ def drop_unwanted(workspace: Workspace, draft: Draft) -> None:
     rejected = {
         case_id: f"rejected by {last[0].by}" for case_id, last in verdicts.items() if last and last[0].type == "reject"
     }
-    retire(manifest, rejected | dict.fromkeys(workspace.erased().cases, "erased"), refill=True)
+    for entry, turn in zip(manifest.cases, assignment.turns(manifest.cases), strict=True):
+        entry.deal = turn
+    erased = workspace.erased()
+    lost = {entry.id: PURGED for entry in manifest.cases if draft.lacks(entry, erased.files)}
+    retire(manifest, lost | rejected | dict.fromkeys(erased.cases, "erased"), refill=True)
     new_names = {old.lower(): new for old, new in workspace.settings.intents.rename.items()}
-    manifest.population = [(new_names.get(intent.lower(), intent), *rest) for intent, *rest in manifest.population]  # type: ignore[misc]
+    manifest.population = [(new_names.get(row[0].lower(), row[0]), *row[1:]) for row in manifest.population]
     for entry in manifest.cases:
         entry.intent = new_names.get(entry.intent.lower(), entry.intent)
 
@@ -55,10 +62,10 @@ def drop_unwanted(workspace: Workspace, draft: Draft) -> None:
 def settle(workspace: Workspace, draft: Draft) -> None:
     drop_unwanted(workspace, draft)
     manifest, store, resolver = draft.manifest, Store(workspace, draft.manifest.set), Resolver(workspace)
-    records, cases = store.read(), workspace.documents(draft)
+    records, cases, fixes = store.read(), workspace.documents(draft), every_fix(workspace)
     for entry in manifest.cases:
         own = records.get(entry.id, [])
-        case = _corrected(workspace, draft, entry, cases[entry.id], own, store)
+        case = _corrected(workspace, draft, entry, cases[entry.id], own, fixes.get(entry.id, []))
         resolution = resolver.resolve(store.read()[entry.id] if entry.id in draft.leaky and own else own, entry.intent)
         entry.label = resolution.state()
         reviews = [record for record in own if record.type in ("approve", "fix")]
@@ -66,10 +73,11 @@ def settle(workspace: Workspace, draft: Draft) -> None:
         case = {**case, "intent": entry.intent, "label": resolution.label and resolution.label.compact()}
         if case != cases[entry.id]:
             entry.hash = draft.put(case)
-    policy = resolver.policy
-    manifest.policy = policy and PolicyPairing(
-        version=policy.version, name=workspace.settings.policy.version, edition=policy.edition
-    )
+    # A ticket that is drawn again can come out as the very file that was purged.
+    purged = workspace.erased().files
+    retire(manifest, {entry.id: PURGED for entry in manifest.cases if entry.hashes & purged}, refill=True)
+    policy, name = resolver.policy, workspace.settings.policy.version
+    manifest.policy = PolicyPairing(version=policy.version, name=name, edition=policy.edition) if policy else None
     workspace.remember(policy)
     found = weights.weigh(manifest, manifest.cases)
     for entry, weight in zip(manifest.cases, found, strict=True):
@@ -78,34 +86,38 @@ def settle(workspace: Workspace, draft: Draft) -> None:
 
 
 def _corrected(
-    workspace: Workspace, draft: Draft, entry: Entry, case: dict[str, Any], records: list[Record], store: Store
+    workspace: Workspace, draft: Draft, entry: Entry, case: dict[str, Any], records: list[Record], fixes: list[Record]
 ) -> dict[str, Any]:
-    pending = [record for record in records if record.type in EDITS and record.id not in entry.edits]
+    pending = edits.pending(entry, [*records, *fixes])
     if not pending:
         return case
     evidence = workspace.documents(draft, [entry], "evidence")[entry.id]
     fixed, fixed_evidence, replacements, lost = edits.apply(pending, case, evidence)
     if lost and not any(record.type == "approve" and record.at > lost[-1].at for record in records):
         raise CheckFailed(
-            f"A redaction fix for case {entry.id} no longer fits its text. Look at the case in `goldcase label`, fix "
-            "it again if need be, and approve it."
+            f"A redaction fix for case {entry.id} no longer fits its text. Look at the case in `goldcase label "
+            f"--set {draft.manifest.set}`, fix it again if need be, and approve it."
         )
     if replacements:
         draft.leaky.add(entry.id)
         entry.evidence = draft.put(fixed_evidence)
-
-        def without_the_value(record: Record) -> Record:
-            if record.case != entry.id or record.type not in ("label", "fixture"):
-                return record
-            stored = record.model_dump()
-            return Record.model_validate(
-                stored | {name: edits.replaced(stored[name], replacements) for name in ("label", "details")}
-            )
-
-        store.rewrite(without_the_value)
+        _fix_labels(workspace, entry.id, replacements)
     entry.edits += [record.id for record in pending]
     entry.intent = fixed["intent"] if any(record.type == "intent" for record in pending) else entry.intent
     return fixed
+
+
+def _fix_labels(workspace: Workspace, case_id: str, replacements: edits.Replacements) -> None:
+    def without_the_value(record: Record) -> Record:
+        if record.case != case_id or record.type not in ("label", "fixture"):
+            return record
+        stored = record.model_dump()
+        return Record.model_validate(
+            stored | {name: edits.replaced(stored[name], replacements) for name in ("label", "details")}
+        )
+
+    for store in every_store(workspace):
+        store.rewrite(without_the_value)
 
 
 def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge: bool = False) -> dict[str, Any]:
@@ -114,20 +126,55 @@ def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge
     previous = workspace.released(manifest.set)
     settle(workspace, draft)
     if hold:
-        is_new = release.differs(manifest, previous)
+        is_new = release.differs(workspace, manifest, previous)
         workspace.hold(draft) if is_new else workspace.drop_draft(manifest.set)
         return _report(manifest, previous, None) | {"draft": bool(is_new)}
     _last_check(workspace, draft)
-    purge = erasure.leaky_copies(workspace, draft)
-    if purge.files and not may_purge:
+    ever = {entry.id for entry in manifest.cases} | {gone.id for gone in manifest.retired}
+    fixes = {case_id: own for case_id, own in every_fix(workspace).items() if case_id in ever}
+    others = _others_fixed(workspace, manifest.set, fixes)
+    purge = erasure.leaky_copies(workspace, fixes, [draft, *others])
+    if not purge.files:
+        return _report(manifest, previous, _release(workspace, draft))
+    if not may_purge and purge.files - workspace.erased().files:
         raise BadInput(
             f"{erasure.announce(purge)}\nThose copies hold a value that has since been redacted. Run `goldcase "
-            "release --yes` to delete them and release."
+            f"release --yes --set {manifest.set}` to delete them and release."
         )
-    if purge.files:
-        erasure.record_leaks(workspace, draft, purge)
-    tag = release.release(workspace, draft, _summary(manifest, previous), _reports(manifest))
-    return _report(manifest, previous, tag) | ({"purged": erasure.finish(workspace, purge)} if purge.files else {})
+    retired = purge.cases - {entry.id for entry in manifest.cases}
+    for case_id, copy in workspace.last_copies(retired, manifest.set).items():
+        with suppress(CheckFailed):  # a copy that cannot be read is purged all the same
+            replacements = edits.apply(edits.pending(copy, fixes[case_id]), *workspace.case_and_evidence(draft, copy))
+            _fix_labels(workspace, case_id, replacements[2])
+    # A draft that waits for a review goes on waiting, with the fix in it.
+    due = [other for other in others if not other.is_held]
+    erasure.record_leaks(workspace, [draft, *others], purge)
+    try:
+        tag = _release(workspace, draft)
+        for other in due:
+            _last_check(workspace, other)
+        also = [name for other in due if (name := _release(workspace, other))]
+    finally:
+        receipt = erasure.finish(workspace, purge)
+    return _report(manifest, previous, tag) | {"purged": receipt, "also_released": also}
+
+
+def _others_fixed(workspace: Workspace, set_name: str, fixes: dict[str, list[Record]]) -> list[Draft]:
+    """The other sets that hold one of these cases without its fixes, settled."""
+    drafts = [workspace.require_latest(name) for name in (workspace.set_names() if fixes else ()) if name != set_name]
+    behind = [
+        draft
+        for draft in drafts
+        if any(edits.pending(entry, fixes.get(entry.id, [])) for entry in draft.manifest.cases)
+    ]
+    for draft in behind:
+        settle(workspace, draft)
+    return behind
+
+
+def _release(workspace: Workspace, draft: Draft) -> str | None:
+    change = _summary(draft.manifest, workspace.released(draft.manifest.set))
+    return release.release(workspace, draft, change, _reports(draft.manifest))
 
 
 def _last_check(workspace: Workspace, draft: Draft) -> None:

@@ -26,7 +26,7 @@ def step(name: str, work: Callable[[], T]) -> T:
     def guarded() -> T:
         return without_details(f"The {name} step", work, may_debug=not orchestrator)
 
-    return orchestrator(name, guarded) if orchestrator else guarded()  # type: ignore[no-any-return]
+    return orchestrator(name, guarded) if orchestrator else guarded()
 
 
 @contextmanager
@@ -46,7 +46,7 @@ def server_url() -> str | None:
     path = Path(os.environ.get("PREFECT_PROFILES_PATH", home / "profiles.toml"))
     stored = tomllib.loads(path.read_text()) if path.exists() else {}
     profile = stored.get("profiles", {}).get(os.environ.get("PREFECT_PROFILE") or stored.get("active"), {})
-    return profile.get("PREFECT_API_URL")  # type: ignore[no-any-return]
+    return profile.get("PREFECT_API_URL")
 
 
 def run(name: str, workspace: Workspace, **options: Any) -> Report:
@@ -62,4 +62,4 @@ def run_here(name: str, workspace: Workspace, **options: Any) -> Report:
     from goldcase.flows.cluster import on_cluster
 
     with on_cluster(workspace.settings.dask_scheduler, as_tasks=bool(_orchestrator.get())):
-        return getattr(import_module(f"goldcase.flows.{name}"), name)(workspace, **options)  # type: ignore[no-any-return]
+        return getattr(import_module(f"goldcase.flows.{name}"), name)(workspace, **options)

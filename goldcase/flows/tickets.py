@@ -1,6 +1,7 @@
 """The raw tickets of a workspace, and the ones that its cases were made from."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 import orjson
 import polars as pl
@@ -13,6 +14,16 @@ from goldcase.versioning import origin, setup
 from goldcase.versioning.erased import Erased
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Workspace
+
+
+@contextmanager
+def expiring(workspace: Workspace) -> Iterator[None]:
+    """However a job ends, raw tickets stay no longer than the settings allow."""
+    try:
+        yield
+    finally:
+        workspace.clear_private("incident")
+        pull.expire(workspace.raw_tickets, workspace.settings.retention_days)
 
 
 def pull_tickets(workspace: Workspace, key: Key) -> Pulled:

@@ -6,9 +6,10 @@ from random import Random
 from typing import Any
 
 from goldcase.labelling import resolve
-from goldcase.labelling.store import Record, Store
+from goldcase.labelling.store import Store
 from goldcase.schemas.label import Label
 from goldcase.schemas.manifest import Manifest
+from goldcase.schemas.record import Record
 from goldcase.versioning.policy import slug
 from goldcase.versioning.workspace import Workspace
 

@@ -12,22 +12,25 @@ from goldcase.schemas.manifest import Entry
 from goldcase.schemas.settings import Labelling
 
 
+def turns(entries: Sequence[Entry]) -> list[int]:
+    """Each case's turn in the deal. New cases follow in cell order, so the doubles are spread over the cells."""
+    dealt = {entry.id: entry.deal for entry in entries if entry.deal is not None}
+    new = sorted(
+        (entry for entry in entries if entry.deal is None),
+        key=lambda entry: (not entry.added_in, entry.added_in, entry.intent, entry.state, files.digest(entry.id)),
+    )
+    dealt |= {entry.id: turn for turn, entry in enumerate(new, max(dealt.values(), default=-1) + 1)}
+    return [dealt[entry.id] for entry in entries]
+
+
 def assign(entries: Sequence[Entry], settings: Labelling) -> dict[str, list[str]]:
-    """Each release's new cases are dealt out in cell order, so the doubles are spread over the cells and a later
-    release moves no earlier case to another person."""
+    """A case's people follow from its own turn alone, so no other case's coming or going moves it."""
     people, assigned = settings.labellers, {}
-    batches: dict[str, list[Entry]] = {}
-    for entry in entries:
-        batches.setdefault(entry.added_in, []).append(entry)
-    for batch in batches.values():
-        doubles = 0
-        for number, entry in enumerate(
-            sorted(batch, key=lambda entry: (entry.intent, entry.state, files.digest(entry.id)))
-        ):
-            assigned[entry.id] = [people[number % len(people)]] if people else []
-            if len(people) > 1 and int((number + 1) * settings.double_share + 0.5) > doubles:
-                assigned[entry.id].append(people[(number + 1 + doubles % (len(people) - 1)) % len(people)])
-                doubles += 1
+    for entry, turn in zip(entries, turns(entries), strict=True):
+        assigned[entry.id] = [people[turn % len(people)]] if people else []
+        doubles = int(turn * settings.double_share + 0.5)
+        if len(people) > 1 and int((turn + 1) * settings.double_share + 0.5) > doubles:
+            assigned[entry.id].append(people[(turn + 1 + doubles % (len(people) - 1)) % len(people)])
     return assigned
 
 

@@ -3,21 +3,47 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from goldcase.schemas.case import SHOWN
-from goldcase.schemas.documents import scalars, suggestion
+from goldcase.schemas.documents import scalars, strings, suggestion
 from goldcase.schemas.label import Label
 from goldcase.schemas.settings import Settings
 from goldcase.schemas.tokens import tokens_in
 from goldcase.versioning.policy import Policy
 
+if TYPE_CHECKING:
+    from goldcase.redaction.leaks import LeakCheck
+
 Case = dict[str, Any]
 _FREE_TEXT = ("must_include", "must_not_include", "must_not_ask", "must_cite", "routes", "tone", "reply_intent")
+_MAYBE_IDENTIFIER = re.compile(r"@|\d(?:[ .()-]{0,2}\d){4}|eyJ|\b(?:sk|pk|ghp|xox[bp])[_-]")
 
 
 def _words(value: Any) -> set[str]:
     return {word for item in scalars(value) for word in re.findall(r"[^\W_]+", str(item).lower())}
+
+
+def _letters(text: str) -> str:
+    return "".join(re.findall(r"[^\W_]+", text.lower()))
+
+
+def public_text(settings: Settings, policies: Sequence[Policy | None]) -> str:
+    """The letters and digits of what the company itself wrote: its policy and its tools."""
+    documents = [document.model_dump() for document in (*policies, *settings.tools) if document]
+    return " ".join(map(_letters, strings(documents)))
+
+
+def shapes_in(value: Any, check: "LeakCheck", public: str) -> list[str]:
+    """The kinds of identifier in what a labeller wrote, except those that the company publishes, such as its hotline.
+
+    Intake and release both ask this, so that no stored label can block a release."""
+    return [
+        span.kind
+        for passage in map(check.read, strings(value))
+        for span in passage.spans
+        if span.kind == "EMAIL" or _letters(passage.text[span.start : span.end]) not in public
+    ]
 
 
 class Checker:
@@ -72,21 +98,25 @@ class Checker:
     def leaks(self, items: Sequence[tuple[Any, Case]]) -> list[str | None]:
         """For each JSON value, why it may not be stored. What its case or the policy says already may."""
         known = [self._shared_words | _words([case.get(part) for part in SHOWN]) for _, case in items]
-        new = [number for number, (value, _) in enumerate(items) if _words(value) - known[number] or "@" in str(value)]
+        new = [
+            number
+            for number, (value, _) in enumerate(items)
+            if _words(value) - known[number] or _MAYBE_IDENTIFIER.search(str(value))
+        ]
         verdicts: list[str | None] = [None] * len(items)
         if new:
             from goldcase.redaction.house_rules import HouseRules
+            from goldcase.redaction.leaks import LeakCheck
             from goldcase.redaction.short_texts import personal_data_in
 
             rules = HouseRules(self._settings.redaction, self._settings.company)
+            check, public = LeakCheck(rules), public_text(self._settings, [self._policy])
             for number, found in zip(new, personal_data_in([items[number][0] for number in new], rules), strict=True):
-                if kind := next(
-                    (kind for kind, value in found if not value or "@" in value or _words(value) - known[number]), None
-                ):
+                kinds = [kind for kind, value in found if not value or "@" in value or _words(value) - known[number]]
+                if kinds := kinds or shapes_in(items[number][0], check, public):
                     verdicts[number] = (
-                        f"it seems to hold personal data ({kind.lower().replace('_', ' ')}). Use the case's token "
-                        "instead, "
-                        "or add the word to `redaction.keep` if it is not personal"
+                        f"it seems to hold personal data ({kinds[0].lower().replace('_', ' ')}). Use the case's token "
+                        "instead, or add the word to `redaction.keep` if it is not personal"
                     )
         return verdicts
 

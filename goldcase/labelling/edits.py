@@ -5,15 +5,24 @@ from typing import Any
 import regex
 
 from goldcase.errors import BadInput
-from goldcase.labelling.store import Record
 from goldcase.redaction.house_rules import phrases
 from goldcase.schemas.case import SHOWN
 from goldcase.schemas.documents import map_strings, strings
+from goldcase.schemas.manifest import Entry
+from goldcase.schemas.record import Record
 from goldcase.schemas.tokens import TOKEN, token
 
 Document = dict[str, Any]
+Replacements = list[tuple[regex.Pattern[str], str]]
+EDITS = ("intent", "fixture", "fix")
 KINDS = ("PERSON", "EMAIL", "PHONE", "ADDRESS", "ORDER", "ACCOUNT", "ID", "USERNAME", "ORG", "SECRET", "URL", "REMOVED")
 _STRUCTURAL = ("role", "sent_at")
+
+
+def pending(entry: Entry, records: list[Record]) -> list[Record]:
+    """The corrections that the entry's files do not have yet, oldest first."""
+    due = {record.id: record for record in records if record.type in EDITS and record.id not in entry.edits}
+    return sorted(due.values(), key=lambda record: record.at)
 
 
 def _texts(case: Document, evidence: Document) -> list[str]:
@@ -41,7 +50,7 @@ def locate(value: str, kind: str, case: Document, evidence: Document) -> dict[st
 
 def apply(
     records: list[Record], case: Document, evidence: Document
-) -> tuple[Document, Document, list[tuple[regex.Pattern[str], str]], list[Record]]:
+) -> tuple[Document, Document, Replacements, list[Record]]:
     """The corrected case and evidence, the replacements made, and the fixes whose place no longer exists."""
     texts = _texts(case, evidence)
     replacements, lost = [], []
@@ -52,10 +61,15 @@ def apply(
         elif record.type == "fixture":
             case = {**case, "fixtures": {**case["fixtures"], details["name"]: details["value"]}}
         elif record.type == "fix":
-            if details["string"] >= len(texts) or len(texts[details["string"]]) != details["length"]:
+            # A fix was placed either in the text as it came, or after the fixes before it had been released.
+            places = [
+                found[details["string"]] for found in (texts, _texts(case, evidence)) if details["string"] < len(found)
+            ]
+            text = next((place for place in places if len(place) == details["length"]), None)
+            if text is None:
                 lost.append(record)
                 continue
-            value = texts[details["string"]][details["start"] : details["end"]]
+            value = text[details["start"] : details["end"]]
             replacement = (
                 details["kind"] if TOKEN.fullmatch(details["kind"]) else _next_token(details["kind"], case, evidence)
             )
@@ -77,7 +91,7 @@ def apply(
     return case, evidence, replacements, lost
 
 
-def replaced(value: Any, replacements: list[tuple[regex.Pattern[str], str]]) -> Any:
+def replaced(value: Any, replacements: Replacements) -> Any:
     """Keys that give a case or label its shape are left alone, whatever word was selected."""
 
     def change(text: str) -> str:

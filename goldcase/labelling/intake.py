@@ -1,6 +1,7 @@
 """The one door through which labels and reviews come in, from the page, a pack or a file."""
 
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Any
 
 from pydantic import ValidationError
@@ -8,13 +9,17 @@ from pydantic import ValidationError
 from goldcase.errors import BadInput
 from goldcase.labelling import edits, resolve
 from goldcase.labelling.checks import Checker
-from goldcase.labelling.store import Record, Store, person_name, same_person
+from goldcase.labelling.store import Store, every_fix, person_name, same_person
 from goldcase.schemas.documents import explain
 from goldcase.schemas.label import Label
 from goldcase.schemas.manifest import Entry
+from goldcase.schemas.record import Record
+from goldcase.versioning.policy import Policy
 from goldcase.versioning.workspace import Draft, Workspace
 
-EDITS = ("intent", "fixture", "fix")
+NO_POLICY = "-"
+"""The edition of a label that was made when there was no policy."""
+_CLOCK_SLACK = timedelta(seconds=2)  # some file systems keep times no finer
 
 
 @dataclass
@@ -28,6 +33,10 @@ class Submission:
     """The records that it replaces; None for all that are live, as when adjudicating from a file."""
     edition: str | None = None
     """The policy that the labeller saw, if not today's."""
+    written: str | None = None
+    """When its file was last saved; None if it comes from the page."""
+    confirmed: bool = False
+    """Whether its row says that the person means it, though they have said the same before."""
 
 
 @dataclass
@@ -41,9 +50,12 @@ class Intake:
     def __init__(self, workspace: Workspace, set_name: str) -> None:
         self.workspace, self.store = workspace, Store(workspace, set_name)
         self.draft: Draft = workspace.require_latest(set_name)
-        self.erased = workspace.erased().cases
+        erased = workspace.erased()
+        self.erased, self._fixes = erased.cases, every_fix(workspace)
         self.entries: dict[str, Entry] = {
-            entry.id: entry for entry in self.draft.manifest.cases if entry.id not in self.erased
+            entry.id: entry
+            for entry in self.draft.manifest.cases
+            if entry.id not in self.erased and not self.draft.lacks(entry, erased.files)
         }
         self.resolver = resolve.Resolver(workspace)
         self.checker = Checker(workspace.settings, self.resolver.policy)
@@ -56,15 +68,16 @@ class Intake:
             self._stamp, self._records = stamp, self.store.read()
         return self._records
 
+    def _entry(self, case_id: str) -> Entry | None:
+        return self.entries.get(case_id) or self.workspace.last_copies({case_id}, self.draft.manifest.set).get(case_id)
+
     def released(self, case_id: str) -> tuple[dict[str, Any], dict[str, Any]]:
-        case, evidence = (
-            self.workspace.documents(self.draft, [self.entries[case_id]], folder)[case_id]
-            for folder in ("cases", "evidence")
-        )
-        return case, evidence
+        entry = self._entry(case_id)
+        assert entry
+        return self.workspace.case_and_evidence(self.draft, entry)
 
     def pending_edits(self, case_id: str, records: list[Record]) -> list[Record]:
-        return [record for record in records if record.type in EDITS and record.id not in self.entries[case_id].edits]
+        return edits.pending(self.entries[case_id], [*records, *self._fixes.get(case_id, [])])
 
     def view(self, case_id: str, records: list[Record]) -> tuple[dict[str, Any], dict[str, Any]]:
         """The case and its evidence as they will be after the next release."""
@@ -73,14 +86,18 @@ class Intake:
     def submit(self, submissions: list[Submission], person: str) -> Outcome:
         """Store all of them, or none if any is wrong."""
         person, outcome, problems = person_name(person), Outcome(), []
-        retired = {gone.id for gone in self.draft.manifest.retired}
+        manifest = self.draft.manifest
+        retired = {gone.id for gone in manifest.retired} | {entry.id for entry in manifest.cases}
+        retired -= self.entries.keys()
         labels: list[tuple[str, Label, dict[str, Any]]] = []
         with self.store.locked():
             known = self.records
             added: dict[str, list[Record]] = {}
             for submission in submissions:
                 case_id = str(submission.content.get("case", "")).strip()
-                if case_id in self.erased or (case_id in retired and submission.type != "label"):
+                # Old versions still hold a retired case, so a leak in it can be reported while a copy is left.
+                is_kept = submission.type == "label" or (submission.type == "fix" and self._entry(case_id))
+                if case_id in self.erased or (case_id in retired and not is_kept):
                     outcome.skipped.append(f"{submission.place}: the case has left the set")
                     continue
                 records = known.get(case_id, []) + added.get(case_id, [])
@@ -97,7 +114,15 @@ class Intake:
                 except BadInput as error:
                     problems.append(f"{submission.place}: {error}")
                     continue
-                if _repeats(record, records):
+                record.written = submission.written
+                own = _same_question(record, known.get(case_id, []))
+                if _is_outdated(submission, record, own):
+                    outcome.skipped.append(
+                        f"{submission.place}: {person} has given a newer answer since, which stands. To go back to "
+                        "this one, set `confirm` on the row and save the file again"
+                    )
+                    continue
+                if _repeats(record, records) or (case_id not in added and _says_nothing_new(submission, record, own)):
                     outcome.unchanged += 1
                     continue
                 added.setdefault(case_id, []).append(record)
@@ -124,7 +149,7 @@ class Intake:
             label = Label.model_validate({**submission.content, "case": case_id})
         except ValidationError as error:
             raise BadInput(explain(error, Label)) from None
-        policy = self.workspace.policy_edition(submission.edition) or self.resolver.policy
+        policy = self._policy_seen(submission.edition)
         checker = self.checker if policy is self.resolver.policy else Checker(self.workspace.settings, policy)
         if case and (found := checker.problems(label, case)):
             raise BadInput("; ".join(found))
@@ -138,9 +163,23 @@ class Intake:
             by=person,
             label=label,
             settles=settles,
-            policy=policy and policy.version,
-            edition=policy and policy.edition,
+            policy=policy.version if policy else None,
+            edition=policy.edition if policy else None,
         )
+
+    def _policy_seen(self, edition: str | None) -> Policy | None:
+        current = self.resolver.policy
+        if not edition or (current and edition == current.edition):
+            return current
+        if edition == NO_POLICY:
+            return None
+        if (policy := self.workspace.policy_edition(edition)) is None:
+            raise BadInput(
+                "it was made under a policy text that this workspace lacks. Run `goldcase push` where the file was "
+                "exported and `goldcase pull` here, or check it against today's policy and remove its `edition` or "
+                "`sheet_info`"
+            )
+        return policy
 
     def _review(self, submission: Submission, case_id: str, person: str, case: dict[str, Any]) -> Record:
         content, details = submission.content, {}
@@ -168,6 +207,48 @@ class Intake:
         return Record.model_validate({"type": submission.type, "case": case_id, "by": person, "details": details})
 
 
+def _same_question(record: Record, earlier: list[Record]) -> list[Record]:
+    """The person's earlier records that this one would supersede. Fixes add up, and supersede nothing."""
+
+    def question(one: Record) -> tuple[str, Any]:
+        return "approve" if one.type == "reject" else one.type, one.details.get("name")
+
+    own = (other for other in earlier if same_person(other.by, record.by) and other.type != "fix")
+    return [other for other in own if question(other) == question(record)]
+
+
+def _is_copy_of(submission: Submission, record: Record, other: Record) -> bool:
+    """Whether a file's row is that record again. A confirmation counts once, not each time that its file is read."""
+    return (
+        (record.type, record.label, record.details) == (other.type, other.label, other.details)
+        and (not submission.edition or record.edition == other.edition)
+        and (not submission.confirmed or record.written == other.written)
+    )
+
+
+def _is_outdated(submission: Submission, record: Record, own: list[Record]) -> bool:
+    """Whether a file's row would undo what the person has said since."""
+    if not submission.written or not own or _is_copy_of(submission, record, latest := own[-1]):
+        return False
+    if latest.id in (submission.settles or ()):
+        return False  # the file was exported with that answer in it
+    if (record.type, record.label, record.details, record.edition) == (
+        latest.type,
+        latest.label,
+        latest.details,
+        latest.edition,
+    ):
+        return False
+    age = datetime.fromisoformat(latest.written or latest.at) - datetime.fromisoformat(submission.written)
+    return age > _CLOCK_SLACK or any(_is_copy_of(submission, record, other) for other in own[:-1])
+
+
+def _says_nothing_new(submission: Submission, record: Record, own: list[Record]) -> bool:
+    """Reading an old file again is no sign that anyone has checked its labels against today's policy."""
+    is_plain_label = record.type == "label" and not record.settles
+    return bool(submission.written and own) and is_plain_label and _is_copy_of(submission, record, own[-1])
+
+
 def _repeats(record: Record, earlier: list[Record]) -> bool:
     """Whether the person has already said just this, as when a file is imported twice."""
     own = [other for other in earlier if other.type == record.type and same_person(other.by, record.by)]
@@ -181,5 +262,5 @@ def _repeats(record: Record, earlier: list[Record]) -> bool:
     return (
         bool(own)
         and not record.settles
-        and (own[-1].label, own[-1].policy, own[-1].details) == (record.label, record.policy, record.details)
+        and (own[-1].label, own[-1].edition, own[-1].details) == (record.label, record.edition, record.details)
     )

@@ -5,9 +5,9 @@ from typing import Any
 
 import orjson
 
-from goldcase.labelling.store import Record
 from goldcase.schemas.label import Label
 from goldcase.schemas.manifest import LabelState, Status
+from goldcase.schemas.record import Record
 from goldcase.schemas.tokens import without_forms
 from goldcase.versioning.policy import slug
 from goldcase.versioning.policy_changes import Change, Changes
@@ -39,8 +39,8 @@ class Resolution:
         return LabelState(
             status=self.status,
             labellers=[record.by for record in self.records],
-            labelled_at=last and last.at[:19] + "Z",
-            policy=last and last.policy,
+            labelled_at=last.at[:19] + "Z" if last else None,
+            policy=last.policy if last else None,
             records=[record.id for record in self.records],
             because=list(dict.fromkeys(reason for _, reason in self.doubts)),
         )

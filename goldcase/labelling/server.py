@@ -33,13 +33,19 @@ class Desk:
         self._workspace, self._set_name = workspace, set_name
         self._turn = threading.Lock()
         self._stamp = self._watched()
-        self.views = Views(Intake(workspace, set_name))
+        self.views = self._open()
+
+    def _open(self) -> Views:
+        intake = Intake(self._workspace, self._set_name)
+        # A tab may save after the policy that it shows has changed.
+        self._workspace.remember(intake.resolver.policy)
+        return Views(intake)
 
     def answer(self, action: str, person: str, request: dict[str, Any]) -> dict[str, Any]:
         with self._turn:
             if (stamp := self._watched()) != self._stamp:
                 self._workspace = Workspace(self._workspace.root)
-                self._stamp, self.views = stamp, Views(Intake(self._workspace, self._set_name))
+                self._stamp, self.views = stamp, self._open()
             if action == "overview":
                 return self.views.overview(person)
             case_id = str(request.get("case"))
@@ -131,7 +137,7 @@ class Handler(BaseHTTPRequestHandler):
         self._send(status, orjson.dumps(answer), "application/json")
 
     def _admits(self, token: str) -> bool:
-        """The Host check stops DNS rebinding, the Origin check other sites, and the token other users of the machine."""
+        """The Host check stops DNS rebinding, the Origin check other sites, and the token other local users."""
         host = self.headers.get("Host", "")
         is_ours = host in self.server.hosts and self.headers.get("Origin", f"http://{host}") == f"http://{host}"
         if is_ours and secrets.compare_digest(token.encode(errors="replace"), self.server.token.encode()):

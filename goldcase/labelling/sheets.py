@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import shlex
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,12 @@ import orjson
 from goldcase import files
 from goldcase.errors import BadInput
 from goldcase.labelling import assignment, resolve
-from goldcase.labelling.intake import Intake, Submission
+from goldcase.labelling.intake import NO_POLICY, Intake, Submission
 from goldcase.labelling.store import same_person
 from goldcase.mailtext.display import as_text, from_spreadsheet, spreadsheet_text
 from goldcase.schemas.documents import suggestion
 from goldcase.schemas.label import Label
+from goldcase.schemas.record import Record, timestamp
 from goldcase.schemas.settings import FileOptions
 from goldcase.sources import inputs, records
 from goldcase.sources.mapping import simplified, typed
@@ -47,9 +49,9 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
             [record.model_copy(update={"label": intake.resolver.in_todays_terms(record)}) for record in seen]
         )
         cells = _cells(label)
-        labels += [label.compact()] if label else []
+        labels += [_with_edition(intake, label, seen, is_stale=resolution.status == "stale")] if label else []
         info = [
-            intake.resolver.policy.edition if intake.resolver.policy else "-",
+            intake.resolver.policy.edition if intake.resolver.policy else NO_POLICY,
             files.digest(_label_from(cells), 8) if label else "-",
             *(record.id for record in seen if label),
         ]
@@ -85,26 +87,44 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
     return len(rows)
 
 
+def _with_edition(intake: Intake, label: Label, records: list[Record], *, is_stale: bool) -> dict[str, Any]:
+    """A label with the policy text that it was made under, so that importing it cannot make it fresh."""
+    edition = records[0].edition
+    if is_stale or all(record.edition == edition for record in records):
+        policy = intake.workspace.policy_edition(edition)
+        cited = dict.fromkeys(clause for record in records if record.label for clause in record.label.clauses)
+        label = label.model_copy(update={"clauses": [one for one in cited if policy and one in policy.by_id]})
+    else:
+        edition = intake.resolver.policy.edition if intake.resolver.policy else None
+    return label.compact() | {"edition": edition or NO_POLICY}
+
+
 def read(path: Path, labeller: str) -> list[Submission]:
     found = inputs.find(str(path), Path.cwd())
     if len(found) > 1 or found[0].kind not in ("json", "csv", "sheet"):
         raise BadInput(f"{path} must be one JSON Lines, CSV or xlsx file.")
-    submissions = []
+    submissions: list[Submission] = []
     for line, record in records.read(found[0], FileOptions()):
         place = f"{'line' if found[0].kind == 'json' else 'row'} {line}"
         if not isinstance(record, dict):
             raise BadInput(f"{path}, {place}: {getattr(record, 'reason', 'not a label')}. Nothing was imported.")
         if found[0].kind != "json":
             submissions += _from_row(record, f"{path}, {place}", place)
-        elif "type" not in record:
-            submissions.append(Submission(place, "label", record, []))
+            continue
+        confirmed, edition = str(record.pop("confirm", "")).lower() in _YES, str(record.pop("edition", "") or "")
+        seen = None if confirmed else edition or None
+        if "type" not in record:
+            submissions.append(Submission(place, "label", record, [], seen, confirmed=confirmed))
         elif not same_person(str(record.get("by", labeller)), labeller):
             raise BadInput(f"{path}, {place}: this was saved by someone else. Import it with their name as --labeller.")
         else:
             content = record.get("label") or {"case": record.get("case"), **record.get("details", {})}
             submissions.append(
-                Submission(place, record["type"], content, record.get("settles", []), record.get("edition"))
+                Submission(place, record["type"], content, record.get("settles", []), seen, confirmed=confirmed)
             )
+    saved = datetime.fromtimestamp(path.stat().st_mtime, UTC) if path.is_file() else datetime.now(UTC)
+    for submission in submissions:
+        submission.written = timestamp(saved)
     return submissions
 
 
@@ -195,13 +215,15 @@ def _from_row(record: dict[str, Any], where: str, place: str) -> list[Submission
             f"{where}: write each action on its own line, as `tool name=value`, with quotes around a value that has "
             "spaces."
         ) from None
-    edition, exported, *seen = (cells.get("sheet_info", "").split() + ["-", "-"])[
-        : max(2, len(cells.get("sheet_info", "").split()))
-    ]
+    info = cells.get("sheet_info", "").split()
+    (edition, exported), seen = [*info, "", ""][:2], info[2:]
+    confirmed = cells.get("confirm", "").lower() in _YES
     # A row that comes back as it went out says nothing, unless it confirms a stale label.
-    if not label or (files.digest(label, 8) == exported and cells.get("confirm", "").lower() not in _YES):
+    if not label or (files.digest(label, 8) == exported and not confirmed):
         return []
-    return [Submission(place, "label", {"case": cells["case"].lower(), **label}, seen, edition)]
+    return [
+        Submission(place, "label", {"case": cells["case"].lower(), **label}, seen, edition or None, confirmed=confirmed)
+    ]
 
 
 def _write_workbook(output: Path, rows: list[list[str]], tools: list[str], clauses: list[str]) -> None:

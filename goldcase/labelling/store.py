@@ -2,40 +2,17 @@
 
 import os
 import re
-import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
-from typing import Any, Literal
 
 from filelock import FileLock
-from pydantic import Field, ValidationError
 
 from goldcase import files
 from goldcase.errors import BadInput
-from goldcase.schemas.documents import Strict
-from goldcase.schemas.label import Label
+from goldcase.schemas.record import Record, holds_records, stored_record
 from goldcase.versioning.policy import slug
 from goldcase.versioning.workspace import Workspace
-
-
-class Record(Strict):
-    format: Literal[1] = 1
-    id: str = Field(default_factory=lambda: "r" + secrets.token_hex(6))
-    type: Literal["label", "approve", "reject", "intent", "fixture", "fix"]
-    case: str
-    by: str
-    at: str = Field(default_factory=lambda: datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"))
-    policy: str | None = None
-    edition: str | None = None
-    label: Label | None = None
-    settles: list[str] = Field(default_factory=list)
-    """Other people's labels that the writer saw, and that this one replaces."""
-    details: dict[str, Any] = Field(default_factory=dict)
-
-    def to_line(self) -> bytes:
-        return b'{"format":1,' + self.model_dump_json(exclude_defaults=True).encode()[1:] + b"\n"
 
 
 def person_name(name: str) -> str:
@@ -119,13 +96,35 @@ class Store:
             yield
 
 
+def every_store(workspace: Workspace) -> list[Store]:
+    """Also those of sets whose only draft was dropped."""
+    names = set(workspace.set_names())
+    names |= {
+        file.parent.name
+        for file in workspace.root.glob("labels/*/*.jsonl")
+        if file.parent.name not in names and holds_records(file.read_bytes())
+    }
+    return [Store(workspace, name) for name in sorted(names)]
+
+
+def every_fix(workspace: Workspace) -> dict[str, list[Record]]:
+    """Each case's redaction fixes, oldest first. A leak is a leak in every set, whichever it was found in."""
+    lines = (line for file in workspace.root.glob("labels/*/*.jsonl") for line in file.read_bytes().splitlines())
+    found = {record.id: record for line in lines if b'"fix"' in line and (record := stored_record(line))}
+    by_case = defaultdict(list)
+    for record in sorted(found.values(), key=lambda record: record.at):
+        if record.type == "fix":
+            by_case[record.case].append(record)
+    return dict(by_case)
+
+
 def _parse(content: bytes, path: str) -> Iterator[Record]:
     for number, line in enumerate(content.splitlines(), 1):
-        if line.strip():
-            try:
-                yield Record.model_validate_json(line)
-            except ValidationError:
-                raise BadInput(
-                    f"{path}, line {number}: not a record that this goldcase can read. Upgrade goldcase, or restore "
-                    "the line from git."
-                ) from None
+        if not line.strip():
+            continue
+        if (record := stored_record(line)) is None:
+            raise BadInput(
+                f"{path}, line {number}: not a record that this goldcase can read. If the file was put there by hand, "
+                "move it away and use `goldcase labels import`. Otherwise upgrade goldcase, or restore it from git."
+            )
+        yield record

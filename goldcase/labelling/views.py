@@ -9,16 +9,17 @@ from typing import Any
 
 from goldcase.labelling import assignment, edits, resolve
 from goldcase.labelling.intake import Intake
-from goldcase.labelling.store import Record, same_person
+from goldcase.labelling.store import same_person
 from goldcase.mailtext.markers import HISTORY_START
 from goldcase.schemas.manifest import Entry
+from goldcase.schemas.record import Record
 
 SUGGESTED_CLAUSES = 4
 _HISTORY = re.compile(f"(?im)^{HISTORY_START}")
 
 
 def folded(body: str) -> list[dict[str, Any]]:
-    """A message in parts, of which a mail client would fold the quoted ones. A forward is the message, so it stays open."""
+    """A message in parts, with the quoted ones to be folded. A forward is the message, so it stays open."""
     lines, quoted = body.splitlines(keepends=True), []
     in_history = False
     for number, line in enumerate(lines):
@@ -125,7 +126,7 @@ class Views:
         }
 
     def revision(self, case_id: str, person: str) -> str:
-        """Changes when this person, or anyone settling the case, saves a label; a blind second label does not change it."""
+        """Changes when this person, or anyone settling the case, saves a label; not with a blind second label."""
         records = self.intake.records.get(case_id, [])
         return next(
             (

@@ -85,6 +85,12 @@ class Entry(Strict):
     pinned: Incident | None = None
     approved_by: str | None = None
     edits: list[str] = Field(default_factory=list)
+    deal: int | None = None
+    """Its turn when the cases are dealt out to labellers. It is kept, so that one case leaving moves no other."""
+
+    @property
+    def hashes(self) -> set[str]:
+        return {self.hash, self.evidence}
 
     @property
     def stratum(self) -> Stratum:

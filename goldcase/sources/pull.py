@@ -157,7 +157,7 @@ def _store_piece(job: tuple[Piece, Path]) -> None:
 
 def _append(folder: Path, items: Iterable[Item], **progress: Any) -> None:
     """Add parts to a folder. Its state is written last, so a crash only repeats work."""
-    state = {"parts": 0, "tickets": 0, "skipped": []} | _state(folder) | progress
+    state: dict[str, Any] = {"parts": 0, "tickets": 0, "skipped": []} | _state(folder) | progress
     for batch in parallel.batched(items, TICKETS_PER_PART):
         tickets = [item for item in batch if not isinstance(item, Skipped)]
         state["skipped"] += [vars(item) for item in batch if isinstance(item, Skipped)]
@@ -186,7 +186,8 @@ def _pull_zendesk(source: Source, folder: Path) -> None:
 def _pull_sql(source: Source, folder: Path) -> None:
     assert source.sql
     since = None
-    if sql.is_incremental(source.sql) and _state(folder).get("tickets"):
+    # With a row per message, `:since` would return a ticket's new replies without its opening request.
+    if sql.is_incremental(source.sql) and _state(folder).get("tickets") and _state(folder).get("row_per_ticket"):
         newest: Any = pl.read_parquet(sorted(folder.glob("*.parquet")), columns=["changed_at"], glob=False)[
             "changed_at"
         ].max()
@@ -201,4 +202,5 @@ def _pull_sql(source: Source, folder: Path) -> None:
 
     settled = layout.settle(source, "The SQL query", all_records())
     found = (("the SQL query", number, record) for number, record in query())
-    _append(folder, reader.from_records(found, settled, "The SQL query", all_records))
+    shape = {} if since else {"row_per_ticket": not settled.row_per_message}
+    _append(folder, reader.from_records(found, settled, "The SQL query", all_records), **shape)

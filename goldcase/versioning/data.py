@@ -1,4 +1,4 @@
-"""Case files in DVC's cache and remote, handled one by one: plain `dvc pull` fails on a version that lacks an erased file."""
+"""Case files in DVC's cache and remote, one by one: plain `dvc pull` fails on a version that lacks a purged file."""
 
 import logging
 import os

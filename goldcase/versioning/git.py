@@ -1,4 +1,4 @@
-"""The git operations that goldcase needs. Commits are made beside the index, so a user's staged work is never touched."""
+"""The git operations that goldcase needs. Commits are made beside the index, so staged work is never touched."""
 
 import os
 import subprocess

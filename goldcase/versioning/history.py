@@ -27,22 +27,6 @@ def versions(workspace: Workspace, set_name: str) -> list[Manifest]:
     return [Manifest.parse(content, tag) for tag, content in zip(names, contents, strict=True) if content]
 
 
-def every_manifest(workspace: Workspace) -> list[tuple[str, Manifest]]:
-    """Each manifest of any set that any commit holds, tagged or not, with its commit."""
-    log = workspace.git.ask(
-        "log", "--all", "--full-history", "--format=%x00%H", "--name-only", "--relative", "--", "sets/*/manifest.json"
-    )
-    places = [
-        (commit, path) for block in (log or "").split("\0")[1:] for commit, *paths in [block.split()] for path in paths
-    ]
-    contents = workspace.git.read_many(places)
-    return [
-        (commit, Manifest.parse(content, path))
-        for (commit, path), content in zip(places, contents, strict=True)
-        if content
-    ]
-
-
 def resolve(workspace: Workspace, set_name: str, version: str | None) -> tuple[str, Manifest]:
     """The revision and manifest for `golden/v1.2`, `v1.2`, any git revision, or None for the current version."""
     revision = version or "HEAD"

@@ -87,7 +87,7 @@ def _clauses(text: str, file: Path) -> list[Clause]:
         text = _PLAIN_HEADING.sub(_as_markdown, text)
     tokens, lines = MarkdownIt("commonmark").disable("inline").parse(text), text.split("\n")
     headings = [
-        (int(token.tag[1]), tokens[position + 1].content, *token.map)
+        (int(token.tag[1]), tokens[position + 1].content, token.map[0], token.map[1])
         for position, token in enumerate(tokens)
         if token.type == "heading_open" and token.map and token.level == 0
     ]

@@ -202,10 +202,33 @@ def _refers(text: str, clause: Clause) -> bool:
     )
 
 
+def _edited_in_place(old: list[Clause], new: list[Clause]) -> list[str]:
+    """Clauses that kept their id and say something else, even if a neighbour now says what they did."""
+    before, after = ({clause.id: clause for clause in clauses} for clauses in (old, new))
+
+    def is_positional(clause: Clause) -> bool:
+        """Clauses under one heading are numbered in order, so their ids say nothing of which is which."""
+        first = re.sub(r"-\d+$", "", clause.id)
+        return any(first in ids and f"{first}-2" in ids for ids in (before, after))
+
+    def is_edit(clause: Clause) -> bool:
+        was, now = (re.sub(r"\d+", "0", one.wording).split() for one in (clause, after[clause.id]))
+        return difflib.SequenceMatcher(None, was, now).ratio() >= 0.6 or any(
+            other.wording == clause.wording and other.id in before and before[other.id].wording for other in new
+        )
+
+    return [
+        clause.id
+        for clause in old
+        if clause.wording and clause.id in after and after[clause.id].wording not in ("", clause.wording)
+        if not is_positional(clause) and is_edit(clause)
+    ]
+
+
 def _match(old: list[Clause], new: list[Clause]) -> dict[str, str]:
-    """Pair clauses by wording before heading, so that renaming or moving one changes nothing."""
-    pairs: dict[str, str] = {}
-    free = {clause.id: clause for clause in new}
+    """Pair the clauses edited in place, then the rest by wording before heading, so that a move changes nothing."""
+    pairs = {one_id: one_id for one_id in _edited_in_place(old, new)}
+    free = {clause.id: clause for clause in new if clause.id not in pairs}
     keys: list[Callable[[Clause], Any]] = [
         lambda clause: (clause.id, clause.wording),
         lambda clause: clause.wording and (clause.heading, clause.wording),

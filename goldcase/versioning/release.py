@@ -4,6 +4,7 @@ The whole release is first written to a journal. Every step after that can be re
 next finishes a release that a crash or a full disk cut short.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -17,11 +18,17 @@ from goldcase import files, progress
 from goldcase.errors import CheckFailed, GoldcaseError
 from goldcase.schemas import settings
 from goldcase.schemas.manifest import Manifest
+from goldcase.schemas.record import holds_records
 from goldcase.versioning import erased, history, pipeline, policy
-from goldcase.versioning.workspace import Draft, Workspace, case_files, manifest_path
+from goldcase.versioning.workspace import POLICIES, Draft, Workspace, case_files, manifest_path
 
 GROUPS_FILE = "intents.json"
 _SHARED = (settings.FILE_NAME, GROUPS_FILE, ".dvc/.gitignore", ".dvcignore")
+_DVC_CONFIG = ".dvc/config"
+_SECRET_OPTION = re.compile(
+    r"(?im)^[ \t]*(?!ask_)(\w*(?:secret|secret_access_key|password|passphrase|token|account_key|customer_key"
+    r"|connection_string))[ \t]*=[ \t]*\S|^[ \t]*(\w*url)[ \t]*=.*://[^/\s:@]*:[^/\s@]+@"
+)
 
 
 @contextmanager
@@ -65,23 +72,24 @@ def recover(workspace: Workspace) -> None:
     _finish(workspace, job)
 
 
-def differs(new: Manifest, old: Manifest | None) -> str | None:
+def differs(workspace: Workspace, new: Manifest, old: Manifest | None) -> str | None:
     """`major` if the membership changed, `minor` if anything else about the cases or the policy did."""
     if old is None or {entry.id for entry in new.cases} != {entry.id for entry in old.cases}:
         return "major"
 
     def substance(manifest: Manifest) -> Any:
-        pairing = manifest.policy and (manifest.policy.version, manifest.policy.name)
-        return pairing, [entry.model_dump(exclude={"weight": True, "label": {"because"}}) for entry in manifest.cases]
+        return manifest.policy and manifest.policy.name, [
+            entry.model_dump(exclude={"weight": True, "deal": True, "label": {"because"}}) for entry in manifest.cases
+        ]
 
-    return "minor" if substance(new) != substance(old) else None
+    return "minor" if substance(new) != substance(old) or workspace.policy_differs(old.policy, new.policy) else None
 
 
 def release(workspace: Workspace, draft: Draft, change: str, reports: dict[str, str]) -> str | None:
     """Commit and tag the draft, with `reports` beside its manifest. Returns the tag, or None if nothing changed."""
     manifest = draft.manifest
     previous = workspace.released(manifest.set)
-    step = differs(manifest, previous)
+    step = differs(workspace, manifest, previous)
     if previous and manifest.version != previous.version:
         raise CheckFailed(
             f"{previous.tag} was released after this draft was made. Drop the draft with `goldcase release --discard` "
@@ -162,7 +170,7 @@ def _check_clean(workspace: Workspace, previous: Manifest | None) -> None:
     if not previous or not (stray := stray_files(workspace, previous)):
         return
     # After a plain `git pull` or `git switch` the files are another version's, and no one's work.
-    known = {md5 for _, manifest in history.every_manifest(workspace) for md5 in case_files(manifest).values()}
+    known = {md5 for manifest in workspace.every_manifest() for md5 in case_files(manifest).values()}
     if edited := [path for path in stray if files.md5((workspace.root / path).read_bytes()) not in known]:
         raise CheckFailed(
             f"{edited[0]}{f' and {len(edited) - 1} more' * (len(edited) > 1)}: changed by hand, which would bypass "
@@ -177,6 +185,7 @@ def _journal(workspace: Workspace) -> Path:
 
 
 def _start(workspace: Workspace, message: str, tag: str | None, draft: Draft | None, reports: dict[str, str]) -> None:
+    _refuse_secrets(workspace)
     job = {
         "format": 1,
         "branch": workspace.git.branch(),
@@ -193,7 +202,9 @@ def _finish(workspace: Workspace, job: dict[str, Any]) -> None:
     draft = Draft.parse(job["draft"], "The journal") if job["draft"] else None
     is_tagged = job["tag"] and workspace.git.commit_at(f"refs/tags/{job['tag']}")
     if not is_tagged:
-        paths = _label_paths(workspace) + (_write_set(workspace, draft, job["reports"]) if draft else [])
+        _refuse_secrets(workspace)
+        paths = _label_paths(workspace, draft.manifest.set if draft else None)
+        paths += _write_set(workspace, draft, job["reports"]) if draft else []
         # The journal's time tells `recover` which lock files are ours.
         _journal(workspace).touch()
         workspace.git.commit(paths, job["message"])
@@ -210,9 +221,14 @@ def _write_set(workspace: Workspace, draft: Draft, reports: dict[str, str]) -> l
     name = draft.manifest.set
     folder = f"sets/{name}"
     check_out(workspace, draft)
-    written = {manifest_path(name): draft.manifest.to_bytes(), f"{folder}/.gitignore": "/cases\n/evidence\n"}
-    for path, content_or_text in (written | {f"{folder}/{file}": text for file, text in reports.items()}).items():
-        files.write(workspace.root / path, content_or_text)
+    written: dict[str, bytes | str] = {
+        manifest_path(name): draft.manifest.to_bytes(),
+        f"{folder}/.gitignore": "/cases\n/evidence\n",
+    }
+    for path, content in written.items():
+        files.write(workspace.root / path, content)
+    for file, text in reports.items():
+        files.write(workspace.root / folder / file, text)
     # DVC writes these in place, so a crash can leave them cut short.
     for pointer in ("cases", "evidence"):
         (workspace.root / folder / pointer).mkdir(exist_ok=True)
@@ -230,14 +246,30 @@ def _restore_if_torn(workspace: Workspace, path: str) -> None:
         files.write(file, committed or "schema: '2.0'\nstages: {}\n")
 
 
-def _label_paths(workspace: Workspace) -> list[str]:
-    found = (workspace.root / "labels").rglob("*")
-    labels = [file for file in found if file.suffix in (".jsonl", ".json") or file.name == ".gitattributes"]
-    return [
-        file.relative_to(workspace.root).as_posix()
-        for file in (*labels, workspace.root / erased.FILE_NAME, workspace.root / ".dvc" / "config")
-        if file.exists()
-    ]
+def _refuse_secrets(workspace: Workspace) -> None:
+    config = workspace.root / _DVC_CONFIG
+    if config.exists() and (found := _SECRET_OPTION.search(config.read_text(errors="replace"))):
+        option = found[1] or found[2]
+        raise CheckFailed(
+            f"{_DVC_CONFIG} holds a secret in `{option}`, and goldcase commits that file. Take it out of there, set it "
+            f"with `dvc remote modify --local REMOTE {option} VALUE`, and run the command again."
+        )
+
+
+def _label_paths(workspace: Workspace, new_set: str | None = None) -> list[str]:
+    """Only what goldcase wrote. Any other file in labels/ has passed no leak check."""
+    root, sets = workspace.root, {*workspace.set_names(), new_set}
+    tracked = {root / path for path in workspace.git.files_at("HEAD", "labels")}
+    found = [root / name for name in ("labels/.gitattributes", erased.FILE_NAME, _DVC_CONFIG)]
+    found += [root / POLICIES / f"{kept.edition}.json" for kept in workspace.editions()]
+    for file in root.glob("labels/*/*.jsonl"):
+        if file.parent.name not in sets and file not in tracked:
+            continue
+        if holds_records(file.read_bytes()):
+            found.append(file)
+        else:
+            progress.notice(f"{file.relative_to(root)} is not committed: it has lines that goldcase did not write.")
+    return [file.relative_to(root).as_posix() for file in found if file.exists()]
 
 
 def _shared_paths(workspace: Workspace) -> list[str]:

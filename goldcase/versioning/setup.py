@@ -62,7 +62,7 @@ def create(
 
 
 def as_seen_from(root: Path, path: str) -> str:
-    """A path that was typed in the current folder, as the settings should hold it: relative if it is near the workspace."""
+    """A path typed in the current folder, as the settings should hold it: relative if it is near the workspace."""
     if "://" in path:
         return path
     absolute = Path(path).expanduser().resolve()

@@ -5,6 +5,7 @@ from typing import Any
 
 from goldcase import files
 from goldcase.errors import BadInput, CheckFailed
+from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import erased, history, release
 from goldcase.versioning.workspace import Draft, Workspace, case_files
 
@@ -35,7 +36,9 @@ def push(workspace: Workspace) -> dict[str, Any]:
 
 
 def pull(workspace: Workspace) -> dict[str, Any]:
-    git, remote, set_aside = workspace.git, _git_remote(workspace), []
+    git, remote = workspace.git, _git_remote(workspace)
+    set_aside: list[str] = []
+    ours = {name: workspace.released(name) for name in workspace.set_names()}
     if not remote and not workspace.data.has_remote:
         raise BadInput(
             "There is nothing to pull from. Add remotes with `git remote add origin URL` and `dvc remote add -d "
@@ -45,7 +48,8 @@ def pull(workspace: Workspace) -> dict[str, Any]:
         release.commit_labels(workspace, "Add labels")
         upstream, set_aside = _fetch(workspace, remote)
         if upstream:
-            _merge(workspace, upstream)
+            overruled = _merge(workspace, upstream)
+            set_aside += _orphans(workspace, upstream, overruled)
         # A name that never left this clone gives way to the one that the team has. Its labels have been merged.
         for tag in set_aside:
             git.run(
@@ -53,6 +57,7 @@ def pull(workspace: Workspace) -> dict[str, Any]:
                 f"refs/tags/unshared/{tag}-{git.run('rev-parse', '--short', f'refs/tags/{tag}')}",
                 f"refs/tags/{tag}",
             )
+            git.run("update-ref", "-d", f"refs/tags/{tag}")
         for ref in git.refs(_THEIR_TAGS):
             if re.fullmatch(r"[\w-]+/v\d+\.\d+", tag := ref.removeprefix(f"{_THEIR_TAGS}/")):
                 git.run("update-ref", f"refs/tags/{tag}", ref)
@@ -64,13 +69,56 @@ def pull(workspace: Workspace) -> dict[str, Any]:
     for manifest in current:
         merged.documents(Draft(manifest), [entry for entry in manifest.cases if entry.hash not in purged])
         release.check_out(merged, Draft(manifest))
-    return {"downloaded": downloaded, "versions": [manifest.tag for manifest in current], "set_aside": set_aside}
+    overruled = {tag.partition("/")[0] for tag in set_aside}
+    return {
+        "downloaded": downloaded,
+        "versions": [manifest.tag for manifest in current],
+        "set_aside": set_aside,
+        "notes": [
+            note
+            for manifest in current
+            if manifest.set in overruled and (before := ours.get(manifest.set))
+            for note in _undone(before, manifest, merged.erased().cases)
+        ],
+    }
+
+
+def _orphans(workspace: Workspace, upstream: str, overruled: set[str]) -> list[str]:
+    """This branch's versions that the remote lacks, and that the set no longer descends from."""
+    git, found = workspace.git, []
+    own = git.refs("--merged=HEAD", f"--no-merged={upstream}", "refs/tags")
+    for manifest in filter(None, map(workspace.released, workspace.set_names())):
+        for tag in history.tags(workspace, manifest.set):
+            # A version can also be ahead of its set after a merge by hand.
+            is_left = manifest.set in overruled or history.numbers(tag) > history.numbers(manifest.version)
+            if is_left and f"refs/tags/{tag}" in own and not git.commit_at(f"{_THEIR_TAGS}/{tag}"):
+                found.append(tag)
+    return found
+
+
+def _undone(ours: Manifest, theirs: Manifest, erased_cases: set[str]) -> list[str]:
+    """What this clone's releases had done and the colleague's lacks, with the commands that do it again."""
+    kept, gone = {entry.id: entry for entry in theirs.cases}, {one.id for one in theirs.retired} | erased_cases
+    notes = [
+        f"Case {entry.id} of incident {entry.pinned.incident} is no longer pinned in `{ours.set}`. Repeat its "
+        "`goldcase add`; its labels are kept."
+        for entry in ours.cases
+        if entry.pinned and entry.id not in erased_cases and not (entry.id in kept and kept[entry.id].pinned)
+    ]
+    if drawn := [entry.id for entry in ours.cases if not (entry.pinned or entry.id in kept or entry.id in gone)]:
+        command = "resample" if set(ours.rotations) - set(theirs.rotations) else "build"
+        notes.append(
+            f"{len(drawn)} cases that you drew have left `{ours.set}`: {', '.join(drawn[:20])}. Repeat your `goldcase "
+            f"{command}`; their labels are kept."
+        )
+    return notes
 
 
 def _all_hashes(workspace: Workspace) -> set[str]:
     """The files of every tagged version, with the listings by which plain DVC finds them."""
     manifests = [manifest for name in workspace.set_names() for manifest in history.versions(workspace, name)]
-    manifests += filter(None, map(workspace.released, workspace.set_names()))
+    current = filter(None, map(workspace.released, workspace.set_names()))
+    manifests += [workspace.mended(Draft(manifest)).manifest for manifest in current]
     pointers = workspace.git.read_many(
         [
             (f"refs/tags/{manifest.tag}", f"sets/{manifest.set}/{name}.dvc")
@@ -118,16 +166,17 @@ def _fetch(workspace: Workspace, remote: str) -> tuple[str | None, list[str]]:
     return git.commit_at(f"refs/remotes/{remote}/{_their_branch(workspace).removeprefix('refs/heads/')}"), taken
 
 
-def _merge(workspace: Workspace, upstream: str) -> None:
+def _merge(workspace: Workspace, upstream: str) -> set[str]:
+    """Returns the sets in which their release has taken the place of any of ours."""
     git, known = workspace.git, workspace.erased()
     if not git.attempt("merge-base", "--is-ancestor", "HEAD", upstream).returncode:
         git.run("merge", "--ff-only", upstream)
-        return
+        return set()
     attempt = git.attempt("merge", "--no-commit", "--no-ff", upstream, env=git.identity)
     if not git.commit_at("MERGE_HEAD"):
         if attempt.returncode:
             raise CheckFailed(f"git cannot merge: {attempt.stderr.decode(errors='replace').strip()}")
-        return
+        return set()
     # Released files are never merged line by line: where both sides released, theirs stands.
     changed = git.run("diff", "--name-only", "--relative", f"HEAD...{upstream}", "--", "sets", "dvc.lock").splitlines()
     theirs = {"/".join(path.split("/")[:2]) for path in changed}
@@ -142,3 +191,4 @@ def _merge(workspace: Workspace, upstream: str) -> None:
             f"Both sides changed {', '.join(conflicts[:5])}. Merge with `git pull`, then run `goldcase pull` again."
         )
     git.run("commit", "--no-edit", "--no-verify", env=git.identity)
+    return {path.removeprefix("sets/") for path in theirs}

@@ -2,8 +2,8 @@
 
 import re
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,17 +11,19 @@ from typing import Any
 
 import orjson
 from filelock import FileLock, Timeout
+from pydantic import ValidationError
 
 from goldcase import files, progress
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.schemas import settings as settings_file
-from goldcase.schemas.manifest import Entry, Manifest
+from goldcase.schemas.manifest import Entry, Manifest, PolicyPairing
 from goldcase.schemas.settings import Settings
 from goldcase.versioning import erased, key, policy
 from goldcase.versioning.data import Data
 from goldcase.versioning.erased import Erased
 from goldcase.versioning.git import Git
 from goldcase.versioning.policy import Policy
+from goldcase.versioning.policy_changes import Changes
 
 DEFAULT_SET = "golden"
 PRIVATE = ".goldcase"
@@ -43,6 +45,10 @@ class Draft:
         content = files.pretty_json(document)
         self.objects[files.md5(content)] = content
         return files.md5(content)
+
+    def lacks(self, entry: Entry, purged: set[str]) -> bool:
+        """Whether one of the entry's files was purged, and the draft has no copy of its own to correct."""
+        return any(md5 in purged and md5 not in self.objects for md5 in entry.hashes)
 
     def to_bytes(self) -> bytes:
         used = {md5 for entry in self.manifest.cases for md5 in (entry.hash, entry.evidence)}
@@ -164,6 +170,24 @@ class Workspace:
         content = (self.root / path).read_bytes() if (self.root / path).exists() else self.git.read(revision, path)
         return Policy.model_validate_json(content) if content else None
 
+    def editions(self) -> list[Policy]:
+        """The policy texts that `remember` kept, and no other file that lies among them."""
+        found = []
+        for file in sorted((self.root / POLICIES).glob("*.json")):
+            with suppress(ValidationError):
+                if (kept := Policy.model_validate_json(file.read_bytes())).edition == file.stem:
+                    found.append(kept)
+        return found
+
+    def policy_differs(self, paired: PolicyPairing | None, current: Policy | PolicyPairing | None) -> bool:
+        """Two clauses that swap their values leave the version as it was, so editions are compared too."""
+        if not (paired and current):
+            return bool(paired or current)
+        if paired.version != current.version or paired.edition == current.edition:
+            return paired.version != current.version
+        text = current if isinstance(current, Policy) else self.policy_edition(current.edition)
+        return bool(Changes(self.policy_edition(paired.edition), text).all)
+
     def erased(self) -> Erased:
         """Read from the tip of every branch, so that an old checkout still knows of later erasures."""
         tips = self.git.read_many([(ref, erased.FILE_NAME) for ref in self.git.refs("refs/heads", "refs/remotes")])
@@ -200,7 +224,43 @@ class Workspace:
 
     def latest(self, set_name: str) -> Draft | None:
         """The held draft if there is one, or else the released version as a draft to work on."""
-        return self.held_draft(set_name) or ((manifest := self.released(set_name)) and Draft(manifest)) or None
+        if held := self.held_draft(set_name):
+            return self.mended(held)
+        manifest = self.released(set_name)
+        return self.mended(Draft(manifest)) if manifest else None
+
+    def every_manifest(self) -> list[Manifest]:
+        """Each manifest of any set that any commit holds, tagged or not, newest first."""
+        options = ("--all", "--full-history", "--date-order", "--format=%x00%H", "--name-only", "--relative")
+        blocks = (self.git.ask("log", *options, "--", "sets/*/manifest.json") or "").split("\0")[1:]
+        places = [(commit, path) for commit, *paths in map(str.split, blocks) for path in paths]
+        contents = self.git.read_many(places)
+        return [Manifest.parse(content, path) for (_, path), content in zip(places, contents, strict=True) if content]
+
+    def last_copies(self, case_ids: Collection[str], set_name: str) -> dict[str, Entry]:
+        """Each case's newest entry whose files were not purged: in this set, or failing that in another."""
+        purged = self.erased().files
+        found: dict[str, Entry] = {}
+        for manifest in sorted(self.every_manifest() if case_ids else (), key=lambda one: one.set != set_name):
+            for entry in manifest.cases:
+                if entry.id in case_ids and not entry.hashes & purged:
+                    found.setdefault(entry.id, entry)
+        return found
+
+    def mended(self, draft: Draft) -> Draft:
+        """Point each entry whose files were purged at their fixed copies.
+
+        A colleague's release, or another branch, can still name the files that a fix has replaced."""
+        known = self.erased()
+        broken = {
+            entry.id: entry
+            for entry in draft.manifest.cases
+            if draft.lacks(entry, known.files) and entry.id not in known.cases
+        }
+        for case_id, copy in self.last_copies(broken, draft.manifest.set).items() if broken else ():
+            entry = broken[case_id]
+            entry.hash, entry.evidence, entry.edits = copy.hash, copy.evidence, copy.edits
+        return draft
 
     def require_latest(self, set_name: str) -> Draft:
         if (draft := self.latest(set_name)) is None:
@@ -242,6 +302,9 @@ class Workspace:
                 "Run `goldcase push` where the version was made, then `goldcase pull` here."
             )
         return {Path(path).stem: orjson.loads(found[path]) for path in wanted}
+
+    def case_and_evidence(self, draft: Draft, entry: Entry) -> tuple[dict[str, Any], dict[str, Any]]:
+        return self.documents(draft, [entry])[entry.id], self.documents(draft, [entry], "evidence")[entry.id]
 
     def clear_private(self, *names: str) -> None:
         for name in names:
