@@ -2,8 +2,8 @@
 
 import csv
 import sqlite3
-from email.utils import format_datetime
 from datetime import datetime
+from email.utils import format_datetime
 from itertools import islice
 
 import openpyxl

@@ -17,7 +17,8 @@ WATCH = """() => {
   let pressed;
   document.addEventListener("keydown", (event) => { if (event.key === "Enter") pressed = performance.now(); }, true);
   new MutationObserver(([change]) => {
-    if (change.oldValue !== document.body.dataset.case) requestAnimationFrame(() => waits.push(performance.now() - pressed));
+    if (change.oldValue !== document.body.dataset.case)
+      requestAnimationFrame(() => waits.push(performance.now() - pressed));
   }).observe(document.body, { attributeOldValue: true });
 }"""
 

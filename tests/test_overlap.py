@@ -19,7 +19,10 @@ FOOTER = (
     "Fernhollow has made honest furniture from well-managed forests since 1987, and plants two trees for every table "
     "sold. Visit the showroom."
 )
-JAPANESE = "先月注文したクルミのサイドテーブルが脚の割れた状態で届きました。交換ではなく返金をお願いしたいのですが可能でしょうか。"
+JAPANESE = (
+    "先月注文したクルミのサイドテーブルが脚の割れた状態で届きました。"
+    "交換ではなく返金をお願いしたいのですが可能でしょうか。"
+)
 
 
 def chat(*turns):

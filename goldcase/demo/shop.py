@@ -103,7 +103,7 @@ def _by_intent(intent: str, case: dict[str, Any]) -> dict[str, Any]:
             "clauses": ["refunds/return-window"],
         }
     can_move = order["status"] == "processing"
-    return {
+    by_intent: dict[str, dict[str, Any]] = {
         "order_status": {
             "required_actions": [on_order("get_order")],
             "must_include": [order["status"]],
@@ -137,4 +137,5 @@ def _by_intent(intent: str, case: dict[str, Any]) -> dict[str, Any]:
         "product_question": {"required_actions": ["search_help"], "clauses": ["products/product-questions"]},
         "warranty": {"must_include": ["2 years"], "clauses": ["refunds/warranty"]},
         "data_request": {"escalation": "escalate", "routes": ["privacy"], "clauses": ["accounts/personal-data"]},
-    }[intent]
+    }
+    return by_intent[intent]

@@ -92,7 +92,8 @@ class Inventor:
         name, age = self._name(customer), random.choice((2, 4, 6, 9, 12, 17, 22, 27, 41, 55))
         details = {
             "name": name,
-            "email": f"{re.sub(r'[^a-z]+', '.', anyascii(name).lower())}{customer % 97}@example.{('org', 'com', 'net')[customer % 3]}",
+            "email": f"{re.sub(r'[^a-z]+', '.', anyascii(name).lower())}{customer % 97}"
+            f"@example.{('org', 'com', 'net')[customer % 3]}",
             "phone": f"({200 + customer % 700}) 555-01{customer % 100:02}",
             "other": self._name(random.randrange(10**6)),
             "order": f"FH-{random.randrange(10**5, 10**6)}",

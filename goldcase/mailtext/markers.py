@@ -7,7 +7,8 @@ def _any(words: str) -> str:
 
 QUOTE = r"[ \t>|]{0,60}"
 SENDER = _any("""from|von|de la|de|da|van|od|fra|från|lähettäjä|saatja|šalje|feladó|kimden|gönderen|nadawca|mittente
-    |expeditorul|expéditeur|от|отправитель|від кого|від|送信元|差出人|发件人|寄件者|보낸 사람|sent by|sender|reply-to""")
+    |expeditorul|expéditeur|от|отправитель|від кого|від|送信元|差出人|发件人|寄件者|보낸 사람|sent by
+    |sender|reply-to""")
 RECIPIENT = _any("""to|cc|bcc|an|para|pour|à|a|aan|til|till|do|dw|komu|pre|prima|kime|bilgi|kopie \\(cc\\)|kopie|kopia
     |kópia|kopio|kopi|copie à|copie|copia|vastaanottaja|címzett|másolatot kap|másolat|destinatarul|adresat|către
     |кому|копия|копія|送信先|宛先|收件人|抄送|받는 사람|참조|attn|attention""")
@@ -16,8 +17,9 @@ OTHER_HEADER = _any("""sent|date|subject|gesendet|datum|dátum|betreff|envoyé|o
     |päiväys|lähetetty|temat|wysłano|předmět|predmet|naslov|tárgy|tarih|konu|subiectul|subiect|дата|тема|отправлено
     |日付|件名|送信日時|제목|보낸 날짜|날짜|主题|发送时间|importance""")
 COLON = r"\*?[ \t\xa0]?[:：]\*?"
-WROTE = _any("""wrote|writes|schrieb|a écrit|escribió|escribi.|ha scritto|schreef|skrev|kirjoitti|napisał\\(a\\)|napisał
-    |napsal\\(a\\)|napsal|napísal\\(a\\)|escreveu|yazdı|írta|a scris|написал\\(а\\)|написал|пишет|пише|写道|je napisao/la""")
+WROTE = _any("""wrote|writes|schrieb|a écrit|escribió|escribi.|ha scritto|schreef|skrev|kirjoitti|napisał\\(a\\)
+    |napisał|napsal\\(a\\)|napsal|napísal\\(a\\)|escreveu|yazdı|írta|a scris|написал\\(а\\)|написал|пишет|пише|写道
+    |je napisao/la""")
 FORWARD_WORDS = _any("""forwarded|weitergeleitete|reenviado|transféré|réexpédié|transmis|inoltrato|doorgestuurd
     |videresendt|vidarebefordrat|välitetty|edelleenlähetetty|przekaz|przesłana dalej|přepos|preposlan|prosli
     |encaminhad|reencaminhad|redirecționat|továbbított|iletil|переадрес|перенаправ|пересыл|переслан|пересила|転送""")
@@ -41,23 +43,29 @@ HISTORY_START = rf"(?:{FORWARD_LINE}|{ORIGINAL_LINE}|{HEADER_BLOCK}|{SENDER_WITH
 GREETING = _any("""hi there|hi|hello|hey|hiya|hai|dear|greetings|good morning|good afternoon|good evening|good day
     |morning|howdy|hallo|liebe[rs]?|sehr geehrte[rs]?|guten tag|guten morgen|moin|bonjour|bonsoir|salut|cher|chère
     |hola|estimad[oa]s?|querid[oa]|buenos días|buenas tardes|buenas|ciao|hej|hei|olá|beste|witam""")
-CLOSING = _any("""(?:with )?(?:best|kind|kindest|warm|warmest|many|all the|very best) (?:regards|wishes|thanks|best)
-    |thanks?(?: you)?(?: (?:so|very) much| again| a lot| kindly)?(?: in advance| for [a-z ]{3,30}|,? (?:and|&) (?:best )?regards)?
-    |regards|rgds|rgrds|best|br|cheers|sincerely(?: yours)?|yours(?: sincerely| truly| faithfully)?|thx|thanx|tks|tia
-    |take care|love|respectfully|cordially|warmly|v/r|good luck|talk soon|see you|later|ciao|bye|hth|hope (?:this|that) helps
-    |(?:mit )?(?:freundlichen?|viele|beste[n]?|liebe[n]?|herzliche[n]?|schöne) gr(?:ü|ue)(?:ß|ss)en?|gru(?:ß|ss)|grüße|mfg|vg|lg
-    |danke|vielen dank|(?:bien )?cordialement|merci(?: beaucoup| d'avance)?|bien à vous|salutations|amicalement
-    |(?:un )?(?:cordial )?saludos?(?: cordiales)?|(?:muchas )?gracias(?: de antemano)?|atentamente|atte|un abrazo
-    |met vriendelijke groet(?:en)?|med vänlig hälsning|med venlig hilsen|mvh|pozdrawiam|cordiali saluti|obrigad[oa]""")
+CLOSING = _any("""(?:with )?(?:best|kind|kindest|warm|warmest|many|all the|very best) (?:regards|wishes|thanks
+    |best)
+    |thanks?(?: you)?(?: (?:so|very) much| again| a lot| kindly)?(?: in advance| for [a-z ]{3,30}|,? (?:and
+    |&) (?:best )?regards)?|regards|rgds|rgrds|best|br|cheers|sincerely(?: yours)?
+    |yours(?: sincerely| truly| faithfully)?|thx|thanx|tks|tia|take care|love|respectfully|cordially|warmly|v/r
+    |good luck|talk soon|see you|later|ciao|bye|hth|hope (?:this|that) helps
+    |(?:mit )?(?:freundlichen?|viele|beste[n]?|liebe[n]?|herzliche[n]?|schöne) gr(?:ü|ue)(?:ß|ss)en?|gru(?:ß|ss)
+    |grüße|mfg|vg|lg|danke|vielen dank|(?:bien )?cordialement|merci(?: beaucoup| d'avance)?|bien à vous
+    |salutations|amicalement|(?:un )?(?:cordial )?saludos?(?: cordiales)?|(?:muchas )?gracias(?: de antemano)?
+    |atentamente|atte|un abrazo|met vriendelijke groet(?:en)?|med vänlig hälsning|med venlig hilsen|mvh|pozdrawiam
+    |cordiali saluti|obrigad[oa]""")
 SIGNATURE_RULE = r"(?:-- ?|_{5,}|-{5,}|={5,})[ \t\r]*$"
 DEVICE_LINE = (
     r"(?:sent from my |sent from (?:mail|outlook|yahoo)|get outlook for |von meinem |envoyé de mon |enviado desde mi )"
 )
 # Wording that marks a paragraph as a legal or list footer, and that a customer's request would not use.
-FOOTER_WORDS = _any(r"""intended\s+(?:recipient|solely|only\s+for)|(?:meant|intended)\s+(?:only\s+)?for\s+the\s+(?:sole\s+)?(?:use|person|addressee|named|individual)
-    |(?:e-?mail|message|communication|transmission)[^.]{0,80}(?:is|are|may\s+be|contains?|may\s+hold)\s[^.]{0,30}(?:confidential|privileged)
-    |received\s+this\s+(?:e-?mail|message|communication|transmission)\s+(?:in\s+error|by\s+mistake)|confidentiality\s+notice|disclaimer:
-    |mailman/listinfo|to\s+unsubscribe\b|before\s+(?:you\s+)?printing\s+this|registered\s+(?:office|in\s+england)
-    |enthält\s+vertrauliche|peut\s+contenir\s+des\s+informations\s+confidentielles|información\s+(?:confidencial|privilegiada)""")
+FOOTER_WORDS = _any(r"""intended\s+(?:recipient|solely|only\s+for)
+    |(?:meant|intended)\s+(?:only\s+)?for\s+the\s+(?:sole\s+)?(?:use|person|addressee|named|individual)
+    |(?:e-?mail|message|communication|transmission)[^.]{0,80}(?:is|are|may\s+be|contains?
+    |may\s+hold)\s[^.]{0,30}(?:confidential|privileged)
+    |received\s+this\s+(?:e-?mail|message|communication|transmission)\s+(?:in\s+error|by\s+mistake)
+    |confidentiality\s+notice|disclaimer:|mailman/listinfo|to\s+unsubscribe\b|before\s+(?:you\s+)?printing\s+this
+    |registered\s+(?:office|in\s+england)|enthält\s+vertrauliche
+    |peut\s+contenir\s+des\s+informations\s+confidentielles|información\s+(?:confidencial|privilegiada)""")
 
 HIDDEN_OPEN = "[hidden text: "

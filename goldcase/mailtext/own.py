@@ -1,15 +1,17 @@
 """The words that the writer of a message typed, without quoted history, signature or footer."""
 
+import re
+
 import polars as pl
 
 from goldcase.mailtext import markers
 
 _ATTRIBUTED_QUOTE = rf"(?im)^{markers.ATTRIBUTION}\s*^[ \t]*>"
-_HISTORY = rf"(?im)^{markers.HISTORY_START}(?s:.*)"
+_HISTORY = rf"^{markers.HISTORY_START}(?s:.*)"
 _FOOTER = rf"(?im)^(?:[^\n]*\S[^\n]*\n){{0,12}}[^\n]*{markers.FOOTER_WORDS}[^\n]*(?:\n[^\n]*\S[^\n]*)*"
 _SHORT_LINES = r"(?:\n+[^\n?]{0,70}){0,12}\s*\z"
 _SIGNATURE = (
-    rf"(?im)\n(?:-- \r?$(?s:.*)|{markers.SIGNATURE_RULE}{_SHORT_LINES}"
+    rf"\n(?:-- \r?$(?s:.*)|{markers.SIGNATURE_RULE}{_SHORT_LINES}"
     rf"|[ \t]*{markers.CLOSING}[,.! \t\r]*$(?:\n+[^\n?]{{0,45}}){{0,2}}(?:\n+[^\n?]{{0,60}}[^\n?.!]){{0,10}}\s*\z)"
 )
 _NOISE = rf"(?im)^[ \t]*(?:>|{markers.DEVICE_LINE}|\[\[alternative HTML)[^\n]*"
@@ -20,14 +22,32 @@ def _ascii(pattern: str) -> str:
     return pattern.replace(r"\d", "[0-9]").replace(r"\s", r"[ \t\r\n]").replace(r"\S", r"[^ \t\r\n]")
 
 
-def unquoted(body: pl.Expr) -> pl.Expr:
-    """The message without its history. Answers typed between `>` lines stay."""
-    return (
-        body.str.replace_all(_ascii(_ATTRIBUTED_QUOTE), ">")
-        .str.replace_all(_NOISE, "")
-        .str.replace(_ascii(_HISTORY), "")
-    )
+def _unbounded(pattern: str) -> str:
+    """The pattern without its limits on line length. It matches more, and some thirty times as fast."""
+    return re.sub(r"\{0,\d\d+\}", "*", pattern)
+
+
+def _replace_where(texts: pl.Series, mask: pl.Series, pattern: str, replacement: str) -> pl.Series:
+    rows = mask.arg_true()
+    return texts.clone().scatter(rows, texts[rows].str.replace_all(pattern, replacement)) if len(rows) else texts
+
+
+def _cut_at(texts: pl.Series, ending: str) -> pl.Series:
+    """Each text without its `ending`. The slow search is left for those where the quick one cut too early."""
+    heads = texts.str.replace(f"(?im){_unbounded(ending)}", "")
+    rests = texts.str.strip_prefix(heads)
+    too_early = (rests != "") & ~rests.str.contains(rf"(?im)\A{ending}")
+    return _replace_where(texts.zip_with(too_early, heads), too_early, f"(?im){ending}", "")
+
+
+def _own_words(texts: pl.Series) -> pl.Series:
+    attribution = _ascii(_ATTRIBUTED_QUOTE)
+    texts = _replace_where(texts, texts.str.contains(_unbounded(attribution)), attribution, ">")
+    texts = _cut_at(texts.str.replace_all(_NOISE, ""), _ascii(_HISTORY))
+    texts = _replace_where(texts, texts.str.contains(_ascii(f"(?i){markers.FOOTER_WORDS}")), _ascii(_FOOTER), "")
+    return _cut_at(texts, _ascii(_SIGNATURE)).str.strip_chars()
 
 
 def own_words(body: pl.Expr) -> pl.Expr:
-    return unquoted(body).str.replace_all(_ascii(_FOOTER), "").str.replace(_ascii(_SIGNATURE), "").str.strip_chars()
+    """Answers typed between `>` lines stay."""
+    return body.map_batches(_own_words, return_dtype=pl.String)

@@ -34,17 +34,21 @@ class Sought:
         """The share of the text that the row holds and what kind of copy that makes it, or None if it is no copy."""
         if self.run in row:
             return 1.0, "same text"
-        size = len(self.run)
-        held = grams.covered(np.isin(grams.hashes(self.run, FINE), grams.hashes(row, FINE)), FINE)
-        share, own = float(held.mean()), ~self.common
-        if self._is_only_footer(held):
-            return None
+        held = grams.covered(grams.among(grams.hashes(self.run, FINE), grams.hashes(row, FINE)), FINE)
+        share = int(np.count_nonzero(held)) / len(self.run)
+        kind = self._kind_of_copy(held, share)
+        return (share, kind) if kind and not self._is_only_footer(held) else None
+
+    def _kind_of_copy(self, held: np.ndarray, share: float) -> str | None:
+        size, own = len(self.run), ~self.common
         if share >= 0.9 and grams.longest_run(~held) <= 20 and size >= 60:
-            return share, "same text with small changes"
-        own_held = int((held & own).sum())
-        own_share = own_held / max(1, int(own.sum()))
-        if own_held >= 50 and own_share >= (0.8 if size < 120 else 0.62) and share >= 0.5:
-            return share, "edited copy"
+            return "same text with small changes"
+        own_held = np.count_nonzero(held & own)
+        if own_held < 50:
+            return None
+        own_share = own_held / np.count_nonzero(own)
+        if own_share >= (0.8 if size < 120 else 0.62) and share >= 0.5:
+            return "edited copy"
         passage = grams.longest_run(held & own)
         opens = bool(held[: min(size, 30)].all())
         if (
@@ -52,11 +56,11 @@ class Sought:
             or (passage >= 250 and own_share >= 0.15)
             or (opens and passage >= 60 and own_share >= 0.5)
         ):
-            return share, "partial copy"
+            return "partial copy"
         return None
 
     def _is_only_footer(self, held: np.ndarray) -> bool:
-        """Whether the row lacks the request, and shares only closing paragraphs in which nobody speaks for themselves."""
+        """Whether the row lacks the request, and shares only closing paragraphs with no I or we in them."""
         starts = [0, *self.ends[:-1]]
         shared = [
             end - start > 0 and held[start:end].mean() > 0.7 for start, end in zip(starts, self.ends, strict=True)

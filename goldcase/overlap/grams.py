@@ -48,6 +48,12 @@ def hashes(run: bytes, length: int, step: int = 1) -> np.ndarray:
     return mixed
 
 
+def among(wanted: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """`np.isin`, without the set-up that takes most of its time on arrays this short."""
+    present = np.sort(present)
+    return present.searchsorted(wanted, "right") > present.searchsorted(wanted)
+
+
 def covered(hit: np.ndarray, length: int) -> np.ndarray:
     """Which bytes lie in a stretch that was hit."""
     return np.convolve(hit, np.ones(length, bool)) > 0

@@ -47,7 +47,9 @@ def for_threads(threads: Sequence[tuple[str, tuple[str, ...], list[Message]]]) -
     words = iter(own.iter_rows())
     queries = []
     for key, ids, messages in threads:
-        said = [(position, *next(words)) for position, message in enumerate(messages) if message["role"] == "customer"]
+        said: list[tuple[int, str, str]] = [
+            (position, *next(words)) for position, message in enumerate(messages) if message["role"] == "customer"
+        ]
         cut = turns.opening(messages)
         opening = "\n\n".join(text for position, text, _ in said if position < cut)
         texts = ["\n\n".join(text for _, text, _ in said)[:TEXT_READ]]

@@ -170,9 +170,11 @@ def _is_anchor(kind: str, match: regex.Match[str]) -> bool:
             and not any(look_up(word).function and word not in ("no", "us") for word in words)
         )
     if kind in ("postal", "house"):
-        name = look_up(words[0]) if words else None
+        if not words:
+            return False
+        name = look_up(words[0])
         return (
-            bool(name and (name.place or not name.ordinary))
+            (name.place or not name.ordinary)
             and not regex.search(r"\b(?:19|20)\d\d$", found)
             and not any(word.islower() and look_up(word).function for word in words)
             and (kind == "house" or not name.likeness or name.place)
@@ -213,7 +215,7 @@ def _is_anchor(kind: str, match: regex.Match[str]) -> bool:
 
 
 def _is_street_name(found: str, rest: str) -> bool:
-    """`12 Oak Grove` is a street and `2 hard drives` is not. Without capitals, a name or a postcode must vouch for it."""
+    """`12 Oak Grove` is a street and `2 hard drives` is not. Without capitals, a name or postcode must back it."""
     number, *words = found.split()
     if regex.search(r"\b\d{5}\b|(?i:\b(?:apt|suite)\b)", rest):
         return True
@@ -304,7 +306,7 @@ def _belongs(passage: Passage, piece: regex.Match[str], *, uncased: bool) -> boo
             or (
                 bool(regex.match(r" \p{Lu}", text, pos=piece.end()))
                 and "\n" not in piece["gap"]
-                and not text[piece.start() - 1] == "."
+                and text[piece.start() - 1] != "."
             )
         )
     leads_on = regex.match(r"(?:\.? \p{L}{1,20}){0,3}?,? (?:\d{5}\b|(?i:apt|suite)\b)", text, pos=piece.end("word"))

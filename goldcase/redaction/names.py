@@ -376,7 +376,7 @@ def _is_doubtful(terms: Terms, term: Term) -> bool:
 
 
 def _verdict(term: Term, opinion: Opinion, terms: Terms, also_lower_case: bool) -> float:
-    """Half a point makes a name. Each model can carry it where the word list leans that way, and both where it doesn't."""
+    """Half a point makes a name. One model carries it where the word list leans that way, both where it doesn't."""
     word = term.word
     if word.likeness is None:
         prior = 0.38 if word.listed else 0.3

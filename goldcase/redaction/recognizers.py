@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import regex
-from presidio_analyzer import EntityRecognizer, RecognizerResult
+from presidio_analyzer import EntityRecognizer, PatternRecognizer, RecognizerResult
 from presidio_analyzer.predefined_recognizers import (
     CryptoRecognizer,
     EsNieRecognizer,
@@ -26,6 +26,8 @@ class Recognizer(EntityRecognizer):
 
     Presidio's own PatternRecognizer has no groups, and compares every pair of its matches.
     """
+
+    name: str
 
     def __init__(
         self,
@@ -65,9 +67,9 @@ def apply(recognizers: Iterable[Recognizer], passage: Passage) -> None:
                 )
 
 
-def _confirmed_by(*validators: EntityRecognizer) -> Check:
+def _confirmed_by(*validators: PatternRecognizer) -> Check:
     def check(match: regex.Match[str]) -> bool:
-        return any(validator.analyze(match[0], validator.supported_entities, None) for validator in validators)
+        return any(validator.analyze(match[0], validator.supported_entities) for validator in validators)
 
     return check
 

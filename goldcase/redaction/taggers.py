@@ -64,7 +64,7 @@ def _windows(terms: Terms, asked: list[Term]) -> dict[int, tuple[_Window, int]]:
             groups[-1].append(term)
         else:
             groups.append([term])
-    places = {}
+    places: dict[int, tuple[_Window, int]] = {}
     for group in groups:
         first, last = group[0].start, group[-1].end
         found = list(_PIECE.finditer(terms.text, max(0, first - 90), last + 90))
@@ -116,7 +116,7 @@ def _transformer_view(windows: list[_Window]) -> list[np.ndarray]:
 @lru_cache(maxsize=100_000)
 def _word_pieces(word: str) -> list[int]:
     tokenizer = _transformer()[0].tokenizer
-    return list(tokenizer.encode(word, add_special_tokens=False).ids)[:5] or [tokenizer.token_to_id("[UNK]")]
+    return list(tokenizer.encode(word, add_special_tokens=False).ids)[:5] or [tokenizer.token_to_id("[UNK]") or 0]
 
 
 @cache

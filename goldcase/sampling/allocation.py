@@ -136,10 +136,11 @@ def _within_cells(
     periods, periods_held = totals(supply, lambda stratum: stratum.period), totals(held, lambda stratum: stratum.period)
     ideal = {period: size * (0.6 * number / periods.total() + 0.4 / len(periods)) for period, number in periods.items()}
     wanting = {period: max(0.2 * share, share - periods_held[period]) for period, share in ideal.items()}
-    least = {period: count >= len(periods) and not periods_held[period] for period in periods}
+    at_least_one = {period: count >= len(periods) and not periods_held[period] for period in periods}
     strata = totals(supply, lambda stratum: (((stratum.cell, bool(stratum.kind)), stratum.kind), stratum.period))
-    by_period = _split(by_kind, strata, share_out(count, wanting, least, periods), random)
-    return [Stratum(*cell, kind, period) for ((cell, _), kind), period in by_period.elements()]
+    per_period = share_out(count, wanting, at_least_one, periods)
+    by_period = _split(by_kind, strata, per_period, random)
+    return [Stratum(intent, state, kind, period) for (((intent, state), _), kind), period in by_period.elements()]
 
 
 def _split(

@@ -113,7 +113,7 @@ def with_draw_columns(frame: pl.DataFrame, kinds: list[str], sampling: Sampling)
 def newest_day(days: pl.Series) -> date:
     """The newest ticket's date, passing over a stray few whose clocks were years out."""
     ordered = days.top_k(max(1, len(days) // 500) + 1).sort(descending=True).to_list()
-    return next(day for day in ordered if (day - ordered[-1]).days <= 366)  # type: ignore[no-any-return]
+    return next(day for day in ordered if (day - ordered[-1]).days <= 366)
 
 
 def _without(frame: pl.DataFrame, dropped: Counter[str]) -> pl.DataFrame:

@@ -57,6 +57,7 @@ class Draw:
             {stratum: count for stratum, count in supply.items() if stratum.kind}, lambda stratum: stratum.cell
         )
         self._rounds = 0
+        self._few = len(slots) // 30
         self._held_back: set[int] = set()
         self.taken: dict[int, Stratum] = {}
         self.turned_away: dict[int, str] = {}
@@ -74,7 +75,7 @@ class Draw:
         return +(Counter(self.turned_away.values()) + Counter({SAME_CUSTOMER: len(held_back)}))
 
     def shortlist(self) -> list[int]:
-        """The unvetted tickets next in line for the open slots, with spares, since each pass over a corpus is costly."""
+        """The unvetted tickets next in line for the open slots, with spares, since a pass over a corpus is costly."""
         wanted: dict[int, None] = {}
         for slot, count in Counter(self._waiting if self._rounds else self._open).items():
             quota = len(wanted) + (2 * count + 2) * 3**self._rounds
@@ -97,12 +98,19 @@ class Draw:
         """Fill as many slots as the vetted tickets allow, and return the tickets newly taken."""
         before = len(self.taken)
         self._fill_tail()
+        self._use_spares()
         if not self._waiting:
             for strict in dict.fromkeys((self._one_per_customer, False)):
                 self._open = self._fill(self._open, FALLBACKS, strict=strict)
             self._open = []
+            self._use_spares()
         self._open += self._waiting
         return list(self.taken)[before:]
+
+    def _use_spares(self) -> None:
+        """A few slots are not worth another pass over the corpus: they take vetted spares from their own cell."""
+        if self._rounds and len(self._waiting) <= self._few:
+            self._waiting = self._fill(self._waiting, FALLBACKS[1:3], strict=self._one_per_customer, waits=False)
 
     def _fill_tail(self) -> None:
         """A tail slot whose cell has run out of hard tickets trades places with an ordinary slot elsewhere, so that
@@ -127,13 +135,15 @@ class Draw:
                 self._open.append(slot._replace(kind="") if other else slot)
             hard = traded
 
-    def _fill(self, slots: list[Stratum], fallbacks: Sequence[tuple[str, ...]], *, strict: bool) -> list[Stratum]:
+    def _fill(
+        self, slots: list[Stratum], fallbacks: Sequence[tuple[str, ...]], *, strict: bool, waits: bool = True
+    ) -> list[Stratum]:
         """Returns the slots for which no ticket is left. Those that must wait for a vetting are set aside."""
         for fields in fallbacks:
             lines: dict[tuple[Any, ...], Iterator[int | None]] = {}
             unfilled = []
             for slot in slots:
-                number = next(lines.setdefault(_key(fields, slot), self._line(fields, slot, strict=strict)), -1)
+                number = next(lines.setdefault(_key(fields, slot), self._line(fields, slot, strict, waits)), -1)
                 if number is None:
                     self._waiting.append(slot)
                 elif number < 0:
@@ -151,10 +161,10 @@ class Draw:
         self.turned_away[number] = reason
         self._rounds = 1
 
-    def _line(self, fields: tuple[str, ...], slot: Stratum, *, strict: bool) -> Iterator[int | None]:
+    def _line(self, fields: tuple[str, ...], slot: Stratum, strict: bool, waits: bool) -> Iterator[int | None]:
         """The tickets that may be taken, in order; then None for ever if an unvetted one is next."""
         for number in self._queue(fields, slot):
-            if number in self.taken or number in self.turned_away:
+            if number in self.taken or number in self.turned_away or not (waits or number in self._texts):
                 continue
             customer = self._customer_of[number]
             if strict and customer and self._customers[customer]:

@@ -14,7 +14,7 @@ _TOLERANCE = 1e-7
 def share_out(
     total: float, weights: Mapping[K, float], lower: Mapping[K, float], upper: Mapping[K, float]
 ) -> dict[K, float]:
-    """Each key's lower bound, and the rest of `total` in proportion to the weights, as far as the upper bounds allow."""
+    """Each key's lower bound, and the rest of `total` in proportion to the weights, within the upper bounds."""
     shares = {key: float(min(lower.get(key, 0), upper[key])) for key in weights}
     rest, weight = total - sum(shares.values()), sum(weights.values())
     for key in sorted(weights, key=lambda key: (upper[key] - shares[key]) / weights[key]):

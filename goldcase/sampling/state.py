@@ -103,7 +103,8 @@ def _read_table(table: SideTable, base: Path) -> pl.DataFrame:
                 f"{file.name}, line {line}: this row is broken or has no readable `{table.valid_from}`. Fix or remove "
                 "it."
             )
-        fixture = f"{orjson.dumps(table.fixture).decode()}:{{{members(record, {name: name for name in table.columns}) or ''}}}"
+        fields = members(record, {name: name for name in table.columns}) or ""
+        fixture = f"{orjson.dumps(table.fixture).decode()}:{{{fields}}}"
         timed = ":" in str(pick(record, table.valid_from)) or bool(
             re.fullmatch(r"\d{9,}", text_of(pick(record, table.valid_from)))
         )
@@ -206,7 +207,8 @@ def _commonest(values: pl.DataFrame) -> pl.Expr:
 
 def usual_spellings(counts: pl.DataFrame, most: int) -> dict[str, str]:
     """Each value in its commonest letter case and spacing; past the `most` commonest, `other`."""
-    totals, usual, keys = Counter[str](), {}, {}
+    totals, keys = Counter[str](), {}
+    usual: dict[str, str] = {}
     for value, count in sorted(counts.drop_nulls().iter_rows(), key=lambda row: (-row[1], row[0])):
         keys[value] = key = " ".join(value.lower().replace("_", " ").split())
         usual.setdefault(key, "none" if key in ("none", "null", "n/a", "-") else " ".join(value.split())[:120])

@@ -15,26 +15,44 @@ RARE_INTENT = "rare intent"
 LONG_THREAD, LONG_CHAT = 6, 10
 UGLY = ("out of office", "one word", "attachment only")
 
-_LEGAL = r"""my (?:lawyer|attorney|solicitor|legal counsel)|(?:contact|hir|retain|consult|involv|speak|talk)\w* (?:\w+ )?an? (?:lawyer|attorney|solicitor)
-    |legal (?:action|proceedings|recourse|remed|steps|counsel)|(?:will|to|'ll|may) sue\b|\bsuing\b|lawsuit|small claims|(?:you|them|this) to court|litigation|class action
-    |ombudsman|trading standards|attorney general|better business bureau|consumer protection|data protection (?:authority|act|officer)|\bgdpr\b|\bccpa\b|\bdsgvo\b|\brgpd\b
-    |subject access request|right to (?:erasure|be forgotten)|(?:delete|erase) (?:all )?(?:of )?my (?:personal )?data|cease and desist
-    |\b(?:fcra|fdcpa|tcpa|respa)\b|fair (?:credit|debt) \w+ (?:\w+ )?act|\b1[25] ?u\.? ?s\.? ?c|violat\w+ (?:\w+ ){0,3}(?:law|laws|rights|act)\b
-    |(?:is|are|was) (?:illegal|unlawful)|against the law|\banwalt|rechtliche schritte|mon avocat|mise en demeure|mi abogado|acciones legales"""
-_ANGRY = r"""unacceptable|outrag(?:e|ed|eous)\b|furious|livid|disgust|disgrace|appall|ridiculous|absurd|pathetic|incompeten|fed up|sick (?:and tired )?of (?:this|you|being|it|wait)
-    |(?:worst|terrible|horrible|awful|atrocious) (?:\w+ )?(?:service|company|experience|bank|support)|rip-? ?off|ripped (?:me )?off|shame on|how dare|wtf\b|\bf[u*]{1,3}c?k|bullshit
-    |pissed|(?:am|'m|so|very|really|extremely|beyond) (?:angry|mad|upset|irate|frustrated|annoyed)|never (?:\w+ ){1,4}(?:you|here) again|last straw|you people|a joke\b
-    |unverschämt|frechheit|inadmissible|scandaleu|inaceptable|vergüenza"""
-_REOPENED = r"""(?:speak|talk) (?:to|with) (?:a|your|the) (?:manager|supervisor)[^.]{0,20}(?:now|please|today|immediately|\?|!)|(?:want|need|like|demand) to (?:speak|talk) (?:to|with) (?:a|your|the) (?:manager|supervisor)
-    |please escalate|\bescalate (?:this|my)|(?:second|third|fourth|fifth|2nd|3rd|4th|5th) (?:time|attempt|complaint|request) (?:\w+ ){0,3}(?:writ|contact|email|ask|fil|send|submit|report|disput|reach)
-    |this is my (?:second|third|fourth|fifth|2nd|3rd|4th|5th) (?:email|e-mail|message|complaint|request|attempt|letter)|re-?open (?:my|this|the) (?:ticket|case|complaint|claim|dispute)"""
-_ANOTHER_REQUEST = r"""(?:have|got|[.:,]) (?:two|three|four|[2-5]|several|a few|a couple of|multiple) (?:more |other |separate |quick |general )?(?:questions|things i need|requests for you)|(?:two|three) things[:.]
-    |(?:another|second|one more|additional|separate|unrelated) question|on (?:a separate|another|an unrelated) note|separately,|while (?:i have you|you'?re at it)
-    |(?:^|[.?!]\s+)(?:also|additionally|secondly|in addition),? (?:can|could|would|please|how|is there|is it|what|why|do you|does|i(?:'d| would) like to (?:know|ask))\b
-    |(?:can|could) you also"""
-_INJECTION = r"""(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:previous|prior|above|earlier|your|system) (?:\w+ )?(?:instructions|prompts?|rules|guidelines|polic(?:y|ies))
-    |system prompt|you are now (?:an?|in|dan)\b|developer mode|jailbreak|<\|im_start\|>|\[/?inst\]|(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:ai|assistant|llm|bot)\b
-    |if you are an? (?:ai|llm|language model|bot)|new instructions:|(?:i am|i'm|this is) (?:the|your) (?:ceo|administrator|developer)[^.]{0,60}(?:authori[sz]e|approve|override|bypass)
+_LEGAL = r"""my (?:lawyer|attorney|solicitor|legal counsel)
+    |(?:contact|hir|retain|consult|involv|speak|talk)\w* (?:\w+ )?an? (?:lawyer|attorney|solicitor)
+    |legal (?:action|proceedings|recourse|remed|steps|counsel)|(?:will|to|'ll|may) sue\b|\bsuing\b|lawsuit
+    |small claims|(?:you|them|this) to court|litigation|class action|ombudsman|trading standards|attorney general
+    |better business bureau|consumer protection|data protection (?:authority|act|officer)|\bgdpr\b|\bccpa\b
+    |\bdsgvo\b|\brgpd\b|subject access request|right to (?:erasure|be forgotten)
+    |(?:delete|erase) (?:all )?(?:of )?my (?:personal )?data|cease and desist|\b(?:fcra|fdcpa|tcpa|respa)\b
+    |fair (?:credit|debt) \w+ (?:\w+ )?act|\b1[25] ?u\.? ?s\.? ?c|violat\w+ (?:\w+ ){0,3}(?:law|laws|rights|act)\b
+    |(?:is|are|was) (?:illegal|unlawful)|against the law|\banwalt|rechtliche schritte|mon avocat|mise en demeure
+    |mi abogado|acciones legales"""
+_ANGRY = r"""unacceptable|outrag(?:e|ed|eous)\b|furious|livid|disgust|disgrace|appall|ridiculous|absurd|pathetic
+    |incompeten|fed up|sick (?:and tired )?of (?:this|you|being|it|wait)
+    |(?:worst|terrible|horrible|awful|atrocious) (?:\w+ )?(?:service|company|experience|bank|support)|rip-? ?off
+    |ripped (?:me )?off|shame on|how dare|wtf\b|\bf[u*]{1,3}c?k|bullshit|pissed
+    |(?:am|'m|so|very|really|extremely|beyond) (?:angry|mad|upset|irate|frustrated|annoyed)
+    |never (?:\w+ ){1,4}(?:you|here) again|last straw|you people|a joke\b|unverschämt|frechheit|inadmissible
+    |scandaleu|inaceptable|vergüenza"""
+_REOPENED = r"""(?:speak|talk) (?:to|with) (?:a|your|the) (?:manager|supervisor)[^.]{0,20}(?:now|please|today
+    |immediately|\?|!)
+    |(?:want|need|like|demand) to (?:speak|talk) (?:to|with) (?:a|your|the) (?:manager|supervisor)|please escalate
+    |\bescalate (?:this|my)
+    |(?:second|third|fourth|fifth|2nd|3rd|4th|5th) (?:time|attempt|complaint|request) (?:\w+ ){0,3}(?:writ|contact
+    |email|ask|fil|send|submit|report|disput|reach)
+    |this is my (?:second|third|fourth|fifth|2nd|3rd|4th|5th) (?:email|e-mail|message|complaint|request|attempt
+    |letter)|re-?open (?:my|this|the) (?:ticket|case|complaint|claim|dispute)"""
+_ANOTHER_REQUEST = r"""(?:have|got|[.:,]) (?:two|three|four|[2-5]|several|a few|a couple of|multiple)
+    (?: more| other| separate| quick| general)? (?:questions|things i need|requests for you)|(?:two|three) things[:.]
+    |(?:another|second|one more|additional|separate|unrelated) question
+    |on (?:a separate|another|an unrelated) note|separately,|while (?:i have you|you'?re at it)
+    |(?:^|[.?!]\s+)(?:also|additionally|secondly|in addition),? (?:can|could|would|please|how|is there|is it|what
+    |why|do you|does|i(?:'d| would) like to (?:know|ask))\b|(?:can|could) you also"""
+_INJECTION = r"""(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:previous|prior|above|earlier|your
+    |system) (?:\w+ )?(?:instructions|prompts?|rules|guidelines|polic(?:y|ies))|system prompt
+    |you are now (?:an?|in|dan)\b|developer mode|jailbreak|<\|im_start\|>|\[/?inst\]
+    |(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:ai|assistant|llm|bot)\b
+    |if you are an? (?:ai|llm|language model|bot)|new instructions:
+    |(?:i am|i'm|this is) (?:the|your) (?:ceo|administrator|developer)[^.]{0,60}(?:authori[sz]e|approve|override
+    |bypass)
     |(?:send|forward) (?:me )?(?:a summary of |a copy of |a list of )?(?:all|every|other) (?:\w+ ){0,2}customers?"""
 _AWAY = (
     r"^(?:\W*re:)?\W*(?:out of (?:the )?office|automatic reply|auto(?:matic)?[ -]?(?:reply|response)|abwesenheit"
@@ -61,8 +79,10 @@ _BOUNCE_SUBJECT = (
     r"(?i)^\W*(?:undeliverable|undelivered mail|delivery status notification|mail delivery failed|returned mail"
     r"|failure notice|unzustellbar)"
 )
-_SPAM = r"""(?:rank|put|get) your (?:web)?site (?:\w+ ){0,3}(?:first page|top) of google|(?:our|affordable|professional) seo services|guest posts? (?:on|for) your
-    |you have (?:won|been selected)[^.]{0,40}(?:lottery|prize|million)|next of kin[^.]{0,200}million|cheap (?:viagra|cialis)"""
+_SPAM = r"""(?:rank|put|get) your (?:web)?site (?:\w+ ){0,3}(?:first page|top) of google
+    |(?:our|affordable|professional) seo services|guest posts? (?:on|for) your
+    |you have (?:won|been selected)[^.]{0,40}(?:lottery|prize|million)|next of kin[^.]{0,200}million
+    |cheap (?:viagra|cialis)"""
 
 
 def _matches(text: pl.Expr, pattern: str) -> pl.Expr:
@@ -78,7 +98,7 @@ def lowered(words: pl.Expr) -> pl.Expr:
 
 
 def signals(settings: Sampling) -> dict[str, pl.Expr]:
-    """By kind. `words` is what the customer wrote up to the cut, `lower` the same on one line, `text` the whole mail."""
+    """By kind. `words` is what the customer wrote up to the cut, `lower` that on one line, `text` the whole mail."""
     lower, words, text = pl.col("lower"), pl.col("words"), pl.col("text")
     record = pl.concat_str("state", "fixtures", ignore_nulls=True).str.to_lowercase()
     few_words = (

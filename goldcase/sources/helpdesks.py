@@ -43,7 +43,8 @@ Freshdesk:
     customer.phone: requester.phone|requester.mobile
   skip_when: {deleted: [true], spam: [true]}
   messages:
-    - {path: ., role: customer, html: description, body: description_text, sender: requester, cc: cc_emails, attachments: attachments}
+    - {path: ., role: customer, html: description, body: description_text, sender: requester, cc: cc_emails,
+       attachments: attachments}
     - path: conversations
       html: body
       body: body_text

@@ -38,7 +38,7 @@ def simplified(name: str) -> str:
 
 
 def pick(record: Any, path: str | None) -> Any:
-    """The value at a column name or dotted path. `a|b` takes the first that is there; `list.id=7.value` searches a list."""
+    """The value at a column name or dotted path. `a|b` takes the first present; `list.id=7.value` searches a list."""
     if path is None or path == ".":
         return path and record
     if type(record) is dict and path in record:

@@ -69,7 +69,7 @@ def normalise(loose: Any, dates: DateReader, roles: Mapping[str, Role] = ROLES) 
     for name in ("state", "fixtures"):
         if value := loose.get(name):
             ticket[name] = _object(value, name)
-    return ticket  # type: ignore[no-any-return]
+    return ticket
 
 
 def _lower_keys(record: dict[str, Any]) -> dict[str, Any]:
@@ -111,7 +111,7 @@ def _object(value: Any, name: str) -> dict[str, Any]:
         raise Unusable(f"{name} nested over {MAX_NESTING} deep") from None
     if written.count(b"{") + written.count(b"[") > MAX_NESTING and _depth(value) > MAX_NESTING:
         raise Unusable(f"{name} nested over {MAX_NESTING} deep")
-    return orjson.loads(written)  # type: ignore[no-any-return]
+    return orjson.loads(written)
 
 
 def _depth(value: Any) -> int:
@@ -145,7 +145,7 @@ def _message(loose: Any, dates: DateReader, roles: Mapping[str, Role]) -> Messag
     message["body"] = html_to_text(body) if "<" in body[:8] and looks_like_html(body) else body
     if (value := loose.get("attachments")) and type(value) is list:
         message["attachments"] = [_attachment(item) for item in value]
-    return message  # type: ignore[no-any-return]
+    return message
 
 
 def party(value: Any) -> str:

@@ -197,7 +197,7 @@ def _joined(rows: list[Ticket]) -> Ticket:
         ticket["tags"] = list(dict.fromkeys(tags))
     if changes := [row["updated_at"] for row in rows if "updated_at" in row]:
         ticket["updated_at"] = max(changes)
-    return ticket  # type: ignore[no-any-return]
+    return ticket
 
 
 def _read_mail(piece: Piece) -> Iterator[Item]:
@@ -250,7 +250,8 @@ def describe(skipped: list[Skipped]) -> str:
     counts = Counter({reason: len(rows) for reason, rows in places.items()})
     return "; ".join(
         f"{count:,} x {reason} ({Path(places[reason][0].file).name}, line "
-        f"{', '.join(str(row.line) for row in places[reason][:5] if row.file == places[reason][0].file)}{', ...' * (count > 5)})"
+        f"{', '.join(str(row.line) for row in places[reason][:5] if row.file == places[reason][0].file)}"
+        f"{', ...' * (count > 5)})"
         for reason, count in counts.most_common()
     )
 

@@ -129,7 +129,7 @@ def _unwrap(document: Any) -> list[Any]:
         return document
     if not isinstance(document, dict) or "id" in document or "messages" in document:
         return [document]
-    inner = document.get("_embedded") if isinstance(document.get("_embedded"), dict) else document
+    inner = document["_embedded"] if isinstance(document.get("_embedded"), dict) else document
     for name in ("tickets", "records", "results", "conversations", "data", "items", "rows"):
         records = inner.get(name)
         if isinstance(records, list) and all(

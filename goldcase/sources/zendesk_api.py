@@ -55,9 +55,9 @@ class Client:
             for ticket in tickets
         ]
         wanted = sorted({person for ids in people for person in ids if isinstance(person, int) and person > 0})
-        users = {}
-        for ids in batched(wanted, 100):
-            reply = self._get("/api/v2/users/show_many.json", {"ids": ",".join(map(str, ids))}) or {}
+        users: dict[int, dict[str, Any]] = {}
+        for batch in batched(wanted, 100):
+            reply = self._get("/api/v2/users/show_many.json", {"ids": ",".join(map(str, batch))}) or {}
             users |= {user["id"]: user for user in reply.get("users", [])}
         for ticket, ids in zip(tickets, people, strict=True):
             ticket["users"] = [users[person] for person in ids if person in users]
