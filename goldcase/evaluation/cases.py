@@ -23,7 +23,7 @@ class Opened:
 def open_version(workspace: Workspace, set_name: str, version: str | None, *, surrogates: bool = False) -> Opened:
     commit, manifest = history.resolve(workspace, set_name, version)
     cases, purged = history.open_cases(workspace, manifest)
-    policy = workspace.policy_edition(manifest.policy and manifest.policy.edition, commit)
+    policy = workspace.policy_edition(manifest.policy.edition if manifest.policy else None, commit)
     return Opened(manifest, list(map(with_surrogates, cases)) if surrogates else cases, purged, policy)
 
 
@@ -35,6 +35,6 @@ def load(
     labelled: bool = False,
     surrogates: bool = False,
 ) -> list[Case]:
-    """A version's cases, by default the current one's. With `labelled`, only those whose label is final and not stale."""
+    """A version's cases, by default the current one's. With `labelled`, only those whose label is final and current."""
     opened = open_version(Workspace.find(workspace), set_name, version, surrogates=surrogates)
     return [Case.model_validate(case) for case in opened.cases if not labelled or (case["label"] and not case["stale"])]

@@ -166,7 +166,7 @@ def _matches(action: Action, call: Call) -> bool:
 
 
 def _missing_actions(label: Label, calls: list[Call]) -> list[str]:
-    """One call meets one action. The most demanding actions choose first, so that a looser one never takes their call."""
+    """One call meets one action. The most demanding actions choose first, so a looser one never takes their call."""
     made = [call for call in calls if not call.refused]
     unused, faults = list(made), []
     for action in sorted(label.required_actions, key=lambda action: -len(action.args)):

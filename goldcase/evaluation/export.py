@@ -135,7 +135,7 @@ def _deepeval(case: Case, _: str) -> dict[str, Any]:
         "additional_metadata": _facts(case) | _checks(case) | {"label": case["label"]},
     }
     # DeepEval would open the file or link that such a marker names.
-    return map_strings(golden, lambda text: text.replace("[DEEPEVAL:", "[\u2060DEEPEVAL:"))  # type: ignore[no-any-return]
+    return map_strings(golden, lambda text: text.replace("[DEEPEVAL:", "[\u2060DEEPEVAL:"))
 
 
 def _langfuse(case: Case, set_name: str) -> dict[str, Any]:
@@ -147,12 +147,12 @@ def _langfuse(case: Case, set_name: str) -> dict[str, Any]:
         "expectedOutput": case["label"],
         "metadata": _facts(case) | _checks(case),
     }
-    return map_strings(item, lambda text: text.replace("@@@langfuseMedia", "@@@\u2060langfuseMedia"))  # type: ignore[no-any-return]
+    return map_strings(item, lambda text: text.replace("@@@langfuseMedia", "@@@\u2060langfuseMedia"))
 
 
 def _thread(case: Case, _: str) -> dict[str, Any]:
     label = _label(case)
-    steps = list(label.next_steps) or ["reply"]
+    steps: list[str] = [*label.next_steps] or ["reply"]
     actions = {"escalate": ["escalate"], "resolve": steps, "either": [*steps, "escalate"]}[label.escalation]
     expect = {
         "action": actions[0],

@@ -47,7 +47,7 @@ def claims_anything(reply: str) -> bool:
 
 
 def unsupported(reply: str, own: Support, policy: Support, year: int) -> list[str]:
-    """A sum or difference of two of the case's numbers counts as supported, and so does a known date plus a known period."""
+    """A sum or difference of two of the case's numbers is supported, and so is a known date plus a known period."""
     values, found = own.values | policy.values, []
     for value in values_in(_DATE.sub(" ", reply)):
         number, unit = value

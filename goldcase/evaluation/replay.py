@@ -64,7 +64,7 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
     def attempt(case: dict[str, Any], repeat: int) -> Attempt:
         agent = idle.get()
         try:
-            return Attempt(case=case["id"], repeat=repeat, **stamp, **agent.handle(case))
+            return Attempt.model_validate({"case": case["id"], "repeat": repeat, **stamp, **agent.handle(case)})
         finally:
             idle.put(agent)
 
