@@ -7,7 +7,7 @@ function messageCard(message, unfolded) {
   const time = element("time", (message.sent_at || "").slice(0, 16).replace("T", " "));
   return element(
     `article.card.${message.role}`,
-    element("div.head", element("span", element("strong", ROLE_NAMES[message.role]), " ", marked(message.from || ""), copied && [" to ", marked(copied)]), time),
+    element("div.head", element("span", element("strong", ROLE_NAMES[message.role]), " ", marked(message.from || ""), copied && element("span.to", "to ", marked(copied))), time),
     message.parts.map(({ quoted, text }) => {
       const body = element("div.text", marked(text.replace(/\n{3,}/g, "\n\n").trimEnd()));
       return quoted ? fold("details.quote", "Quoted text", unfolded, body) : body;
@@ -20,8 +20,11 @@ function drawThread(view, { quotes, evidence, reviewing }) {
   const later = view.evidence.map((message) => messageCard(message, quotes));
   fill(
     "thread",
-    element("h1", marked(view.subject || "(no subject)")),
-    element("div", element("span.tag", view.intent), (reviewing ? view.flags : view.tail).map((kind) => element("span.tag.warn", kind)), element("span.soft", view.id)),
+    element(
+      "div.subject",
+      element("h1", marked(view.subject || "(no subject)")),
+      element("div", element("span.tag", view.intent), (reviewing ? view.flags : view.tail).map((kind) => element("span.tag.warn", kind)), element("span.soft", view.id)),
+    ),
     view.messages.map((message) => messageCard(message, quotes)),
     later.length > 0 && fold("details.evidence", `What happened next (${later.length}): evidence, not the answer`, evidence, later),
   );
@@ -43,13 +46,13 @@ function drawContext(view, clauses, cited, onTop) {
     fixtures.length ? fixtures.map(([name, value]) => element("div.card", element("strong", marked(name)), facts(value))) : element("p.soft", "Nothing yet."),
     shown.length > 0 && element("h2", "Policy that may apply"),
     shown.map((id) => {
-      const heading = element("div.head", element("strong", clauses[id].heading || id), button("", cited.includes(id) ? "Cited" : "Cite", () => toggle("clauses", id)));
+      const heading = element("div.head", element("strong", clauses[id].heading || id), button("", cited.includes(id) ? "Cited" : "Cite", () => toggle("clauses", id), { pressed: cited.includes(id) }));
       return element(`div.card.clause.${cited.includes(id) ? "cited" : ""}`, heading, element("div.text", unwrapped(clauses[id].text)));
     }),
   );
 }
 
-const unwrapped = (text) => (text || "").replace(/(?<=\S)\n(?=[^\s\-*\d|])/g, " ");
+const unwrapped = (text) => (text || "").replace(/(?<=\S)\n(?=[^\s\-*\d|])/g, " ").replace(/\n{2,}/g, "\n");
 
 // Word by word, by the longest common subsequence.
 function wordDiff(before, after) {
@@ -70,7 +73,7 @@ function wordDiff(before, after) {
 function policyChanges(view) {
   return view.changes.map((change) => {
     const sides = wordDiff(change.before, change.after).map((words, side) => element("div.card", element("div.head", side ? "After" : "Before"), element("div.text", words.length ? words : "(nothing)")));
-    return [element("h2", `Policy ${change.kind}`), element("p.soft", `The label ${change.why}.`), element("div.pair.last", sides)];
+    return [element("h2", `Policy ${change.kind}`), element("p.soft", `The label ${change.why}.`), element("div.pair", sides)];
   });
 }
 
@@ -83,5 +86,5 @@ function rivalAnswers(view) {
     });
     return element("div.card.answer", button("lr"[side] || "", `Take ${by}’s`, () => takeOver(label)), rows);
   });
-  return [element("h2", "Two answers"), element("div.pair", answers)];
+  return [element("h2", "The answers differ"), element("div.pair", answers)];
 }

@@ -34,7 +34,7 @@ function drawForm(label, { more, saveText, notice }) {
       name === "required_actions" && label[name]?.length > 1 && button("o", "In this order", toggleOrder, { pressed: !!label.ordered }),
     ]),
     (more || label.reply_intent) && [element("h2", "A good reply", button("g", "Write", describeReply)), element("p.soft", label.reply_intent || "")],
-    element("div.row.last", button("Enter", saveText, finish, { primary: true }), button("p", "Same as last", takeOverLast), button("m", more ? "Fewer fields" : "More fields", () => flip("more"))),
+    element("div.row.last.pinned", button("Enter", saveText, finish, { primary: true }), button("p", "Same as last", takeOverLast), button("m", more ? "Fewer fields" : "More fields", () => flip("more"))),
   );
 }
 
@@ -42,7 +42,8 @@ function drawReview(view) {
   fill(
     "form",
     element("h2", "Redaction review"),
-    element("p", `Is anyone still identifiable? Risk rank: ${view.risk} of 100.`),
+    element("p", "Is anyone still identifiable?"),
+    element("p.soft", `Risk score: ${view.risk} of 100. The riskiest cases come first.`),
     element("p.soft", "Select anything that was missed, and it is replaced throughout the case."),
     view.verdict && element("p", element("span.tag", view.verdict)),
     element("div.row.last", button("f", "Redact a missed value", fixMissedValue), button("i", "Correct the intent", correctIntent), button("r", "Reject the case", () => decide("reject"))),

@@ -1,6 +1,7 @@
 // The queues, the keyboard and saving.
 
 const QUEUES = { label: "Label", relabel: "Policy changed", disputes: "Disputes", review: "Redaction review" };
+const HELP = { j: "next", k: "back", "]": "next queue", q: "quotes", e: "evidence", "-": "remove", Backspace: "undo", h: "hide a value" };
 const boot = JSON.parse(byId("boot").textContent);
 const app = { queue: "label", position: 0, view: null, label: {}, isChanged: false, undo: [], last: null, shown: { more: false, quotes: false, evidence: false } };
 const rows = () => app.overview.queues[app.queue];
@@ -35,6 +36,8 @@ function draw() {
   fill("tabs", tabs.map((name) => button("", [QUEUES[name], " ", element("span.soft", left(name))], () => openQueue(name), { pressed: name === app.queue })));
   const done = rows().length - left(app.queue);
   fill("progress", Object.assign(element("progress"), { max: rows().length || 1, value: done }), `${done} of ${rows().length} done`);
+  const keys = shortcuts();
+  fill("keys", Object.entries(HELP).map(([key, text]) => keys[key] && button(key, text, keys[key])));
   const { view, queue, shown } = app, reviewing = queue === "review";
   document.body.dataset.case = view?.id || "";
   if (!view) {
@@ -177,8 +180,11 @@ async function amend(type, details) {
 
 async function fixMissedValue() {
   const text = caseText(app.view, true), words = text.replace(TOKEN, "\n").match(/\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)+|[\p{L}\d][\p{L}\d@.'-]*[\p{L}\d]/gu) || [];
-  const suspicious = (word) => Number(/^\p{Lu}|\d/u.test(word));
-  const value = getSelection().toString().trim() || (await pick("Which value was missed?", asOptions(words.sort((one, other) => suspicious(other) - suspicious(one))), { typed: asTyped, digits: false }));
+  // A capital says little at the start of a sentence.
+  const isMidSentence = (word) => new RegExp(`[\\p{Ll},] ${escapeRegExp(word)}(?!\\p{L})`, "u").test(text);
+  const suspicious = (word) => (/[\d@ ]/.test(word) ? 2 : /^\p{Lu}/u.test(word) ? 1 + isMidSentence(word) : 0);
+  const ranks = new Map([...new Set(words)].map((word) => [word, suspicious(word)]));
+  const value = getSelection().toString().trim() || (await pick("Which value was missed?", asOptions(words.sort((one, other) => ranks.get(other) - ranks.get(one))), { typed: asTyped, digits: false }));
   const kinds = app.overview.kinds.map((kind) => ({ text: `A new ${kind.toLowerCase()} token`, value: kind }));
   const existing = tokensIn(text).map((token) => ({ text: `The same as ${token}`, value: token }));
   await amend("fix", { value, kind: await pick(`What is “${value}”?`, [...kinds, ...existing]) });
@@ -208,8 +214,6 @@ function shortcuts() {
   const reading = {
     Enter: finish,
     x: addFixture,
-    q: () => flip("quotes"),
-    e: () => flip("evidence"),
     ArrowDown: () => scrollColumn("thread", 1),
     ArrowUp: () => scrollColumn("thread", -1),
     ArrowRight: () => scrollColumn("context", 1),
@@ -223,6 +227,8 @@ function shortcuts() {
     ...Object.fromEntries(Object.entries(FIELDS).map(([name, field]) => [field.key, () => addTo(name)])),
     p: takeOverLast,
     m: () => flip("more"),
+    q: () => flip("quotes"),
+    e: () => flip("evidence"),
     o: toggleOrder,
     g: describeReply,
     h: fixMissedValue,
@@ -252,9 +258,7 @@ perform(async () => {
   app.backend = boot.pack ? packBackend(app.person, boot.pack) : serverBackend(app.person);
   const { queues, is_draft: isDraft } = await app.backend.overview();
   sessionStorage.setItem("goldcase person", app.person);
-  fill("who", app.person, " ", boot.pack && button("w", "Save my work as a file", app.backend.download));
-  const help = [["j", "next"], ["k", "back"], ["]", "next queue"], ["q", "quotes"], ["e", "evidence"], ["-", "remove"], ["Backspace", "undo"], ["h", "hide a value"]];
-  fill("keys", help.map(([key, text]) => button(key, text, () => shortcuts()[key]?.())));
+  fill("who", app.person, boot.pack && button("w", "Save my work as a file", app.backend.download));
   const order = isDraft ? ["review", "label"] : ["relabel", "label", "disputes"];
   await openQueue(order.find((name) => queues[name].some((row) => !row.done)) || "label");
 });

@@ -46,7 +46,7 @@ function pick(question, options, { typed, hint, digits = true } = {}) {
     dialog.oncancel = () => finish(null);
     byId("question").textContent = question;
     input.value = "";
-    input.placeholder = typed ? "Pick, or type your own" : "Pick, or type to filter";
+    input.placeholder = !options.length ? "Type, then press Enter" : typed ? "Pick, or type your own" : "Pick, or type to filter";
     draw();
     dialog.showModal();
   });
