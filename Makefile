@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+INSTALL := $(BIN)/python -m uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
 DEMO ?= demo
 
 .PHONY: install demo example test lint bench harnesses screenshots pins
@@ -15,6 +15,7 @@ install: .venv/installed
 
 .venv/installed: .venv/ready pyproject.toml constraints.txt
 	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q goldcase
 	touch $@
 
 .venv/installed-%: .venv/installed

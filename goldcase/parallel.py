@@ -1,5 +1,6 @@
 """One way to run a function over pieces of work: here, on this machine's cores, or wherever a flow sends it."""
 
+import gc
 import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -35,6 +36,11 @@ def cores() -> int:
     return 1 if multiprocessing.parent_process() else min(usable, 8)
 
 
+def collect_rarely() -> None:
+    """For processes of our own: they hold millions of small objects, which the default keeps walking through."""
+    gc.set_threshold(200_000, 50, 50)
+
+
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
@@ -68,7 +74,7 @@ def _guarded(function: Callable[[T], R], doing: str, piece: T) -> R:
 
 def _in_processes(function: Callable[[T], R], pieces: Sequence[T]) -> Iterator[R]:
     # Forking is unsafe once polars has started its threads.
-    with ProcessPoolExecutor(min(cores(), len(pieces)), multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(min(cores(), len(pieces)), multiprocessing.get_context("spawn"), collect_rarely) as pool:
         try:
             yield from pool.map(function, pieces)
         finally:
