@@ -18,13 +18,13 @@ from tests import programs
 
 IN_THE_DOCS = {"label-filled": "labelling.png", "report-first": "report.png"}
 IS_AT_REST = "typeof isBusy === 'undefined' || !isBusy || document.querySelector('dialog').open"
-# The demo's longest mail for a refund that the policy allows, which the keys below label; or the longest thread.
+# The demo's longest refund that the policy allows, which the keys below label; or the longest thread.
 SHOW_A_TELLING_CASE = """async () => {
   let best = { worth: -1 };
   for (const [position, row] of rows().slice(0, 100).entries()) {
     const { intent, state, fixtures, messages } = await app.backend.load(row.id), order = fixtures.get_order || {};
     const fits = intent === "refund" && state.refunds_90d < 3 && order.days_since_delivery <= 30 && order.total <= 500;
-    const worth = JSON.stringify(messages).length + 1e6 * (fits && messages.length === 1);
+    const worth = JSON.stringify(messages).length + 1e6 * fits;
     if (worth > best.worth) best = { worth, position };
   }
   await show(best.position);
