@@ -9,7 +9,9 @@ from goldcase.errors import GoldcaseError, safe
 def main() -> None:
     from goldcase.cli.app import app
     from goldcase.cli.options import spread
+    from goldcase.parallel import collect_rarely
 
+    collect_rarely()
     try:
         app(spread(sys.argv[1:], ("--tickets", "--training", "--against")), prog_name="goldcase")
     except BrokenPipeError:
