@@ -86,13 +86,25 @@ def _overlaps(workspace: Workspace, manifest: Manifest, notes: list[str]) -> lis
     disguise = secret.case_id if secret and secret.fingerprint == manifest.key else None
     if not disguise:
         notes.append("overlap was checked by text alone: comparing ids needs the key")
-    found = scan(
-        queries.for_cases(history.open_cases(workspace, manifest)[0]), training, workspace.root, disguise
-    ).found
+    sought = queries.for_cases(history.open_cases(workspace, manifest)[0])
+    result = scan(sought, training, workspace.root, disguise)
+    found = result.found
     pinned = {entry.id for entry in manifest.cases if entry.pinned}
     described = {
         case_id: f"case {case_id} is in the training corpus ({hit.file}, row {hit.row}: {hit.reason})"
         for case_id, hit in found.items()
     }
     notes += [f"pinned {text}" for case_id, text in described.items() if case_id in pinned]
-    return [text for case_id, text in described.items() if case_id not in pinned]
+    # Redaction takes out the words that set a ticket apart from a look-alike, so the draw's verdict stands.
+    cleared = {
+        entry.id
+        for one in verify.every_version(workspace, manifest)
+        if one.training == {"files": result.files, "rows": result.rows}
+        for entry in one.cases
+        if entry.added_in == one.version and entry.id in found and not found[entry.id].reason.startswith("same")
+    } - pinned
+    notes += [
+        f"case {case_id} resembles {found[case_id].file}, row {found[case_id].row}, but its raw text was no copy"
+        for case_id in sorted(cleared & found.keys())
+    ]
+    return [text for case_id, text in described.items() if case_id not in pinned | cleared]

@@ -47,7 +47,7 @@ def for_threads(threads: Sequence[tuple[str, tuple[str, ...], list[Message]]]) -
     words = iter(own.iter_rows())
     queries = []
     for key, ids, messages in threads:
-        said: list[tuple[int, str, str]] = [
+        said: list[Any] = [
             (position, *next(words)) for position, message in enumerate(messages) if message["role"] == "customer"
         ]
         cut = turns.opening(messages)

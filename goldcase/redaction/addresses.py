@@ -95,6 +95,13 @@ _LIVES_ON = regex.compile(r"(?i)(?:\b(?:is|live|lives|located) (?:on|at)|address
 _UP_TO_POSTCODE = regex.compile(
     r"(?:(?:[ ,()>.]{0,6}\n?[ ,>]{0,6})(?:[\p{L}∆'’-]{1,30}+|\d{1,4}+\b)){1,12}?[ ,)\n>]{1,8}\d{5}\b(?![.,]\d|-\d\d?\b)"
 )
+_POSTCODE_WORD = regex.compile(
+    r"(?i)\b(?:(?:zip|postal|post) ?code|your zip|plz|postleitzahl|c[oó]d(?:e|igo) postal)\b"
+)
+_BARE_POSTCODE = regex.compile(
+    r"(?im)(?<![\w#./,:-])(?:\d{5}(?:-\d{4})?|[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d"
+    r"|(?<=^(?:it is |it's )?)\d{4,6}(?=\W{0,3}$))(?![\w/-]|[.,:]\d)"
+)
 MOST_PIECES = 18
 
 
@@ -125,6 +132,16 @@ def claim_addresses(passage: Passage) -> None:
             start, end = _grow_back(passage, start, done), grown
         passage.claim_rest(Span(start, end, "ADDRESS", "address", 0.8))
         done = end
+
+
+def claim_postcode_answers(bodies: list[Passage]) -> None:
+    """Once someone has asked for a postcode, a number on its own needs no label to be one."""
+    asked = False
+    for passage in bodies:
+        asked = asked or bool(_POSTCODE_WORD.search(passage.text))
+        for match in _BARE_POSTCODE.finditer(passage.text) if asked else ():
+            if passage.is_free(*match.span()):
+                passage.claim_rest(Span(match.start(), match.end(), "ADDRESS", "postcode as an answer", 0.6))
 
 
 def _follows_cue(found: str, cue: str) -> bool:

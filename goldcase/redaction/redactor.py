@@ -100,6 +100,7 @@ class _Reading:
             addresses.claim_addresses(passage)
             recognizers.apply(recognizers.PHONES, passage)
             recognizers.apply(recognizers.UNLABELLED, passage)
+        addresses.claim_postcode_answers([passage for passage in self.passages if passage.style == "body"])
         self._spread()
         self._shield_products()
         self.names = NameFinder([Terms(passage) for passage in self.passages])

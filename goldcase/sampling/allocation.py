@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from random import Random
+from typing import Any
 from typing import TypeVar
 
 from goldcase.sampling.rounding import fit, round_table, share_out
@@ -145,8 +146,8 @@ def _within_cells(
 
 def _split(
     rows: Mapping[K, int],
-    capacity: Mapping[tuple[K, object], int],
-    columns: Mapping[object, float],
+    capacity: Mapping[tuple[K, Any], int],
+    columns: Mapping[Any, float],
     random: Random,
     *,
     at_least: bool = False,

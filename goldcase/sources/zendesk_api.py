@@ -55,7 +55,7 @@ class Client:
             for ticket in tickets
         ]
         wanted = sorted({person for ids in people for person in ids if isinstance(person, int) and person > 0})
-        users: dict[int, dict[str, Any]] = {}
+        users: dict[int | None, dict[str, Any]] = {}
         for batch in batched(wanted, 100):
             reply = self._get("/api/v2/users/show_many.json", {"ids": ",".join(map(str, batch))}) or {}
             users |= {user["id"]: user for user in reply.get("users", [])}

@@ -39,7 +39,7 @@ def compare(old: Manifest, new: Manifest, old_labels: Labels, new_labels: Labels
                     else "policy changed"
                     if entry.label.policy != earlier.label.policy
                     else "label corrected",
-                    "loosened": any(change["loosened"] for change in changes),
+                    "loosened": entry.label.status != "disputed" and any(change["loosened"] for change in changes),
                     "changes": changes,
                     "labellers": entry.label.labellers,
                     "policy": {"before": earlier.label.policy, "after": entry.label.policy},
