@@ -4,8 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from random import Random
-from typing import Any
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from goldcase.sampling.rounding import fit, round_table, share_out
 from goldcase.schemas.manifest import Stratum
