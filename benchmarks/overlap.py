@@ -1,4 +1,4 @@
-"""600 tickets against a 1 GB corpus, beside rensa and datasketch; and memory at a tenth of that and at ten times."""
+"""600 tickets against 1 kB of corpus for each ticket of the largest size, beside rensa and datasketch."""
 
 from itertools import islice
 
@@ -6,12 +6,13 @@ from benchmarks.measuring import fresh, invented, measure, peer
 
 
 def run(options):
-    data, folder = invented(1_000_000, options.seed), fresh("overlap")
+    size = options.sizes[-1]
+    data, folder = invented(size, options.seed), fresh("overlap")
     with (data / "tickets.jsonl").open("rb") as lines:
-        (folder / "tickets.jsonl").write_bytes(b"".join(islice(lines, 0, 600_000, 1000)))
+        (folder / "tickets.jsonl").write_bytes(b"".join(islice(lines, 0, 600 * (size // 1000), size // 1000)))
     corpus = folder / "corpus.jsonl"
     with (data / "training.jsonl").open("rb") as rows, corpus.open("wb") as target:
-        while target.tell() < 10**9:
+        while target.tell() < 1000 * size:
             target.writelines(rows.readlines(2**22) or [b""] * rows.seek(0))
 
     def ours(against):

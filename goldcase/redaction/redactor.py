@@ -99,8 +99,9 @@ class _Reading:
         for passage in self.passages:
             addresses.claim_addresses(passage)
             recognizers.apply(recognizers.PHONES, passage)
-            recognizers.apply(recognizers.UNLABELLED, passage)
         addresses.claim_postcode_answers([passage for passage in self.passages if passage.style == "body"])
+        for passage in self.passages:
+            recognizers.apply(recognizers.UNLABELLED, passage)
         self._spread()
         self._shield_products()
         self.names = NameFinder([Terms(passage) for passage in self.passages])
