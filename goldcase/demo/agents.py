@@ -51,7 +51,7 @@ def _handle(case: dict[str, Any], tools: Any, *, window: int, is_candidate: bool
         )
     elif says(r"warranty"):
         replies.append("It is guaranteed for 2 years.")
-    elif is_candidate and order and says(r"address"):
+    elif is_candidate and order and says(r"(delivery|new|the) address"):
         if order["status"] == "processing":
             tools.update_address(order=order["id"])
         replies.append(
