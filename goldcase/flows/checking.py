@@ -101,7 +101,7 @@ def _overlaps(workspace: Workspace, manifest: Manifest, notes: list[str]) -> lis
         for one in verify.every_version(workspace, manifest)
         if one.training == {"files": result.files, "rows": result.rows}
         for entry in one.cases
-        if entry.added_in == one.version and entry.id in found and not found[entry.id].reason.startswith("same")
+        if entry.added_in == one.version and entry.id in found and found[entry.id].score < 1
     } - pinned
     notes += [
         f"case {case_id} resembles {found[case_id].file}, row {found[case_id].row}, but its raw text was no copy"
