@@ -362,7 +362,9 @@ def test_all_other_text_stays_byte_for_byte(body):
     assert re.fullmatch(".*".join(map(re.escape, kept)), body, re.DOTALL)
 
 
-@pytest.mark.parametrize("answer", ["It is 53429.", "53429", "It is 53429. Please hurry, we leave on Friday.", "ls2 7hy", "it's 3051"])
+@pytest.mark.parametrize(
+    "answer", ["It is 53429.", "53429", "It is 53429. Please hurry, we leave on Friday.", "ls2 7hy", "it's 3051"]
+)
 def test_a_postcode_given_as_an_answer_is_removed(answer):
     turns = [("customer", "Where is my lamp?"), ("agent", "Could you confirm your postcode?"), ("customer", answer)]
     thread = ticket("") | {"messages": [{"role": role, "body": body} for role, body in turns]}
