@@ -105,6 +105,6 @@ def _overlaps(workspace: Workspace, manifest: Manifest, notes: list[str]) -> lis
     } - pinned
     notes += [
         f"case {case_id} resembles {found[case_id].file}, row {found[case_id].row}, but its raw text was no copy"
-        for case_id in sorted(cleared & found.keys())
+        for case_id in sorted(cleared)
     ]
     return [text for case_id, text in described.items() if case_id not in pinned | cleared]
