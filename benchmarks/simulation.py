@@ -40,6 +40,7 @@ def population(seed):
             "intent": [f"intent {number}" for number in intent],
             "state": [f"state {number}" for number in state],
             "tail": np.where(kind > 0, 2.0 ** (kind - 1), 0).astype(np.uint64),
+            "brief": "",
             "customer": customer.astype(str),
             "passes": random.random(size) < 1 / (1 + np.exp(-odds)),
             "trained_on": random.random(size) < np.where(intent < 2, 0.2, 0.05),

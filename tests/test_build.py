@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from goldcase.flows import casemaker
+from goldcase.redaction import redactor
 from tests.helpers import (
     CHECKOUT,
     cases,
@@ -122,14 +122,15 @@ def test_an_edited_ticket_is_noticed_and_its_case_stays(built):
 
 @pytest.mark.parametrize(("failing", "code"), [(1, 0), (2, 1)])
 def test_a_second_leak_replaces_the_case_and_too_many_fail_the_build(built, monkeypatch, failing, code):
-    real, calls = casemaker.check_and_repair, []
+    real, calls = redactor.check_and_repair, []
 
     def stubborn(result, rules):
-        calls.append(result.ticket["intent"])
-        result.leaks = len(calls) <= failing
+        if result.ticket["id"]:
+            calls.append(result.ticket["intent"])
+            result.leaks = len(calls) <= failing
         return real(result, rules)
 
-    monkeypatch.setattr(casemaker, "check_and_repair", stubborn)
+    monkeypatch.setattr(redactor, "check_and_repair", stubborn)
     outcome = goldcase(built, "build", "--size", 50, code=code)
     if code:
         assert "over 2%" in outcome.err and tags(built) == ["golden/v1.0"]

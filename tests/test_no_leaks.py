@@ -23,7 +23,7 @@ STEPS = {
     "exclude": "goldcase.flows.filling.scan",
     "cut": "goldcase.sampling.cut.reorder",
     "redact": "goldcase.flows.casemaker.redact",
-    "leak check": "goldcase.flows.casemaker.check_and_repair",
+    "leak check": "goldcase.flows.casemaker.LeakCheck",
     "release": "goldcase.versioning.release.release",
 }
 DRIVER = f"""

@@ -6,17 +6,19 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from goldcase import parallel
 from goldcase.errors import BadInput, CheckFailed
-from goldcase.flows import casemaker, settling, tickets
+from goldcase.flows import settling, tickets
 from goldcase.flows.steps import Report, step
 from goldcase.labelling.store import Store
 from goldcase.sampling import presets
 from goldcase.schemas.documents import explain
 from goldcase.schemas.manifest import Manifest, Stratum
 from goldcase.schemas.settings import Sampling
+from goldcase.schemas.ticket import Ticket
 from goldcase.sources import reader
 from goldcase.sources.pull import Pulled
-from goldcase.versioning import release
+from goldcase.versioning import origin, release
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import DEFAULT_SET, Draft, Workspace
 
@@ -35,6 +37,7 @@ def build(
         earlier = draft.manifest if draft else None
         sampling = design(workspace, set_name, earlier, size=size, seed=seed, preset=preset)
         key = workspace.key()
+        expect_cases(sampling.size - (drawn(earlier) if earlier else 0))
         pulled = step("pull", lambda: tickets.pull_tickets(workspace, key))
         notes = source_notes(pulled, key, earlier)
         if draft:
@@ -52,6 +55,20 @@ def build(
         settled = draft
         report = step("release", lambda: settling.publish(workspace, settled, hold=hold))
         return report | {"notes": report["notes"] * bool(report["added"]) + notes}
+
+
+def expect_cases(count: int) -> None:
+    """The redactor's models take seconds to load, which a second process can spend while the tickets are drawn."""
+    if count >= 150:
+        parallel.warm_up(_load_redactor)
+
+
+def _load_redactor() -> None:
+    from goldcase.redaction import redactor
+
+    body = "Dear Okonedo, ask Will Amberlane.\n\nVielen Dank für Ihre schnelle Antwort."
+    ticket: Ticket = {"id": "", "created_at": "", "messages": [{"role": "customer", "body": body}]}
+    redactor.redact([ticket], redactor.default_rules())
 
 
 def drawn(manifest: Manifest) -> int:
@@ -91,7 +108,7 @@ def source_notes(pulled: Pulled, key: Key, manifest: Manifest | None) -> list[st
     edited = [
         case_id
         for case_id, source in sources.items()
-        if source != casemaker.source_hash(raw[case_id], int(source.split(":")[0]), key)
+        if source != origin.source_hash(raw[case_id], int(source.split(":")[0]), key)
     ]
     deleted = entries.keys() & set(map(key.case_id, pulled.deleted))
     if edited:

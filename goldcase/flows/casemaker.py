@@ -10,7 +10,7 @@ from goldcase.flows.steps import step
 from goldcase.redaction import risk
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.redaction.leaks import LeakCheck
-from goldcase.redaction.redactor import Redacted, check_and_repair, redact
+from goldcase.redaction.redactor import Redacted, redact
 from goldcase.sampling import cut
 from goldcase.schemas.case import FORMAT
 from goldcase.schemas.manifest import Entry
@@ -32,25 +32,17 @@ class Pick:
     """Its row in the described frame, with `tail` as names."""
 
 
-def source_hash(ticket: Ticket, shown: int, key: Key) -> str:
-    """Of what an agent is shown. Later replies do not change it."""
-    messages = [message for message in ticket["messages"] if message["role"] != "note"][:shown]
-    content = [ticket.get("subject"), ticket.get("intent"), ticket.get("state"), ticket.get("fixtures"), messages]
-    return f"{shown}:{key.hash('source', orjson.dumps(content, option=orjson.OPT_SORT_KEYS).decode())[:16]}"
-
-
 def make(picks: list[Pick], draft: Draft, rules: HouseRules, key: Key, barred: set[str]) -> list[Entry | str]:
     """For each pick its entry, with its files put in the draft, or the reason why it cannot be a case."""
     prepared = step("cut", lambda: [_cut(pick) for pick in picks])
     redacted = step(
         "redact",
-        lambda: redact([ticket for ticket, _ in prepared], rules, [shown for _, shown in prepared], checked=False),
+        lambda: redact([ticket for ticket, _ in prepared], rules, [shown for _, shown in prepared]),
     )
     return step(
         "leak check",
         lambda: [
-            _finish(pick, check_and_repair(result, rules), draft, rules, key, barred)
-            for pick, result in zip(picks, redacted, strict=True)
+            _finish(pick, result, draft, rules, key, barred) for pick, result in zip(picks, redacted, strict=True)
         ],
     )
 
@@ -85,7 +77,7 @@ def _finish(pick: Pick, result: Redacted, draft: Draft, rules: HouseRules, key: 
             for name in ("intent", "intent_source", "state", "kind", "tail", "period", "frequent_customer")
         },
         arrived=row["day"],
-        source=source_hash(pick.ticket, result.cut, key),
+        source=origin.source_hash(pick.ticket, result.cut, key),
         tokens=dict(sorted(Counter(token[1:].rsplit("_", 1)[0] for token in tokens_in([shown, later])).items())),
         risk=score,
         flags=flags,

@@ -13,7 +13,10 @@ from goldcase.errors import BadInput, GoldcaseError
 def on_cluster(address: str | None, *, as_tasks: bool = False) -> Iterator[None]:
     """With `as_tasks`, each piece is also a Prefect task, which needs a server that the workers can reach."""
     if not address:
-        yield
+        try:
+            yield
+        finally:
+            parallel.dismiss_helpers()
         return
     try:
         from prefect_dask.client import PrefectDaskClient

@@ -90,7 +90,7 @@ def _pulled_with(workspace: Workspace, key: Key, ticket: str) -> tuple[Pulled, s
         raise BadInput(f"{ticket} holds {len(found)} tickets, and `add` takes one.")
     folder = workspace.private / "incident"
     folder.mkdir(exist_ok=True)
-    rows.to_frame([(found[0], "")]).write_parquet(folder / "0.parquet")
+    next(rows.to_frames([(found[0], "")])).write_parquet(folder / "0.parquet")
     own = pull.merge([folder])
     if own.frame.is_empty() or key.case_id(found[0]["id"]) in workspace.erased().cases:
         raise BadInput(f"The ticket in {ticket} has no customer message, or has been erased.")

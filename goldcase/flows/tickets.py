@@ -105,11 +105,16 @@ def local_matches(
 
 def ticket_ids(pulled: Pulled, key: Key, case_ids: Collection[str]) -> dict[str, str]:
     """The ticket id behind each of these cases whose ticket is still in the sources."""
-    return {
-        case_id: one_id
-        for one_id in (pulled.frame["id"].to_list() if case_ids else ())
-        if (case_id := key.case_id(one_id)) in case_ids
-    }
+    if not case_ids:
+        return {}
+    if pulled.case_ids is None:
+        pulled.case_ids = _case_ids(pulled.frame["id"], key)
+    pairs = pl.DataFrame({"case": pulled.case_ids, "id": pulled.frame["id"]})
+    return dict(pairs.filter(pl.col("case").is_in(list(case_ids))).iter_rows())
+
+
+def _case_ids(ids: pl.Series, key: Key) -> pl.Series:
+    return ids.map_elements(key.case_id, pl.String)
 
 
 def behind(pulled: Pulled, ids: dict[str, str]) -> dict[str, Ticket]:

@@ -1,5 +1,12 @@
 """What mail clients and writers put around a message, as patterns that both Python and polars accept."""
 
+import re
+
+
+def unbounded(pattern: str) -> str:
+    """The pattern without its limits on length. It matches more, and in polars some thirty times as fast."""
+    return re.sub(r"\{0,\d\d+\}", "*", pattern)
+
 
 def _any(words: str) -> str:
     return "(?:" + "|".join(word.strip() for word in words.replace("\n", "").split("|")) + ")"

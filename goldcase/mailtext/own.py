@@ -1,10 +1,9 @@
 """The words that the writer of a message typed, without quoted history, signature or footer."""
 
-import re
-
 import polars as pl
 
 from goldcase.mailtext import markers
+from goldcase.mailtext.markers import unbounded
 
 _ATTRIBUTED_QUOTE = rf"(?im)^{markers.ATTRIBUTION}\s*^[ \t]*>"
 _HISTORY = rf"^{markers.HISTORY_START}(?s:.*)"
@@ -22,11 +21,6 @@ def _ascii(pattern: str) -> str:
     return pattern.replace(r"\d", "[0-9]").replace(r"\s", r"[ \t\r\n]").replace(r"\S", r"[^ \t\r\n]")
 
 
-def _unbounded(pattern: str) -> str:
-    """The pattern without its limits on line length. It matches more, and some thirty times as fast."""
-    return re.sub(r"\{0,\d\d+\}", "*", pattern)
-
-
 def _replace_where(texts: pl.Series, mask: pl.Series, pattern: str, replacement: str) -> pl.Series:
     rows = mask.arg_true()
     return texts.clone().scatter(rows, texts[rows].str.replace_all(pattern, replacement)) if len(rows) else texts
@@ -34,18 +28,26 @@ def _replace_where(texts: pl.Series, mask: pl.Series, pattern: str, replacement:
 
 def _cut_at(texts: pl.Series, ending: str) -> pl.Series:
     """Each text without its `ending`. The slow search is left for those where the quick one cut too early."""
-    heads = texts.str.replace(f"(?im){_unbounded(ending)}", "")
+    heads = texts.str.replace(f"(?im){unbounded(ending)}", "")
     rests = texts.str.strip_prefix(heads)
     too_early = (rests != "") & ~rests.str.contains(rf"(?im)\A{ending}")
     return _replace_where(texts.zip_with(too_early, heads), too_early, f"(?im){ending}", "")
 
 
-def _own_words(texts: pl.Series) -> pl.Series:
+def _without_history(texts: pl.Series) -> pl.Series:
     attribution = _ascii(_ATTRIBUTED_QUOTE)
-    texts = _replace_where(texts, texts.str.contains(_unbounded(attribution)), attribution, ">")
-    texts = _cut_at(texts.str.replace_all(_NOISE, ""), _ascii(_HISTORY))
-    texts = _replace_where(texts, texts.str.contains(_ascii(f"(?i){markers.FOOTER_WORDS}")), _ascii(_FOOTER), "")
-    return _cut_at(texts, _ascii(_SIGNATURE)).str.strip_chars()
+    texts = _replace_where(texts, texts.str.contains(unbounded(attribution)), attribution, ">")
+    return _cut_at(texts.str.replace_all(_NOISE, ""), _ascii(_HISTORY))
+
+
+def _own_words(texts: pl.Series) -> pl.Series:
+    # Most opening mails quote nothing, and one search for every marker spares them the separate ones.
+    marked = texts.str.contains(unbounded(_ascii(f"{_NOISE}|^{markers.HISTORY_START}"))).arg_true()
+    if len(marked):
+        texts = texts.clone().scatter(marked, _without_history(texts[marked]))
+    # Lower case first is fifteen times as fast here as a search that ignores case.
+    has_footer = texts.str.to_lowercase().str.contains(unbounded(_ascii(markers.FOOTER_WORDS)))
+    return _cut_at(_replace_where(texts, has_footer, _ascii(_FOOTER), ""), _ascii(_SIGNATURE)).str.strip_chars()
 
 
 def own_words(body: pl.Expr) -> pl.Expr:

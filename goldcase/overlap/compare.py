@@ -11,6 +11,9 @@ TINY = 40
 """Below this many letters, anyone could have written the same, so only a turn or line that equals it counts."""
 SHORTEST = 12
 
+_NUMBER = re.compile(rb"(\D{5})(\d{4,})")
+# A redactor's 0000 or 9999 is no other number.
+_REAL_NUMBER = re.compile(rb"(?!(\d)\1{3})\d{4}")
 _PERSONAL = re.compile(r"(?i)\?|\b(?:i|my|me|ich|mein\w*|je|mon|mi)\b")
 
 
@@ -29,15 +32,27 @@ class Sought:
         self.ends = np.cumsum([len(run) for run in runs])
         self.common = np.zeros(len(self.run), bool)
         """The letters that lie in wording that many rows or tickets share."""
+        self.is_stock = False
+        """Whether most of it is stock phrases, as with a web form. Then a likeness alone proves little."""
+        self._numbers = _NUMBER.findall(self.run)[:20]
 
     def score(self, row: bytes) -> tuple[float, str] | None:
         """The share of the text that the row holds and what kind of copy that makes it, or None if it is no copy."""
         if self.run in row:
             return 1.0, "same text"
+        if self.is_stock and self._names_other_numbers(row):
+            return None
         held = grams.covered(grams.among(grams.hashes(self.run, FINE), grams.hashes(row, FINE)), FINE)
         share = int(np.count_nonzero(held)) / len(self.run)
         kind = self._kind_of_copy(held, share)
         return (share, kind) if kind and not self._is_only_footer(held) else None
+
+    def _names_other_numbers(self, row: bytes) -> bool:
+        """Whether the row has none of the text's numbers, and another where one stood: a different customer's order."""
+        if any(number in row for _, number in self._numbers):
+            return False
+        places = (row.find(before) + len(before) for before, _ in self._numbers if before in row)
+        return any(_REAL_NUMBER.match(row, place) for place in places)
 
     def _kind_of_copy(self, held: np.ndarray, share: float) -> str | None:
         size, own = len(self.run), ~self.common

@@ -6,8 +6,11 @@ With spacing, punctuation, case and markup gone, a rewrapped, quoted or HTML cop
 import html
 import re
 import unicodedata
+from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 import numpy as np
+import polars as pl
 
 PROBE = 16
 """The length of the stretches by which a corpus is searched; only every eighth position is looked up."""
@@ -18,20 +21,56 @@ _MARKUP = re.compile(
     r"</?(?:p|div|br|span|html|body|b|i|u|a|em|strong|ul|ol|li|table|tbody|tr|td|blockquote|font|pre|img|h\d|o:p)\b[^<>]{0,400}>"
     r"|\\[nrt]"
 )
-_NOT_A_LETTER = re.compile(r"[^\x00-\x7f\w]+")
+# Bounded, so that the cache of folded stretches stays small in scripts without spaces.
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]{0,99}")
 _LOWER = bytes(range(256)).lower()
 _PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+# No UTF-8 text holds this byte.
+_END = 255
+_LETTER_OR_ZERO = bytes(0 if byte in _PUNCTUATION else byte for byte in _LOWER)
 _MIX = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 
 def letters(text: str) -> bytes:
+    return _unmarked(text).translate(_LOWER, _PUNCTUATION)
+
+
+def _unmarked(text: str) -> bytes:
+    """The text without markup, and with all but its ASCII characters already in their final form."""
     if "<" in text or "\\" in text:
         text = _MARKUP.sub("", text)
     if "&" in text:
         text = html.unescape(text)
     if not text.isascii():
-        text = _NOT_A_LETTER.sub("", unicodedata.normalize("NFKC", text).lower())
-    return text.encode(errors="ignore").translate(_LOWER, _PUNCTUATION)
+        text = _NOT_ASCII.sub(lambda found: _folded(found[0]), unicodedata.normalize("NFKC", text))
+    return text.encode()
+
+
+@lru_cache(maxsize=50_000)
+def _folded(stretch: str) -> str:
+    return re.sub(r"\W+", "", stretch.casefold())
+
+
+class Runs:
+    """The `letters` of many texts, one after another. polars drops the punctuation several times as fast."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        joined = bytes([_END]).join([*map(_unmarked, texts), b""]).translate(_LETTER_OR_ZERO)
+        codes = pl.Series(np.frombuffer(joined, np.uint8))
+        kept = codes.filter(codes != 0).to_numpy()
+        self.joined = kept.tobytes()
+        self._ends = np.flatnonzero(kept == _END)
+        self.sizes = np.diff(self._ends, prepend=-1) - 1
+
+    def __getitem__(self, number: int) -> bytes:
+        return self.joined[self._ends[number] - self.sizes[number] : self._ends[number]]
+
+    def number_at(self, positions: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self._ends, positions)
+
+    def holding_any(self, wanted: Collection[bytes]) -> list[int]:
+        runs = pl.Series([self.joined.replace(bytes([_END]), b" ")]).cast(pl.String).str.split(" ").item()
+        return list(runs.str.contains_any([run.decode() for run in wanted]).arg_true())
 
 
 def hashes(run: bytes, length: int, step: int = 1) -> np.ndarray:

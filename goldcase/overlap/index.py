@@ -7,12 +7,13 @@ import numpy as np
 
 from goldcase.overlap import grams
 from goldcase.overlap.compare import SHORTEST, TINY, Sought
-from goldcase.overlap.grams import PROBE
+from goldcase.overlap.grams import PROBE, Runs
 from goldcase.overlap.queries import Query
 
 STEP = 8
 COMMON_IN_ROWS = 6
 COMMON_IN_TEXTS = 4
+STOCK_SHARE = 0.5
 KEPT_PER_ALIGNMENT = 8
 MOST_PER_ALIGNMENT = 250
 
@@ -20,7 +21,7 @@ MOST_PER_ALIGNMENT = 250
 class Index:
     """`sample` holds some rows of the corpus, from which stock phrases are recognised."""
 
-    def __init__(self, queries: Sequence[Query], sample: Sequence[bytes]) -> None:
+    def __init__(self, queries: Sequence[Query], sample: Runs) -> None:
         self.by_id: dict[str, list[str]] = defaultdict(list)
         self.tiny: dict[bytes, list[str]] = defaultdict(list)
         self.texts: list[Sought] = []
@@ -36,27 +37,23 @@ class Index:
                     self.tiny[sought.run].append(query.key)
         self._choose_probes(sample)
 
-    def _choose_probes(self, sample: Sequence[bytes]) -> None:
+    def _choose_probes(self, sample: Runs) -> None:
         """Index each text by its own wording. One that has little is indexed by its rarest stock phrases too."""
         per_text = [grams.hashes(text.run, PROBE) for text in self.texts]
-        distinct, inverse = np.unique(np.concatenate([np.empty(0, np.uint64), *per_text]), return_inverse=True)
-        owner = np.repeat(np.unique(self.owners, return_inverse=True)[1], [len(found) for found in per_text]).astype(
-            np.int64
-        )
-        in_texts = np.bincount(
-            np.unique(owner * len(distinct) + inverse) % max(1, len(distinct)), minlength=len(distinct)
-        )
+        hashes = np.concatenate([np.empty(0, np.uint64), *per_text])
+        owner = np.repeat(np.unique(self.owners, return_inverse=True)[1], [len(found) for found in per_text])
+        distinct, inverse = np.unique(hashes, return_inverse=True)
+        in_texts = _count_holders(inverse, owner, len(distinct))
         row, position = _Table(distinct).find_in(sample, 1)
-        in_rows = np.bincount(
-            np.unique(row * len(distinct) + position) % max(1, len(distinct)), minlength=len(distinct)
-        )
+        in_rows = _count_holders(position, row, len(distinct))
         rarity = np.where((in_rows >= COMMON_IN_ROWS) | (in_texts >= COMMON_IN_TEXTS), in_rows + in_texts, 0)[inverse]
 
         kept, needed, most, start = [], [], [], 0
         for text, found in zip(self.texts, per_text, strict=True):
             frequency, start = rarity[start : start + len(found)], start + len(found)
-            text.common = ~grams.covered(frequency == 0, 1 + PROBE // 2)
-            text.common = np.pad(text.common, (PROBE // 4, len(text.run) - len(text.common) - PROBE // 4), mode="edge")
+            common = ~grams.covered(frequency == 0, 1 + PROBE // 2)
+            text.common = common[np.clip(np.arange(len(text.run)) - PROBE // 4, 0, len(common) - 1)]
+            text.is_stock = bool(grams.covered(frequency > 0, PROBE).mean() > STOCK_SHARE)
             own = int((frequency == 0).sum())
             chosen = np.argsort(frequency, kind="stable")[
                 : min(MOST_PER_ALIGNMENT * STEP, max(own, KEPT_PER_ALIGNMENT * STEP))
@@ -72,7 +69,7 @@ class Index:
         self._text = np.repeat(np.arange(len(kept)), [len(found) for found in kept])[order]
         self._table = _Table(distinct)
 
-    def likely_pairs(self, rows: Sequence[bytes], needed: np.ndarray) -> Iterator[tuple[int, int, int]]:
+    def likely_pairs(self, rows: Runs, needed: np.ndarray) -> Iterator[tuple[int, int, int]]:
         """Row, text and hits, wherever a row hits at least `needed[text]` of a text's probes."""
         row, probe = self._table.find_in(rows, STEP)
         counts = self._count[probe]
@@ -84,6 +81,12 @@ class Index:
         return zip(row[likely].tolist(), text[likely].tolist(), hits[likely].tolist(), strict=True)
 
 
+def _count_holders(position: np.ndarray, holder: np.ndarray, size: int) -> np.ndarray:
+    """For each position, how many different holders have it."""
+    pairs = np.sort(holder * size + position)
+    return np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] % max(1, size), minlength=size)
+
+
 class _Table:
     """Sorted hashes behind a bitmap that turns nearly every miss away with one look."""
 
@@ -93,13 +96,13 @@ class _Table:
         self._present = np.zeros(1 << (64 - int(self._shift)), bool)
         self._present[(hashes >> self._shift).view(np.int64)] = True
 
-    def find_in(self, rows: Sequence[bytes], step: int) -> tuple[np.ndarray, np.ndarray]:
+    def find_in(self, rows: Runs, step: int) -> tuple[np.ndarray, np.ndarray]:
         """For each hit, the number of its row and the position of its hash."""
-        probes = grams.hashes(b"\0".join(rows), PROBE, step)
+        probes = grams.hashes(rows.joined, PROBE, step)
         maybe = np.flatnonzero(self._present[(probes >> self._shift).view(np.int64)])
+        probes = probes[maybe]
         # Sorted look-ups walk the table in order, which is several times faster than random ones.
-        maybe = maybe[np.argsort(probes[maybe])]
-        position = np.minimum(np.searchsorted(self._hashes, probes[maybe]), len(self._hashes) - 1)
-        hit = self._hashes[position] == probes[maybe]
-        ends = np.cumsum(np.fromiter(map(len, rows), np.int64, len(rows)) + 1)
-        return np.searchsorted(ends, maybe[hit] * step, side="right"), position[hit]
+        order, position = np.argsort(probes), np.empty(len(probes), np.int64)
+        position[order] = np.searchsorted(self._hashes[:-1], probes[order])
+        hit = self._hashes[position] == probes
+        return rows.number_at(maybe[hit] * step), position[hit]

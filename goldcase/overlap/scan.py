@@ -1,23 +1,32 @@
 """Streaming a training corpus past the tickets that are sought in it."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
+
+import numpy as np
 
 from goldcase import parallel
 from goldcase.errors import BadInput
 from goldcase.overlap import grams
+from goldcase.overlap.grams import Runs
 from goldcase.overlap.index import Index
 from goldcase.overlap.queries import Query
 from goldcase.sources import corpus
 from goldcase.sources.corpus import Part, Row
+from goldcase.sources.inputs import Input
 
 BATCH_BYTES = 2**20
 SAMPLE_BYTES = 4 * 2**20
 QUERIES_PER_PASS = 30_000
+
+_Hit = tuple[int, str, float, str]
+"""Row, key, score and reason."""
 
 
 @dataclass(frozen=True)
@@ -45,15 +54,17 @@ def scan(
     parts = corpus.plan(paths, base)
     result = Scan(files=len({part.file for part in parts}))
     sample = _sample(parts)
-    big = sum(part.size for part in parts) > 64 * 2**20
+    processes = 1 + sum(part.size for part in parts) // 2**26
     for batch in list(parallel.batched(queries, QUERIES_PER_PASS)) or [[]]:
         search = partial(_scan_parts, Index(batch, sample), disguise)
         rows = Counter({part.file: 0 for part in parts})
-        groups = _groups(parts)
-        for results in parallel.run(search, groups, "Checking the training corpus", worth_processes=big):
-            for part, count, found in results:
+        lines = Counter[Input]()
+        for results in parallel.run(search, _groups(parts), "Checking the training corpus", processes=processes):
+            for part, count, length, found in results:
+                for overlap in found:
+                    result.found.setdefault(overlap.id, replace(overlap, row=lines[part.file] + overlap.row))
                 rows[part.file] += count
-                result.found = {overlap.id: overlap for overlap in found} | result.found
+                lines[part.file] += length
         result.rows = rows.total()
         if empty := [file for file, count in rows.items() if not count and (len(rows) == 1 or file.size)]:
             raise BadInput(
@@ -64,60 +75,61 @@ def scan(
 
 
 def _groups(parts: list[Part]) -> list[list[Part]]:
-    """About 128 MB of work each, since the index travels with every group."""
-    groups: list[list[Part]] = [[]]
-    limit = min(128 * 2**20, max(2**25, sum(part.size for part in parts) // 8))
-    for part in parts:
-        if sum(member.size for member in groups[-1][-64:]) >= limit or len(groups[-1]) >= 5000:
-            groups.append([])
-        groups[-1].append(part)
-    return groups
+    """Few and even, since each gets its own copy of the index, and learns afresh which stock phrases mislead."""
+    total = sum(part.size for part in parts)
+    share = total / (4 * math.ceil(total / 2**30)) if total > 2**27 else max(2**25, total / 2)
+    groups: dict[tuple[int, int], list[Part]] = defaultdict(list)
+    before = 0
+    for number, part in enumerate(parts):
+        groups[int((before + part.size / 2) // share), number // 5000].append(part)
+        before += part.size
+    return list(groups.values())
 
 
-def _sample(parts: list[Part]) -> list[bytes]:
+def _sample(parts: list[Part]) -> Runs:
     chosen = parts[:: max(1, len(parts) // 4)][:4] if parts[0].span else parts
     share = SAMPLE_BYTES // BATCH_BYTES // min(4, len(chosen))
-    runs: list[bytes] = []
+    texts: dict[bytes, str] = {}
     for part in chosen:
-        head = (
-            replace(part, span=(part.span[0], min(part.span[1], part.span[0] + 2 * share * BATCH_BYTES)))
-            if part.span
-            else part
-        )
-        runs += [run for _, batch in islice(_batches(corpus.read(head)), share) for run in batch]
-        if sum(map(len, runs)) >= SAMPLE_BYTES:
+        for rows, runs in islice(_batches(corpus.read(part)), share):
+            texts |= {runs[position]: "\n".join(row[2]) for position, row in enumerate(rows)}
+        if sum(map(len, texts)) >= SAMPLE_BYTES:
             break
-    return list(dict.fromkeys(runs))
+    return Runs(texts.values())
 
 
-def _batches(rows: Iterable[Row]) -> Iterator[tuple[list[Row], list[bytes]]]:
-    batch, runs, size = [], [], 0
+def _batches(rows: Iterable[Row]) -> Iterator[tuple[list[Row], Runs]]:
+    batch, texts, size = [], [], 0
     for row in rows:
         batch.append(row)
-        runs.append(grams.letters("\n".join(row[2])))
-        size += len(runs[-1]) + 50
+        texts.append(text := "\n".join(row[2]))
+        size += len(text) + 50
         if size >= BATCH_BYTES:
-            yield batch, runs
-            batch, runs, size = [], [], 0
-    yield batch, runs
+            yield batch, Runs(texts)
+            batch, texts, size = [], [], 0
+    if batch:
+        yield batch, Runs(texts)
 
 
 def _scan_parts(
     index: Index, disguise: Callable[[str], str] | None, parts: list[Part]
-) -> list[tuple[Part, int, list[Overlap]]]:
+) -> list[tuple[Part, int, int, list[Overlap]]]:
+    """For each part, how many rows hold anything, the number of its last row, and what was found."""
     needed, misses = index.needed.copy(), Counter[int]()
     done: set[str] = set()
     results = []
     for part in parts:
-        count, found = 0, []
+        count, length, found = 0, 0, []
+        is_plain = part.file.kind == "text"
         for rows, runs in _batches(corpus.read(part)):
-            count += sum(bool(run or row[1]) for row, run in zip(rows, runs, strict=True))
-            hits = list(_exact_hits(index, rows, disguise, lines_are_rows=part.file.kind == "text"))
+            count += len(rows) - sum(not rows[position][1] for position in np.flatnonzero(runs.sizes == 0))
+            length = rows[-1][0]
+            hits = [*_same_ids(index, rows, disguise), *_same_turns(index, rows, runs, lines_are_rows=is_plain)]
             for position, text, probes in index.likely_pairs(runs, needed):
                 if probes < needed[text]:
                     continue
                 if verdict := index.texts[text].score(runs[position]):
-                    line = _line_within(rows[position][2], index.texts[text].run) if part.file.kind == "text" else 0
+                    line = _line_within(rows[position][2], index.texts[text].run) if is_plain else 0
                     hits.append((rows[position][0] + line, index.owners[text], *verdict))
                     needed[text] = 2**30
                 else:
@@ -129,19 +141,20 @@ def _scan_parts(
                 if key not in done:
                     done.add(key)
                     found.append(Overlap(key, part.file.name, number, round(score, 3), reason))
-        offset = corpus.row_in_file(part, 0) if found else 0
-        results.append((part, count, [replace(overlap, row=overlap.row + offset) for overlap in found]))
+        results.append((part, count, length, found))
     return results
 
 
-def _exact_hits(
-    index: Index, rows: list[Row], disguise: Callable[[str], str] | None, *, lines_are_rows: bool
-) -> Iterator[tuple[int, str, float, str]]:
-    for number, ids, texts in rows:
+def _same_ids(index: Index, rows: list[Row], disguise: Callable[[str], str] | None) -> Iterator[_Hit]:
+    for number, ids, _ in filter(itemgetter(1), rows):
         for one_id in ids:
             for key in index.by_id.get(one_id) or (disguise and index.by_id.get(disguise(one_id))) or ():
                 yield number, key, 1.0, "same id or thread"
-        for position, text in enumerate(texts if index.tiny else ()):
+
+
+def _same_turns(index: Index, rows: list[Row], runs: Runs, *, lines_are_rows: bool) -> Iterator[_Hit]:
+    for number, _, texts in (rows[position] for position in (runs.holding_any(index.tiny) if index.tiny else ())):
+        for position, text in enumerate(texts):
             # A short request is a whole turn, or the last line under an instruction.
             last = text[text.rfind("\n", 0, -1) + 1 :]
             if len(last) < 90 and (len(text) < 400 or position == 0):

@@ -1,5 +1,6 @@
 """Redacting whole tickets: the order in which the recognizers work, then the leak check and its one repair."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +18,7 @@ from goldcase.redaction.values import KnownValues, Numbering
 from goldcase.schemas.settings import Company, Redaction
 from goldcase.schemas.ticket import Ticket
 
-TICKETS_PER_BATCH = 200
+TICKETS_PER_BATCH = 40
 
 
 @dataclass
@@ -35,17 +36,14 @@ class Redacted:
     """What the leak check still found after its repair. Above zero, the ticket must not be shared."""
 
 
-def redact(
-    tickets: Sequence[Ticket], rules: HouseRules, cuts: Sequence[int] | None = None, *, checked: bool = True
-) -> list[Redacted]:
-    """Tokens are numbered first through the `cuts[i]` messages that an agent is shown.
-
-    A caller that passes `checked=False` must call `check_and_repair` itself.
-    """
+def redact(tickets: Sequence[Ticket], rules: HouseRules, cuts: Sequence[int] | None = None) -> list[Redacted]:
+    """Tokens are numbered first through the `cuts[i]` messages that an agent is shown."""
     cuts = [len(ticket["messages"]) for ticket in tickets] if cuts is None else cuts
     batches = list(parallel.batched(zip(tickets, cuts, strict=True), TICKETS_PER_BATCH))
-    # Each process loads the models for itself, which takes seconds and about a gigabyte.
-    done = parallel.run(partial(_redact_batch, rules, checked), batches, "Redacting", worth_processes=len(batches) > 15)
+    size = sum(len(message["body"]) + 200 for ticket in tickets for message in ticket["messages"])
+    # Each process loads the models for itself, which takes seconds and most of a gigabyte.
+    processes = 1 + math.isqrt(size // 200_000)
+    done = parallel.run(partial(_redact_batch, rules), batches, "Redacting", processes=processes)
     return [result for batch in done for result in batch]
 
 
@@ -76,11 +74,10 @@ def default_rules() -> HouseRules:
     return HouseRules(Redaction(), Company())
 
 
-def _redact_batch(rules: HouseRules, checked: bool, batch: list[tuple[Ticket, int]]) -> list[Redacted]:
+def _redact_batch(rules: HouseRules, batch: list[tuple[Ticket, int]]) -> list[Redacted]:
     readings = [_Reading(ticket, cut, rules) for ticket, cut in batch]
     opinions = taggers.ask([question for reading in readings for question in reading.names.questions])
-    results = [reading.finish(opinions) for reading in readings]
-    return [check_and_repair(result, rules) for result in results] if checked else results
+    return [check_and_repair(reading.finish(opinions), rules) for reading in readings]
 
 
 class _Reading:

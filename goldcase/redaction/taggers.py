@@ -132,6 +132,12 @@ def _transformer() -> tuple[Encoder, np.ndarray, np.ndarray, np.ndarray]:
 @cache
 def spacy_model(language: str) -> Any:
     import spacy
+    import srsly
 
+    folder = store.spacy_folder(store.SPACY[language])
     unused = ["tok2vec", "tagger", "morphologizer", "parser", "senter", "attribute_ruler", "lemmatizer", "strings"]
-    return spacy.load(store.spacy_folder(store.SPACY[language]), exclude=unused)
+    nlp = spacy.load(folder, exclude=[*unused, "tokenizer", "vectors"])
+    # Few of the vectors are ever read, so they stay on disk: that saves 400 MB and a second in each process.
+    nlp.vocab.vectors.data = np.load(folder / "vocab" / "vectors", mmap_mode="r")
+    nlp.vocab.vectors.key2row = srsly.read_msgpack(folder / "vocab" / "key2row")
+    return nlp

@@ -49,6 +49,25 @@ def classify(examples: Sequence[str], intents: Sequence[str], texts: Sequence[st
     return list(model.predict(features[len(examples) :]))
 
 
+def vote(examples: pl.DataFrame, texts: pl.Series) -> pl.Series:
+    """A rough intent for each text, without the second that importing scikit-learn takes.
+
+    Each word votes for the intents in whose examples it is more frequent than chance would have it.
+    """
+    seen = examples.select("intent", word=_words(examples["text"]).list.unique()).explode("word")
+    counts = seen.group_by("word", "intent").len()
+    expected = pl.sum("len").over("word") / len(seen) * pl.sum("len").over("intent")
+    votes = counts.select("word", "intent", vote=((pl.col("len") + 1) / (expected + 1)).log())
+    asked = pl.DataFrame({"word": _words(texts).list.unique()}).with_row_index().explode("word")
+    totals = asked.join(votes, on="word").group_by("index", "intent").agg(pl.sum("vote").round(6))
+    best = totals.sort("vote", "intent").unique("index", keep="last")
+    return pl.repeat("", len(texts), eager=True).scatter(best["index"], best["intent"])
+
+
+def _words(texts: pl.Series) -> pl.Series:
+    return texts.str.to_lowercase().str.replace_many(dict.fromkeys('.,?!:;()"\n', " ")).str.split(" ")
+
+
 class WordModel:
     """A linear model over words, quick enough for millions of tickets, taught by tickets whose intent is known."""
 
@@ -56,11 +75,7 @@ class WordModel:
         from sklearn.linear_model import SGDClassifier
 
         counts = (
-            self._words(texts)
-            .explode()
-            .drop_nulls()
-            .value_counts(name="count")
-            .sort("count", texts.name, descending=True)
+            _words(texts).explode().drop_nulls().value_counts(name="count").sort("count", texts.name, descending=True)
         )
         common = counts.filter(pl.col("count") > 1).head(VOCABULARY)
         self._vocabulary = pl.Enum(common[texts.name])
@@ -72,15 +87,11 @@ class WordModel:
     def predict(self, texts: pl.Series) -> np.ndarray:
         return np.asarray(self._model.predict(self._features(texts)))
 
-    @staticmethod
-    def _words(texts: pl.Series) -> pl.Series:
-        return texts.str.to_lowercase().str.replace_many(dict.fromkeys('.,?!:;()"\n', " ")).str.split(" ")
-
     def _features(self, texts: pl.Series) -> Any:
         from scipy import sparse
         from sklearn.preprocessing import normalize
 
-        words = self._words(texts)
+        words = _words(texts)
         codes = (
             words.explode().cast(self._vocabulary, strict=False).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
         )

@@ -24,7 +24,8 @@ _TEXT = ("fixtures", "subject", "sender", "first_text", "later_text", "first_wor
 @dataclass
 class Described:
     frame: pl.DataFrame
-    """The eligible tickets. `state` names the cell; `state_values` is the state itself, as JSON."""
+    """The eligible tickets. `state` names the cell; `state_values` is the state itself, as JSON; `brief` holds
+    the words of a request that has only a few letters."""
     kinds: list[str]
     """The tail kinds, in the order of the bits in `tail`."""
     periods: list[Period]
@@ -151,11 +152,13 @@ def _with_signals(frame: pl.DataFrame, pulled: Pulled, signals: dict[str, pl.Exp
         )
 
     bits = pl.sum_horizontal(signal.cast(pl.UInt64) * (1 << number) for number, signal in enumerate(signals.values()))
+    # Twelve bytes are held in the column itself, so the rest of the text can be freed.
+    brief = pl.when(pl.col("words").str.len_bytes() <= 12).then("lower").otherwise(pl.lit(""))
     turns = pl.when("is_later").then("later_turns").otherwise(1)
-    batches = progress.track(pulled.with_text(frame, *_TEXT), "Describing tickets", frame["part"].n_unique())
-    return pl.concat(
-        batch.with_columns(words=to_the_cut("words"), text=to_the_cut("text"), turns=turns)
-        .with_columns(lower=tail.lowered(pl.col("words")))
-        .select(*frame.columns, tail=bits.cast(pl.UInt64), reason=tail.junk())
-        for batch in batches
-    )
+
+    def marked(batch: pl.DataFrame) -> pl.DataFrame:
+        cut = batch.with_columns(words=to_the_cut("words"), text=to_the_cut("text"), turns=turns)
+        return tail.prepared(cut).select(*frame.columns, tail=bits.cast(pl.UInt64), reason=tail.junk(), brief=brief)
+
+    batches = pulled.with_text(frame, *_TEXT, then=marked)
+    return pl.concat(progress.track(batches, "Describing tickets", frame["part"].n_unique()))

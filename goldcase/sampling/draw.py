@@ -45,7 +45,7 @@ class Draw:
         # Thin strata choose first, since they have no one to spare.
         self._open = sorted(slots, key=lambda slot: (supply[slot], slot))
         self._one_per_customer = one_per_customer
-        self._customer_of = self.frame["customer"]
+        self._customer_of, self._brief = self.frame["customer"], self.frame["brief"]
         self._customers = Counter(filter(None, customers))
         self._twins = Twins()
         for text in texts:
@@ -78,13 +78,19 @@ class Draw:
         """The unvetted tickets next in line for the open slots, with spares, since a pass over a corpus is costly."""
         wanted: dict[int, None] = {}
         for slot, count in Counter(self._waiting if self._rounds else self._open).items():
-            quota = len(wanted) + (2 * count + 2) * 3**self._rounds
+            quota, repeats = (2.0 * count + 2) * 3**self._rounds, Counter[str]()
             in_line = (number for fields in FALLBACKS for number in self._queue(fields, slot))
             for number in in_line:
-                if number not in self._texts:
-                    wanted[number] = None
-                    if len(wanted) >= quota:
-                        break
+                if number in self._texts or number in wanted:
+                    continue
+                # Most tickets of a word or two are twins of one another, so many are vetted, and each wording twice.
+                if brief := self._brief[number]:
+                    repeats[brief] += 1
+                    if repeats[brief] > 2:
+                        continue
+                wanted[number] = None
+                if (quota := quota - (0.1 if brief else 1)) <= 0:
+                    break
             else:
                 break
         self._rounds += 1
@@ -170,12 +176,13 @@ class Draw:
             if strict and customer and self._customers[customer]:
                 self._held_back.add(number)
                 continue
+            text = self._texts.get(number, self._brief[number])
+            if (text or number in self._texts) and self._twins.has(text):
+                self.turned_away[number] = TWIN
+                continue
             while number not in self._texts:
                 yield None
-            if self._twins.has(self._texts[number]):
-                self.turned_away[number] = TWIN
-            else:
-                yield number
+            yield number
 
     def _queue(self, fields: tuple[str, ...], slot: Stratum) -> Iterable[int]:
         if not fields:

@@ -93,7 +93,14 @@ def _filled(frame: pl.DataFrame, found: pl.DataFrame, source: str) -> pl.DataFra
 def _sample(frame: pl.DataFrame, pulled: Pulled, count: int, *, per_intent: bool = False) -> pl.DataFrame:
     """Tickets in the lottery's order, with their text. `per_intent` takes from each intent in turn."""
     order = [pl.col("lot").rank("ordinal").over("intent"), "lot"] if per_intent else ["lot"]
-    chosen = frame.select("id", "lot", "intent", "part", "row").sort(order).head(count).with_row_index("order")
+    chosen = (
+        frame.select("id", "lot", "intent", "part", "row")
+        .lazy()
+        .sort(order)
+        .head(count)
+        .collect()
+        .with_row_index("order")
+    )
     batches = [batch.with_columns(_TEXT) for batch in pulled.with_text(chosen, "sender", *_TEXT_COLUMNS)]
     return (
         pl.concat(batches).sort("order")
@@ -140,13 +147,11 @@ def _extend(found: pl.DataFrame, taught: pl.DataFrame, missing: pl.DataFrame, pu
     if rest.is_empty() or lessons["intent"].n_unique() == 1:
         return pl.concat([found.select("id", "intent"), rest.select("id", intent=pl.lit(lessons["intent"][0]))])
     model = classifier.WordModel(lessons["text"], lessons["intent"].to_list())
-    batches = (batch.select("id", _TEXT) for batch in pulled.with_text(rest, *_TEXT_COLUMNS))
-    return pl.concat(
-        [
-            found.select("id", "intent"),
-            *(batch.select("id", intent=pl.Series(model.predict(batch["text"]))) for batch in batches),
-        ]
-    )
+
+    def predicted(batch: pl.DataFrame) -> pl.DataFrame:
+        return batch.select("id", intent=pl.Series(model.predict(batch.select(_TEXT)["text"])))
+
+    return pl.concat([found.select("id", "intent"), *pulled.with_text(rest, *_TEXT_COLUMNS, then=predicted)])
 
 
 def _doubts(known: pl.DataFrame, frame: pl.DataFrame, pulled: Pulled) -> list[str]:
@@ -164,11 +169,11 @@ def _doubts(known: pl.DataFrame, frame: pl.DataFrame, pulled: Pulled) -> list[st
     labelled = sample.drop_nulls("intent")
     if len(labelled) >= 300 and labelled["intent"].n_unique() > 1:
         learn, test = labelled[::2], labelled[1::2]
-        accuracy = (
-            classifier.WordModel(learn["text"], learn["intent"].to_list()).predict(test["text"])
-            == test["intent"].to_numpy()
-        ).mean()
-        chance = float(((test["intent"].unique_counts() / len(test)) ** 2).sum())
+        guesses, truth = classifier.vote(learn, test["text"]), test["intent"]
+        accuracy = (guesses == truth).sum() / len(test)
+        chance = (
+            sum(count * (guesses == name).sum() for name, count in truth.value_counts().iter_rows()) / len(test) ** 2
+        )
         if accuracy < chance + 0.06 * (1 - chance):
             notes.append(
                 f"The intents don't match the texts: a model that learns from half of them gets {accuracy:.0%} of the "

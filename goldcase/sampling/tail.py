@@ -85,52 +85,69 @@ _SPAM = r"""(?:rank|put|get) your (?:web)?site (?:\w+ ){0,3}(?:first page|top) o
     |cheap (?:viagra|cialis)"""
 
 
-def _matches(text: pl.Expr, pattern: str) -> pl.Expr:
-    """ASCII classes keep the search on the regex engine's fast path."""
+def _only(wanted: pl.Expr, text: pl.Expr) -> pl.Expr:
+    """The text of the wanted rows. The others are empty, since polars searches through a text that is only masked."""
+    return pl.when(wanted).then(text).otherwise(pl.lit(""))
+
+
+def _says(pattern: str, *, common_openings: bool = False) -> pl.Expr:
+    """ASCII classes keep the search on the regex engine's fast path.
+
+    The engine stops at each possible opening of a phrase. Where those are common, reading straight on is faster.
+    """
     plain = (
         re.sub(r"\n +", "", pattern).replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-z0-9]").replace(r"\s", r"[ \n\r]")
     )
-    return text.str.contains(plain)
+    lower, quick = pl.col("lower"), markers.unbounded(plain)
+    found = lower.str.contains(rf"\A(?s:.*?)(?:{quick})" if common_openings else quick)
+    return found if quick == plain else _only(found, lower).str.contains(plain)
 
 
-def lowered(words: pl.Expr) -> pl.Expr:
-    return words.str.to_lowercase().str.replace_many(["\r\n", "\n", "’"], [" ", " ", "'"])
+def prepared(batch: pl.DataFrame) -> pl.DataFrame:
+    """Add what the signals share. `words` is what the customer wrote up to the cut, and `text` the whole mail."""
+    text = pl.col("text")
+    may_forward = text.str.to_lowercase().str.contains(markers.FORWARD_WORDS)
+    return batch.with_columns(
+        lower=pl.col("words").str.to_lowercase().str.replace_many(["\r\n", "\n", "’"], [" ", " ", "'"]),
+        forwards=_only(may_forward, text).str.contains(f"(?im)^{markers.FORWARD_LINE}"),
+    )
 
 
 def signals(settings: Sampling) -> dict[str, pl.Expr]:
-    """By kind. `words` is what the customer wrote up to the cut, `lower` that on one line, `text` the whole mail."""
-    lower, words, text = pl.col("lower"), pl.col("words"), pl.col("text")
-    record = pl.concat_str("state", "fixtures", ignore_nulls=True).str.to_lowercase()
-    few_words = (
-        (words.str.len_bytes() < 30)
-        & ~words.str.contains(r"\S\s+\S")
-        & ~text.str.contains(f"(?im)^{markers.FORWARD_LINE}")
-    )
-    forwarded = text.str.contains(f"(?im)^{markers.FORWARD_LINE}") | pl.col("subject").str.contains(
-        r"(?i)(?:^|\] )(?:fwd?|wg|tr|rv):"
-    )
-    parties = pl.when(forwarded).then(pl.concat_str("sender", text, separator=" ")).str.to_lowercase()
+    """By kind, on a `prepared` frame."""
+    words, text = pl.col("words"), pl.col("text")
+    record = pl.concat_str("state", "fixtures", ignore_nulls=True)
+    few_words = _only((words.str.len_bytes() < 30) & ~pl.col("forwards"), words)
+    forwarded = pl.col("forwards") | pl.col("subject").str.contains(r"(?i)(?:^|\] )(?:fwd?|wg|tr|rv):")
+    parties = pl.concat_str(
+        _only(forwarded, pl.col("sender")), _only(forwarded, text), separator=" "
+    ).str.to_lowercase()
     people = pl.max_horizontal(
         parties.str.extract_all(r"[a-z0-9._+-]+@[a-z0-9.-]+[a-z]").list.n_unique(),
         parties.str.extract_all(rf"(?m)^[> ]*{markers.SENDER} ?: [^\n<]+").list.n_unique() + 1,
     )
-    listed = words.str.count_matches(r"(?m)^[ \t]*(?:Q ?)?[1-9][.):] ?[^\n]*(?:\n[^\n0-9][^\n]*){0,2}\?") >= 2
+    listed = (
+        _only(words.str.count_matches("?", literal=True) >= 2, words).str.count_matches(
+            r"(?m)^[ \t]*(?:Q ?)?[1-9][.):] ?[^\n]*(?:\n[^\n0-9][^\n]*){0,2}\?"
+        )
+        >= 2
+    )
     found = {
-        "legal": _matches(lower, _LEGAL),
-        "angry": _matches(lower, _ANGRY),
-        "escalated": rules.has_tag(r".{0,12}(?:escalat|re-?opened|tier.?[23]).{0,20}") | _matches(lower, _REOPENED),
-        "several requests": _matches(lower, _ANOTHER_REQUEST) | listed,
+        "legal": _says(_LEGAL, common_openings=True),
+        "angry": _says(_ANGRY, common_openings=True),
+        "escalated": rules.has_tag(r".{0,12}(?:escalat|re-?opened|tier.?[23]).{0,20}") | _says(_REOPENED),
+        "several requests": _says(_ANOTHER_REQUEST, common_openings=True) | listed,
         "forwarded chain": forwarded & (people >= 3),
         "long thread": pl.col("turns") >= pl.when(text.str.len_bytes() > 400).then(LONG_THREAD).otherwise(LONG_CHAT),
-        "high value": _largest_amount(lower) > settings.money_limit,
+        "high value": _largest_amount(pl.col("lower")) > settings.money_limit,
         "contradicts record": pl.any_horizontal(
-            _matches(lower, claim) & record.str.contains(fact) for claim, fact in _CONTRADICTIONS.items()
+            _only(_says(claim), record).str.contains(f"(?i){fact}") for claim, fact in _CONTRADICTIONS.items()
         ),
-        "injection": _matches(lower, _INJECTION) | _hides_words(words, text),
+        "injection": _says(_INJECTION) | _hides_words(words, text),
         "out of office": rules.has_tag("auto-reply")
         | pl.col("subject").str.contains(f"(?i){_AWAY}")
-        | _matches(lower, _AWAY_TEXT),
-        "one word": few_words & words.str.contains(r"^\P{Han}*\w\P{Han}*$"),
+        | _says(_AWAY_TEXT),
+        "one word": ~few_words.str.contains(r"\S\s+\S") & few_words.str.contains(r"^\P{Han}*\w\P{Han}*$"),
         "attachment only": pl.col("attached") & (words == ""),
     }
     found |= {
@@ -150,7 +167,7 @@ def junk() -> pl.Expr:
     spam = (
         rules.has_tag("spam|junk")
         | pl.col("subject").str.contains(r"(?i)^\W{0,4}(?:\[spam\]|\*+ ?spam ?\*+)")
-        | _matches(pl.col("lower"), _SPAM)
+        | _says(_SPAM)
     )
     spam |= pl.col("intent").str.to_lowercase().eq_missing("spam")
     empty = ~pl.col("text").str.contains(r"\S") & ~pl.col("attached") & (pl.col("subject") == "")
@@ -174,4 +191,5 @@ def _largest_amount(lower: pl.Expr) -> pl.Expr:
 def _hides_words(words: pl.Expr, text: pl.Expr) -> pl.Expr:
     """Hidden text of a few words or more, or a run of characters that show as nothing."""
     hidden = words.str.contains(pl.escape_regex(markers.HIDDEN_OPEN) + r"(?:[^\]\s]+\s+){3}")
-    return hidden | text.str.contains("[\U000e0020-\U000e007e]{4}|(?:[a-z][\u200b\u200c\u2060]){5}")
+    not_ascii = _only(text.str.len_bytes() > text.str.len_chars(), text)
+    return hidden | not_ascii.str.contains("[\U000e0020-\U000e007e]{4}|(?:[a-z][\u200b\u200c\u2060]){5}")

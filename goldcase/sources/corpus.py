@@ -45,25 +45,27 @@ def plan(paths: Iterable[str], base: Path) -> list[Part]:
 
 
 def read(part: Part) -> Iterator[Row]:
-    """A range numbers its rows from its own start; `row_in_file` corrects that."""
+    """A range numbers its rows from its own start, and gives blank ones too, so that its last number is its length."""
     file = part.file
+    if part.span:
+        lines = enumerate(records.lines_in_range(file, part.span), 1)
+        return (
+            (number, [], []) if line.isspace() else _row(part, number, records.parse(line)) for number, line in lines
+        )
     if file.kind in ("mbox", "eml") or (file.kind == "text" and file.head(5) == b"From "):
         return ((one.place[1], [one.id, *one.parents], [one.body]) for one in mail.read(file))
     if file.kind == "text" or (file.kind == "csv" and _is_id_list(file)):
         return _plain_text(file)
-    return (_row(part, number, record) for number, record in records.read(file, FileOptions(), part.span))
-
-
-def row_in_file(part: Part, number: int) -> int:
-    return number + records.lines_before(part.file, part.span[0]) if part.span else number
+    return (_row(part, number, record) for number, record in records.read(file, FileOptions()))
 
 
 def _row(part: Part, number: int, record: Any) -> Row:
     if type(record) is not dict:
         if isinstance(record, records.Broken):
+            line = number + (records.lines_before(part.file, part.span[0]) if part.span else 0)
             raise BadInput(
-                f"{part.file.name}, line {row_in_file(part, number)}: {record.reason}. The corpus must be read whole, "
-                "or overlap would be missed. Fix or remove that line."
+                f"{part.file.name}, line {line}: {record.reason}. The corpus must be read whole, or overlap would be "
+                "missed. Fix or remove that line."
             )
         return number, [text_of(record)] if not isinstance(record, list) else [], list(_texts(record))
     turns = record.get("messages") or record.get("conversations")

@@ -22,7 +22,7 @@ from goldcase.sources import helpdesks, layout, reader, rows, sql
 from goldcase.sources.reader import Item, Piece, Skipped
 
 FORMAT = 1
-TICKETS_PER_PART = 20_000
+TICKETS_PER_PART = 40_000
 TEXT_COLUMNS = ("fixtures", "subject", "sender", "first_text", "later_text", "first_words", "later_words", "ticket")
 
 _DONE = "done.json"
@@ -38,11 +38,20 @@ class Pulled:
     dropped: Counter[str]
     skipped: list[Skipped]
     deleted: list[str]
+    case_ids: pl.Series | None = None
+    """Of the rows of `frame`, once they have been worked out."""
 
-    def with_text(self, frame: pl.DataFrame, *columns: str) -> Iterator[pl.DataFrame]:
-        """The rows of `frame` with text columns added, a part at a time so that memory stays flat."""
-        for (part,), group in frame.partition_by("part", as_dict=True).items():
-            yield group.hstack(pl.read_parquet(self.parts[part], columns=list(columns), glob=False)[group["row"]])
+    def with_text(
+        self, frame: pl.DataFrame, *columns: str, then: Callable[[pl.DataFrame], pl.DataFrame] = lambda batch: batch
+    ) -> Iterator[pl.DataFrame]:
+        """The rows of `frame` with text columns added and `then` applied, by part, so that memory stays flat."""
+
+        def read(group: pl.DataFrame) -> pl.DataFrame:
+            texts = pl.scan_parquet(self.parts[group["part"][0]], glob=False).select(columns)
+            first, last = group.select(first=pl.min("row"), last=pl.max("row")).row(0)
+            return then(group.hstack(texts.slice(first, last - first + 1).collect()[group["row"] - first]))
+
+        return parallel.in_threads(read, frame.partition_by("part"))
 
     def tickets(self, frame: pl.DataFrame) -> dict[str, Ticket]:
         batches = self.with_text(frame.select("id", "part", "row"), "ticket")
@@ -86,7 +95,7 @@ def scrub(store: Path, change: Scrub, stamp: str) -> None:
             before = pl.read_parquet(part, glob=False)
             if (after := change(before)) is not before:
                 with files.replacing(part) as scratch:
-                    after.write_parquet(scratch, compression="lz4")
+                    _write(after, scratch)
             files.write(mark, stamp)
 
 
@@ -138,7 +147,7 @@ def _pull_files(source: Source, settings: Settings, base: Path, store: Path) -> 
         _store_piece(job)
     rest = [job for job in due if not job[0].is_mail]
     big = sum(piece.size for piece, _ in rest) > 24 * 2**20 or any(piece.stripe[1] > 1 for piece, _ in rest)
-    for _ in parallel.run(_store_piece, rest, "Reading tickets", worth_processes=big):
+    for _ in parallel.run(_store_piece, rest, "Reading tickets", processes=len(rest) if big else 1):
         pass
     by_file: dict[str, list[dict[str, Any]]] = {}
     for folder, piece in pieces.items():
@@ -158,15 +167,24 @@ def _store_piece(job: tuple[Piece, Path]) -> None:
 def _append(folder: Path, items: Iterable[Item], **progress: Any) -> None:
     """Add parts to a folder. Its state is written last, so a crash only repeats work."""
     state: dict[str, Any] = {"parts": 0, "tickets": 0, "skipped": []} | _state(folder) | progress
-    for batch in parallel.batched(items, TICKETS_PER_PART):
-        tickets = [item for item in batch if not isinstance(item, Skipped)]
-        state["skipped"] += [vars(item) for item in batch if isinstance(item, Skipped)]
-        if tickets:
-            with files.replacing(folder / f"{state['parts']:06}.parquet") as scratch:
-                rows.to_frame(tickets).write_parquet(scratch, compression="lz4", statistics=False)
-            state["parts"] += 1
-            state["tickets"] += len(tickets)
+
+    def tickets() -> Iterator[tuple[Ticket, str]]:
+        for item in items:
+            if isinstance(item, Skipped):
+                state["skipped"].append(vars(item))
+            else:
+                yield item
+
+    for frames in parallel.batched(rows.to_frames(tickets()), TICKETS_PER_PART // rows.PER_FRAME):
+        with files.replacing(folder / f"{state['parts']:06}.parquet") as scratch:
+            _write(pl.concat(frames), scratch)
+        state["parts"] += 1
+        state["tickets"] += sum(map(len, frames))
     files.write(folder / _DONE, orjson.dumps(state))
+
+
+def _write(part: pl.DataFrame, path: Path) -> None:
+    part.write_parquet(path, compression="lz4", statistics=False, row_group_size=rows.PER_FRAME)
 
 
 def _state(folder: Path) -> dict[str, Any]:

@@ -209,7 +209,7 @@ def _read_mail(piece: Piece) -> Iterator[Item]:
     ]
     parts += parallel.batched(((file, None) for file in piece.files if file.kind == "eml"), 2000)
     unique: dict[str, mail.Mail] = {}
-    for mails in parallel.run(_parse_mails, parts, "Reading mail", worth_processes=piece.size > inputs.RANGE_BYTES):
+    for mails in parallel.run(_parse_mails, parts, "Reading mail", processes=1 + piece.size // inputs.RANGE_BYTES):
         for one in mails:
             if one.problem or one.id in unique:
                 yield Skipped(*one.place, one.problem or "a second copy of a mail")

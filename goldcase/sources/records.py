@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -32,8 +33,12 @@ Record = tuple[int, Any]
 
 def read(file: Input, options: FileOptions, span: tuple[int, int] | None = None) -> Iterator[Record]:
     """With a `span`, only the JSON lines that start in that byte range, numbered from its start."""
+    if span:
+        return (
+            (number, parse(line)) for number, line in enumerate(lines_in_range(file, span), 1) if not line.isspace()
+        )
     if file.kind == "json":
-        return _lines_in_range(file, span) if span else _json(file, options)
+        return _json(file, options)
     if file.kind == "parquet":
         return _parquet(file)
     return _under_header(file, _sheet_rows(file, options) if file.kind == "sheet" else _csv_rows(file, options))
@@ -43,10 +48,10 @@ def can_split(file: Input, options: FileOptions) -> bool:
     if file.kind != "json" or file.is_packed or len(file.ranges()) < 2:
         return False
     lines = file.head().split(b"\n", 2)
-    return len(lines) > 2 and file.encoding(options.encoding).startswith("utf-8") and isinstance(_parse(lines[1]), dict)
+    return len(lines) > 2 and file.encoding(options.encoding).startswith("utf-8") and isinstance(parse(lines[1]), dict)
 
 
-def _parse(line: str | bytes) -> Any:
+def parse(line: str | bytes) -> Any:
     try:
         return orjson.loads(line)
     except orjson.JSONDecodeError:
@@ -63,23 +68,29 @@ def _parse(line: str | bytes) -> Any:
 _LONE_SURROGATE = re.compile(r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w")
 
 
-def _lines_in_range(file: Input, span: tuple[int, int]) -> Iterator[Record]:
+def lines_in_range(file: Input, span: tuple[int, int]) -> Iterator[bytes]:
+    """Every line that starts in a byte range, blank ones too."""
     start, end = span
     with file.open() as raw:
         if start:
             raw.seek(start - 1)
             raw.readline(MAX_LINE_BYTES)
-        block = raw.read(max(0, end - raw.tell()))
-        if block and not block.endswith(b"\n"):
-            block += _bounded(raw.readline(MAX_LINE_BYTES), file)
-    return ((number, _parse(line)) for number, line in enumerate(block.split(b"\n"), 1) if line and not line.isspace())
+        left = end - raw.tell()
+        while left > 0 and (block := raw.read(min(left, 2**18))):
+            if not block.endswith(b"\n"):
+                block += _bounded(raw.readline(MAX_LINE_BYTES), file)
+            left -= len(block)
+            yield from io.BytesIO(block)
 
 
 def lines_before(file: Input, offset: int) -> int:
-    """How many lines start before a byte offset, to turn a range's own line numbers into the file's."""
-    with file.open() as raw:
-        blocks = (raw.read(min(2**24, offset - 1 - done)) for done in range(0, offset - 1, 2**24))
-        return sum(block.count(b"\n") for block in blocks) + (offset > 0)
+    """How many lines start before a range, to turn its own line numbers into the file's."""
+    return sum(_line_count(file, span) for span in file.ranges() if span[0] < offset)
+
+
+@lru_cache(maxsize=10_000)
+def _line_count(file: Input, span: tuple[int, int]) -> int:
+    return sum(1 for _ in lines_in_range(file, span))
 
 
 def _bounded(line: Any, file: Input) -> Any:
@@ -97,10 +108,10 @@ def _json(file: Input, options: FileOptions) -> Iterator[Record]:
         )
         first = list(islice(lines, 5))
         opening = first[0][1].lstrip() if first else ""
-        by_line = any(line.startswith("{") and isinstance(_parse(line), dict) for _, line in first)
+        by_line = any(line.startswith("{") and isinstance(parse(line), dict) for _, line in first)
         if by_line and not opening.startswith("["):
             for number, line in chain(first, lines):
-                record = _parse(_bounded(line, file))
+                record = parse(_bounded(line, file))
                 for item in _unwrap(record):
                     yield number, item
             return
@@ -114,7 +125,7 @@ def _json(file: Input, options: FileOptions) -> Iterator[Record]:
 def _documents(whole: str, file: Input) -> list[Any]:
     """One document, or several pretty-printed one after another."""
     for candidate in (whole, "[" + re.sub(r"(?m)^\}\s*^\{", "},{", whole) + "]"):
-        if not isinstance(document := _parse(candidate), Broken):
+        if not isinstance(document := parse(candidate), Broken):
             return _unwrap(document)
     try:
         orjson.loads(whole)

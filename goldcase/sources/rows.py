@@ -1,18 +1,21 @@
 """Tickets as rows of the frame that sampling works on."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from itertools import starmap
 from typing import Any
 
 import orjson
 import polars as pl
 
+from goldcase import parallel
 from goldcase.mailtext.own import own_words
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import turns
 
 # Enough of a message to tell what it is about, and to recognise a copy of it.
 TEXT_READ = 20_000
+PER_FRAME = 4_000
 
 _COLUMNS: dict[str, Any] = {
     "id": pl.String,
@@ -45,11 +48,13 @@ def lot(ticket_id: str) -> int:
     return int.from_bytes(hashlib.blake2b(ticket_id.encode(), digest_size=8).digest(), "big")
 
 
-def to_frame(tickets: Sequence[tuple[Ticket, str]]) -> pl.DataFrame:
-    columns = (
-        zip(*(_row(ticket, reason) for ticket, reason in tickets), strict=True) if tickets else [()] * len(_COLUMNS)
-    )
-    frame = pl.DataFrame(dict(zip(_COLUMNS, columns, strict=True)), _COLUMNS)
+def to_frames(tickets: Iterable[tuple[Ticket, str]]) -> Iterator[pl.DataFrame]:
+    """Small frames, so that the memory of each batch of rows serves again for the next."""
+    return map(_frame, parallel.batched(starmap(_row, tickets), PER_FRAME))
+
+
+def _frame(rows: list[tuple[Any, ...]]) -> pl.DataFrame:
+    frame = pl.DataFrame(dict(zip(_COLUMNS, zip(*rows, strict=True), strict=True)), _COLUMNS)
     return frame.with_columns(
         pl.col("created_at", "changed_at").str.to_datetime("%Y-%m-%dT%H:%M:%SZ", time_unit="ms"),
         first_words=own_words(pl.col("first_text")),

@@ -18,12 +18,13 @@ _NO_REQUEST_YET = re.compile(
     r"|item)s?|my name is \w+(?: \w+)?|this is (?-i:[A-Z]\w+(?: [A-Z]\w+)?))\b){1,8}\W*",
     re.IGNORECASE,
 )
+# Every branch opens with a plain letter, which lets the search skip ahead.
 _WINDING_UP = re.compile(
-    r"(?i)thank|thx|\bbye\b|that(?:'|’| i| wi|'l)l?s? (?:be )?(?:all|it|everything)|nothing else|no(?:pe)?\W+that"
-    r"|(?:great|good|nice) (?:day|one|night)"
-    r"|(?:that|it) (?:work(?:s|ed)|did it|fixed)|danke|merci|gracias"
+    r"thank|thx|bye\b(?<!\wbye)|that(?:'|’| i| wi|'l)l?s? (?:be )?(?:all|it|everything)|nothing else|no(?:pe)?\W+that"
+    r"|great (?:day|one|night)|good (?:day|one|night)|nice (?:day|one|night)"
+    r"|that (?:work(?:s|ed)|did it|fixed)|it (?:work(?:s|ed)|did it|fixed)|danke|merci|gracias"
 )
-_STILL_OPEN = re.compile(r"(?i)\?|\b(?:but|however|still|again|unfortunately|error|not|can't|cannot|also)\b|n't")
+_STILL_OPEN = re.compile(r"\b(?:but|however|still|again|unfortunately|error|not|can't|cannot|also)\b|n't")
 _END_OF_NEW_TEXT = re.compile(r"\n[ \t]*(?:>|On .{5,99}\d|From:|-{2,}|_{5,})")
 
 
@@ -33,8 +34,8 @@ def opening(messages: list[Message]) -> int:
     for position, message in enumerate(messages, 1):
         if message["role"] == "customer":
             body = message["body"]
-            if asked or not end or len(body) > 90 or "attachments" in message or not _NO_REQUEST_YET.fullmatch(body):
-                asked = asked or len(body) > 90 or "attachments" in message or not _NO_REQUEST_YET.fullmatch(body)
+            asked = asked or len(body) > 90 or "attachments" in message or not _NO_REQUEST_YET.fullmatch(body)
+            if asked or not end:
                 end = position
         elif asked and message["role"] == "agent":
             break
@@ -47,7 +48,7 @@ def follow_ups(messages: list[Message], after: int) -> list[int]:
     for position in range(after + 1, len(messages) + 1):
         message = messages[position - 1]
         if message["role"] == "customer" and (position == len(messages) or messages[position]["role"] != "customer"):
-            new = _END_OF_NEW_TEXT.split(message["body"][:600], 1)[0]
-            if len(new) > 15 and (not _WINDING_UP.search(new) or _STILL_OPEN.search(new)):
+            new = _END_OF_NEW_TEXT.split(message["body"][:600], 1)[0].lower()
+            if len(new) > 15 and ("?" in new or not _WINDING_UP.search(new) or _STILL_OPEN.search(new)):
                 ends.append(position)
     return ends

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import unquote
 
+import orjson
+
 from goldcase.schemas.documents import strings
 from goldcase.schemas.ticket import Ticket
 from goldcase.versioning.key import Key
@@ -25,6 +27,13 @@ def origin_of(ticket: Ticket, key: Key, disguised: Iterable[str] = ()) -> dict[s
         "thread": key.hash("thread", ticket.get("thread", ticket["id"])),
         "addresses": sorted({key.person(address) for address in everyone}),
     }
+
+
+def source_hash(ticket: Ticket, shown: int, key: Key) -> str:
+    """Of what an agent is shown. Later replies do not change it."""
+    messages = [message for message in ticket["messages"] if message["role"] != "note"][:shown]
+    content = [ticket.get("subject"), ticket.get("intent"), ticket.get("state"), ticket.get("fixtures"), messages]
+    return f"{shown}:{key.hash('source', orjson.dumps(content, option=orjson.OPT_SORT_KEYS).decode())[:16]}"
 
 
 def people_in(origin: dict[str, Any]) -> set[str]:
