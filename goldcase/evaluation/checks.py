@@ -16,7 +16,7 @@ from goldcase.schemas.run import Attempt, Call
 from goldcase.schemas.settings import Tool
 from goldcase.schemas.tokens import without_forms
 from goldcase.versioning.policy import Policy
-from goldcase.versioning.policy_changes import values_in
+from goldcase.versioning.values import values_in
 
 DIMENSIONS = (
     "answered",

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from itertools import combinations
 
 from goldcase.schemas.tokens import TOKEN, without_forms
-from goldcase.versioning.policy_changes import shown, values_in
+from goldcase.versioning.values import shown, values_in
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _MONTH = (

@@ -1,18 +1,14 @@
 """Bringing a draft up to date with labels, reviews, erasures and the policy, and releasing it."""
 
-import csv
-import io
-from collections import Counter
 from contextlib import suppress
 from typing import Any
 
-from goldcase import files
 from goldcase.errors import BadInput, CheckFailed
-from goldcase.flows import erasure
+from goldcase.flows import erasure, release_notes
 from goldcase.labelling import assignment, edits
 from goldcase.labelling.resolve import Resolver
 from goldcase.labelling.store import Store, every_fix, every_store
-from goldcase.sampling import coverage, weights
+from goldcase.sampling import weights
 from goldcase.schemas.manifest import Entry, Manifest, PolicyPairing, Retired
 from goldcase.schemas.record import Record
 from goldcase.versioning import release
@@ -128,14 +124,14 @@ def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge
     if hold:
         is_new = release.differs(workspace, manifest, previous)
         workspace.hold(draft) if is_new else workspace.drop_draft(manifest.set)
-        return _report(manifest, previous, None) | {"draft": bool(is_new)}
+        return release_notes.outcome(manifest, previous, None) | {"draft": bool(is_new)}
     _last_check(workspace, draft)
     ever = {entry.id for entry in manifest.cases} | {gone.id for gone in manifest.retired}
     fixes = {case_id: own for case_id, own in every_fix(workspace).items() if case_id in ever}
     others = _others_fixed(workspace, manifest.set, fixes)
     purge = erasure.leaky_copies(workspace, fixes, [draft, *others])
     if not purge.files:
-        return _report(manifest, previous, _release(workspace, draft))
+        return release_notes.outcome(manifest, previous, _release(workspace, draft))
     if not may_purge and purge.files - workspace.erased().files:
         raise BadInput(
             f"{erasure.announce(purge)}\nThose copies hold a value that has since been redacted. Run `goldcase "
@@ -156,7 +152,7 @@ def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge
         also = [name for other in due if (name := _release(workspace, other))]
     finally:
         receipt = erasure.finish(workspace, purge)
-    return _report(manifest, previous, tag) | {"purged": receipt, "also_released": also}
+    return release_notes.outcome(manifest, previous, tag) | {"purged": receipt, "also_released": also}
 
 
 def _others_fixed(workspace: Workspace, set_name: str, fixes: dict[str, list[Record]]) -> list[Draft]:
@@ -173,8 +169,8 @@ def _others_fixed(workspace: Workspace, set_name: str, fixes: dict[str, list[Rec
 
 
 def _release(workspace: Workspace, draft: Draft) -> str | None:
-    change = _summary(draft.manifest, workspace.released(draft.manifest.set))
-    return release.release(workspace, draft, change, _reports(draft.manifest))
+    change = release_notes.headline(draft.manifest, workspace.released(draft.manifest.set))
+    return release.release(workspace, draft, change, release_notes.measures(draft.manifest))
 
 
 def _last_check(workspace: Workspace, draft: Draft) -> None:
@@ -193,70 +189,3 @@ def _last_check(workspace: Workspace, draft: Draft) -> None:
 
         rows = [(entry.id, entry.weight, not entry.pinned) for entry in draft.manifest.cases]
         check_drawn(pl.DataFrame(rows, {"id": pl.String, "weight": pl.Float64, "weighted": pl.Boolean}, orient="row"))
-
-
-def _summary(manifest: Manifest, previous: Manifest | None) -> str:
-    before = {entry.id: entry for entry in previous.cases} if previous else {}
-    kept = [(before[entry.id], entry) for entry in manifest.cases if entry.id in before]
-    counts = {
-        "added": len(manifest.cases) - len(kept),
-        "removed": len(before) - len(kept),
-        "labelled": sum(new.label.status == "labelled" and new.label.records != old.label.records for old, new in kept),
-        **{
-            status: sum(new.label.status == status != old.label.status for old, new in kept)
-            for status in ("stale", "disputed")
-        },
-        "corrected": sum(
-            (new.edits, new.intent, new.pinned) != (old.edits, old.intent, old.pinned) for old, new in kept
-        ),
-        "approved": sum(bool(new.approved_by) and not old.approved_by for old, new in kept),
-    }
-    return ", ".join(f"{count} {what}" for what, count in counts.items() if count) or "paired with the policy"
-
-
-def _report(manifest: Manifest, previous: Manifest | None, tag: str | None) -> dict[str, Any]:
-    before = {entry.id for entry in previous.cases} if previous else set()
-    now = {entry.id for entry in manifest.cases}
-    return {
-        "set": manifest.set,
-        "version": tag or (previous and previous.tag),
-        "released": bool(tag),
-        "draft": False,
-        "change": manifest.change if tag else "",
-        "cases": len(manifest.cases),
-        "added": sorted(now - before),
-        "removed": sorted(before - now),
-        "stale": [entry.id for entry in manifest.cases if entry.label.status == "stale"],
-        "labels": dict(manifest.statuses()),
-        "vacancies": len(manifest.vacancies),
-        "policy": manifest.policy and str(manifest.policy),
-        "training": manifest.training,
-        "funnel": manifest.funnel.model_dump(),
-        "coverage": coverage.of_manifest(manifest),
-        "notes": list(manifest.notes),
-    }
-
-
-def _reports(manifest: Manifest) -> dict[str, str]:
-    """For `dvc metrics` and `dvc plots`."""
-    covered = coverage.of_manifest(manifest)
-    metrics = {
-        "cases": len(manifest.cases),
-        "labels": dict.fromkeys(("labelled", "stale", "disputed", "unlabelled"), 0) | manifest.statuses(),
-        "pinned": sum(bool(entry.pinned) for entry in manifest.cases),
-        "intents": len({entry.intent for entry in manifest.cases}),
-        "cells_covered": sum(bool(cell["cases"]) for cell in covered["cells"]),
-        "cells": len(covered["cells"]),
-        "tail_share": covered["tail_share"],
-        "margin_of_error": covered["margin"] or 0,
-        "tickets_not_covered": manifest.uncovered_share,
-        "eligible_tickets": manifest.funnel.eligible,
-        "tokens": sum((Counter(entry.tokens) for entry in manifest.cases), Counter()).total(),
-    }
-    table = io.StringIO()
-    rows = [
-        (("'" if row["intent"][:1] in "=+-@" else "") + row["intent"], row["cases"], row["tickets"])
-        for row in covered["intents"]
-    ]
-    csv.writer(table, lineterminator="\n").writerows([("intent", "cases", "tickets"), *rows])
-    return {"metrics.json": files.pretty_json(metrics).decode(), "coverage.csv": table.getvalue()}
