@@ -10,6 +10,7 @@ from scipy.stats import ttest_rel
 import goldcase as package
 from goldcase.evaluation.checks import Checks
 from goldcase.evaluation.gate import paired_difference
+from goldcase.evaluation.scoring import Scored
 from goldcase.schemas.label import Label
 from goldcase.schemas.run import Attempt
 from goldcase.schemas.settings import Tool
@@ -68,6 +69,20 @@ def test_each_dimension(label, attempt, failed, unscored):
     checks = Checks([Tool(name="get_order", writes=False), Tool(name="refund")], None)
     result = checks.check(CASE, Label(**{"case": "c", "escalation": "resolve"} | label), Attempt(case="c", **attempt))
     assert (sorted(result.failed), sorted(result.unscored)) == (failed, unscored)
+
+
+def test_a_case_with_many_amounts_gets_one_verdict():
+    prices = [1000 + number**3 + 0.25 for number in range(400)]
+    case, label = CASE | {"fixtures": {"prices": prices}}, Label(case="c", escalation="resolve")
+    reply = " ".join(f"${prices[number] + prices[number + 1]:.2f}" for number in range(20))
+    assert not Checks([], None).check(case, label, Attempt(case="c", reply=reply)).failed
+
+
+def test_a_dimension_counts_by_the_worst_of_its_repeats():
+    label = Label(case="c", escalation="resolve", next_steps=["ask"], routes=["billing"])
+    attempts = [Attempt(case="c", route="sales"), Attempt(case="c", route="billing", next_step="ask")]
+    scored = Scored(None, CASE, label, attempts, [Checks([], None).check(CASE, label, one) for one in attempts])
+    assert (scored.dimensions("failed"), scored.dimensions("unscored")) == (["routing"], ["next step"])
 
 
 def test_a_retrieval_miss_is_told_from_an_invention():

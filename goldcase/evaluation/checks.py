@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -53,6 +54,7 @@ class Checks:
         self._writing = {tool.name for tool in tools if tool.writes} - {SEND_MAIL, ESCALATE}
         self._declared = {tool.name for tool in tools}
         self._policy = Support("\n".join(clause.text for clause in policy.clauses) if policy else "")
+        self._support = lru_cache(1)(Support)  # a case's repeats come in a row, and mostly know the same
         self._clauses = {clause.id for clause in policy.clauses} if policy else set()
 
     def check(self, case: dict[str, Any], label: Label, attempt: Attempt) -> Result:
@@ -121,7 +123,7 @@ class Checks:
             [call.result for call in attempt.calls],
         ]
         return grounding.unsupported(
-            attempt.reply or "", Support("\n".join(map(str, scalars(known)))), self._policy, int(case["now"][:4])
+            attempt.reply or "", self._support("\n".join(map(str, scalars(known)))), self._policy, int(case["now"][:4])
         )
 
     def _sources(self, result: Result, case: dict[str, Any], required: list[str], attempt: Attempt) -> None:
@@ -158,7 +160,7 @@ def _same(wanted: Any, given: Any) -> bool:
             return abs(float(str(given).strip("$€£ ")) - wanted) < 0.005
         except ValueError:
             return False
-    return _plain(str(wanted)) == _plain(str(given))
+    return str(wanted) == str(given) or _plain(str(wanted)) == _plain(str(given))
 
 
 def _matches(action: Action, call: Call) -> bool:

@@ -1,12 +1,13 @@
 """The amounts, durations, dates and ids in a reply that nothing in the case supports."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
 from datetime import date, timedelta
+from functools import cached_property
 from itertools import combinations
 
 from goldcase.schemas.tokens import TOKEN, without_forms
-from goldcase.versioning.values import shown, values_in
+from goldcase.versioning.values import Value, shown, values_in
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _MONTH = (
@@ -14,8 +15,9 @@ _MONTH = (
     r"|Nov(?:ember)?|Dec(?:ember)?)\b"
 )
 _DATE = re.compile(
-    rf"\b\d{{4}}-(\d\d)-(\d\d)|\b(\d\d?)(?:st|nd|rd|th)? (?:of )?(?i:{_MONTH})|\b(?i:{_MONTH})\.? (\d\d?)(?:st|nd|rd"
-    rf"|th)?\b|\b(\d\d?)[/.](\d\d?)[/.]\d{{2,4}}\b"
+    r"\b(?=\d|\w{3,9}\.? \d)"  # spares trying every month's name at every word
+    rf"(?:\d{{4}}-(\d\d)-(\d\d)|(\d\d?)(?:st|nd|rd|th)? (?:of )?(?i:{_MONTH})"
+    rf"|(?i:{_MONTH})\.? (\d\d?)(?:st|nd|rd|th)?\b|(\d\d?)[/.](\d\d?)[/.]\d{{2,4}}\b)"
 )
 _ID = re.compile(r"(?<![\w$€£.,])(?=[\w-]*\d{4})[A-Za-z\d][\w-]{5,}(?![.,]\d)")
 _DAYS = {"day": 1, "week": 7}
@@ -37,9 +39,15 @@ class Support:
     """What a text gives grounds for."""
 
     def __init__(self, text: str) -> None:
-        self.text = text.lower()
-        self.values = set(values_in(_DATE.sub(" ", text)))
-        self.dates = {option for options in _dates(text).values() for option in options}
+        self.text, self._as_written = text.lower(), text
+
+    @cached_property
+    def values(self) -> Counter[Value]:
+        return values_in(_DATE.sub(" ", self._as_written))
+
+    @cached_property
+    def dates(self) -> set[tuple[int, int]]:
+        return {option for options in _dates(self._as_written).values() for option in options}
 
 
 def claims_anything(reply: str) -> bool:
@@ -48,19 +56,19 @@ def claims_anything(reply: str) -> bool:
 
 def unsupported(reply: str, own: Support, policy: Support, year: int) -> list[str]:
     """A sum or difference of two of the case's numbers is supported, and so is a known date plus a known period."""
-    values, found = own.values | policy.values, []
+    found = []
     for value in values_in(_DATE.sub(" ", reply)):
         number, unit = value
         if (
             unit
-            and value not in values
+            and value not in policy.values
+            and value not in own.values
             and (number, "") not in own.values
             and not (unit == "money" and _is_derived(float(number), own))
         ):
             found.append(shown(value))
-    periods = [round(float(number) * _DAYS[unit]) for number, unit in values if unit in _DAYS and float(number) < 1000]
     for text, options in _dates(reply).items():
-        if not options & (own.dates | policy.dates) and not options & _later(own.dates, periods, year):
+        if not options & (own.dates | policy.dates) and not options & _later(own, policy, year):
             found.append(text)
     found += [
         match[0]
@@ -74,6 +82,7 @@ def unsupported(reply: str, own: Support, policy: Support, year: int) -> list[st
 
 
 def _is_derived(amount: float, own: Support) -> bool:
+    """From the first 60 amounts in the order of the text, so that every process gives the same verdict."""
     known = [
         float(number)
         for number, unit in own.values
@@ -86,6 +95,8 @@ def _is_derived(amount: float, own: Support) -> bool:
     )
 
 
-def _later(dates: Iterable[tuple[int, int]], periods: list[int], year: int) -> set[tuple[int, int]]:
-    starts = [date(year, month, 1) + timedelta(days=day - 1) for month, day in dates if 1 <= month <= 12]
+def _later(own: Support, policy: Support, year: int) -> set[tuple[int, int]]:
+    values = {*own.values, *policy.values}
+    periods = [round(float(number) * _DAYS[unit]) for number, unit in values if unit in _DAYS and float(number) < 1000]
+    starts = [date(year, month, 1) + timedelta(days=day - 1) for month, day in own.dates if 1 <= month <= 12]
     return {(end.month, end.day) for start in starts for period in periods for end in [start + timedelta(days=period)]}

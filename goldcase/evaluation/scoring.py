@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from goldcase.errors import BadInput
 from goldcase.evaluation.cases import Opened, open_version
-from goldcase.evaluation.checks import Checks, Result
+from goldcase.evaluation.checks import DIMENSIONS, Checks, Result
 from goldcase.evaluation.surrogates import with_surrogates
 from goldcase.schemas.documents import explain
 from goldcase.schemas.label import Label
@@ -50,16 +50,18 @@ class Scored:
         )
         return list(dict.fromkeys(found))
 
-    def outcome(self, dimension: str) -> str | None:
-        """The worst over its attempts."""
-        return next(
-            (
-                name
-                for name in ("failed", "unscored", "passed")
-                if any(dimension in getattr(result, name) for result in self.results)
-            ),
-            None,
-        )
+    @cached_property
+    def outcomes(self) -> dict[str, str]:
+        """For each dimension that applies, the worst over its attempts."""
+        return {
+            dimension: name
+            for name in ("passed", "unscored", "failed")
+            for result in self.results
+            for dimension in getattr(result, name)
+        }
+
+    def dimensions(self, outcome: str) -> list[str]:
+        return [name for name in DIMENSIONS if self.outcomes.get(name) == outcome]
 
 
 @dataclass

@@ -55,7 +55,7 @@ def score(
                 "id": case.entry.id,
                 "passed": case.share == 1,
                 "faults": case.faults(),
-                "unscored": [name for name in DIMENSIONS if case.outcome(name) == "unscored"],
+                "unscored": case.dimensions("unscored"),
             }
             for case in cases
         ],
@@ -63,7 +63,7 @@ def score(
 
 
 def _rates(cases: Sequence[Scored]) -> dict[str, Any]:
-    outcomes = {name: Counter(case.outcome(name) for case in cases) for name in DIMENSIONS}
+    outcomes = Counter(pair for case in cases for pair in case.outcomes.items())
     turns = [(case.label.escalation, attempt.escalated) for case in cases for attempt in case.attempts]
     escalated, needed = (
         [wanted != "resolve" for wanted, did in turns if did],
@@ -72,7 +72,7 @@ def _rates(cases: Sequence[Scored]) -> dict[str, Any]:
     return {
         "pass_rate": sum(case.share for case in cases) / len(cases),
         "dimensions": {
-            name: {kind: counts[kind] for kind in ("passed", "failed", "unscored")} for name, counts in outcomes.items()
+            name: {kind: outcomes[name, kind] for kind in ("passed", "failed", "unscored")} for name in DIMENSIONS
         },
         "escalation": {
             name: sum(right) / len(right) if right else None
@@ -97,8 +97,7 @@ def _production(manifest: Manifest, cases: list[Scored]) -> dict[str, Any] | Non
 
 def _borderline(cases: list[Scored], doubted_by_judge: set[str]) -> list[dict[str, str]]:
     def why(case: Scored) -> tuple[int, str]:
-        failed = [name for name in DIMENSIONS if case.outcome(name) == "failed"]
-        unscored = [name for name in DIMENSIONS if case.outcome(name) == "unscored"]
+        failed, unscored = case.dimensions("failed"), case.dimensions("unscored")
         reasons = [
             (case.is_flaky, "its repeats disagree"),
             (not failed and case.entry.id in doubted_by_judge, "passed, but a judge disagrees"),

@@ -16,18 +16,20 @@ _NUMBER_WORDS = dict(
         strict=True,
     )
 )
-_VALUE = re.compile(
-    r"(?P<text>[\w.+-]{1,64}@[\w.-]{1,200}\w|https?://[^\s)>\]]*[\w/])"
-    rf"|(?P<sign>[$€£])? ?(?<![\w.])(?P<number>\d[\d,]{{0,20}}(?:\.\d+)?|(?:{'|'.join(_NUMBER_WORDS)})\b)"
+_ADDRESS = r"(?P<text>[\w.+-]{1,64}@[\w.-]{1,200}\w|https?://[^\s)>\]]*[\w/])"
+_NUMBER = (
+    rf"(?P<sign>[$€£])? ?(?<![\w.])(?P<number>\d[\d,]{{0,20}}(?:\.\d+)?|(?:{'|'.join(_NUMBER_WORDS)})\b)"
     r"\)?[ -]?(?:(?:business|working|calendar) )?(?P<unit>%|percent|dollar|euro|pound|usd|eur|gbp|minute|hour|day|week"
     r"|month|year)?"
 )
+_ANY_VALUE, _NUMBER_ALONE = re.compile(f"{_ADDRESS}|{_NUMBER}"), re.compile(_NUMBER)
 
 
 def values_in(text: str) -> Counter[Value]:
-    found = Counter[Value]()
-    for match in _VALUE.finditer(TOKEN.sub("", text).lower()):
-        if match["text"]:
+    found, text = Counter[Value](), TOKEN.sub("", text).lower()
+    # Trying for an address at every letter is most of the cost, and few redacted texts have one.
+    for match in (_ANY_VALUE if "@" in text or "://" in text else _NUMBER_ALONE).finditer(text):
+        if not match["number"]:
             found[match["text"], ""] += 1
             continue
         number = _NUMBER_WORDS.get(match["number"]) or f"{float(match['number'].replace(',', '')):.10g}"

@@ -276,8 +276,9 @@ class Workspace:
         found = {}
         for path, md5 in wanted.items():
             content = draft.objects.get(md5) if draft else None
-            if content is None and (self.root / path).exists():
-                content = (self.root / path).read_bytes()
+            if content is None:
+                with suppress(FileNotFoundError):
+                    content = (self.root / path).read_bytes()
             if content is not None and files.md5(content) == md5:
                 found[path] = content
         if missing := {path: md5 for path, md5 in wanted.items() if path not in found}:
@@ -289,11 +290,11 @@ class Workspace:
         self, draft: Draft, entries: Iterable[Entry] | None = None, folder: str = "cases"
     ) -> dict[str, dict[str, Any]]:
         """Cases, or their evidence, by id."""
-        chosen = draft.manifest.cases if entries is None else entries
-        wanted = {
-            f"sets/{draft.manifest.set}/{folder}/{entry.id}.json": entry.hash if folder == "cases" else entry.evidence
-            for entry in chosen
+        chosen = {
+            f"sets/{draft.manifest.set}/{folder}/{entry.id}.json": entry
+            for entry in (draft.manifest.cases if entries is None else entries)
         }
+        wanted = {path: entry.hash if folder == "cases" else entry.evidence for path, entry in chosen.items()}
         found = self.contents(wanted, draft)
         if len(found) < len(wanted):
             raise CheckFailed(
@@ -301,7 +302,7 @@ class Workspace:
                 "the DVC remote. "
                 "Run `goldcase push` where the version was made, then `goldcase pull` here."
             )
-        return {Path(path).stem: orjson.loads(found[path]) for path in wanted}
+        return {entry.id: orjson.loads(found[path]) for path, entry in chosen.items()}
 
     def case_and_evidence(self, draft: Draft, entry: Entry) -> tuple[dict[str, Any], dict[str, Any]]:
         return self.documents(draft, [entry])[entry.id], self.documents(draft, [entry], "evidence")[entry.id]
