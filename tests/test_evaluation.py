@@ -42,6 +42,9 @@ LOOK, REFUND = {"tool": "get_order"}, {"tool": "refund", "args": {"order": "[ORD
         ),
         ({"required_actions": [REFUND]}, {"calls": [REFUND | {"refused": True}]}, ["actions"], []),
         ({"required_actions": [LOOK, REFUND], "ordered": True}, {"calls": [REFUND, LOOK]}, ["actions"], []),
+        ({"required_actions": [LOOK, REFUND], "ordered": True}, {"calls": [REFUND, LOOK, REFUND]}, ["actions"], []),
+        ({"required_actions": [LOOK, REFUND, LOOK], "ordered": True}, {"calls": [LOOK, REFUND, LOOK]}, [], []),
+        ({"required_actions": [LOOK, REFUND, LOOK], "ordered": True}, {"calls": [LOOK, LOOK, REFUND]}, ["actions"], []),
         ({"forbidden_actions": ["refund"]}, {"calls": [REFUND | {"refused": True}]}, ["forbidden"], []),
         ({}, {"calls": [REFUND]}, ["forbidden"], []),
         ({}, {"escalated": True}, ["escalation"], []),
@@ -157,6 +160,7 @@ def test_the_gate(labelled):
         settings.write(f"gate: {{quarantine: [{second}], min_scored_share: 0}}\n")
     assert rules({(second, 1): {"escalated": True}}, code=0) == []
     assert rules({(second, 1): {"calls": [REFUND]}}) == [("new forbidden action", second)]
+    assert rules({(second, 1): {"calls": [{"tool": ""}]}}) == [("new forbidden action", second)]
     edit(labelled / "goldcase.yaml", "min_scored_share: 0}", 'floors: {"*": 0.99}, min_scored_share: 0}')
     baseline = recorded(labelled, "baseline.jsonl", {(third, 0): {"escalated": True}})
     assert rules({(third, repeat): {"escalated": True} for repeat in (0, 1)}) == [("under the floor", None)]

@@ -181,13 +181,20 @@ def _missing_actions(label: Label, calls: list[Call]) -> list[str]:
                 if near
                 else f"missing: {action.tool}"
             )
-    if label.ordered and not faults:
-        firsts = [
-            next(number for number, call in enumerate(made) if _matches(action, call))
-            for action in label.required_actions
-        ]
-        faults += ["actions out of order"] * (firsts != sorted(firsts))
+    if label.ordered and not faults and not _in_order(label.required_actions, made):
+        faults.append("actions out of order")
     return faults
+
+
+def _in_order(actions: list[Action], calls: list[Call]) -> bool:
+    """Each action takes the first call that no earlier one took, so a label may ask for the same call twice."""
+    taken: list[int] = []
+    for action in actions:
+        free = (number for number, call in enumerate(calls) if number not in taken and _matches(action, call))
+        if (place := next(free, -1)) <= max(taken, default=-1):
+            return False
+        taken.append(place)
+    return True
 
 
 def _says(reply: str, item: str) -> bool:

@@ -86,7 +86,8 @@ def _forbidden(old: Scored | None, new: Scored) -> Iterator[Failure]:
     tried = (
         {call.tool for attempt in old.attempts for call in attempt.calls} if old and old.label != new.label else set()
     )
-    if fresh := [fault for fault in new.faults("forbidden") if fault not in before and fault.split()[1] not in tried]:
+    tools = {fault: fault.partition(": ")[2].removesuffix(" with other arguments") for fault in new.faults("forbidden")}
+    if fresh := [fault for fault, tool in tools.items() if fault not in before and tool not in tried]:
         yield _failure("new forbidden action", new, fresh)
 
 
