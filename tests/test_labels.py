@@ -216,6 +216,18 @@ def test_a_rejected_case_is_replaced_from_its_cell_and_never_returns(built):
     assert "rejected by ana" in goldcase(built, "diff", "v1.0").out
 
 
+def test_nothing_is_pending_once_a_changed_verdict_is_released(built):
+    spared, fixed = list(cases(built))[:2]
+    import_labels(built, [{"type": "reject", "case": spared}, {"type": "approve", "case": fixed}])
+    fix = {"type": "fix", "case": fixed, "details": {"value": "product", "kind": "REMOVED"}}
+    import_labels(built, [{"type": "approve", "case": spared}, fix], "lead")
+    assert goldcase(built, "status", "--json").json["pending"] == 2
+    goldcase(built, "release", "--yes")
+    approvers = {entry["id"]: entry["approved_by"] for entry in manifest(built)["cases"]}
+    assert (approvers[spared], approvers[fixed]) == ("lead", None)
+    assert goldcase(built, "status", "--json").json["pending"] == 0
+
+
 def test_forget_finds_a_person_who_is_only_quoted_after_the_tickets_are_gone(tmp_path):
     quoting = ticket("Please help him.\n\n> From: tomas at example dot org\n> My kettle leaks.", intent="x")
     folder = workspace(tmp_path, [quoting, ticket("The bench is too tall for us.", "2", intent="x")])

@@ -3,10 +3,11 @@
 from datetime import date
 from typing import Any
 
-from goldcase.labelling import resolve
+from goldcase.labelling import edits, resolve, reviews
 from goldcase.labelling.store import Store
 from goldcase.sampling import rotation
-from goldcase.schemas.manifest import Manifest
+from goldcase.schemas.manifest import Entry, Manifest
+from goldcase.schemas.record import Record
 from goldcase.versioning import diff, history
 from goldcase.versioning.policy_changes import Changes
 from goldcase.versioning.workspace import Workspace
@@ -23,13 +24,7 @@ def status(workspace: Workspace, set_name: str) -> dict[str, Any]:
         for name in ("labelled", "stale", "disputed", "unlabelled")
     }
     pending = sum(
-        states[entry.id].records != entry.label.records
-        or any(
-            record.type == "reject"
-            or (record.type == "approve" and not entry.approved_by)
-            or (record.details and record.id not in entry.edits)
-            for record in records.get(entry.id, [])
-        )
+        states[entry.id].records != entry.label.records or _has_new_reviews(entry, records.get(entry.id, []))
         for entry in manifest.cases
     )
     policy_changed = workspace.policy_differs(manifest.policy, resolver.policy)
@@ -60,6 +55,13 @@ def status(workspace: Workspace, set_name: str) -> dict[str, Any]:
         "resample_due": rotation_due,
         "due": [text for text, holds in due.items() if holds],
     }
+
+
+def _has_new_reviews(entry: Entry, records: list[Record]) -> bool:
+    return (
+        bool(reviews.rejecter(records) or edits.pending(entry, records))
+        or reviews.approver(records) != entry.approved_by
+    )
 
 
 def log(workspace: Workspace, set_name: str) -> list[dict[str, Any]]:

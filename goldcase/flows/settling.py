@@ -5,7 +5,7 @@ from typing import Any
 
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.flows import erasure, release_notes
-from goldcase.labelling import assignment, edits
+from goldcase.labelling import assignment, edits, reviews
 from goldcase.labelling.resolve import Resolver
 from goldcase.labelling.store import Store, every_fix, every_store
 from goldcase.sampling import weights
@@ -37,13 +37,7 @@ def retire(manifest: Manifest, reasons: dict[str, str], *, refill: bool = False)
 def drop_unwanted(workspace: Workspace, draft: Draft) -> None:
     """Erased, purged and rejected cases leave, and intents take their new names."""
     manifest, records = draft.manifest, Store(workspace, draft.manifest.set).read()
-    verdicts = {
-        case_id: [record for record in own if record.type in ("approve", "reject")][-1:]
-        for case_id, own in records.items()
-    }
-    rejected = {
-        case_id: f"rejected by {last[0].by}" for case_id, last in verdicts.items() if last and last[0].type == "reject"
-    }
+    rejected = {case_id: f"rejected by {by}" for case_id, own in records.items() if (by := reviews.rejecter(own))}
     for entry, turn in zip(manifest.cases, assignment.turns(manifest.cases), strict=True):
         entry.deal = turn
     erased = workspace.erased()
@@ -64,8 +58,7 @@ def settle(workspace: Workspace, draft: Draft) -> None:
         case = _corrected(workspace, draft, entry, cases[entry.id], own, fixes.get(entry.id, []))
         resolution = resolver.resolve(store.read()[entry.id] if entry.id in draft.leaky and own else own, entry.intent)
         entry.label = resolution.state()
-        reviews = [record for record in own if record.type in ("approve", "fix")]
-        entry.approved_by = reviews[-1].by if reviews and reviews[-1].type == "approve" else None
+        entry.approved_by = reviews.approver(own)
         case = {**case, "intent": entry.intent, "label": resolution.label and resolution.label.compact()}
         if case != cases[entry.id]:
             entry.hash = draft.put(case)

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from goldcase.labelling import assignment, edits, resolve
+from goldcase.labelling import assignment, edits, resolve, reviews
 from goldcase.labelling.intake import Intake
 from goldcase.labelling.store import same_person
 from goldcase.mailtext.markers import HISTORY_START
@@ -139,10 +139,9 @@ class Views:
 
     @staticmethod
     def _verdict(records: list[Record]) -> str | None:
-        last = next((record for record in reversed(records) if record.type in ("approve", "reject", "fix")), None)
-        return (
-            {"approve": f"Approved by {last.by}", "reject": f"Rejected by {last.by}"}.get(last.type) if last else None
-        )
+        if by := reviews.rejecter(records):
+            return f"Rejected by {by}"
+        return f"Approved by {by}" if (by := reviews.approver(records)) else None
 
     @cached_property
     def _clause_words(self) -> dict[str, dict[str, float]]:
