@@ -1,17 +1,26 @@
 import os
+import subprocess
 import sys
-from datetime import date
+import threading
+from datetime import UTC, date, datetime
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from uuid import uuid4
 
 import httpx
+import pytest
 
 from tests import programs
-from tests.helpers import cases, edit, goldcase, import_labels, invented, manifest, read_lines, tags, write_lines
+from tests.helpers import cases, edit, goldcase, import_labels, invented, manifest, read_lines, shell, tags, write_lines
 
 
-def test_serve_relabels_on_a_policy_edit_and_resamples_on_schedule(built, tmp_path):
+def test_serve_relabels_on_a_policy_edit_or_push_and_resamples_on_schedule(built, tmp_path):
     case_id = next(iter(cases(built)))
     import_labels(built, [{"case": case_id, "escalation": "resolve", "clauses": ["refunds/return-window"]}])
     goldcase(built, "release")
+    shell(tmp_path, "git", "clone", built, "upstream")
+    shell(built, "git", "remote", "add", "origin", tmp_path / "upstream")
+    edit(tmp_path / "upstream" / "policy" / "support.md", "2 years", "5 years")
+    shell(tmp_path / "upstream", "git", "-c", "user.name=lead", "-c", "user.email=lead@localhost", "commit", "-am", "5")
     with (built / "goldcase.yaml").open("a") as settings:
         settings.write('schedule: "* * * * *"\n')
     port = programs.free_port()
@@ -44,5 +53,47 @@ def test_serve_relabels_on_a_policy_edit_and_resamples_on_schedule(built, tmp_pa
             "a run from the schedule",
         )
         assert any(run["created_by"] and run["created_by"]["type"] == "AUTOMATION" for run in runs())
-    assert len(manifest(built)["rotations"]) == 1
+        pushed = {
+            "id": str(uuid4()),
+            "occurred": datetime.now(UTC).isoformat(),
+            "event": "goldcase.policy.pushed",
+            "resource": {"prefect.resource.id": "goldcase.ws-golden"},
+        }
+        httpx.post(f"http://127.0.0.1:{port}/api/events", json=[pushed]).raise_for_status()
+        programs.wait_for(
+            lambda: any(run["parameters"].get("pull_first") and run["state_type"] == "COMPLETED" for run in runs()),
+            "the run that pulls",
+        )
+    (change,) = goldcase(built, "diff", "v2.0", "v2.1", "--json").json["policy"]["changes"]
+    assert "5 years" in change["after"] and len(manifest(built)["rotations"]) == 1
     programs.wait_for(lambda: not programs.listens(port), "the server to stop with it", 30)
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "message"),
+    [
+        ("relabel", None, "does not answer"),
+        ("relabel", 404, "answers with status 404"),
+        ("relabel", 200, "failed with RuntimeError"),
+        ("serve", None, "does not answer"),
+    ],
+)
+def test_a_server_that_answers_is_not_said_to_be_down(built, command, status, message):
+    class OldPrefect(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(b'"2.0.0"')
+
+    with HTTPServer(("127.0.0.1", 0), OldPrefect) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port if status else programs.free_port()}/api"
+        done = subprocess.run(
+            [sys.executable, "-m", "goldcase", command],
+            cwd=built,
+            env=os.environ | {"PREFECT_API_URL": url},
+            capture_output=True,
+            text=True,
+        )
+        server.shutdown()
+    assert done.returncode == 1 and message in done.stderr

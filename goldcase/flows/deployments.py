@@ -1,11 +1,13 @@
 """The flows as Prefect knows them. Their parameters are paths, names and numbers, since Prefect stores them."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import Any
 
+import httpx
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 
@@ -68,10 +70,25 @@ def run(name: str, workspace: Workspace, **options: Any) -> Report:
     # The command prints the outcome itself, and the server has the states of the tasks.
     logging.disable(logging.CRITICAL)
     try:
-        return FLOWS[name](str(workspace.root), **options)
-    except RuntimeError:
-        raise GoldcaseError(
-            f"The Prefect server at {steps.server_url()} does not answer. Start it, or unset PREFECT_API_URL."
-        ) from None
+        with calling_the_server():
+            return FLOWS[name](str(workspace.root), **options)
     finally:
         logging.disable(logging.NOTSET)
+
+
+@contextmanager
+def calling_the_server() -> Iterator[None]:
+    """Name the server when a request to it failed. Prefect wraps some of those failures in a RuntimeError."""
+    try:
+        yield
+    except (RuntimeError, httpx.HTTPError) as error:
+        cause = error if isinstance(error, httpx.HTTPError) else error.__cause__
+        if isinstance(cause, httpx.TransportError):
+            problem = "does not answer. Start it"
+        elif isinstance(cause, httpx.HTTPStatusError):
+            problem = f"answers with status {cause.response.status_code}. Check its address and your credentials"
+        else:
+            raise
+        raise GoldcaseError(
+            f"The Prefect server at {steps.server_url()} {problem}, or unset PREFECT_API_URL."
+        ) from None

@@ -37,10 +37,13 @@ def serve(workspace: Workspace, set_name: str, port: int) -> None:
         os.environ.setdefault("PREFECT_RUNNER_POLL_FREQUENCY", "3")
         import prefect
 
+        from goldcase.flows.deployments import calling_the_server
+
         name = f"{workspace.root.name}-{set_name}"
         deployments = _deployments(workspace, set_name, name)
-        for deployment in deployments:
-            deployment.apply()
+        with calling_the_server():
+            for deployment in deployments:
+                deployment.apply()
         progress.notice(
             f"Serving build, resample ({workspace.settings.schedule}, UTC) and relabel as `{name}` on "
             f"{url.removesuffix('/api')}. Stop with Ctrl-C."
