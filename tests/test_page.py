@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import programs
-from tests.helpers import CHECKOUT, cases, edit, goldcase, shared_bytes, ticket, workspace
+from tests.helpers import CHECKOUT, cases, edit, goldcase, shared_bytes, shell, ticket, workspace
 
 HOSTILE = '</script><img src=x onerror="document.title=1"><b>bold</b>'
 BODIES = [
@@ -158,6 +158,16 @@ def test_the_server_admits_only_its_own_page(folder):
             status(**ours, Host="shop.example"),
             status(**ours, Origin="http://shop.example"),
         ] == [200, 403, 403, 403]
+
+
+def test_the_first_save_finds_the_redactor_loaded(folder):
+    """In a process of its own, since this one has loaded everything."""
+    probe = (
+        "import sys; from goldcase.cli import main; from goldcase.labelling.server import Server; "
+        "Server.serve_forever = lambda _: print(*sys.modules); main()"
+    )
+    loaded = shell(folder, sys.executable, "-c", probe, "label", "--no-browser").split()
+    assert "goldcase.redaction.redactor" in loaded
 
 
 def test_a_pack_works_from_disk_and_survives_a_reload(folder, browser, tmp_path):

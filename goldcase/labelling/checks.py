@@ -120,6 +120,10 @@ class Checker:
                     )
         return verdicts
 
+    def warm_up(self) -> None:
+        """Load the redactor now. Its name models wait until a word needs them: they are large, and may be absent."""
+        self.leaks([({"amount": 184.25}, {})])
+
     @cached_property
     def _shared_words(self) -> set[str]:
         return _words(

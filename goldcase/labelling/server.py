@@ -184,4 +184,7 @@ def serve(workspace: Workspace, set_name: str, person: str | None, port: int, *,
     if open_browser:
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     with server, suppress(KeyboardInterrupt):
+        # The second that this takes passes while the browser opens, and would otherwise hold up a save.
+        with suppress(GoldcaseError):
+            desk.views.intake.checker.warm_up()
         server.serve_forever()
