@@ -1,6 +1,7 @@
 """`verify`: hashes, schema, leaks and overlap."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import orjson
@@ -9,6 +10,7 @@ from goldcase.errors import BadInput
 from goldcase.labelling.checks import public_text, shapes_in
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.redaction.leaks import LeakCheck
+from goldcase.schemas.documents import strings
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import history, key, verify
 from goldcase.versioning.workspace import Workspace, case_files
@@ -29,9 +31,13 @@ def leaks_in(workspace: Workspace, manifest: Manifest, contents: Iterable[bytes]
     ]
     # A stale label may quote a number that only an earlier policy had.
     public = public_text(workspace.settings, [workspace.policy(), *workspace.editions()])
+    # Most strings are keys and values that every case has, and each string is judged on its own.
+    in_ticket = cache(lambda text: [span.kind for span in check.hits(text)])
+    in_label = cache(lambda text: shapes_in(text, check, public))
     for document in map(orjson.loads, contents):
-        hits = check.hits({name: value for name, value in document.items() if name not in _OUR_OWN + _LABELLERS_OWN})
-        kinds = [span.kind for span in hits] + shapes_in([document.get(name) for name in _LABELLERS_OWN], check, public)
+        drawn = {name: value for name, value in document.items() if name not in _OUR_OWN + _LABELLERS_OWN}
+        kinds = [kind for text in strings(drawn) for kind in in_ticket(text)]
+        kinds += [kind for name in _LABELLERS_OWN for text in strings(document.get(name)) for kind in in_label(text)]
         found += [
             f"case {document['id']} holds something shaped like personal data ({kind}); see `goldcase fix`"
             for kind in kinds
@@ -42,18 +48,21 @@ def leaks_in(workspace: Workspace, manifest: Manifest, contents: Iterable[bytes]
 def check(workspace: Workspace, set_name: str, version: str | None, *, policy_too: bool) -> dict[str, Any]:
     _, manifest = history.resolve(workspace, set_name, version)
     purged = workspace.erased().files
-    versions = [manifest] if version else verify.every_version(workspace, manifest)
+    every_version = verify.every_version(workspace, manifest)
+    versions = [manifest] if version else every_version
     problems = [] if version else verify.working_tree(workspace, manifest)
-    problems += verify.stored_data(workspace, versions) or verify.schema(workspace, manifest)
+    wanted = {path: md5 for path, md5 in case_files(manifest).items() if md5 not in purged}
+    lost = verify.stored_data(workspace, versions)
+    contents = {} if lost else workspace.contents(wanted)
+    problems += lost or verify.schema(wanted, contents)
     notes = [
         f"{one.tag}: {count} cases were purged after its release"
         for one in versions
         if (count := sum(entry.hash in purged for entry in one.cases))
     ]
     if not problems:
-        contents = workspace.contents({path: md5 for path, md5 in case_files(manifest).items() if md5 not in purged})
         problems += leaks_in(workspace, manifest, contents.values())
-        problems += _overlaps(workspace, manifest, notes)
+        problems += _overlaps(workspace, manifest, every_version, notes)
     if not version and workspace.policy_differs(manifest.policy, workspace.policy()):
         (problems if policy_too else notes).append(
             f"the policy has changed since {manifest.tag}: run `goldcase relabel`"
@@ -67,7 +76,7 @@ def check(workspace: Workspace, set_name: str, version: str | None, *, policy_to
     }
 
 
-def _overlaps(workspace: Workspace, manifest: Manifest, notes: list[str]) -> list[str]:
+def _overlaps(workspace: Workspace, manifest: Manifest, every_version: list[Manifest], notes: list[str]) -> list[str]:
     training = workspace.settings.training
     if not training:
         notes.append("overlap was not checked: the settings name no training corpus")
@@ -98,7 +107,7 @@ def _overlaps(workspace: Workspace, manifest: Manifest, notes: list[str]) -> lis
     # Redaction takes out the words that set a ticket apart from a look-alike, so the draw's verdict stands.
     cleared = {
         entry.id
-        for one in verify.every_version(workspace, manifest)
+        for one in every_version
         if one.training == {"files": result.files, "rows": result.rows}
         for entry in one.cases
         if entry.added_in == one.version and entry.id in found and found[entry.id].score < 1

@@ -1,5 +1,8 @@
 """Checking that versions are whole, and that the files on disk are the released ones."""
 
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+
 from pydantic import ValidationError
 
 from goldcase.schemas.case import StoredCase
@@ -41,12 +44,12 @@ def stored_data(workspace: Workspace, manifests: list[Manifest]) -> list[str]:
     ]
 
 
-def schema(workspace: Workspace, manifest: Manifest) -> list[str]:
-    purged = workspace.erased().files
-    wanted = {path: md5 for path, md5 in case_files(manifest).items() if "/cases/" in path and md5 not in purged}
-    found = workspace.contents(wanted)
+def schema(wanted: Iterable[str], found: Mapping[str, bytes]) -> list[str]:
+    """`found` holds those of a version's files that could be had, by path."""
     problems = [f"{path} cannot be had from DVC's cache or remote" for path in wanted if path not in found]
     for path, content in found.items():
+        if PurePosixPath(path).parent.name != "cases":
+            continue
         try:
             case = StoredCase.model_validate_json(content)
         except ValidationError:
