@@ -5,11 +5,18 @@ import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
+import orjson
+import polars as pl
 import pytest
 
+from goldcase.flows.checking import leaks_in
+from goldcase.flows.relabel import relabel
 from goldcase.schemas.settings import Settings
 from goldcase.sources import pull
+from goldcase.versioning import history
+from goldcase.versioning.workspace import Workspace
 from tests.helpers import (
     cases,
     edit,
@@ -104,6 +111,83 @@ def test_a_pull_names_the_incident_that_it_undoes(small):
     assert report["set_aside"] == ["golden/v2.0"] and "golden/v2.0" not in tags(small)
     assert pinned in report["notes"][0] and "goldcase add" in report["notes"][0]
     assert goldcase(small, "add", failure, *INCIDENT, "--json").json["version"] == "golden/v2.0"
+
+
+def more_tickets(folder):
+    bodies = ["The lamp flickers at night.", "Can the stool be had in green?", "A leg of the table is loose."]
+    later = [ticket(body, body, intent="x", created_at="2026-07-01T09:00:00Z") for body in bodies]
+    write_lines(folder.parent / "tickets.jsonl", read_lines(folder.parent / "tickets.jsonl") + later)
+
+
+@pytest.mark.parametrize("command", [("build", "--size", 4), ("resample",)])
+def test_a_pull_names_the_draw_that_it_undoes(small, command):
+    release_label(colleague(small), case_with(small, "bench"))
+    more_tickets(small)
+    (drawn,) = goldcase(small, *command, "--json").json["added"]
+    import_labels(small, [{"case": drawn, "escalation": "escalate"}])
+    (note,) = goldcase(small, "pull", "--json").json["notes"]
+    assert drawn in note and f"`goldcase {command[0]}`" in note and drawn not in cases(small)
+    assert goldcase(small, *command, "--json").json["version"] == "golden/v2.0"
+    assert cases(small)[drawn]["label"]["escalation"] == "escalate"
+    goldcase(small, "push")
+
+
+@pytest.mark.parametrize("they_labelled_it", [True, False])
+def test_a_purged_case_that_a_pull_brings_back_is_retired(small, they_labelled_it):
+    clone = colleague(small)
+    more_tickets(small)
+    words = {case_with(small, word): word for word in ("parcel", "bench", "invoice")}
+    (leaky,) = goldcase(small, "resample", "--json").json["removed"]
+    goldcase(small, "fix", leaky, words[leaky], "--type", "removed", "--yes")
+    release_label(clone, leaky if they_labelled_it else min(words.keys() - {leaky}))
+    goldcase(small, "pull")
+    assert goldcase(small, "release", "--yes", "--json").json["removed"] == [leaky]
+    assert [gone["reason"] for gone in manifest(small)["retired"]] == ["purged for a leak, with no fixed copy"]
+    goldcase(small, "push")
+    goldcase(clone, "pull")
+    for folder in (small, clone):
+        goldcase(folder, "verify")
+        assert words[leaky].encode() not in shared_bytes(folder) and len(cases(folder)) == 2
+    assert not any(words[leaky].encode() in path.read_bytes() for path in small.parent.glob("storage/files/*/*/*"))
+
+
+def test_a_relabel_that_pulls_first_carries_out_a_colleague_s_erasure(small):
+    clone, gone = colleague(small), case_with(small, "parcel")
+    import_labels(small, [{"case": gone, "escalation": "resolve"}])
+    goldcase(clone, "forget", gone, "--yes")
+    goldcase(clone, "push")
+    relabel(Workspace(small), pull_first=True)
+    assert gone not in (small / "labels/golden/ana.jsonl").read_text()
+    raw = b"".join(pl.read_parquet(small / ".goldcase/tickets/*/*.parquet")["ticket"])
+    assert b"bench" in raw and b"parcel" not in raw
+
+
+def test_push_counts_only_what_it_uploaded(small):
+    shell(small, "dvc", "remote", "add", "-d", "storage", small.parent / "storage")
+    next(path for path in small.glob(".dvc/cache/files/md5/*/*") if path.suffix != ".dir").unlink()
+    outcome = goldcase(small, "push", "--json")
+    assert outcome.json["uploaded"] == len(list(small.parent.glob("storage/files/*/*/*")))
+    assert "1 files are neither" in outcome.err
+
+
+def test_verify_reads_the_versions_once(small):
+    write_lines(small.parent / "corpus.jsonl", [{"text": "Nothing like any of the tickets."}])
+    edit(small / "goldcase.yaml", "training: []", "training: [../corpus.jsonl]")
+    with patch.object(history, "versions", wraps=history.versions) as versions:
+        assert goldcase(small, "verify", "--json").json["notes"] == []
+    assert versions.call_count == 1
+
+
+def test_the_last_check_names_every_case_that_holds_a_leak(small):
+    documents = [
+        {"id": "c1", "input": {"subject": "Call 800-555-0142"}},
+        {"id": "c2", "label": {"must_include": ["Call 800-555-0142"]}},  # the policy's own number
+        {"id": "c3", "input": {"subject": "Call 800-555-0142"}},
+        {"id": "c4", "fixtures": {"zq@example.org": 1}},
+    ]
+    here = Workspace(small)
+    found = leaks_in(here, here.released("golden"), map(orjson.dumps, documents))
+    assert [problem.split()[1] for problem in found] == ["c1", "c3", "c4"]
 
 
 def test_forget_erases_even_if_it_cannot_release(small):

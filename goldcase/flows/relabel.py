@@ -1,16 +1,19 @@
 """Pairing a set with a changed policy, and queueing the labels that the change puts in doubt."""
 
-from goldcase.flows import settling
+from goldcase import progress
+from goldcase.flows import releasing, settling
 from goldcase.flows.steps import Report, step
-from goldcase.versioning import release, share
+from goldcase.versioning import release
 from goldcase.versioning.policy_changes import Changes
 from goldcase.versioning.workspace import DEFAULT_SET, Workspace
 
 
 def relabel(workspace: Workspace, set_name: str = DEFAULT_SET, pull_first: bool = False) -> Report:
     if pull_first:
-        with release.changing(workspace):
-            step("pull policy", lambda: share.pull(workspace))
+        pulled = step("pull policy", lambda: releasing.pull(workspace))
+        # No one reads a triggered run's report, so these go to the log of `serve`.
+        for note in pulled["notes"]:
+            progress.notice(note)
         return relabel(Workspace(workspace.root), set_name)
     with release.changing(workspace):
         draft = workspace.require_latest(set_name)

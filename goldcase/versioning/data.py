@@ -96,17 +96,16 @@ class Data:
             present = remote.fs.exists([remote.oid_to_path(md5) for md5 in wanted]) if wanted else []
             return [md5 for md5, exists in zip(wanted, present, strict=True) if exists]
 
-    def upload(self, hashes: Collection[str]) -> int:
+    def upload(self, hashes: Collection[str]) -> tuple[int, int]:
+        """How many files went up, and how many the remote still lacks because the cache does too."""
         missing = set(hashes) - set(self.on_remote(hashes))
+        ready = sorted(md5 for md5 in missing if self.read(md5) is not None)
         with _reporting("Uploading to the DVC remote"):
             # A listing goes last: DVC takes its presence to mean that every file in it is there.
             for listings in (False, True):
-                batch = [
-                    md5 for md5 in sorted(missing) if md5.endswith(".dir") == listings and self.read(md5) is not None
-                ]
-                if batch:
+                if batch := [md5 for md5 in ready if md5.endswith(".dir") == listings]:
                     self._remote().add([str(self.cached(md5)) for md5 in batch], self._repo.cache.local.fs, batch)
-        return len(missing)
+        return len(ready), len(missing) - len(ready)
 
     def download(self, hashes: Collection[str]) -> int:
         missing = [md5 for md5 in hashes if self.read(md5) is None]

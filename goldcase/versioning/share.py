@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from goldcase import files
+from goldcase import files, progress
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import erased, history, release
@@ -25,7 +25,12 @@ def push(workspace: Workspace) -> dict[str, Any]:
             )
         if upstream and git.attempt("merge-base", "--is-ancestor", upstream, "HEAD").returncode:
             raise CheckFailed(f"{remote} has commits that this clone lacks. Run `goldcase pull` first.")
-    uploaded = workspace.data.upload(_all_hashes(workspace))
+    uploaded, absent = workspace.data.upload(_all_hashes(workspace))
+    if absent:
+        progress.notice(
+            f"{absent} files are neither in DVC's cache nor on its remote, so colleagues cannot get them. `goldcase "
+            "verify` names their versions."
+        )
     purged = sum(
         workspace.data.delete_on_remote(workspace.erased().files, name) for name in workspace.data.remote_names()
     )
