@@ -4,10 +4,13 @@ import json
 import openpyxl
 import pytest
 
+from goldcase.errors import BadInput
 from goldcase.labelling.agreement import alpha
 from goldcase.labelling.assignment import assign, turns
+from goldcase.labelling.server import Desk
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.settings import Labelling
+from goldcase.versioning.workspace import Workspace
 from tests.helpers import (
     cases,
     edit,
@@ -49,6 +52,14 @@ def test_a_bad_label_is_refused_with_its_whole_file(built, fields, message):
     ).err
     assert message in error and "Quarzington" not in error and "zq@" not in error
     assert not list(built.glob("labels/golden/*"))
+
+
+def test_the_page_refuses_a_word_that_was_listed_while_it_was_open(built):
+    desk, case_id = Desk(Workspace(built), "golden"), next(iter(cases(built)))
+    (built / ".goldcase" / "remove.txt").write_text("marmalade\n")
+    label = {"escalation": "resolve", "must_include": ["marmalade"]}
+    with pytest.raises(BadInput, match="personal data"):
+        desk.answer("save", "ana", {"case": case_id, "type": "label", "label": label, "revision": ""})
 
 
 def test_importing_twice_is_not_agreeing_with_oneself(built):

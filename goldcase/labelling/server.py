@@ -56,28 +56,15 @@ class Desk:
             return self.views.case(case_id, person)
 
     def _save(self, case_id: str, person: str, request: dict[str, Any]) -> None:
-        intake, content, settles = (
-            self.views.intake,
-            request.get("label") or request.get("details") or {},
-            request.get("settles") or [],
-        )
+        intake, kind = self.views.intake, str(request.get("type"))
+        content, settles = request.get("label") or request.get("details") or {}, request.get("settles") or []
         if not isinstance(content, dict) or not isinstance(settles, list):
             raise BadInput("The request is not one that the page sends.")
         with intake.store.locked():
-            if request.get("type") == "label" and request.get("revision") != self.views.revision(case_id, person):
+            if kind == "label" and request.get("revision") != self.views.revision(case_id, person):
                 raise Conflict("This case was saved in another tab, or by someone else, since you opened it.")
-            intake.submit(
-                [
-                    Submission(
-                        "",
-                        str(request.get("type")),
-                        {**content, "case": case_id},
-                        settles,
-                        str(request.get("edition") or ""),
-                    )
-                ],
-                person,
-            )
+            edition = str(request.get("edition") or "")
+            intake.submit([Submission("", kind, {**content, "case": case_id}, settles, edition)], person)
 
     def _watched(self) -> list[tuple[str, int]]:
         workspace = self._workspace
@@ -87,6 +74,7 @@ class Desk:
             manifest_path(self._set_name),
             f".goldcase/drafts/{self._set_name}.json",
             ".goldcase/journal.json",
+            ".goldcase/remove.txt",
         ]
         paths = [
             *(workspace.root / name for name in names),
