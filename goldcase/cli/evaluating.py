@@ -12,15 +12,14 @@ from goldcase.cli.printing import notes, say, show
 Format = Literal["jsonl", "csv", "inspect", "promptfoo", "deepeval", "langfuse", "threads", "rubric"]
 Run = Annotated[Path, typer.Argument(help="A run from `replay`, or recorded elsewhere.")]
 Against = Annotated[str | None, typer.Option("--version", help="For a run that does not name its version.")]
+Surrogates = Annotated[bool, typer.Option("--surrogates", help="Swap tokens for invented names and numbers.")]
 
 
 def export(
     output: Output,
     version: Version = None,
     form: Annotated[Format, typer.Option("--format")] = "jsonl",
-    surrogates: Annotated[
-        bool, typer.Option("--surrogates", help="Swap tokens for invented names and numbers.")
-    ] = False,
+    surrogates: Surrogates = False,
     set_name: SetName = GOLDEN,
 ) -> None:
     """Write a version for an evaluation harness."""
@@ -42,9 +41,7 @@ def replay(
     workers: Annotated[int, typer.Option(min=1, max=256, help="How many run at once.")] = 4,
     timeout: Annotated[float, typer.Option(min=0.1, help="Seconds for one case.")] = 120,
     resume: Annotated[bool, typer.Option("--resume", help="Keep the attempts that the file already has.")] = False,
-    surrogates: Annotated[
-        bool, typer.Option("--surrogates", help="Swap tokens for invented names and numbers.")
-    ] = False,
+    surrogates: Surrogates = False,
     set_name: SetName = GOLDEN,
     as_json: Json = False,
 ) -> None:
