@@ -3,9 +3,11 @@ import textwrap
 
 import pytest
 
+from goldcase.overlap import queries
+from goldcase.overlap.scan import scan
 from goldcase.overlap.twins import Twins
 from goldcase.sources import inputs
-from tests.helpers import cases, goldcase, invented, read_lines, ticket, write_lines
+from tests.helpers import cases, goldcase, invented, read_lines, ticket, workspace, write_lines
 
 REQUEST = (
     "The walnut side table that I ordered from Odile in March turned up with a cracked leg, and the driver would not "
@@ -90,6 +92,46 @@ def test_a_ticket_repeated_hundreds_of_times_is_not_boilerplate(tmp_path):
     assert overlaps(tmp_path, [ticket(REQUEST)], rows) == {"1": 1}
 
 
+FORM = (
+    "Hello, I placed order FH-{} with you and nothing has come yet. Could you please tell me where the parcel is now?"
+)
+
+
+def test_stock_wording_with_another_number_is_another_customer(tmp_path):
+    rows = [chat(FORM.format(number)) for number in range(481_000, 489_000, 777)]
+    tickets = [ticket(FORM.format(number), str(number)) for number in (481_777, 905_113)]
+    assert overlaps(tmp_path, tickets, rows) == {"481777": 2}
+
+
+def test_stock_wording_is_a_copy_with_the_same_number_or_a_mask(tmp_path):
+    others = [ticket(FORM.format(number), str(number)) for number in range(481_000, 489_000, 777)]
+    assert overlaps(tmp_path, others, [chat(FORM.format(481_777)[:70])]) == {"481777": 1}
+    assert "481777" in overlaps(tmp_path, others, [chat(FORM.format(1).replace("FH-1", "<ORDER>"))])
+
+
+def test_a_request_of_its_own_is_found_behind_made_up_numbers(tmp_path):
+    assert overlaps(tmp_path, [ticket(f"Order 481777. {REQUEST}")], [chat(f"Order 905113. {REQUEST}")]) == {"1": 1}
+
+
+def test_a_verdict_does_not_depend_on_what_else_is_sought(tmp_path):
+    corpus = write_lines(tmp_path / "c.jsonl", [chat(one["messages"][0]["body"]) for one in invented(900, seed=2)])
+    sought = queries.for_tickets(invented(900))
+    together = scan(sought, [str(corpus)], tmp_path).found
+    apart = {}
+    for start in range(9):
+        apart |= scan(sought[start::9], [str(corpus)], tmp_path, typical=sought).found
+    assert together and together == apart
+
+
+def test_only_the_same_corpus_clears_a_look_alike(tmp_path):
+    rows = [chat("Something else altogether, and of just the same length.")]
+    write_lines(tmp_path / "c.jsonl", rows)
+    folder = workspace(tmp_path, [ticket(REQUEST), ticket(SHORT, "2")], "--training", "c.jsonl")
+    goldcase(folder, "build")
+    write_lines(tmp_path / "c.jsonl", [chat(REQUEST.replace("walnut", "oak"))])
+    assert "is in the training corpus" in goldcase(folder, "verify", code=1).out
+
+
 def test_plain_text_id_lists_and_threads(tmp_path):
     tickets = [ticket(REQUEST), ticket(SHORT, "00123"), ticket("Hello there", "9", thread="th-4")]
     assert overlaps(tmp_path, tickets, f"Some other line here.\n\n{textwrap.fill(REQUEST, 70)}\n", "corpus.txt") == {
@@ -101,7 +143,9 @@ def test_plain_text_id_lists_and_threads(tmp_path):
 def test_rows_are_cited_rightly_across_byte_ranges(tmp_path, monkeypatch):
     monkeypatch.setattr(inputs, "RANGE_BYTES", 20_000)
     rows = [chat(one["messages"][0]["body"]) for one in invented(300)]
-    assert overlaps(tmp_path, [ticket(REQUEST)], [*rows, chat(REQUEST), *rows, chat(REQUEST)]) == {"1": 301}
+    lines = [json.dumps(row) + "\n\n" for row in (*rows, chat(REQUEST), *rows, chat(REQUEST))]
+    lines[0] = lines[0].rstrip() + "\n"
+    assert overlaps(tmp_path, [ticket(REQUEST)], "".join(lines)) == {"1": 600}
 
 
 @pytest.mark.parametrize("content", ["", '{"messages": []}\n', json.dumps(chat("a")) + "\n{broken\n"])

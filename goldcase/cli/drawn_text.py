@@ -23,6 +23,8 @@ def init(report: Report) -> None:
             say("  No intents found, so groups will be discovered. If a column has them: --map intent=COLUMN")
     if domains := report["company"]["domains"]:
         say(f"Taken for the company's own mail domains: {', '.join(domains)}")
+    names = ", ".join(report["company"]["names"])
+    say(f"Company name, never redacted: {names or 'none found, so put it under `company.names` in goldcase.yaml'}")
     say(f"Training corpus: {', '.join(report['training']) or 'none'}")
     say(f"Policy: {report['clauses']} clauses, copied into policy/" if report["clauses"] else "Policy: none")
     say(f"\nBack up the key in {report['key']}. Later draws and erasures need it.")

@@ -104,14 +104,7 @@ def _overlaps(workspace: Workspace, manifest: Manifest, every_version: list[Mani
         for case_id, hit in found.items()
     }
     notes += [f"pinned {text}" for case_id, text in described.items() if case_id in pinned]
-    # Redaction takes out the words that set a ticket apart from a look-alike, so the draw's verdict stands.
-    cleared = {
-        entry.id
-        for one in every_version
-        if one.training == {"files": result.files, "rows": result.rows}
-        for entry in one.cases
-        if entry.added_in == one.version and entry.id in found and found[entry.id].score < 1
-    } - pinned
+    cleared = result.look_alikes(every_version)
     notes += [
         f"case {case_id} resembles {found[case_id].file}, row {found[case_id].row}, but its raw text was no copy"
         for case_id in sorted(cleared)

@@ -18,7 +18,7 @@ from goldcase.flows.steps import step
 from goldcase.models import store
 from goldcase.overlap import queries
 from goldcase.overlap.queries import Query
-from goldcase.overlap.scan import Overlap, scan
+from goldcase.overlap.scan import TYPICAL_TICKETS, Overlap, Scan, scan
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.redaction.language import language_of
 from goldcase.redaction.short_texts import clean_categories
@@ -28,7 +28,6 @@ from goldcase.sampling.discovery import Groups
 from goldcase.sampling.draw import Draw
 from goldcase.schemas.manifest import Entry, Funnel, Manifest, Stratum
 from goldcase.schemas.settings import Sampling
-from goldcase.schemas.ticket import Ticket
 from goldcase.sources.pull import Pulled
 from goldcase.versioning.key import Key
 from goldcase.versioning.release import GROUPS_FILE
@@ -74,8 +73,7 @@ class Filler:
             )
             found = self.pulled.tickets(first.unique("id"))
             for name, one_id, count in first.select(column, "id", "count").iter_rows():
-                # What many tickets share does not come from one ticket's text.
-                examples[name] = found[one_id] if count < 5 else _without_text(found[one_id])
+                examples[name] = found[one_id], count
         clean = clean_categories(examples, self.rules)
         groups = Groups(
             groups=[
@@ -85,7 +83,13 @@ class Filler:
         )
         if groups.groups:
             files.write(self.workspace.root / GROUPS_FILE, files.pretty_json(groups.model_dump()))
-        return replace(described, frame=frame.with_columns(pl.col("intent", "state").replace(clean)), groups=groups)
+        if changed := {name: new for name, new in clean.items() if new != name}:
+            frame = frame.with_columns(pl.col("intent", "state").replace(changed))
+            described.notes.append(
+                f"{len(changed)} intents or states seem to hold personal data, and became "
+                f"{', '.join(sorted(set(changed.values()))[:5])}. `redaction.keep` spares a word in later draws."
+            )
+        return replace(described, frame=frame, groups=groups)
 
     def new_draft(self, set_name: str, described: Described) -> Draft:
         models = {
@@ -154,13 +158,18 @@ class Filler:
         self.report_overlaps(overlaps)
         return list(made.values())
 
-    def overlapping(
-        self, sought: Sequence[Query], manifest: Manifest, *, by_case_id: bool = False
-    ) -> dict[str, Overlap]:
-        training = self.workspace.settings.training
-        result = scan(sought, training, self.workspace.root, self.key.case_id if by_case_id else None)
-        manifest.training = {"files": result.files, "rows": result.rows} if training else None
-        return result.found
+    def overlapping(self, sought: Sequence[Query], manifest: Manifest, *, by_case_id: bool = False) -> Scan:
+        training, disguise = self.workspace.settings.training, self.key.case_id if by_case_id else None
+        result = scan(sought, training, self.workspace.root, disguise, self._typical if training else ())
+        manifest.training = result.corpus if training else None
+        return result
+
+    @cached_property
+    def _typical(self) -> list[Query]:
+        found = self.pulled.tickets(
+            self.pulled.frame.select("id", "lot", "part", "row").bottom_k(TYPICAL_TICKETS, by="lot")
+        )
+        return queries.for_tickets(list(found.values()))
 
     def report_overlaps(self, overlaps: list[Overlap]) -> None:
         """Ticket ids and corpus file names are not for git, so the citations stay on this machine."""
@@ -226,7 +235,7 @@ class Filler:
         candidates = [found[one_id] for one_id in rows["id"]]
         overlaps = self.overlapping(
             queries.for_tickets(candidates) if self.workspace.settings.training else [], manifest
-        )
+        ).found
         shown = queries.for_threads(
             [(ticket["id"], (), ticket["messages"][:cut]) for ticket, cut in zip(candidates, rows["cut"], strict=True)]
         )
@@ -264,10 +273,6 @@ class Filler:
 
 def held_strata(entries: Sequence[Entry]) -> Counter[Stratum]:
     return Counter(entry.stratum for entry in entries if not entry.pinned)
-
-
-def _without_text(ticket: Ticket) -> Ticket:
-    return {**ticket, "messages": [{**message, "body": ""} for message in ticket["messages"][:2]]}
 
 
 def _twin_text(query: Query, subject: str) -> str:

@@ -63,7 +63,7 @@ def add(
             (made,) = casemaker.make([pick], draft, filler.rules, key, workspace.erased().barred)
             if isinstance(made, str):
                 raise CheckFailed(f"The ticket cannot become a case: {made}.")
-            if hit := filler.overlapping(queries.for_tickets([pick.ticket]), manifest).get(ticket_id):
+            if hit := filler.overlapping(queries.for_tickets([pick.ticket]), manifest).found.get(ticket_id):
                 notes.append(
                     f"The ticket is in the training corpus ({hit.file}, row {hit.row}), so passing it shows less than "
                     "it would."

@@ -7,6 +7,7 @@ from typing import Any
 from goldcase.errors import BadInput
 from goldcase.schemas import settings
 from goldcase.schemas.settings import Company, Source
+from goldcase.schemas.ticket import Ticket
 from goldcase.sources import corpus, reader, threads
 from goldcase.sources.reader import Piece, Skipped
 from goldcase.versioning import key, policy, setup
@@ -31,13 +32,13 @@ def init(
         raise BadInput(f"{policy_path}: no policy found. Name a Markdown or text file, or a folder of them.")
     for part in corpus.plan(training, Path.cwd())[:20]:
         next(corpus.read(part), None)
-    sources, reports, recipients, locations = [], [], [], set()
+    sources, reports, domains, locations = [], [], [], set()
     for path in paths:
         source = template.model_copy(update={"path": path})
         pieces = reader.plan(source, Path.cwd(), Company())
         locations |= {file.location for piece in pieces for file in piece.files}
-        report, addressed = _try_reading(pieces[0], path)
-        recipients += addressed
+        report, found = _try_reading(pieces[0], path)
+        domains += threads.likely_domains(found, roles_are_known=not pieces[0].is_mail)
         # A guessed mapping is written down, so that the user sees it and a later goldcase cannot guess differently.
         settled = pieces[0].layout.source
         is_table = pieces[0].layout.name.startswith("a table") and all(
@@ -49,7 +50,7 @@ def init(
     nearest = next(folder for folder in (root.resolve(), *root.resolve().parents) if folder.exists())
     if not own_repository:
         setup.keep_out_of_git(Git(nearest), locations, may_be_tracked=template.invented)
-    domains = threads.likely_domains(recipients)
+    domains = list(dict.fromkeys(domains))
     company = {
         "domains": domains,
         "names": company_names or [domain.split(".")[0].title() for domain in domains if _is_distinctive(domain)],
@@ -83,7 +84,7 @@ def _is_distinctive(domain: str) -> bool:
     return len(label) > 3 and label.title() not in {*Provider.first_names, *Provider.last_names, "Example"}
 
 
-def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[list[str]]]:
+def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[Ticket]]:
     """Read the start of a source, so that a wrong mapping or an ambiguous date is found out now."""
     items = list(islice(reader.read(piece), None if piece.is_mail else TRIAL))
     skipped = [item for item in items if isinstance(item, Skipped)]
@@ -91,9 +92,6 @@ def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[list[str
     if not items:
         raise BadInput(f"{path} holds no tickets.")
     reader.refuse_if_broken(skipped, len(found), path)
-    openings = [
-        next((message for message in ticket["messages"] if message["role"] == "customer"), None) for ticket in found
-    ]
     report = {
         "format": piece.layout.name,
         "map": piece.layout.source.map,
@@ -107,4 +105,4 @@ def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[list[str
             "threads": len(found),
             "customers": len({str(ticket["customer"]) for ticket in found}),
         }
-    return report, [opening.get("to", []) for opening in openings if opening]
+    return report, found

@@ -14,6 +14,8 @@ SHORTEST = 12
 _NUMBER = re.compile(rb"(\D{5})(\d{4,})")
 # A redactor's 0000 or 9999 is no other number.
 _REAL_NUMBER = re.compile(rb"(?!(\d)\1{3})\d{4}")
+_VALUE = re.compile(r"(?<!\S)\S{0,64}?(?:@|\d{3})\S*")
+_MASK = re.compile(r"[\[<{](?:[A-Z][A-Z_ \d]{1,30}|redacted|email|phone|name|order\w*)[\]>}]|X{4}|\*{4}|█|\b0{4}")
 _PERSONAL = re.compile(r"(?i)\?|\b(?:i|my|me|ich|mein\w*|je|mon|mi)\b")
 
 
@@ -36,15 +38,18 @@ class Sought:
         """Whether most of it is stock phrases, as with a web form. Then a likeness alone proves little."""
         self._numbers = _NUMBER.findall(self.run)[:20]
 
-    def score(self, row: bytes) -> tuple[float, str] | None:
-        """The share of the text that the row holds and what kind of copy that makes it, or None if it is no copy."""
+    def score(self, row: bytes, written: list[str]) -> tuple[float, str] | None:
+        """The share of the text that the row holds and what kind of copy that makes it, or None if it is no copy.
+
+        `written` is the row as the corpus has it.
+        """
         if self.run in row:
             return 1.0, "same text"
         if self.is_stock and self._names_other_numbers(row):
             return None
         held = grams.covered(grams.among(grams.hashes(self.run, FINE), grams.hashes(row, FINE)), FINE)
         share = int(np.count_nonzero(held)) / len(self.run)
-        kind = self._kind_of_copy(held, share)
+        kind = self._kind_of_copy(held, share) or (self.is_stock and self._copy_of_stock(row, written, held, share))
         return (share, kind) if kind and not self._is_only_footer(held) else None
 
     def _names_other_numbers(self, row: bytes) -> bool:
@@ -73,6 +78,21 @@ class Sought:
         ):
             return "partial copy"
         return None
+
+    def _copy_of_stock(self, row: bytes, written: list[str], held: np.ndarray, share: float) -> str | None:
+        """Stock phrases leave few letters of a text's own, so its order numbers and addresses decide."""
+        if share < 0.45:
+            return None
+        own = (number for _, number in self._numbers if not self.common[self.run.find(number) + len(number) // 2])
+        if any(len(number) > 4 and number in row for number in own):
+            return "edited copy"
+        if not any(map(_MASK.search, written)):
+            return None
+        rest = np.ones(len(self.run), bool)
+        for value in map(grams.letters, _VALUE.findall("\n".join(self.paragraphs))):
+            start = self.run.find(value)
+            rest[start : start + len(value)] = False
+        return "masked copy" if 60 <= rest.sum() < len(rest) and held[rest].mean() >= 0.85 else None
 
     def _is_only_footer(self, held: np.ndarray) -> bool:
         """Whether the row lacks the request, and shares only closing paragraphs with no I or we in them."""

@@ -6,6 +6,7 @@ With spacing, punctuation, case and markup gone, a rewrapped, quoted or HTML cop
 import html
 import re
 import unicodedata
+import zlib
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
@@ -57,19 +58,22 @@ class Runs:
     def __init__(self, texts: Iterable[str]) -> None:
         joined = bytes([_END]).join([*map(_unmarked, texts), b""]).translate(_LETTER_OR_ZERO)
         codes = pl.Series(np.frombuffer(joined, np.uint8))
-        kept = codes.filter(codes != 0).to_numpy()
-        self.joined = kept.tobytes()
-        self._ends = np.flatnonzero(kept == _END)
-        self.sizes = np.diff(self._ends, prepend=-1) - 1
+        self.joined = codes.filter(codes != 0).to_numpy().tobytes()
+        self._each = self.joined.split(bytes([_END]))[:-1]
+        self.sizes = np.fromiter(map(len, self._each), np.int64, len(self._each))
+        self._ends = np.cumsum(self.sizes + 1) - 1
 
     def __getitem__(self, number: int) -> bytes:
-        return self.joined[self._ends[number] - self.sizes[number] : self._ends[number]]
+        return self._each[number]
+
+    def checksum(self) -> int:
+        return sum(map(zlib.crc32, self._each))
 
     def number_at(self, positions: np.ndarray) -> np.ndarray:
         return np.searchsorted(self._ends, positions)
 
     def holding_any(self, wanted: Collection[bytes]) -> list[int]:
-        runs = pl.Series([self.joined.replace(bytes([_END]), b" ")]).cast(pl.String).str.split(" ").item()
+        runs = pl.Series(self._each, dtype=pl.Binary).cast(pl.String)
         return list(runs.str.contains_any([run.decode() for run in wanted]).arg_true())
 
 

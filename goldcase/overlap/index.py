@@ -12,20 +12,24 @@ from goldcase.overlap.queries import Query
 
 STEP = 8
 COMMON_IN_ROWS = 6
-COMMON_IN_TEXTS = 4
+COMMON_IN_OTHER_TICKETS = 3
 STOCK_SHARE = 0.5
 KEPT_PER_ALIGNMENT = 8
 MOST_PER_ALIGNMENT = 250
 
 
 class Index:
-    """`sample` holds some rows of the corpus, from which stock phrases are recognised."""
+    """Stock phrases are recognised from `sample`, some rows of the corpus, and from `typical`, some tickets.
 
-    def __init__(self, queries: Sequence[Query], sample: Runs) -> None:
+    The other queries play no part, so a ticket gets one verdict whatever is sought beside it.
+    """
+
+    def __init__(self, queries: Sequence[Query], sample: Runs, typical: Sequence[Query]) -> None:
         self.by_id: dict[str, list[str]] = defaultdict(list)
         self.tiny: dict[bytes, list[str]] = defaultdict(list)
         self.texts: list[Sought] = []
         self.owners: list[str] = []
+        wholes = []
         for query in queries:
             for one_id in query.ids:
                 self.by_id[one_id].append(query.key)
@@ -33,20 +37,21 @@ class Index:
                 if len(sought.run) >= TINY:
                     self.texts.append(sought)
                     self.owners.append(query.key)
+                    wholes.append(query.texts[0])
                 elif len(sought.run) >= SHORTEST:
                     self.tiny[sought.run].append(query.key)
-        self._choose_probes(sample)
+        counted = {query.texts[0] for query in typical if query.texts}
+        self._choose_probes(sample, Runs(counted), np.array([whole in counted for whole in wholes], int))
 
-    def _choose_probes(self, sample: Runs) -> None:
+    def _choose_probes(self, sample: Runs, typical: Runs, is_typical: np.ndarray) -> None:
         """Index each text by its own wording. One that has little is indexed by its rarest stock phrases too."""
         per_text = [grams.hashes(text.run, PROBE) for text in self.texts]
-        hashes = np.concatenate([np.empty(0, np.uint64), *per_text])
-        owner = np.repeat(np.unique(self.owners, return_inverse=True)[1], [len(found) for found in per_text])
-        distinct, inverse = np.unique(hashes, return_inverse=True)
-        in_texts = _count_holders(inverse, owner, len(distinct))
-        row, position = _Table(distinct).find_in(sample, 1)
-        in_rows = _count_holders(position, row, len(distinct))
-        rarity = np.where((in_rows >= COMMON_IN_ROWS) | (in_texts >= COMMON_IN_TEXTS), in_rows + in_texts, 0)[inverse]
+        distinct, inverse = np.unique(np.concatenate([np.empty(0, np.uint64), *per_text]), return_inverse=True)
+        table = _Table(distinct)
+        in_rows = table.count_holders(sample)[inverse]
+        itself = np.repeat(is_typical, [len(found) for found in per_text])
+        in_others = np.maximum(0, table.count_holders(typical)[inverse] - itself)
+        rarity = np.where((in_rows >= COMMON_IN_ROWS) | (in_others >= COMMON_IN_OTHER_TICKETS), in_rows + in_others, 0)
 
         kept, needed, most, start = [], [], [], 0
         for text, found in zip(self.texts, per_text, strict=True):
@@ -81,12 +86,6 @@ class Index:
         return zip(row[likely].tolist(), text[likely].tolist(), hits[likely].tolist(), strict=True)
 
 
-def _count_holders(position: np.ndarray, holder: np.ndarray, size: int) -> np.ndarray:
-    """For each position, how many different holders have it."""
-    pairs = np.sort(holder * size + position)
-    return np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] % max(1, size), minlength=size)
-
-
 class _Table:
     """Sorted hashes behind a bitmap that turns nearly every miss away with one look."""
 
@@ -95,6 +94,12 @@ class _Table:
         self._shift = np.uint64(64 - min(26, max(16, (len(hashes) * 16).bit_length())))
         self._present = np.zeros(1 << (64 - int(self._shift)), bool)
         self._present[(hashes >> self._shift).view(np.int64)] = True
+
+    def count_holders(self, rows: Runs) -> np.ndarray:
+        """For each hash, how many rows have it."""
+        row, position = self.find_in(rows, 1)
+        pairs = np.sort(position << 32 | row)
+        return np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] >> 32, minlength=len(self._hashes))
 
     def find_in(self, rows: Runs, step: int) -> tuple[np.ndarray, np.ndarray]:
         """For each hit, the number of its row and the position of its hash."""

@@ -1,5 +1,6 @@
 """Streaming a training corpus past the tickets that are sought in it."""
 
+import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,12 +18,15 @@ from goldcase.overlap import grams
 from goldcase.overlap.grams import Runs
 from goldcase.overlap.index import Index
 from goldcase.overlap.queries import Query
+from goldcase.schemas.manifest import Manifest
 from goldcase.sources import corpus
 from goldcase.sources.corpus import Part, Row
 from goldcase.sources.inputs import Input
+from goldcase.sources.rows import lot
 
 BATCH_BYTES = 2**20
 SAMPLE_BYTES = 4 * 2**20
+TYPICAL_TICKETS = 3_000
 QUERIES_PER_PASS = 30_000
 
 _Hit = tuple[int, str, float, str]
@@ -43,28 +47,67 @@ class Scan:
     found: dict[str, Overlap] = field(default_factory=dict)
     rows: int = 0
     files: int = 0
+    checksum: int = 0
+    """Of the rows' text, whatever their order and however they are split into files."""
+
+    @property
+    def corpus(self) -> dict[str, int]:
+        return {"files": self.files, "rows": self.rows, "checksum": self.checksum}
+
+    def look_alikes(self, versions: Iterable[Manifest]) -> set[str]:
+        """The cases that only resemble a row, and whose raw tickets were found to be no copies in this same corpus.
+
+        Redaction takes out the words that set a ticket apart, and what counts as stock wording drifts with the tickets.
+        """
+        return {
+            entry.id
+            for version in versions
+            if version.training and version.training.items() <= self.corpus.items()
+            for entry in version.cases
+            if entry.added_in == version.version and not entry.pinned
+            if entry.id in self.found and self.found[entry.id].score < 1
+        }
+
+
+@dataclass
+class _Scanned:
+    part: Part
+    rows: int = 0
+    """Those that hold anything."""
+    last_row: int = 0
+    checksum: int = 0
+    found: list[Overlap] = field(default_factory=list)
 
 
 def scan(
-    queries: Sequence[Query], paths: Sequence[str], base: Path, disguise: Callable[[str], str] | None = None
+    queries: Sequence[Query],
+    paths: Sequence[str],
+    base: Path,
+    disguise: Callable[[str], str] | None = None,
+    typical: Sequence[Query] = (),
 ) -> Scan:
-    """The first row that overlaps each query. With `disguise`, the corpus's ids are also compared in that form."""
+    """The first row that overlaps each query. With `disguise`, the corpus's ids are also compared in that form.
+
+    `typical` tickets show what wording customers share: the first in the lottery, by default of those sought.
+    """
     if not paths:
         return Scan()
     parts = corpus.plan(paths, base)
     result = Scan(files=len({part.file for part in parts}))
     sample = _sample(parts)
+    typical = typical or heapq.nsmallest(TYPICAL_TICKETS, queries, key=lambda query: lot(query.key))
     processes = 1 + sum(part.size for part in parts) // 2**26
     for batch in list(parallel.batched(queries, QUERIES_PER_PASS)) or [[]]:
-        search = partial(_scan_parts, Index(batch, sample), disguise)
+        search = partial(_scan_parts, Index(batch, sample, typical), disguise)
         rows = Counter({part.file: 0 for part in parts})
-        lines = Counter[Input]()
+        lines, result.checksum = Counter[Input](), 0
         for results in parallel.run(search, _groups(parts), "Checking the training corpus", processes=processes):
-            for part, count, length, found in results:
-                for overlap in found:
-                    result.found.setdefault(overlap.id, replace(overlap, row=lines[part.file] + overlap.row))
-                rows[part.file] += count
-                lines[part.file] += length
+            for one in results:
+                for overlap in one.found:
+                    result.found.setdefault(overlap.id, replace(overlap, row=lines[one.part.file] + overlap.row))
+                rows[one.part.file] += one.rows
+                lines[one.part.file] += one.last_row
+                result.checksum = (result.checksum + one.checksum) % 2**32
         result.rows = rows.total()
         if empty := [file for file, count in rows.items() if not count and (len(rows) == 1 or file.size)]:
             raise BadInput(
@@ -111,24 +154,21 @@ def _batches(rows: Iterable[Row]) -> Iterator[tuple[list[Row], Runs]]:
         yield batch, Runs(texts)
 
 
-def _scan_parts(
-    index: Index, disguise: Callable[[str], str] | None, parts: list[Part]
-) -> list[tuple[Part, int, int, list[Overlap]]]:
-    """For each part, how many rows hold anything, the number of its last row, and what was found."""
+def _scan_parts(index: Index, disguise: Callable[[str], str] | None, parts: list[Part]) -> list[_Scanned]:
     needed, misses = index.needed.copy(), Counter[int]()
     done: set[str] = set()
-    results = []
-    for part in parts:
-        count, length, found = 0, 0, []
-        is_plain = part.file.kind == "text"
+    results = list(map(_Scanned, parts))
+    for result in results:
+        part, is_plain = result.part, result.part.file.kind == "text"
         for rows, runs in _batches(corpus.read(part)):
-            count += len(rows) - sum(not rows[position][1] for position in np.flatnonzero(runs.sizes == 0))
-            length = rows[-1][0]
+            result.rows += len(rows) - sum(not rows[position][1] for position in np.flatnonzero(runs.sizes == 0))
+            result.last_row = rows[-1][0]
+            result.checksum += runs.checksum()
             hits = [*_same_ids(index, rows, disguise), *_same_turns(index, rows, runs, lines_are_rows=is_plain)]
             for position, text, probes in index.likely_pairs(runs, needed):
                 if probes < needed[text]:
                     continue
-                if verdict := index.texts[text].score(runs[position]):
+                if verdict := index.texts[text].score(runs[position], rows[position][2]):
                     line = _line_within(rows[position][2], index.texts[text].run) if is_plain else 0
                     hits.append((rows[position][0] + line, index.owners[text], *verdict))
                     needed[text] = 2**30
@@ -140,8 +180,7 @@ def _scan_parts(
             for number, key, score, reason in sorted(hits, key=lambda hit: hit[0]):
                 if key not in done:
                     done.add(key)
-                    found.append(Overlap(key, part.file.name, number, round(score, 3), reason))
-        results.append((part, count, length, found))
+                    result.found.append(Overlap(key, part.file.name, number, round(score, 3), reason))
     return results
 
 

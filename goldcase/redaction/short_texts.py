@@ -1,30 +1,57 @@
 """Checking short texts that are shared outside a case: intents, state values and what labellers write."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from goldcase.redaction.house_rules import HouseRules
+from goldcase.redaction.lexicon import look_up
 from goldcase.redaction.redactor import redact
 from goldcase.schemas.ticket import Ticket
 from goldcase.schemas.tokens import TOKEN
 
+SHARED_BY = 5
 
-def clean_categories(examples: Mapping[str, Ticket], rules: HouseRules) -> dict[str, str]:
-    """Each category's name without personal data, judged beside a ticket that has it. Tokens lose their numbers."""
+
+def clean_categories(examples: Mapping[str, tuple[Ticket, int]], rules: HouseRules) -> dict[str, str]:
+    """Each category's name without personal data, judged beside a ticket that has it. Tokens lose their numbers.
+
+    `examples` also gives how many tickets have each. Those that many have are never merged into one.
+    """
+    shared = sorted(name for name, (_, count) in examples.items() if count >= SHARED_BY)
     carriers: list[Ticket] = [
         {
             "id": "",
             "created_at": "",
             "customer": ticket.get("customer", {}),
-            "messages": [{**message, "body": message["body"][:1000]} for message in ticket["messages"][:2]],
+            # What many tickets share does not come from one ticket's text.
+            "messages": [
+                {**message, "body": message["body"][:1000] * (count < SHARED_BY)} for message in ticket["messages"][:2]
+            ],
             "tags": [name],
         }
-        for name, ticket in examples.items()
+        for name, (ticket, count) in examples.items()
     ]
-    cleaned = redact(carriers, rules)
-    return {
-        name: TOKEN.sub(r"[\g<kind>]", result.ticket["tags"][0]) for name, result in zip(examples, cleaned, strict=True)
-    }
+    cleaned = {}
+    for name, result in zip(examples, redact(carriers, rules), strict=True):
+        removed = [found for found in result.findings if found["place"] == "tags"]
+        is_topic = name in shared and all(_is_everyday(name, found, rules.languages) for found in removed)
+        cleaned[name] = name if is_topic else TOKEN.sub(r"[\g<kind>]", result.ticket["tags"][0])
+    seen = Counter[str]()
+    for name in shared:
+        seen[cleaned[name]] += 1
+        cleaned[name] += f" ({seen[cleaned[name]]})" * (seen[cleaned[name]] > 1)
+    return cleaned
+
+
+def _is_everyday(name: str, finding: dict[str, Any], languages: Collection[str]) -> bool:
+    """With no sentence around them, the models take capitalised words such as Login or Rechnung for people."""
+    words = re.findall(r"[^\W\d_]+", name[finding["start"] : finding["end"]])
+    return finding["recognizer"] == "models" and all(
+        not look_up(word).given and any(look_up(word, language).ordinary for language in sorted(languages))
+        for word in words
+    )
 
 
 def personal_data_in(documents: Sequence[Any], rules: HouseRules) -> list[list[tuple[str, str]]]:

@@ -31,7 +31,8 @@ _NAMES = {
     "details nachricht beschreibung mensaje",
     "intent": "intent contactreason tickettype issuetype category ticketcategory topic reason issue type kategorie",
     "tags": "tags labels tag",
-    "customer.id": "customerid requesterid userid contactid clientid accountid",
+    "customer.id": "customerid requesterid userid contactid clientid accountid customernumber customerno "
+    "memberid membernumber kundennummer",
     "customer.name": "customername requestername contactname clientname suppliedname fullname requester customer name",
     "customer.email": "customeremail requesteremail contactemail clientemail useremail "
     "suppliedemail emailaddress email",
@@ -40,6 +41,7 @@ _NAMES = {
     "private": "private isprivate internal isinternal",
     "sent_at": "sentat messagedate messagetime messagecreatedat sent",
     "from": "from fromaddress fromemail senderemail authoremail sendername authorname sender author",
+    "from_name": "fromname sendername authorname",
     "to": "to toaddress recipient",
     "thread": "thread",
     "state": "state",
@@ -183,7 +185,8 @@ def _check_complete(mapping: dict[str, str], columns: list[str], place: str, *, 
 def _shown(columns: list[str]) -> list[str]:
     """A file without a header has a ticket where the names should be, and that must not be printed."""
     known = {name for names in _NAMES.values() for name in names.split()}
-    if not known & set(map(simplified, columns)) and any(
+    # A cell such as `Email` or `Question` is a known name too, so one or two prove nothing.
+    if len(known & set(map(simplified, columns))) < 3 and any(
         len(name) > 30 or "@" in name or sum(map(str.isdigit, name)) > 3 for name in columns
     ):
         return ["(not shown: the first row seems to be data, not column names)"]

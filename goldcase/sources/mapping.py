@@ -24,7 +24,7 @@ TICKET_FIELDS = (
     "fixtures",
     "messages",
 )
-MESSAGE_FIELDS = ("body", "role", "private", "sent_at", "from", "to", "cc")
+MESSAGE_FIELDS = ("body", "role", "private", "sent_at", "from", "from_name", "to", "cc")
 CUSTOMER_FIELDS = ("customer.id", "customer.name", "customer.email", "customer.phone")
 FIELDS = (*TICKET_FIELDS, *MESSAGE_FIELDS, *CUSTOMER_FIELDS)
 GROUPS = ("state", "fixtures")
@@ -119,6 +119,8 @@ def _row_message(message: dict[str, Any], loose: dict[str, Any]) -> dict[str, An
     message.setdefault("role", "customer")
     if text_of(message.get("private")).lower() not in _PUBLIC:
         message["role"] = "note"
+    if (name := text_of(message.get("from_name"))) and name not in (sender := party(message.get("from"))):
+        message["from"] = party({"name": name, "email": sender})
     message["sent_at"] = message.get("sent_at") or loose.get("created_at")
     loose["created_at"] = loose.get("created_at") or message["sent_at"]
     return message

@@ -176,7 +176,7 @@ def _sheet_rows(file: Input, options: FileOptions) -> Iterator[tuple[int, list[A
             raise BadInput(f"{file.name} has no sheet `{options.sheet}`. Its sheets: {', '.join(book.sheet_names)}.")
         visible = [sheet.name for sheet in book.sheets_metadata if str(sheet.visible).endswith(".Visible")]
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             for name in ([options.sheet] if options.sheet else visible)
         }
     except CalamineError:
