@@ -13,7 +13,7 @@ from goldcase.mailtext.html import html_to_text
 from goldcase.overlap import queries
 from goldcase.overlap.scan import scan
 from goldcase.schemas.settings import Company, Source
-from goldcase.sources import reader, rows
+from goldcase.sources import conforming, reader, records, rows
 from goldcase.sources.dates import DateReader
 from goldcase.sources.normalise import normalise
 from goldcase.versioning import policy
@@ -92,7 +92,21 @@ SCRAPS = [
 ]
 VALUES = [
     *(None, True, 0, -1, 1.5, 1e300, 2**70, "", " ", "[", "{}", "[1]", "²", "\0", "\ud83d", "0001-01-01", SECRET),
-    *([], [None], [[]], [{}], ["a", 1], {}, {"id": None}, {"id": []}, {"name": {}, "email": 1}, "2026-13-45T99:00:00Z"),
+    *(
+        [],
+        [None],
+        [[]],
+        [{}],
+        ["a", 1],
+        {},
+        {"id": None},
+        {"id": []},
+        {"name": {}, "email": 1},
+        "2026-13-45T99:00:00Z",
+        "2020-01-01T00:00:00Z",
+        " a",
+        "<p>a</p>",
+    ),
 ]
 
 
@@ -157,8 +171,19 @@ def test_damaged_sources(tmp_path, name):
 
 @pytest.mark.parametrize("name", ["goldcase", *EXPORTS])
 def test_records_of_the_wrong_shape(tmp_path, name):
-    records = TICKETS if name == "goldcase" else [EXPORTS[name]] * 2
-    survives(read_tickets, tmp_path / "t.jsonl", lambda chance: reshaped(records, chance))
+    export = TICKETS if name == "goldcase" else [EXPORTS[name]] * 2
+    survives(read_tickets, tmp_path / "t.jsonl", lambda chance: reshaped(export, chance))
+
+
+def test_the_short_cut_gives_what_normalising_gives():
+    dates, tickets, taken = DateReader(Source(path="x"), ""), invented(21), 0
+    for seed in range(10 * ROUNDS):
+        chance, plain = random.Random(seed), [tickets[seed % 21]]
+        line = reshaped(plain, chance) if seed % 2 else damaged(json.dumps(plain[0]), chance)
+        if (found := conforming.as_it_stands(line)) is not None:
+            assert found == normalise(records.parse(line), dates), seed
+            taken += 1
+    assert ROUNDS < taken < 9 * ROUNDS
 
 
 def test_damaged_corpora(tmp_path):

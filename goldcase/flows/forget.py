@@ -108,10 +108,12 @@ def _find(workspace: Workspace, who: str, drafts: list[Draft], known: Erased) ->
     people = set() if who.startswith("ticket:") else {secret.person(who)}
     local = tickets.local_matches(workspace, secret, people, ())
     # A customer's id and address lead to each other.
-    people |= {
+    linked = {
         other for found in [*origins.values(), *local] if people & set(found["customer"]) for other in found["customer"]
     }
-    local = tickets.local_matches(workspace, secret, people, ())
+    if linked - people:
+        people |= linked
+        local = tickets.local_matches(workspace, secret, people, ())
     cases = {case_id for case_id, found in origins.items() if people & origin.people_in(found)}
     if not cases and not local and not people & known.barred:
         case_id = secret.case_id(who.removeprefix("ticket:"))

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import orjson
 import polars as pl
 
-from goldcase import files
+from goldcase import files, parallel
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import inputs, pull
 from goldcase.sources.pull import Pulled
@@ -75,32 +76,29 @@ def scrub(workspace: Workspace, key: Key, erased: Erased) -> None:
 
 def involving(part: pl.DataFrame, key: Key, people: Collection[str], cases: Collection[str] = ()) -> pl.Series:
     """Which rows are one of these cases, or have one of these people as their customer or anywhere in their text."""
-    text = pl.col("ticket").cast(pl.String).str.replace_all(r"\\[nrt]", " ").str.to_lowercase()
-    found = part.select(
-        people=pl.concat_list(
-            text.str.extract_all(r"[a-z0-9_][a-z0-9_.+'-]*@[a-z0-9-]+(?:\.[a-z0-9-]+)+"), pl.col("customer")
-        )
-    )
-    wanted = [value for value in found["people"].explode().drop_nulls().unique() if key.person(value) in people]
-    by_id = pl.Series([key.case_id(one_id) in cases for one_id in part["id"]], dtype=pl.Boolean)
-    return (found["people"].list.eval(pl.element().is_in(wanted)).list.any().fill_null(False) | by_id) & part[
-        "reason"
-    ].ne_missing("erased")
+    found = pl.repeat(False, len(part), eager=True)
+    if people:
+        text = pl.col("ticket").cast(pl.String).str.replace_many([r"\n", r"\r", r"\t"], [" "] * 3).str.to_lowercase()
+        addresses = text.str.extract_all(r"[a-z0-9_][a-z0-9_.+'-]*@[a-z0-9-]+(?:\.[a-z0-9-]+)+")
+        named = part.select(pl.concat_list(addresses, pl.col("customer"))).to_series()
+        wanted = [value for value in named.explode().drop_nulls().unique().to_list() if key.person(value) in people]
+        found |= named.list.eval(pl.element().is_in(wanted)).list.any().fill_null(False)
+    if cases:
+        found |= _case_ids(part["id"], key).is_in(list(cases))
+    return found & part["reason"].ne_missing("erased")
 
 
 def local_matches(
     workspace: Workspace, key: Key, people: Collection[str], cases: Collection[str]
 ) -> list[dict[str, list[str]]]:
     """The origins of the tickets in the local copy that `involving` finds."""
-    parts = (
-        pl.read_parquet(path, columns=["id", "customer", "reason", "ticket"], glob=False)
-        for path in workspace.raw_tickets.glob("*/*.parquet")
-    )
-    return [
-        origin.origin_of(orjson.loads(ticket), key)
-        for part in parts
-        for ticket in part.filter(involving(part, key, people, cases))["ticket"]
-    ]
+
+    def search(path: Path) -> pl.Series:
+        part = pl.read_parquet(path, columns=["id", "customer", "reason", "ticket"], glob=False)
+        return part["ticket"].filter(involving(part, key, people, cases))
+
+    found = parallel.in_threads(search, workspace.raw_tickets.glob("*/*.parquet"))
+    return [origin.origin_of(orjson.loads(ticket), key) for tickets in found for ticket in tickets]
 
 
 def ticket_ids(pulled: Pulled, key: Key, case_ids: Collection[str]) -> dict[str, str]:

@@ -97,7 +97,7 @@ def _read_table(table: SideTable, base: Path) -> pl.DataFrame:
 
     made = []
     for file, line, record in rows:
-        since = dates(pick(record, table.valid_from)) if table.valid_from else "1971-01-01T00:00:00Z"
+        since = dates.read(pick(record, table.valid_from)) if table.valid_from else "1971-01-01T00:00:00Z"
         if type(record) is not dict or not since:
             raise BadInput(
                 f"{file.name}, line {line}: this row is broken or has no readable `{table.valid_from}`. Fix or remove "

@@ -39,11 +39,11 @@ class DateReader:
         self._order: str | None = options.date_order
         self._zone, self._place, self._column = ZoneInfo(options.timezone), place, column
 
-    def __call__(self, value: Any) -> str | None:
+    def read(self, value: Any) -> str | None:
         """The time in UTC as `2026-03-04T09:15:00Z`, or None if the value is not one."""
         try:
-            if type(value) is str and len(value) == 20 and value[19] == "Z" and value[10] == "T":
-                return value if 1970 < datetime.fromisoformat(value).year < 2200 else None
+            if type(value) is str and is_in_final_form(value):
+                return value
             moment = self._moment(value)
             if moment is None or not 1970 < moment.year < 2200:
                 return None
@@ -96,6 +96,13 @@ class DateReader:
                 f"{self._place}: some dates are not {self._order}. Spell them all one way, or correct `date_order`."
             )
         return (first, second) if self._order == "day-first" else (second, first)
+
+
+def is_in_final_form(text: str) -> bool:
+    try:
+        return len(text) == 20 and text[4::3] == "--T::Z" and 1970 < datetime.fromisoformat(text).year < 2200
+    except ValueError:
+        return False
 
 
 def _order_of(first: int, second: int) -> str | None:

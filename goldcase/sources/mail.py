@@ -171,7 +171,7 @@ def _sender(message: email.message.Message, mail: Mail) -> tuple[str, str]:
 def _sent_at(message: email.message.Message, dates: DateReader) -> str:
     for text in (_header(message, "date"), _header(message, "received").rpartition(";")[2]):
         try:
-            if found := dates(email.utils.parsedate_to_datetime(text)):
+            if found := dates.read(email.utils.parsedate_to_datetime(text)):
                 return found
         except (ValueError, OverflowError):
             continue

@@ -3,6 +3,7 @@
 import mimetypes
 import re
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import Any
 
 import orjson
@@ -22,6 +23,8 @@ ROLES: dict[str, Role] = {
     ),
     **dict.fromkeys("note internal private system internal-note private-note".split(), "note"),
 }
+_CONTAINERS = (dict, list)
+_SENT_AT = itemgetter("sent_at")
 _KEYS = frozenset({"id", "created_at", "messages"})
 
 
@@ -43,8 +46,8 @@ def normalise(loose: Any, dates: DateReader, roles: Mapping[str, Role] = ROLES) 
         raise Unusable("not a ticket")
     if not loose.keys() >= _KEYS:
         loose = _lower_keys(loose)
-    ticket_id, created = text_of(loose.get("id")), dates(loose.get("created_at"))
-    if not ticket_id or isinstance(loose["id"], dict | list):
+    ticket_id, created = text_of(loose.get("id")), dates.read(loose.get("created_at"))
+    if not ticket_id or type(loose["id"]) in _CONTAINERS:
         raise Unusable("no id")
     if not created:
         raise Unusable("no readable date" if loose.get("created_at") else "no date")
@@ -54,15 +57,16 @@ def normalise(loose: Any, dates: DateReader, roles: Mapping[str, Role] = ROLES) 
     if len(messages) > MAX_MESSAGES:
         raise Unusable(f"over {MAX_MESSAGES:,} messages")
     ticket: Any = {"id": ticket_id, "created_at": created}
-    if (value := loose.get("updated_at")) and (updated := dates(value)):
+    if (value := loose.get("updated_at")) and (updated := dates.read(value)):
         ticket["updated_at"] = updated
-    for name in ("thread", "subject", "intent"):
-        if (value := loose.get(name)) is not None and (
-            text := value if name == "subject" and type(value) is str else text_of(value)
-        ):
-            ticket[name] = text[:MAX_MESSAGE_CHARS]
-    if value := loose.get("customer"):
-        ticket["customer"] = _customer(value)
+    if (value := loose.get("thread")) is not None and (text := text_of(value)):
+        ticket["thread"] = text[:MAX_MESSAGE_CHARS]
+    if text := (value if type(value := loose.get("subject")) is str else text_of(value)):
+        ticket["subject"] = text[:MAX_MESSAGE_CHARS]
+    if text := text_of(loose.get("intent")):
+        ticket["intent"] = text[:MAX_MESSAGE_CHARS]
+    if (value := loose.get("customer")) and (customer := _customer(value)):
+        ticket["customer"] = customer
     if value := loose.get("tags"):
         ticket["tags"] = _tags(value)
     ticket["messages"] = _in_order([_message(message, dates, roles) for message in messages])
@@ -85,8 +89,7 @@ def nested(value: Any) -> Any:
 
 
 def _customer(value: Any) -> dict[str, str | None]:
-    value = nested(value)
-    if type(value) is not dict:
+    if type(value) is not dict and type(value := nested(value)) is not dict:
         text = text_of(value)
         return {"email" if "@" in text else "name" if " " in text else "id": text}
     return {name: text_of(value[name]) or None for name in ("id", "name", "email", "phone") if name in value}
@@ -102,14 +105,17 @@ def _tags(value: Any) -> list[str]:
 
 
 def _object(value: Any, name: str) -> dict[str, Any]:
-    value = nested(value)
-    if type(value) is not dict:
+    if type(value) is not dict and type(value := nested(value)) is not dict:
         raise Unusable(f"{name} is not an object")
     try:
         written = orjson.dumps(value, default=str)
     except orjson.JSONEncodeError:
         raise Unusable(f"{name} nested over {MAX_NESTING} deep") from None
-    if written.count(b"{") + written.count(b"[") > MAX_NESTING and _depth(value) > MAX_NESTING:
+    if (
+        len(written) > 2 * MAX_NESTING
+        and written.count(b"{") + written.count(b"[") > MAX_NESTING
+        and _depth(value) > MAX_NESTING
+    ):
         raise Unusable(f"{name} nested over {MAX_NESTING} deep")
     return orjson.loads(written)
 
@@ -135,23 +141,28 @@ def _message(loose: Any, dates: DateReader, roles: Mapping[str, Role]) -> Messag
     if len(body) > MAX_MESSAGE_CHARS:
         raise Unusable(f"a message over {MAX_MESSAGE_CHARS:,} characters")
     message: Any = {"role": role}
-    if (value := loose.get("sent_at")) and (sent := dates(value)):
+    if (value := loose.get("sent_at")) and (sent := dates.read(value)):
         message["sent_at"] = sent
     if value := loose.get("from"):
         message["from"] = party(value)
-    for header in ("to", "cc"):
-        if value := loose.get(header):
-            message[header] = [party(one) for one in value] if type(value) is list else [party(value)]
+    if value := loose.get("to"):
+        message["to"] = _parties(value)
+    if "cc" in loose and (value := loose["cc"]):
+        message["cc"] = _parties(value)
     message["body"] = html_to_text(body) if "<" in body[:8] and looks_like_html(body) else body
-    if (value := loose.get("attachments")) and type(value) is list:
+    if "attachments" in loose and (value := loose["attachments"]) and type(value) is list:
         message["attachments"] = [_attachment(item) for item in value]
     return message
+
+
+def _parties(value: Any) -> list[str]:
+    return list(map(party, value)) if type(value) is list else [party(value)]
 
 
 def party(value: Any) -> str:
     """`Name <address>` from text or from an object that has either."""
     if type(value) is not dict:
-        return text_of(value)
+        return value.strip() if type(value) is str else text_of(value)
     name = text_of(value.get("name")) or " ".join(
         filter(None, (text_of(value.get(part)) for part in ("first", "last")))
     )
@@ -173,6 +184,7 @@ def _attachment(item: Any) -> Attachment:
 
 
 def _in_order(messages: list[Message]) -> list[Message]:
-    if len(messages) > 1 and all("sent_at" in message for message in messages):
-        messages.sort(key=lambda message: message["sent_at"])
-    return messages
+    try:
+        return sorted(messages, key=_SENT_AT) if len(messages) > 1 else messages
+    except KeyError:
+        return messages

@@ -4,7 +4,7 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -22,7 +22,6 @@ from goldcase.sources import helpdesks, layout, reader, rows, sql
 from goldcase.sources.reader import Item, Piece, Skipped
 
 FORMAT = 1
-TICKETS_PER_PART = 40_000
 TEXT_COLUMNS = ("fixtures", "subject", "sender", "first_text", "later_text", "first_words", "later_words", "ticket")
 
 _DONE = "done.json"
@@ -38,6 +37,7 @@ class Pulled:
     dropped: Counter[str]
     skipped: list[Skipped]
     deleted: list[str]
+    _read: dict[str, bytes] = field(default_factory=dict)
     case_ids: pl.Series | None = None
     """Of the rows of `frame`, once they have been worked out."""
 
@@ -54,12 +54,11 @@ class Pulled:
         return parallel.in_threads(read, frame.partition_by("part"))
 
     def tickets(self, frame: pl.DataFrame) -> dict[str, Ticket]:
-        batches = self.with_text(frame.select("id", "part", "row"), "ticket")
-        return {
-            ticket_id: orjson.loads(ticket)
-            for batch in batches
-            for ticket_id, ticket in batch.select("id", "ticket").iter_rows()
-        }
+        """Each is read once, since even a few thousand lie spread over every part."""
+        unread = frame.select("id", "part", "row").filter(~pl.col("id").is_in(list(self._read)))
+        for batch in self.with_text(unread, "ticket"):
+            self._read.update(batch.select("id", "ticket").iter_rows())
+        return {one_id: orjson.loads(self._read[one_id]) for one_id in frame["id"]}
 
 
 def refresh(settings: Settings, base: Path, store: Path) -> list[Path]:
@@ -89,7 +88,8 @@ def expire(store: Path, days: int | None) -> None:
 
 def scrub(store: Path, change: Scrub, stamp: str) -> None:
     """Rewrite each part that has not yet had the change that `stamp` stands for."""
-    for part in store.glob("*/*.parquet"):
+
+    def rewrite(part: Path) -> None:
         mark = part.with_suffix(".scrubbed")
         if not mark.exists() or mark.read_text() != stamp:
             before = pl.read_parquet(part, glob=False)
@@ -97,6 +97,8 @@ def scrub(store: Path, change: Scrub, stamp: str) -> None:
                 with files.replacing(part) as scratch:
                     _write(after, scratch)
             files.write(mark, stamp)
+
+    list(parallel.in_threads(rewrite, sorted(store.glob("*/*.parquet"))))
 
 
 def merge(folders: list[Path]) -> Pulled:
@@ -175,16 +177,16 @@ def _append(folder: Path, items: Iterable[Item], **progress: Any) -> None:
             else:
                 yield item
 
-    for frames in parallel.batched(rows.to_frames(tickets()), TICKETS_PER_PART // rows.PER_FRAME):
+    for frame in rows.to_frames(tickets()):
         with files.replacing(folder / f"{state['parts']:06}.parquet") as scratch:
-            _write(pl.concat(frames), scratch)
+            _write(frame, scratch)
         state["parts"] += 1
-        state["tickets"] += sum(map(len, frames))
+        state["tickets"] += len(frame)
     files.write(folder / _DONE, orjson.dumps(state))
 
 
 def _write(part: pl.DataFrame, path: Path) -> None:
-    part.write_parquet(path, compression="lz4", statistics=False, row_group_size=rows.PER_FRAME)
+    part.write_parquet(path, compression="lz4", statistics=False, row_group_size=5_000)
 
 
 def _state(folder: Path) -> dict[str, Any]:

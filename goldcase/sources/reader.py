@@ -1,5 +1,6 @@
 """Tickets from any file source, in pieces that can be read side by side."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from goldcase.errors import BadInput
 from goldcase.files import digest
 from goldcase.schemas.settings import Company, Source
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import inputs, layout, mail, records, threads
+from goldcase.sources import conforming, inputs, layout, mail, records, threads
 from goldcase.sources.dates import DateReader
 from goldcase.sources.inputs import Input
 from goldcase.sources.layout import Layout
@@ -106,12 +107,17 @@ def read(piece: Piece) -> Iterator[Item]:
     def all_records() -> Iterator[Any]:
         return (record for file in piece.siblings for _, record in records.read(file, source))
 
-    rows = (
+    rows: Iterable[tuple[str, int, Any]] = (
         (file.name, line, record)
         for file in piece.files
-        for number, (line, record) in enumerate(records.read(file, source, piece.span))
-        if number % stripes == mine
+        for line, record in itertools.islice(records.read(file, source, piece.span), mine, None, stripes)
     )
+    if piece.span and not (source.map or source.roles or source.skip_when):
+        rows = zip(
+            itertools.repeat(piece.files[0].name),
+            itertools.count(1),
+            records.lines_in_range(piece.files[0], piece.span),
+        )
     items = from_records(rows, piece.layout, piece.files[0].name, all_records, needs_date=piece.needs_date)
     return _with_file_lines(items, piece) if piece.span else items
 
@@ -133,6 +139,7 @@ def from_records(
     *,
     needs_date: bool = True,
 ) -> Iterator[Item]:
+    """A record is a parsed one, or a JSON line that should be in the ticket schema."""
     source = settled.source
     date_columns = [source.map[name] for name in ("created_at", "sent_at", "updated_at") if name in source.map] or [
         "created_at"
@@ -144,6 +151,13 @@ def from_records(
     undated = not needs_date and bool(source.map) and not {"created_at", "sent_at"} & source.map.keys()
     by_id: dict[str, list[Ticket]] = defaultdict(list)
     for file, line, record in rows:
+        if type(record) is bytes:
+            if as_it_stands := conforming.as_it_stands(record):
+                yield as_it_stands, ""
+                continue
+            if record.isspace():
+                continue
+            record = records.parse(record)
         if isinstance(record, records.Broken):
             yield Skipped(file, line, record.reason, is_broken=True)
             continue
@@ -261,12 +275,12 @@ def read_paths(
 ) -> Iterator[Ticket]:
     """Every ticket at some paths, for the commands that work outside a workspace. Other rows are added to `skipped`."""
     for path in paths:
-        count, before = 0, len(skipped)
+        found, before = 0, len(skipped)
         for piece in plan(template.model_copy(update={"path": path}), Path.cwd(), company, needs_date=needs_date):
             for item in () if piece.stripe[0] else read(replace(piece, stripe=(0, 1))):
                 if isinstance(item, Skipped):
                     skipped.append(item)
                 else:
-                    count += 1
+                    found += 1
                     yield item[0]
-        refuse_if_broken(skipped[before:], count, path)
+        refuse_if_broken(skipped[before:], found, path)

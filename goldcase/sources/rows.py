@@ -15,7 +15,8 @@ from goldcase.sources import turns
 
 # Enough of a message to tell what it is about, and to recognise a copy of it.
 TEXT_READ = 20_000
-PER_FRAME = 4_000
+PER_FRAME = 40_000
+_AT_ONCE = 2_000
 
 _COLUMNS: dict[str, Any] = {
     "id": pl.String,
@@ -49,17 +50,18 @@ def lot(ticket_id: str) -> int:
 
 
 def to_frames(tickets: Iterable[tuple[Ticket, str]]) -> Iterator[pl.DataFrame]:
-    """Small frames, so that the memory of each batch of rows serves again for the next."""
-    return map(_frame, parallel.batched(starmap(_row, tickets), PER_FRAME))
+    """Rows go into columns a few at a time, so that their memory serves again. Patterns run on the whole frame."""
+    small = map(_columns, parallel.batched(starmap(_row, tickets), _AT_ONCE))
+    for frames in parallel.batched(small, PER_FRAME // _AT_ONCE):
+        yield pl.concat(frames, rechunk=True).with_columns(
+            pl.col("created_at", "changed_at").str.to_datetime("%Y-%m-%dT%H:%M:%SZ", time_unit="ms", cache=False),
+            first_words=own_words(pl.col("first_text")),
+            later_words=own_words(pl.col("later_text")),
+        )
 
 
-def _frame(rows: list[tuple[Any, ...]]) -> pl.DataFrame:
-    frame = pl.DataFrame(dict(zip(_COLUMNS, zip(*rows, strict=True), strict=True)), _COLUMNS)
-    return frame.with_columns(
-        pl.col("created_at", "changed_at").str.to_datetime("%Y-%m-%dT%H:%M:%SZ", time_unit="ms"),
-        first_words=own_words(pl.col("first_text")),
-        later_words=own_words(pl.col("later_text")),
-    )
+def _columns(rows: list[tuple[Any, ...]]) -> pl.DataFrame:
+    return pl.DataFrame(dict(zip(_COLUMNS, zip(*rows, strict=True), strict=True)), _COLUMNS)
 
 
 def _row(ticket: Ticket, reason: str) -> tuple[Any, ...]:
@@ -67,7 +69,11 @@ def _row(ticket: Ticket, reason: str) -> tuple[Any, ...]:
     number, first_cut = lot(ticket["id"]), turns.opening(messages)
     later = turns.follow_ups(messages, first_cut) if first_cut < len(messages) - 1 else None
     later_cut = later[number % len(later)] if later else 0
-    asked = [message for message in messages[:first_cut] if message["role"] == "customer"]
+    asked = messages[:1] if first_cut == 1 else [one for one in messages[:first_cut] if one["role"] == "customer"]
+    if len(asked) == 1:
+        attached, text = "attachments" in asked[0], asked[0]["body"]
+    else:
+        attached, text = any("attachments" in one for one in asked), "\n".join(one["body"] for one in asked)
     sender = asked[0].get("from", "") if asked else ""
     address = customer.get("email") or sender.rpartition("<")[2].rstrip(">")
     return (
@@ -82,16 +88,14 @@ def _row(ticket: Ticket, reason: str) -> tuple[Any, ...]:
         SEPARATOR.join(ticket.get("tags", ())),
         orjson.dumps(state).decode() if state else None,
         SEPARATOR.join(state or ()),
-        orjson.dumps(ticket["fixtures"]).decode()[:4000] if "fixtures" in ticket else "",
+        orjson.dumps(ticket["fixtures"]).decode()[:4000] if ticket.get("fixtures") else "",
         ticket.get("subject", ""),
         len(messages),
         first_cut,
         later_cut,
-        sum(message["role"] != "note" for message in messages[:later_cut]) if later_cut else 0,
-        any("attachments" in message for message in asked),
-        asked[0]["body"][:TEXT_READ]
-        if len(asked) == 1
-        else "\n".join(message["body"] for message in asked)[:TEXT_READ],
+        later_cut and later_cut - [one["role"] for one in messages[:later_cut]].count("note"),
+        attached,
+        text[:TEXT_READ],
         messages[later_cut - 1]["body"][:TEXT_READ] if later_cut else "",
         orjson.dumps(ticket),
     )
