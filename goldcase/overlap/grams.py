@@ -13,6 +13,8 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
+from goldcase import parallel
+
 PROBE = 16
 """The length of the stretches by which a corpus is searched; only every eighth position is looked up."""
 FINE = 12
@@ -74,7 +76,9 @@ class Runs:
 
     def holding_any(self, wanted: Collection[bytes]) -> list[int]:
         runs = pl.Series(self._each, dtype=pl.Binary).cast(pl.String)
-        return list(runs.str.contains_any([run.decode() for run in wanted]).arg_true())
+        # Runs hold nothing that needs escaping, and a pattern is several times as fast as `contains_any`.
+        patterns = (b"|".join(some).decode() for some in parallel.batched(wanted, 4000))
+        return list(pl.select(pl.any_horizontal(runs.str.contains(one) for one in patterns)).to_series().arg_true())
 
 
 def hashes(run: bytes, length: int, step: int = 1) -> np.ndarray:

@@ -32,8 +32,10 @@ NO_STATE = "all"
 
 def with_history(frame: pl.DataFrame, settings: State) -> pl.DataFrame:
     """Count each customer's earlier tickets. Where the tickets have no state of their own, that is their state."""
-    earlier = (pl.col("created_at").rank("min").over("customer") - 1).cast(pl.UInt32)
-    frame = frame.with_columns(earlier=pl.when(pl.col("customer").is_not_null()).then(earlier).otherwise(0))
+    # Two ranks over all rows are several times as fast as one for each of a million customers.
+    first = frame["customer"].rank("min").cast(pl.Int64)
+    in_order = first * 2**33 + frame["created_at"].dt.epoch("s")
+    frame = frame.with_columns(earlier=(in_order.rank("min") - first).fill_null(0).cast(pl.UInt32))
     has_none = frame["state"].is_null().all() and not any(table.state for table in settings.tables)
     wanted = (
         settings.history
