@@ -30,7 +30,7 @@ def run(options):
     ]
     results = {size: _time_all(size, options.seed) for size in options.sizes}
     with programs.running(server, port):
-        for size in options.sizes[:2]:
+        for size in options.sizes:
             results[size] |= _time_flows(
                 size, options.seed, {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api", "PREFECT_HOME": str(home)}
             )

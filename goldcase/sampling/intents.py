@@ -109,10 +109,8 @@ def _sample(frame: pl.DataFrame, pulled: Pulled, count: int, *, per_intent: bool
     )
 
 
-def _affordable(sample: pl.DataFrame) -> pl.DataFrame:
-    return sample.filter(
-        pl.col("text").str.len_chars().clip(upper_bound=4 * classifier.LONGEST).cum_sum() <= EMBEDDED_CHARS
-    )
+def _affordable(sample: pl.DataFrame, chars: int = EMBEDDED_CHARS) -> pl.DataFrame:
+    return sample.filter(pl.col("text").str.len_chars().clip(upper_bound=4 * classifier.LONGEST).cum_sum() <= chars)
 
 
 def _classify(
@@ -130,7 +128,7 @@ def _classify(
 
 
 def _discover(missing: pl.DataFrame, pulled: Pulled, groups: Groups, wanted: int | None) -> tuple[pl.DataFrame, Groups]:
-    sample = _affordable(_sample(missing, pulled, MOST_CLUSTERED))
+    sample = _affordable(_sample(missing, pulled, MOST_CLUSTERED), EMBEDDED_CHARS // 2)
     texts = sample["text"].to_list()
     vectors = classifier.embed(texts)
     people = {word for sender in sample["sender"] for word in re.findall(r"\w+", sender.lower().partition("@")[0])}

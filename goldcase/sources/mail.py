@@ -8,6 +8,7 @@ import email.utils
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from goldcase.files import digest
@@ -84,31 +85,30 @@ def _split(file: Input, span: tuple[int, int]) -> Iterator[tuple[int, bytes]]:
 def parse(raw: bytes, place: tuple[str, int], dates: DateReader) -> Mail:
     if len(raw) > MAX_MAIL_BYTES:
         return Mail(place, f"a mail over {MAX_MAIL_BYTES // 2**20} MB")
-    if raw.lower().count(b"content-type:") > MAX_MIME_PARTS or raw.lower().count(b"boundary=") > MAX_MIME_NESTING:
+    if (lower := raw.lower()).count(b"content-type:") > MAX_MIME_PARTS or lower.count(b"boundary=") > MAX_MIME_NESTING:
         return Mail(place, f"a mail with over {MAX_MIME_PARTS} parts or {MAX_MIME_NESTING} levels")
     try:
         message = email.message_from_bytes(raw)
-        mail = Mail(place, subject=_header(message, "subject"))
+        headers = _Headers(message)
+        mail = Mail(place, subject=headers.text("subject"))
         mail.body = "\n".join(filter(None, _texts(message, mail.attachments))).replace("\r\n", "\n")
     except RecursionError:
         return Mail(place, f"a mail with over {MAX_MIME_PARTS} parts or {MAX_MIME_NESTING} levels")
-    mail.sent_at = _sent_at(message, dates)
-    mail.to, mail.cc = _parties(message, "to"), _parties(message, "cc")
-    mail.group = next(
-        iter(_ADDRESS.findall(_header(message, "list-post") or _header(message, "x-beenthere"))), ""
-    ).lower()
-    mail.name, mail.address = _sender(message, mail)
+    mail.sent_at = _sent_at(headers, dates)
+    mail.to, mail.cc = headers.parties("to"), headers.parties("cc")
+    mail.group = next(iter(_ADDRESS.findall(headers.text("list-post") or headers.text("x-beenthere"))), "").lower()
+    mail.name, mail.address = _sender(headers, mail)
     if not (mail.sent_at and (mail.address or mail.name)):
         return Mail(place, "a mail without a sender or date")
-    own_id = _MESSAGE_ID.findall(_header(message, "message-id"))
+    own_id = _MESSAGE_ID.findall(headers.text("message-id"))
     mail.id = own_id[0].replace(" ", "") if own_id else digest([mail.address, mail.sent_at, mail.subject, mail.body])
-    parents = _MESSAGE_ID.findall(f"{_header(message, 'references')} {_header(message, 'in-reply-to')}")
+    parents = _MESSAGE_ID.findall(f"{headers.text('references')} {headers.text('in-reply-to')}")
     mail.parents = [parent.replace(" ", "") for parent in parents]
     marks = {
-        "spam": _header(message, "x-spam-flag").lower() == "yes"
-        or "spam" in _header(message, "x-gmail-labels").lower().split(","),
+        "spam": headers.text("x-spam-flag").lower() == "yes"
+        or "spam" in headers.text("x-gmail-labels").lower().split(","),
         "bounce": message.get_content_type() == "multipart/report",
-        "auto-reply": _header(message, "auto-submitted").lower().startswith("auto-replied"),
+        "auto-reply": headers.text("auto-submitted").lower().startswith("auto-replied"),
     }
     mail.tags = [tag for tag, holds in marks.items() if holds]
     return mail
@@ -134,17 +134,25 @@ def _words(value: str) -> str:
     )
 
 
-def _raw_header(message: email.message.Message, name: str) -> str:
-    value = next((value for key, value in message.raw_items() if key.lower() == name), "")[:50_000]
-    return " ".join(_decode(value.encode(errors="surrogateescape"), None).split())
+class _Headers:
+    """The first of each header of a mail, by its name in lower case."""
+
+    def __init__(self, message: email.message.Message) -> None:
+        self._values = {name.lower(): value for name, value in reversed(list(message.raw_items()))}
+
+    def raw(self, name: str) -> str:
+        value = self._values.get(name, "")[:50_000]
+        return value and " ".join(_decode(value.encode(errors="surrogateescape"), None).split())
+
+    def text(self, name: str) -> str:
+        return (value := self.raw(name)) and _words(value)
+
+    def parties(self, name: str) -> list[tuple[str, str]]:
+        return list(_parties(self.raw(name)))
 
 
-def _header(message: email.message.Message, name: str) -> str:
-    return _words(_raw_header(message, name))
-
-
-def _parties(message: email.message.Message, name: str) -> list[tuple[str, str]]:
-    value = _raw_header(message, name)
+@lru_cache(maxsize=2000)
+def _parties(value: str) -> list[tuple[str, str]]:
     # Pipermail writes `user at example.org (Name)`, with the address disguised in more ways than one.
     if "<" not in value and (old := _OLD_STYLE.fullmatch(value)):
         return [(_words(old["name"]), re.sub(r" (?:at|en) ", "@", old["address"]).lower())]
@@ -154,22 +162,22 @@ def _parties(message: email.message.Message, name: str) -> list[tuple[str, str]]
         return []
 
 
-def _sender(message: email.message.Message, mail: Mail) -> tuple[str, str]:
+def _sender(headers: _Headers, mail: Mail) -> tuple[str, str]:
     """The real writer, also where a group has put its own address in From."""
-    name, address = next(iter(_parties(message, "from")), ("", ""))
+    name, address = next(iter(headers.parties("from")), ("", ""))
     via = _VIA.match(name)
-    if not via and not (address == mail.group or (address in (to for _, to in mail.to) and message["reply-to"])):
+    if not via and not (address == mail.group or (address in (to for _, to in mail.to) and headers.raw("reply-to"))):
         return name, address
     mail.group, name = address, via["name"] if via else name
     for header in ("x-original-from", "x-original-sender", "reply-to"):
-        for real_name, real in _parties(message, header):
+        for real_name, real in headers.parties(header):
             if real != address:
                 return real_name or name, real
     return name, next((real for real_name, real in mail.cc if real_name == name), "")
 
 
-def _sent_at(message: email.message.Message, dates: DateReader) -> str:
-    for text in (_header(message, "date"), _header(message, "received").rpartition(";")[2]):
+def _sent_at(headers: _Headers, dates: DateReader) -> str:
+    for text in (headers.text("date"), headers.text("received").rpartition(";")[2]):
         try:
             if found := dates.read(email.utils.parsedate_to_datetime(text)):
                 return found
@@ -183,7 +191,7 @@ def _texts(part: Any, attachments: list[dict[str, Any]]) -> Iterator[str]:
     if kind == "message/rfc822" and part.is_multipart():
         inner = part.get_payload(0)
         headers = (
-            f"{name.title()}: {_header(inner, name)}" for name in ("from", "date", "subject", "to") if inner[name]
+            f"{name.title()}: {_Headers(inner).text(name)}" for name in ("from", "date", "subject", "to") if inner[name]
         )
         yield "\n".join(["", "---------- Forwarded message ----------", *headers, ""])
         yield from _texts(inner, attachments)

@@ -58,8 +58,7 @@ def _child(value: Any, step: str) -> Any:
     if type(value) is dict:
         if step in value:
             return value[step]
-        wanted = simplified(step)
-        return next((item for key, item in value.items() if simplified(key) == wanted), None)
+        return value.get(_spelling(tuple(value), step))
     if type(value) is list:
         key, equals, wanted = step.partition("=")
         if equals:
@@ -68,11 +67,17 @@ def _child(value: Any, step: str) -> Any:
     return None
 
 
+@lru_cache(maxsize=10_000)
+def _spelling(keys: tuple[str, ...], name: str) -> str | None:
+    return next((key for key in keys if simplified(key) == simplified(name)), None)
+
+
 def matches(record: Any, conditions: dict[str, list[Any]]) -> str | None:
     """The first listed value that the record has at its path, as text. `note*` matches by prefix."""
     for path, values in conditions.items():
         found = text_of(pick(record, path)).lower()
-        for wanted in (text_of(value).lower() for value in values):
+        for value in values:
+            wanted = text_of(value).lower()
             if found == wanted or (wanted.endswith("*") and found and found.startswith(wanted[:-1])):
                 return f"{path.rsplit('.')[-1]}: {wanted}"
     return None
