@@ -17,8 +17,8 @@ MARKERS = (
     rb"(?i)zebulon|quarzington|philippa|vexmoor|wexlerhaven|555.?0188|grindlewick|7730915|1904.?5520|ticket-marker"
 )
 STEPS = {
-    "pull": "goldcase.sources.pull.check_pulled",
-    "describe": "goldcase.flows.filling.describe",
+    "pull": "goldcase.sources.pulled.check_pulled",
+    "describe": "goldcase.flows.surveying.describe",
     "draw": "goldcase.flows.filling.Draw",
     "exclude": "goldcase.flows.filling.scan",
     "cut": "goldcase.sampling.cut.reorder",

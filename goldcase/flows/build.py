@@ -13,11 +13,11 @@ from goldcase.flows.steps import Report, step
 from goldcase.labelling.store import Store
 from goldcase.sampling import presets
 from goldcase.schemas.documents import explain
-from goldcase.schemas.manifest import Manifest, Stratum
+from goldcase.schemas.manifest import Manifest, Stratum, held_strata
 from goldcase.schemas.settings import Sampling
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import reader
-from goldcase.sources.pull import Pulled
+from goldcase.sources import skips
+from goldcase.sources.pulled import Pulled
 from goldcase.versioning import origin, release
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import DEFAULT_SET, Draft, Workspace
@@ -98,7 +98,7 @@ def remember_design(workspace: Workspace, manifest: Manifest, sampling: Sampling
 
 def source_notes(pulled: Pulled, key: Key, manifest: Manifest | None) -> list[str]:
     notes = (
-        [f"Rows skipped: {reader.describe(pulled.skipped)}. All are listed in .goldcase/reports/skipped.jsonl."]
+        [f"Rows skipped: {skips.describe(pulled.skipped)}. All are listed in .goldcase/reports/skipped.jsonl."]
         if pulled.skipped
         else []
     )
@@ -133,7 +133,7 @@ def _fill(
     sampling: Sampling,
     as_of: date | None,
 ) -> Draft:
-    from goldcase.flows.filling import Filler, held_strata
+    from goldcase.flows.filling import Filler
 
     filler = Filler(workspace, key, pulled, sampling)
     described = step("describe", lambda: filler.describe(as_of, earlier.manifest if earlier else None))

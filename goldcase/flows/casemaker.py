@@ -5,22 +5,26 @@ from dataclasses import dataclass
 from typing import Any
 
 import orjson
+import polars as pl
 
 from goldcase.flows.steps import step
 from goldcase.redaction import risk
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.redaction.leaks import LeakCheck
 from goldcase.redaction.redactor import Redacted, redact
-from goldcase.sampling import cut
+from goldcase.sampling import cut, presets
+from goldcase.sampling.describe import Described
 from goldcase.schemas.case import FORMAT
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.ticket import Ticket
 from goldcase.schemas.tokens import tokens_in
+from goldcase.sources.pulled import Pulled
 from goldcase.versioning import origin
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Draft
 
 MOST_EVIDENCE = 40
+EARLIER_CONTACTS = 3
 FOREIGN, LEAKED, BARRED = "language without a model", "failed the leak check twice", "erased"
 
 
@@ -30,6 +34,34 @@ class Pick:
     """As its source has it."""
     row: dict[str, Any]
     """Its row in the described frame, with `tail` as names."""
+
+
+def picks(pulled: Pulled, rows: pl.DataFrame, described: Described) -> list[Pick]:
+    found = pulled.tickets(rows)
+    picks = [
+        Pick(found[row["id"]], row | {"tail": described.tail_names(row["tail"])}) for row in rows.iter_rows(named=True)
+    ]
+    for pick in picks:
+        if presets.NEEDS_CONTACTS in pick.row["tail"]:
+            contacts = f'"earlier_contacts":{orjson.dumps(_earlier_contacts(pulled, pick.row)).decode()}'
+            pick.row["joined"] = ",".join(filter(None, (pick.row["joined"], contacts)))
+    return picks
+
+
+def _earlier_contacts(pulled: Pulled, row: dict[str, Any]) -> list[dict[str, str]]:
+    earlier = pulled.frame.filter(pl.col("customer") == row["customer"], pl.col("created_at") < row["created_at"])
+    texts = pl.concat(
+        pulled.with_text(earlier.sort("created_at", "id").tail(EARLIER_CONTACTS), "subject", "first_words")
+    )
+    return (
+        texts.sort("created_at", "id")
+        .select(
+            date=pl.col("created_at").dt.date().cast(pl.String),
+            subject="subject",
+            request=pl.col("first_words").str.slice(0, 600),
+        )
+        .to_dicts()
+    )
 
 
 def make(picks: list[Pick], draft: Draft, rules: HouseRules, key: Key, barred: set[str]) -> list[Entry | str]:

@@ -1,19 +1,15 @@
 """Filling a draft's open slots: describe, draw, exclude, make cases, and go round again for any that fell out."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from datetime import date
 from functools import cached_property
-from typing import Any
 
-import orjson
 import polars as pl
 
 from goldcase import files
-from goldcase.errors import BadInput, CheckFailed
-from goldcase.flows import casemaker, tickets
-from goldcase.flows.casemaker import Pick
+from goldcase.errors import CheckFailed
+from goldcase.flows import casemaker, surveying, tickets
 from goldcase.flows.steps import step
 from goldcase.models import store
 from goldcase.overlap import queries
@@ -21,33 +17,18 @@ from goldcase.overlap.queries import Query
 from goldcase.overlap.scan import TYPICAL_TICKETS, Overlap, Scan, scan
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.redaction.language import language_of
-from goldcase.redaction.short_texts import clean_categories
-from goldcase.sampling import presets, weights
-from goldcase.sampling.describe import Described, describe
-from goldcase.sampling.discovery import Groups
+from goldcase.sampling import weights
+from goldcase.sampling.describe import Described
 from goldcase.sampling.draw import Draw
 from goldcase.schemas.manifest import Entry, Funnel, Manifest, Stratum
 from goldcase.schemas.settings import Sampling
-from goldcase.sources.pull import Pulled
+from goldcase.sources.pulled import Pulled
 from goldcase.versioning.key import Key
-from goldcase.versioning.release import GROUPS_FILE
 from goldcase.versioning.workspace import Draft, Workspace
 
 MOST_REPLACED = 0.02
 OVERLAP = "in the training corpus"
-EARLIER_CONTACTS = 3
-
-
-def survey(
-    workspace: Workspace, pulled: Pulled, sampling: Sampling, as_of: date | None, earlier: Manifest | None
-) -> Described:
-    path = workspace.root / GROUPS_FILE
-    groups = Groups.model_validate_json(path.read_bytes()) if path.exists() else Groups()
-    described = describe(pulled, workspace.settings, sampling, workspace.root, groups, as_of, earlier)
-    described = presets.narrow(described, sampling) if sampling.preset else described
-    if described.frame.is_empty():
-        raise BadInput(f"No ticket is of a kind that the {sampling.preset} preset draws from.")
-    return described
+_PLACE = ("id", "part", "row")
 
 
 @dataclass
@@ -62,34 +43,8 @@ class Filler:
         return HouseRules(self.workspace.settings.redaction, self.workspace.settings.company)
 
     def describe(self, as_of: date | None, earlier: Manifest | None) -> Described:
-        """Intents and state values name cells in files that git keeps, so they are cleaned like any other text."""
-        described = survey(self.workspace, self.pulled, self.sampling, as_of, earlier)
-        frame, examples = described.frame, {}
-        for column in ("intent", "state"):
-            first = (
-                frame.group_by(column)
-                .agg(pl.col("id", "part", "row").get(pl.col("lot").arg_min()), count=pl.len())
-                .sort(column)
-            )
-            found = self.pulled.tickets(first.unique("id"))
-            for name, one_id, count in first.select(column, "id", "count").iter_rows():
-                examples[name] = found[one_id], count
-        clean = clean_categories(examples, self.rules)
-        groups = Groups(
-            groups=[
-                group.model_copy(update={"name": clean.get(group.name, group.name)})
-                for group in described.groups.groups
-            ]
-        )
-        if groups.groups:
-            files.write(self.workspace.root / GROUPS_FILE, files.pretty_json(groups.model_dump()))
-        if changed := {name: new for name, new in clean.items() if new != name}:
-            frame = frame.with_columns(pl.col("intent", "state").replace(changed))
-            described.notes.append(
-                f"{len(changed)} intents or states seem to hold personal data, and became "
-                f"{', '.join(sorted(set(changed.values()))[:5])}. `redaction.keep` spares a word in later draws."
-            )
-        return replace(described, frame=frame, groups=groups)
+        described = surveying.survey(self.workspace, self.pulled, self.sampling, as_of, earlier)
+        return surveying.with_clean_names(self.workspace, self.pulled, described, self.rules)
 
     def new_draft(self, set_name: str, described: Described) -> Draft:
         models = {
@@ -144,7 +99,9 @@ class Filler:
                 taken += draw.fill()
             if not taken:
                 break
-            results = casemaker.make(self.picks(draw.frame[taken], described), draft, self.rules, self.key, barred)
+            results = casemaker.make(
+                casemaker.picks(self.pulled, draw.frame[taken], described), draft, self.rules, self.key, barred
+            )
             for number, result in zip(taken, results, strict=True):
                 if isinstance(result, Entry):
                     made[number] = result
@@ -160,49 +117,22 @@ class Filler:
 
     def overlapping(self, sought: Sequence[Query], manifest: Manifest, *, by_case_id: bool = False) -> Scan:
         training, disguise = self.workspace.settings.training, self.key.case_id if by_case_id else None
-        result = scan(sought, training, self.workspace.root, disguise, self._typical if training else ())
+        result = scan(sought, training, self.workspace.root, disguise, self._typical)
         manifest.training = result.corpus if training else None
         return result
 
     @cached_property
+    def _typical_rows(self) -> pl.DataFrame:
+        count = TYPICAL_TICKETS if self.workspace.settings.training else 0
+        return self.pulled.frame.select(*_PLACE, "lot").bottom_k(count, by="lot").select(_PLACE)
+
+    @cached_property
     def _typical(self) -> list[Query]:
-        found = self.pulled.tickets(
-            self.pulled.frame.select("id", "lot", "part", "row").bottom_k(TYPICAL_TICKETS, by="lot")
-        )
-        return queries.for_tickets(list(found.values()))
+        return queries.for_tickets(list(self.pulled.tickets(self._typical_rows).values()))
 
     def report_overlaps(self, overlaps: list[Overlap]) -> None:
         """Ticket ids and corpus file names are not for git, so the citations stay on this machine."""
         files.write_lines(self.workspace.private / "reports" / "excluded.jsonl", map(asdict, overlaps))
-
-    def picks(self, rows: pl.DataFrame, described: Described) -> list[Pick]:
-        found = self.pulled.tickets(rows)
-        picks = [
-            Pick(found[row["id"]], row | {"tail": described.tail_names(row["tail"])})
-            for row in rows.iter_rows(named=True)
-        ]
-        for pick in picks:
-            if presets.NEEDS_CONTACTS in pick.row["tail"]:
-                contacts = f'"earlier_contacts":{orjson.dumps(self._earlier_contacts(pick.row)).decode()}'
-                pick.row["joined"] = ",".join(filter(None, (pick.row["joined"], contacts)))
-        return picks
-
-    def _earlier_contacts(self, row: dict[str, Any]) -> list[dict[str, str]]:
-        earlier = self.pulled.frame.filter(
-            pl.col("customer") == row["customer"], pl.col("created_at") < row["created_at"]
-        )
-        texts = pl.concat(
-            self.pulled.with_text(earlier.sort("created_at", "id").tail(EARLIER_CONTACTS), "subject", "first_words")
-        )
-        return (
-            texts.sort("created_at", "id")
-            .select(
-                date=pl.col("created_at").dt.date().cast(pl.String),
-                subject="subject",
-                request=pl.col("first_words").str.slice(0, 600),
-            )
-            .to_dicts()
-        )
 
     def _start(self, draft: Draft, frame: pl.DataFrame, slots: list[Stratum], leaving: Collection[str]) -> Draw:
         cases = self.workspace.documents(draft, [entry for entry in draft.manifest.cases if entry.id not in leaving])
@@ -231,7 +161,7 @@ class Filler:
 
     def _exclude(self, draw: Draw, manifest: Manifest) -> list[Overlap]:
         rows = draw.frame[draw.shortlist()]
-        found = self.pulled.tickets(rows)
+        found = self.pulled.tickets(pl.concat([rows.select(_PLACE), self._typical_rows]))  # in one pass
         candidates = [found[one_id] for one_id in rows["id"]]
         overlaps = self.overlapping(
             queries.for_tickets(candidates) if self.workspace.settings.training else [], manifest
@@ -269,10 +199,6 @@ class Filler:
             raise CheckFailed(
                 "The funnel does not add up: some tickets are neither eligible nor counted under a reason."
             )
-
-
-def held_strata(entries: Sequence[Entry]) -> Counter[Stratum]:
-    return Counter(entry.stratum for entry in entries if not entry.pinned)
 
 
 def _twin_text(query: Query, subject: str) -> str:

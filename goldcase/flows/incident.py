@@ -15,7 +15,7 @@ from goldcase.sampling import periods
 from goldcase.schemas.manifest import Incident, Manifest, period_on
 from goldcase.schemas.settings import Source
 from goldcase.sources import pull, reader, rows
-from goldcase.sources.pull import Pulled
+from goldcase.sources.pulled import Pulled
 from goldcase.versioning import release
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Workspace
@@ -129,6 +129,6 @@ def _pick(filler: Filler, manifest: Manifest, ticket_id: str, turn: int | None, 
     row = described.frame.filter(is_it)
     if row.is_empty():
         raise BadInput("That ticket is spam, a bounce or empty, so it cannot become a case.")
-    (pick,) = filler.picks(row, described)
+    (pick,) = casemaker.picks(filler.pulled, row, described)
     pick.row |= {"cut": cut, "period": period_on(day, manifest.periods) or "incident"}
     return pick

@@ -11,12 +11,13 @@ from goldcase.flows.steps import Report
 from goldcase.sampling import coverage, presets, weights
 from goldcase.sampling.describe import shuffled
 from goldcase.sampling.weights import Unit
+from goldcase.schemas.manifest import held_strata
 from goldcase.versioning import release
 from goldcase.versioning.workspace import Workspace
 
 
 def dry_run(workspace: Workspace, set_name: str, as_of: date | None, **options: Any) -> Report:
-    from goldcase.flows.filling import held_strata, survey
+    from goldcase.flows.surveying import survey
 
     with release.changing(workspace), tickets.expiring(workspace):
         draft = workspace.latest(set_name)

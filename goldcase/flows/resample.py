@@ -5,13 +5,13 @@ from datetime import date
 import polars as pl
 
 from goldcase.flows import build, settling, tickets
-from goldcase.flows.filling import OVERLAP, Filler, held_strata
+from goldcase.flows.filling import OVERLAP, Filler
 from goldcase.flows.steps import Report, step
 from goldcase.overlap import queries
 from goldcase.sampling import allocation, rotation
 from goldcase.sampling.describe import newest_day
 from goldcase.sampling.draw import supply_of
-from goldcase.schemas.manifest import Entry, Manifest, Stratum
+from goldcase.schemas.manifest import Entry, Manifest, Stratum, held_strata
 from goldcase.versioning import release, verify
 from goldcase.versioning.workspace import DEFAULT_SET, Draft, Workspace
 

@@ -13,7 +13,7 @@ from goldcase.errors import BadInput
 from goldcase.flows.cluster import on_cluster
 from goldcase.schemas import settings as settings_file
 from goldcase.schemas.settings import Settings, Source
-from goldcase.sources import inputs, reader, records
+from goldcase.sources import inputs, reader, records, skips
 from goldcase.versioning import history, key
 from goldcase.versioning.workspace import DEFAULT_SET, Workspace
 
@@ -33,7 +33,7 @@ def redact(paths: list[str], template: Source, output: Path, settings: Settings,
     _refuse_to_overwrite(output, paths)
     rules, replaced, foreign = HouseRules(settings.redaction, settings.company), Counter[str](), Counter[str]()
     findings: list[Report] = []
-    skipped: list[reader.Skipped] = []
+    skipped: list[skips.Skipped] = []
     tally = Counter[str]()
 
     def redacted() -> Iterator[Any]:
@@ -75,7 +75,7 @@ def overlap(paths: list[str], template: Source, against: list[str], output: Path
 
     _refuse_to_overwrite(output, [*paths, *against])
     released = {path: _released_cases(path) for path in paths}
-    skipped: list[reader.Skipped] = []
+    skipped: list[skips.Skipped] = []
     tickets = reader.read_paths(
         [path for path in paths if not released[path]], template, settings.company, skipped, needs_date=False
     )
@@ -145,5 +145,5 @@ def _refuse_to_overwrite(output: Path, paths: list[str]) -> None:
         raise BadInput(f"{output} is also an input. Choose another file for -o.")
 
 
-def _skipped(skipped: list[reader.Skipped]) -> list[str]:
-    return [f"Rows skipped: {reader.describe(skipped)}."] if skipped else []
+def _skipped(skipped: list[skips.Skipped]) -> list[str]:
+    return [f"Rows skipped: {skips.describe(skipped)}."] if skipped else []

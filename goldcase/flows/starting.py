@@ -8,8 +8,10 @@ from goldcase.errors import BadInput
 from goldcase.schemas import settings
 from goldcase.schemas.settings import Company, Source
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import corpus, reader, threads
-from goldcase.sources.reader import Piece, Skipped
+from goldcase.sources import corpus, reader, skips
+from goldcase.sources.company import is_distinctive, likely_domains
+from goldcase.sources.reader import Piece
+from goldcase.sources.skips import Skipped
 from goldcase.versioning import key, policy, setup
 from goldcase.versioning.git import Git
 
@@ -38,7 +40,7 @@ def init(
         pieces = reader.plan(source, Path.cwd(), Company())
         locations |= {file.location for piece in pieces for file in piece.files}
         report, found = _try_reading(pieces[0], path)
-        domains += threads.likely_domains(found, roles_are_known=not pieces[0].is_mail)
+        domains += likely_domains(found, roles_are_known=not pieces[0].is_mail)
         # A guessed mapping is written down, so that the user sees it and a later goldcase cannot guess differently.
         settled = pieces[0].layout.source
         is_table = pieces[0].layout.name.startswith("a table") and all(
@@ -53,7 +55,7 @@ def init(
     domains = list(dict.fromkeys(domains))
     company = {
         "domains": domains,
-        "names": company_names or [domain.split(".")[0].title() for domain in domains if _is_distinctive(domain)],
+        "names": company_names or [domain.split(".")[0].title() for domain in domains if is_distinctive(domain)],
     }
     workspace = setup.create(
         root,
@@ -76,14 +78,6 @@ def init(
     }
 
 
-def _is_distinctive(domain: str) -> bool:
-    """A domain that is a first name must not keep customers' names from being redacted."""
-    from faker.providers.person.en import Provider
-
-    label = domain.split(".")[0]
-    return len(label) > 3 and label.title() not in {*Provider.first_names, *Provider.last_names, "Example"}
-
-
 def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[Ticket]]:
     """Read the start of a source, so that a wrong mapping or an ambiguous date is found out now."""
     items = list(islice(reader.read(piece), None if piece.is_mail else TRIAL))
@@ -91,13 +85,13 @@ def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[Ticket]]
     found = [item[0] for item in items if not isinstance(item, Skipped)]
     if not items:
         raise BadInput(f"{path} holds no tickets.")
-    reader.refuse_if_broken(skipped, len(found), path)
+    skips.refuse_if_broken(skipped, len(found), path)
     report = {
         "format": piece.layout.name,
         "map": piece.layout.source.map,
         "unused": list(piece.layout.unused),
         "has_intents": any("intent" in ticket for ticket in found),
-        "skipped": reader.describe(skipped),
+        "skipped": skips.describe(skipped),
     }
     if piece.is_mail:
         report["counts"] = {

@@ -10,7 +10,7 @@ import polars as pl
 from goldcase import files, parallel
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import inputs, pull
-from goldcase.sources.pull import Pulled
+from goldcase.sources.pulled import Pulled
 from goldcase.versioning import origin, setup
 from goldcase.versioning.erased import Erased
 from goldcase.versioning.key import Key

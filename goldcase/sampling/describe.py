@@ -15,7 +15,7 @@ from goldcase.sampling.discovery import Groups
 from goldcase.schemas.frames import check_described
 from goldcase.schemas.manifest import Dimension, Manifest, Period
 from goldcase.schemas.settings import Sampling, Settings
-from goldcase.sources.pull import Pulled
+from goldcase.sources.pulled import Pulled
 
 RARE_SHARE = 0.005
 _TEXT = ("fixtures", "subject", "sender", "first_text", "later_text", "first_words", "later_words")

@@ -11,7 +11,7 @@ from goldcase.sampling import classifier, discovery, rules
 from goldcase.sampling.discovery import Groups
 from goldcase.sampling.state import usual_spellings
 from goldcase.schemas.settings import Intents
-from goldcase.sources.pull import Pulled
+from goldcase.sources.pulled import Pulled
 
 MOST_INTENTS = 500
 TEXT_CHARS = 300

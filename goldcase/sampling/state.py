@@ -21,7 +21,7 @@ from goldcase.sources import inputs, records
 from goldcase.sources.dates import DateReader
 from goldcase.sources.mapping import pick, simplified, typed
 from goldcase.sources.normalise import text_of
-from goldcase.sources.pull import Pulled
+from goldcase.sources.pulled import Pulled
 from goldcase.sources.rows import SEPARATOR
 
 HISTORY = "contact"

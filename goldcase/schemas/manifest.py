@@ -1,6 +1,7 @@
 """manifest.json: what git knows of a version of a set. It holds no text from any ticket."""
 
 from collections import Counter
+from collections.abc import Iterable
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
@@ -95,6 +96,10 @@ class Entry(Strict):
     @property
     def stratum(self) -> Stratum:
         return Stratum(self.intent, self.state, self.kind, self.period)
+
+
+def held_strata(entries: Iterable[Entry]) -> Counter[Stratum]:
+    return Counter(entry.stratum for entry in entries if not entry.pinned)
 
 
 class Retired(Strict):

@@ -1,10 +1,8 @@
-"""The local copy of raw tickets: reading only what changed, and merging sources so that the newest copy wins."""
+"""The local copy of raw tickets, kept up to date by reading only what changed."""
 
 import shutil
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -15,50 +13,16 @@ import polars as pl
 
 from goldcase import files, parallel
 from goldcase.errors import BadInput
-from goldcase.schemas.frames import check_pulled
 from goldcase.schemas.settings import Settings, Source
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import helpdesks, layout, reader, rows, sql
-from goldcase.sources.reader import Item, Piece, Skipped
+from goldcase.sources import helpdesks, layout, pulled, reader, rows, skips, sql
+from goldcase.sources.reader import Item, Piece
+from goldcase.sources.skips import Skipped
 
 FORMAT = 1
-TEXT_COLUMNS = ("fixtures", "subject", "sender", "first_text", "later_text", "first_words", "later_words", "ticket")
 
 _DONE = "done.json"
 Scrub = Callable[[pl.DataFrame], pl.DataFrame]
-
-
-@dataclass
-class Pulled:
-    frame: pl.DataFrame
-    """One row per usable ticket, without its text, which stays on disk at `part` and `row`."""
-    parts: list[Path]
-    read: int
-    dropped: Counter[str]
-    skipped: list[Skipped]
-    deleted: list[str]
-    _read: dict[str, bytes] = field(default_factory=dict)
-    case_ids: pl.Series | None = None
-    """Of the rows of `frame`, once they have been worked out."""
-
-    def with_text(
-        self, frame: pl.DataFrame, *columns: str, then: Callable[[pl.DataFrame], pl.DataFrame] = lambda batch: batch
-    ) -> Iterator[pl.DataFrame]:
-        """The rows of `frame` with text columns added and `then` applied, by part, so that memory stays flat."""
-
-        def read(group: pl.DataFrame) -> pl.DataFrame:
-            texts = pl.scan_parquet(self.parts[group["part"][0]], glob=False).select(columns)
-            first, last = group.select(first=pl.min("row"), last=pl.max("row")).row(0)
-            return then(group.hstack(texts.slice(first, last - first + 1).collect()[group["row"] - first]))
-
-        return parallel.in_threads(read, frame.partition_by("part"))
-
-    def tickets(self, frame: pl.DataFrame) -> dict[str, Ticket]:
-        """Each is read once, since even a few thousand lie spread over every part."""
-        unread = frame.select("id", "part", "row").filter(~pl.col("id").is_in(list(self._read)))
-        for batch in self.with_text(unread, "ticket"):
-            self._read.update(batch.select("id", "ticket").iter_rows())
-        return {one_id: orjson.loads(self._read[one_id]) for one_id in frame["id"]}
 
 
 def refresh(settings: Settings, base: Path, store: Path) -> list[Path]:
@@ -101,44 +65,9 @@ def scrub(store: Path, change: Scrub, stamp: str) -> None:
     list(parallel.in_threads(rewrite, sorted(store.glob("*/*.parquet"))))
 
 
-def merge(folders: list[Path]) -> Pulled:
+def merge(folders: list[Path]) -> pulled.Pulled:
     parts = [part for folder in folders for part in sorted(folder.glob("*.parquet"))]
-    skipped = [Skipped(**row) for folder in folders for row in _state(folder).get("skipped", [])]
-    if not parts:
-        raise BadInput("The sources hold no tickets." + (f" Skipped: {reader.describe(skipped)}." if skipped else ""))
-    frame = pl.concat(
-        pl.scan_parquet(part, glob=False)
-        .drop(TEXT_COLUMNS)
-        .with_row_index("row")
-        .with_columns(part=pl.lit(number, pl.UInt32))
-        for number, part in enumerate(parts)
-    ).collect()
-    everything = Pulled(frame, parts, len(frame) + len(skipped), Counter(row.reason for row in skipped), skipped, [])
-    newest = _newest_copies(everything)
-    set_aside = newest.filter(pl.col("reason").is_not_null())
-    dropped = (
-        everything.dropped
-        + Counter({"an older copy of a ticket": len(frame) - len(newest)})
-        + Counter(dict(set_aside["reason"].value_counts().iter_rows()))
-    )
-    usable = newest.filter(pl.col("reason").is_null()).drop("reason", "changed_at")
-    deleted = set_aside.filter(pl.col("reason") == "deleted")["id"].to_list()
-    return Pulled(check_pulled(usable), parts, everything.read, dropped, skipped, deleted)
-
-
-def _newest_copies(everything: Pulled) -> pl.DataFrame:
-    repeated = everything.frame["lot"].is_duplicated()
-    if not repeated.any():
-        return everything.frame
-    # The content breaks a tie, so that the order of the rows never does.
-    copies = pl.concat(
-        batch.with_columns(pl.Series("ticket", [files.md5(ticket) for ticket in batch["ticket"]]))
-        for batch in everything.with_text(everything.frame.filter(repeated), "ticket")
-    )
-    ranked = copies.sort("changed_at", pl.col("reason").is_not_null(), "messages", "ticket")
-    return pl.concat(
-        [everything.frame.filter(~repeated), ranked.unique("id", keep="last", maintain_order=True).drop("ticket")]
-    )
+    return pulled.merge(parts, [Skipped(**row) for folder in folders for row in _state(folder).get("skipped", [])])
 
 
 def _pull_files(source: Source, settings: Settings, base: Path, store: Path) -> list[Path]:
@@ -156,7 +85,7 @@ def _pull_files(source: Source, settings: Settings, base: Path, store: Path) -> 
         by_file.setdefault(piece.files[0].name, []).append(_state(folder))
     for name, states in by_file.items():
         skipped = [Skipped(**row) for state in states for row in state["skipped"]]
-        reader.refuse_if_broken(skipped, sum(state["tickets"] for state in states), name)
+        skips.refuse_if_broken(skipped, sum(state["tickets"] for state in states), name)
     return list(pieces)
 
 

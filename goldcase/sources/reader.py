@@ -1,14 +1,13 @@
 """Tickets from any file source, in pieces that can be read side by side."""
 
 import itertools
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from goldcase import parallel
-from goldcase.errors import BadInput
 from goldcase.files import digest
 from goldcase.schemas.settings import Company, Source
 from goldcase.schemas.ticket import Ticket
@@ -18,19 +17,7 @@ from goldcase.sources.inputs import Input
 from goldcase.sources.layout import Layout
 from goldcase.sources.mapping import loose_ticket, matches, pick
 from goldcase.sources.normalise import ROLES, Unusable, normalise
-
-BROKEN_SHARE = 0.2
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """A row that is no ticket."""
-
-    file: str
-    line: int
-    reason: str
-    is_broken: bool = False
-
+from goldcase.sources.skips import Skipped, refuse_if_broken
 
 Item = tuple[Ticket, str] | Skipped
 """A ticket with the reason why it is set aside, or "" for none; or a skipped row."""
@@ -244,30 +231,6 @@ def _parse_mails(parts: list[tuple[Input, tuple[int, int] | None]]) -> list[mail
         offset = records.lines_before(file, span[0]) if span and any(one.problem for one in mails) else 0
         found += [replace(one, place=(file.name, one.place[1] + offset)) for one in mails]
     return found
-
-
-def refuse_if_broken(skipped: list[Skipped], tickets: int, place: str) -> None:
-    broken = [row for row in skipped if row.is_broken]
-    if not tickets and not skipped:
-        return
-    if not tickets or (len(broken) > 2 and len(broken) > BROKEN_SHARE * (tickets + len(skipped))):
-        raise BadInput(
-            f"{place} cannot be read: {describe(broken or skipped)}. Fix those lines, the mapping or the export."
-        )
-
-
-def describe(skipped: list[Skipped]) -> str:
-    """Each reason with its count and first few lines."""
-    places = defaultdict(list)
-    for row in skipped:
-        places[row.reason].append(row)
-    counts = Counter({reason: len(rows) for reason, rows in places.items()})
-    return "; ".join(
-        f"{count:,} x {reason} ({Path(places[reason][0].file).name}, line "
-        f"{', '.join(str(row.line) for row in places[reason][:5] if row.file == places[reason][0].file)}"
-        f"{', ...' * (count > 5)})"
-        for reason, count in counts.most_common()
-    )
 
 
 def read_paths(

@@ -1,14 +1,12 @@
 """Threading mails into tickets, and telling the customer from the people who answer."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from goldcase.redaction.vocabulary import MAILBOX
 from goldcase.schemas.settings import Company
-from goldcase.schemas.ticket import Ticket
 from goldcase.sources.mail import Mail
 from goldcase.sources.normalise import party
 
@@ -18,10 +16,6 @@ _PREFIXES = re.compile(
     r"(?i)^(?:\s*(?:\[[^\]]{0,40}\]|(?:re|aw|sv|antw|res|r|fwd?|wg|tr|rv|external|ext|回复|答复)\s?(?:\[\d+\])?[:：]))+\s*"
 )
 _REPLY = re.compile(r"(?i)(?:^|[\s\]:])(?:re|aw|sv|antw|res|回复|答复)\s?(?:\[\d+\])?[:：]")
-_ADDRESS_PARTS = re.compile(r"([\w.+-]+)@([\w.-]+\w)")
-_PUBLIC_PROVIDER = re.compile(
-    r"(?:gmail|googlemail|yahoo|hotmail|outlook|live|aol|icloud|gmx|proton\w*|googlegroups)\."
-)
 
 
 def thread(mails: list[Mail]) -> list[list[Mail]]:
@@ -119,25 +113,3 @@ def tickets(threads: list[list[Mail]], company: Company) -> Iterator[tuple[dict[
             "messages": messages,
         }
         yield ticket, reason
-
-
-def likely_domains(tickets: list[Ticket], *, roles_are_known: bool) -> list[str]:
-    """The domains of the shared mailboxes that most requests are sent to, and those that most agents write from."""
-    import tldextract
-
-    split = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
-    counts, addressed = Counter[str](), 0
-    for ticket in tickets:
-        first = {message["role"]: message for message in reversed(ticket["messages"])}
-        asked = _ADDRESS_PARTS.findall(" ".join(first["customer"].get("to", [])).lower()) if "customer" in first else []
-        answered = first["agent"].get("from", "") if roles_are_known and "agent" in first else ""
-        # A request sent to a person says nothing: their domain need not be the company's.
-        hosts = {host for local, host in asked if MAILBOX.intersection(re.split(r"[._+-]", local))}
-        hosts |= {host for _, host in _ADDRESS_PARTS.findall(answered.lower())}
-        counts.update({split(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:]) for host in hosts})
-        addressed += bool(asked or hosts)
-    return [
-        domain
-        for domain, count in counts.most_common(3)
-        if count >= max(1, 0.25 * addressed) and not _PUBLIC_PROVIDER.match(domain)
-    ]
