@@ -4,7 +4,7 @@ import regex
 
 from goldcase.redaction.lexicon import look_up
 from goldcase.redaction.passage import Passage, Span
-from goldcase.redaction.vocabulary import MONTHS, WEEKDAYS
+from goldcase.redaction.vocabulary import MONTHS, NEVER_NAMES, WEEKDAYS
 
 US_STATES = (
     "AL|AK|AZ|AR|CA|CO|CT|DE|DC|FL|GA|HI|ID|IL|IN|IA|KS|KY|LA|ME|MD|MA|MI|MN|MS|MO|MT|NE|NV|NH|NJ|NM|NY|NC|ND|OH|OK|OR|PA|PR|RI|SC"
@@ -30,6 +30,7 @@ _MAYBE_STREET = (
     "|station|stream|summit|trace|track|tunnel|union|valley|viaduct|village|ville|well|burg|bypass|camp|canyon|cape|causeway|cliff|club|common"
     "|corner|course|crest|crossroad|curve|dale|divide|expressway|extension|gateway|inlet|land|loaf|motorway|overpass|passage|radial|ramp"
     "|skyway|stravenue|throughway|trafficway|underpass|wall|branch|bluff|parade|rise|broadway"
+    "|brow|brae|croft|mead|vale|wynd|esplanade|promenade"
 )
 _STREET_FIRST = (
     r"rue|avenue|av\.?|avda\.?|avenida|boulevard|bd\.?|chemin|allée|impasse|quai|place|route|calle|c/|carrer|carretera|camino|paseo|plaza"
@@ -44,6 +45,13 @@ _NUMBER = r"\d{1,6}(?:[a-zA-Z]|[/-]\d{1,4}[a-zA-Z]?)?"
 _NAME = r"(?:\p{Lu}[\p{L}'’.-]{0,24}|\d{1,3}(?:st|nd|rd|th))"
 _ANY = r"(?:\p{L}[\p{L}'’.-]{0,24}|\d{1,3} ?(?:st|nd|rd|th))"
 _WRAP = r"(?: {1,2}| ?\n[> ]{0,8})"
+_BUILDING = (
+    "Cottages?|House|Farm|Farmhouse|Lodge|Barn|Forge|Mill|Manor|Hall|Grange|Rectory|Vicarage|Granary|Stables|Smithy|Croft"
+    "|Bungalow|Villas?|Mansions|Towers?|Court|Chapel|Dairy|Oast|Gatehouse|Schoolhouse"
+)
+_TITLED = r"\p{Lu}[\p{L}'’-]{1,24}+"
+_HOUSE_NAME = rf"(?:{_TITLED} ){{1,3}}(?:{_BUILDING})\b"
+_NEXT_PART = r"(?:, {1,2}|,? ?\n[> \t]{0,16})"
 _PARTS = [
     rf"(?P<street>(?:(?i:no)\.? ?)?{_NUMBER},?(?:{_WRAP}{_ANY}){{1,4}}?{_WRAP}(?i:{_STREET}))\b",
     rf"(?P<corner>(?i:(?:the )?corner of) [^\n]{{3,50}}? (?:and|&) (?:\p{{Ll}}{{2,3}}\.? )?{_NAME})",
@@ -59,6 +67,12 @@ _PARTS = [
     rf"|(?:{_NAME},? ){{0,2}}(?:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{{2}}|[ABCEGHJ-NPRSTVXY]\d[A-Z] "
     r"\d[A-Z]\d)\b"
     rf"|(?:D|CH|A|F|FIN|SE|DK|NL)-\d{{4,5}} {_NAME}|(?i:apt|apartment|suite|ste)\.? ?#?\d{{1,5}}[a-zA-Z]?\b)",
+    rf"(?P<plain>\d{{1,4}}[a-zA-Z]?,?(?: {_TITLED}){{1,3}})"
+    rf"(?=(?:{_NEXT_PART}| in )(?P<next>{_TITLED}(?: {_TITLED})?)|)",
+    r"(?P<plain_typed>\d{1,4}[a-z]?(?: \p{Ll}{2,24}){1,3})(?=, (?P<next>\p{Ll}{3,24}))",
+    rf"(?P<street_first>(?:Am|Im|An de[mr]|Auf de[mr]|In de[nr]|Zu[mr]|Unter den|Hinter de[mr])(?: {_TITLED}){{1,2}} "
+    rf"\d{{1,3}}[a-z]?)(?={_NEXT_PART}(?:\d{{4,5}} )?(?P<next>{_TITLED}))",
+    rf"(?P<named>{_HOUSE_NAME})(?={_NEXT_PART}(?P<next>(?:\d{{1,4}}[a-z]? )?{_TITLED}(?: {_TITLED})?))",
     r"(?P<unnumbered>\p{L}{3,24} (?i:street|road|avenue|boulevard|nagar|salai|colony))\b",
     r"(?P<locality>(?:no )?\d{2,6}(?: \p{Ll}{1,20}){1,5}(?=(?: \d+){0,3} ?$))",
     rf"(?P<postal>(?<=\bin ){_NAME}(?: {_NAME}){{0,2}},? (?:\d{{4,5}}|\d{{3}} \d\d)\b(?![.,:/-]\d))",
@@ -91,9 +105,24 @@ _STOP = regex.compile(
     r"|subject|date|hi|hello|dear|ok|okay|yes|no|order|sincerely|i|voice|telefon|tél|merci|danke|gracias|mit|cordialement|saludos"
 )
 _LIVES_ON = regex.compile(r"(?i)(?:\b(?:is|live|lives|located) (?:on|at)|address[^\n.]{0,20}(?:is|:)) $")
+_HOME_BEFORE = regex.compile(
+    r"(?i)\b(?:(?:my|our|his|her|their) (?:\w{2,10} )?(?:flat|house|home|place|apartment|door|building|office)"
+    r"(?:,| is| at| is at|:)|outside|(?:i['’]?m|i am|we['’]re|we are|staying) at|wohne) $"
+)
+_PLACE_BEFORE = regex.compile(
+    r"(?i)(?:\b(?:at|to|near|opposite|(?:flat|apt|apartment|unit) \w{1,4},) |(?:^|\n)[> \t]*)$"
+)
+_ROAD_WORDS = frozenset("side end bank edge yard fold top head chase approach down cross".split())
+_SENT_TO = regex.compile(rf"(?<=\b(?:to|at) )(?:{_TITLED},? ){{1,5}}\Z")
+_HOUSE_BEFORE = regex.compile(
+    rf"(?<![\w'’-])(?:(?:{_HOUSE_NAME}|(?:{_TITLED} ){{1,3}}(?=\p{{Lu}})(?i:{_STREET}|close|drive|way))"
+    rf"(?: |{_NEXT_PART})(?:{_TITLED}(?: {_TITLED}){{0,2}}(?: |{_NEXT_PART})){{0,3}}"
+    rf"|The(?: {_TITLED}){{1,2}}{_NEXT_PART})\Z"
+)
 # What may stand between a street and its postcode: no sentence, and no more than four lines.
 _UP_TO_POSTCODE = regex.compile(
-    r"(?:(?:[ ,()>.]{0,6}\n?[ ,>]{0,6})(?:[\p{L}∆'’-]{1,30}+|\d{1,4}+\b)){1,12}?[ ,)\n>]{1,8}\d{5}\b(?![.,]\d|-\d\d?\b)"
+    r"(?:(?:[ ,()>.]{0,6}\n?[ ,>]{0,6})(?:[\p{L}∆'’-]{1,30}+|\d{1,4}+\b)){1,12}?[ ,)\n>]{1,8}"
+    r"(?!0\d{4} \d{3})\d{5}\b(?![.,]\d|-\d\d?\b)"
 )
 _POSTCODE_WORD = regex.compile(
     r"(?i)\b(?:(?:zip|postal|post) ?code|your zip|plz|postleitzahl|c[oó]d(?:e|igo) postal)\b"
@@ -134,6 +163,13 @@ def claim_addresses(passage: Passage) -> None:
         done = end
 
 
+def widen_repeats(passage: Passage) -> None:
+    """A street or postcode known from elsewhere in the ticket takes the number and the town beside it here too."""
+    for span in passage.spans:
+        if span.kind == "ADDRESS" and span.recognizer == "repeated value" and not span.value.isalpha():
+            passage.widen(span, _grow_back(passage, span.start, 0), _grow(passage, span.end))
+
+
 def claim_postcode_answers(bodies: list[Passage]) -> None:
     """Once someone has asked for a postcode, a number on its own needs no label to be one."""
     asked = False
@@ -165,6 +201,8 @@ def _is_anchor(kind: str, match: regex.Match[str]) -> bool:
             or word.lower() in WEEKDAYS
             for word in inner
         ) and not regex.search(r"\p{L}{4}\. ", found)
+    if kind in ("plain", "plain_typed", "street_first", "named"):
+        return _is_backed(kind, match, words)
     if kind == "corner":
         return bool(regex.search(rf"\d|(?i:\b(?:{_STREET})\b)", match.string[match.start() : match.end() + 20]))
     if kind == "unnumbered":
@@ -229,6 +267,65 @@ def _is_anchor(kind: str, match: regex.Match[str]) -> bool:
             and words[-1] not in ("id", "ms", "co")
         )
     return True
+
+
+def _is_backed(kind: str, match: regex.Match[str], words: list[str]) -> bool:
+    """With no street word, `114 Cotham Brow` could be `2 Oak Trays`: it takes two more signs of an address."""
+    words = words[-1:] if kind == "street_first" else words
+    before = match.string[max(0, match.start() - 40) : match.start()]
+    after = (match["next"] or "").split()
+    if (
+        not words
+        or regex.match(r"(?:19|20)\d\d\b|0", match[kind])
+        or any(
+            word.lower() in NEVER_NAMES | MONTHS or (word.isupper() and len(word) < 4 and word != "THE")
+            for word in words
+        )
+    ):
+        return False
+    if any(look_up(word).function for word in words if word.lower() not in {"the", *_ROAD_WORDS}):
+        return False
+    if after and _STOP.fullmatch(after[0]):
+        after = []
+    at_home = bool(_HOME_BEFORE.search(before))
+    placed = at_home or bool(_PLACE_BEFORE.search(before))
+    town = any(look_up(word).place for word in after) or (
+        len(after) > 1 and bool(regex.fullmatch(rf"(?i){_STREET}|{_MAYBE_STREET}", after[-1]))
+    )
+    rare_town = bool(after) and not look_up(after[-1]).ordinary
+    rare_name = words[0] == "The" or any(not look_up(word).ordinary for word in words)
+    if kind == "plain_typed":
+        return town and (at_home or (placed and rare_name))
+    if kind == "street_first":
+        return at_home or town or bool(regex.match(r"\W+\d{4}", match.string, pos=match.end()))
+    if kind == "named":
+        if not after or after[0].lower() in WEEKDAYS | MONTHS or _is_person(match[kind]):
+            return False
+        return (
+            town
+            or (rare_town and not _is_person(match["next"]))
+            or (placed and (len(after) == 1 or after[0][0].isdigit()))
+        )
+    if at_home:
+        return bool(after) or rare_name
+    if town:
+        return placed or words[0] == "The" or any(look_up(word).unknown for word in words)
+    if placed and after and len(words) > 1 and words[-1].lower() in _ROAD_WORDS:
+        return True
+    return (
+        placed
+        and rare_name
+        and (
+            rare_town
+            or (bool(after) and before.endswith(" ") and ", " in match.string[match.end() : match.start("next")])
+        )
+    )
+
+
+def _is_person(found: str) -> bool:
+    """`Ann Hall` and `Ann Lane` are left to the name finder, which will then know `Ann` elsewhere."""
+    first, *rest = map(look_up, regex.split(r",|\n", found)[0].split())
+    return first.given and first.namelike and all(word.listed or word.namelike or word.unknown for word in rest)
 
 
 def _is_street_name(found: str, rest: str) -> bool:
@@ -342,17 +439,32 @@ def _belongs(passage: Passage, piece: regex.Match[str], *, uncased: bool) -> boo
 
 
 def _grow_back(passage: Passage, start: int, limit: int) -> int:
-    """Take a house number, or the street that comes before a unit or a town."""
+    """Take what comes before: a house's number or name, a flat in it, or the street before a unit or a town."""
+    start = _number_before(passage, start, limit)
+    low = max(limit, start - 120)
+    house = _HOUSE_BEFORE.search(passage.text[low:start])
+    if not house and passage.text[start : start + 1].isupper():
+        # With no number, the house's name may be anything.
+        house = _SENT_TO.search(passage.text[low:start])
+    if not house or not passage.is_free(low + house.start(), start):
+        return start
+    if _is_person(house[0]):
+        after_name = regex.search(r"[,\n][\s>]*", house[0])
+        return low + house.start() + after_name.end() if after_name else start
+    return _number_before(passage, low + house.start(), limit)
+
+
+def _number_before(passage: Passage, start: int, limit: int) -> int:
     low = max(limit, start - 90)
-    before = passage.text[low:start]
-    numbered = regex.search(
+    for numbered in regex.finditer(
         rf"(?<![\w.$/:+)-]|\d[ -](?=\d{{4}}\s*\n))(?:(?i:{_UNIT})\.? ?#?\w{{1,5}},? |\d{{1,6}},? ){{1,3}}(?:(?:{_NAME}"
         rf"|(?<=\p{{L}} |\d )\p{{Ll}}{{1,14}}\.?|\d{{1,4}}\.?),? ?(?<=[ ,]|(?=\n)\S)){{0,6}}(?:\n[> \t]{{0,16}})?\Z"
         rf"|(?<!\S)(?:{_NAME} ){{1,3}}\d{{1,4}}[a-z]?\.?,?(?: {{1,2}}| ?\n[> \t]{{0,16}})\Z",
-        before,
-    )
-    if not numbered or not passage.is_free(low + numbered.start(), start):
-        return start
-    if any(look_up(word).function and len(word) > 1 for word in regex.findall(r"\b\p{Ll}+\b", numbered[0])):
-        return start
-    return low + numbered.start()
+        passage.text[low:start],
+        overlapped=True,
+    ):
+        if passage.is_free(low + numbered.start(), start) and not any(
+            look_up(word).function and len(word) > 1 for word in regex.findall(r"\b\p{Ll}+\b", numbered[0])
+        ):
+            return low + numbered.start()
+    return start

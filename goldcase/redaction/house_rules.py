@@ -73,6 +73,6 @@ class HouseRules:
 def _inside_address(passage: Passage, match: regex.Match[str]) -> bool:
     """A listed word inside a mail address must not split it, or the rest of the address would be missed."""
     return bool(
-        regex.search(r"@[\w.-]*$", passage.before(match.start(), 60))
+        regex.search(r"@[\w.-]*\Z", passage.before(match.start(), 60))
         or regex.match(r"[\w.+-]{0,60}@", passage.text, pos=match.end())
     )

@@ -113,7 +113,7 @@ class LeakCheck:
                     and (spelt_out or (size >= 7 and not is_word) or size >= 9)
                     and end - start <= 3 * size + 8
                 )
-            if is_hit and not (size < 7 and regex.search(r"\d[.,]$", passage.before(start, 2))):
+            if is_hit and not (size < 7 and regex.search(r"\d[.,]\Z", passage.before(start, 2))):
                 yield Span(
                     start, end, known.kind, "leak check: known value", 0.9, known.identity, known.form if whole else ""
                 )

@@ -11,7 +11,17 @@ from goldcase.redaction.lexicon import is_compound, is_slip, look_up
 from goldcase.redaction.people import nicknames_of
 from goldcase.redaction.taggers import Opinion
 from goldcase.redaction.terms import Term, Terms, joins
-from goldcase.redaction.vocabulary import GOODS, JOB_WORDS, MAILBOX, MONTHS, NEVER_NAMES, ORGANISATION, PARTICLES
+from goldcase.redaction.vocabulary import (
+    COLOURS,
+    GOODS,
+    JOB_WORDS,
+    MAILBOX,
+    MONTHS,
+    NEVER_NAMES,
+    ORGANISATION,
+    PARTICLES,
+    REQUEST_VERBS,
+)
 
 ASKED_PER_WORD = 2
 
@@ -27,8 +37,16 @@ _TIME_WORD_BEFORE = regex.compile(
 _PERSON_VERB_BEFORE = regex.compile(
     r"(?i)\b(?:ask|asked|tell|told|thanks|this is|i am|i'm|im|it's|name is|from|cc|call|contact),? $"
 )
+_SIGN_OFF_BEFORE = regex.compile(r"(?:^|\n|[.!?] )[>\s~-]*$")
+_SIGN_OFF_AFTER = regex.compile(r"(?i)(?:[ .,!]|\b[xo]{1,6}\b|[:;]-?[)D]|<3|\p{So}){0,12}(?:\n|$)")
+_COLOUR_BEFORE = regex.compile(
+    r"(?i)\b(?:(?:flash|blink|glow|turn|puls|stay)(?:e?s|ed|ing)?|solid|steady|bright|dark|pale|goes|went|colou?r:?"
+    r"|(?:light|led|lamp|colou?r|status)s? (?:is|was|are|were|shows?)(?: still| now)?"
+    r"|(?:red|green|blue) (?:and|or|to|then)) $"
+)
+_COLOUR_AFTER = regex.compile(r"(?i) (?:lights?|leds?|colou?r(?:ed)?|warning|glass|finish)\b")
 _FIRM = regex.compile(r"(?<=\w@)[\w.-]{3,80}")
-_INITIALS_BEFORE = regex.compile(r"(?<![\w.])(?!U\.|P\.[SMO]|A\.M|D\.C|N\.[BY])\p{Lu}\. ?\p{Lu}\. ?$")
+_INITIALS_BEFORE = regex.compile(r"(?<![\w.])(?!U\.|P\.[SMO]|A\.M|D\.C|N\.[BY])\p{Lu}(?:\. ?\p{Lu}\. ?| \p{Lu} )$")
 _WRAP = regex.compile(r" ?\n[> \t]{0,20}")
 
 
@@ -102,7 +120,10 @@ class NameFinder:
                 for term in terms.all:
                     if (
                         not term.recognizer
-                        and (term.key in self.known or (term.key in nicknames and term.word.namelike))
+                        and (
+                            term.key in self.known
+                            or (term.key in nicknames and (term.word.namelike or _signs_off(terms, term)))
+                        )
                         and _is_same_name(terms, term)
                     ):
                         term.name("repeated name", 0.85)
@@ -126,6 +147,16 @@ class NameFinder:
                 self.known |= {right.key} - PARTICLES if len(right.text) > 1 else set()
             if not joins(left, gap):
                 length = 0
+        for (first, middle, gap), (_, last, next_gap) in pairwise(pairs):
+            # A middle name may be any word: `Ana December Ruiz`.
+            if (
+                first.recognizer
+                and last.recognizer
+                and gap == next_gap == " "
+                and middle.text.istitle()
+                and middle.key in MONTHS
+            ):
+                middle.name("rest of name", 0.7, first.zone)
         for left, right, gap in reversed(pairs):
             reversed_name = right.recognizer and gap in (", ", ",") and _is_family_name_first(terms, left, right)
             if (
@@ -212,11 +243,13 @@ class NameFinder:
         word = left.word
         if left.barred or left.key in MAILBOX or left.key in JOB_WORDS or (terms.in_code(left) and not left.is_initial):
             return False
+        if _is_everyday_use(terms, left):
+            return False
         if len(left.text) == 1:
             return (
                 left.is_initial
                 and ("." in gap or left.text not in "AI")
-                and not regex.search(r"[\w'’/&-]$|[PUp]\.$", terms.passage.before(left.start, 2))
+                and not regex.search(r"[\w'’/&-]\Z|[PUp]\.\Z", terms.passage.before(left.start, 2))
             )
         if (
             left.key in self.known
@@ -314,7 +347,7 @@ def _is_same_name(terms: Terms, term: Term) -> bool:
         term.key in MONTHS and (_TIME_WORD_BEFORE.search(before) or regex.match(r",? \d", text, pos=term.end))
     ):
         return False
-    line_to_itself = regex.search(r"(?:^|\n)[>\s~-]*$", before) and regex.match(r"[ .,]*(?:\n|$)", text, pos=term.end)
+    line_to_itself = _signs_off(terms, term)
     if not term.capitalised:
         introduced = _PERSON_VERB_BEFORE.search(before) and not _OBJECT_FOLLOWS.match(text, term.end) and word.given
         return bool(line_to_itself or introduced or (word.namelike and not word.function and len(term.text) > 2))
@@ -327,6 +360,27 @@ def _is_same_name(terms: Terms, term: Term) -> bool:
     if not terms.starts_sentence(term) or word.namelike:
         return True
     return bool(_SUBJECT_OF_VERB.match(text, term.end)) or (word.given and not _OBJECT_FOLLOWS.match(text, term.end))
+
+
+def _signs_off(terms: Terms, term: Term) -> bool:
+    """Whether the word stands alone at the end of a line, but for a kiss or a smiley."""
+    return bool(
+        _SIGN_OFF_AFTER.match(terms.text, term.end) and _SIGN_OFF_BEFORE.search(terms.passage.before(term.start, 12))
+    )
+
+
+def _is_everyday_use(terms: Terms, term: Term) -> bool:
+    """Whether its neighbours show a possible name to be a colour (`flashing amber`) or a verb (`Ring Ilse`)."""
+    before = terms.passage.before(term.start, 24)
+    if term.key in COLOURS and not term.capitalised:
+        return bool(_COLOUR_BEFORE.search(before) or _COLOUR_AFTER.match(terms.text, term.end))
+    if term.text in ("van", "reg"):
+        return bool(regex.search(r"(?i)\b(?:an?|the|my|your|our|car|van|vehicle),? $", before))
+    if term.key in REQUEST_VERBS and (terms.starts_sentence(term) or before.lower().endswith("please ")):
+        following = terms.within(term.end + 1, term.end + 2)
+        # `Page Thomas` may be a whole name.
+        return any(other.word.given and not (term.word.given and other.word.family) for other in following)
+    return False
 
 
 def _is_family_name_first(terms: Terms, left: Term, right: Term) -> bool:
@@ -346,7 +400,7 @@ def _is_family_name_first(terms: Terms, left: Term, right: Term) -> bool:
 
 def _is_doubtful(terms: Terms, term: Term) -> bool:
     word = term.word
-    if len(term.text) < 2 or term.barred or term.key in MAILBOX:
+    if len(term.text) < 2 or term.barred or term.key in MAILBOX or _is_everyday_use(terms, term):
         return False
     if term.text.islower():
         if len(term.text) < 3 or word.function or terms.in_code(term):
@@ -429,6 +483,15 @@ def _names_a_thing(terms: Terms, term: Term) -> bool:
     """Whether the capitalised phrase goes on to show itself a brand or a firm: `Ana Ruiz boots`, `Ruiz Labs`."""
     rest = regex.match(r"(?: \p{Lu}\p{L}{1,20})??,? (\p{L}{2,20})\b", terms.text, pos=term.end)
     further = regex.match(r" \p{L}{2,20} (\p{L}{2,20})\b", terms.text, pos=term.end)
+    if (
+        term.word.ordinary
+        and not term.word.namelike
+        and (noun := regex.match(r" (\p{Lu}\p{Ll}+)", terms.text, pos=term.end))
+    ):
+        # Two everyday words, as in `Smart Lock`.
+        entry = look_up(noun[1])
+        if entry.ordinary and not (entry.listed or entry.namelike or entry.function):
+            return True
     if (rest and "," not in rest[0] and rest[1].lower() in GOODS) or (
         further and further[1].lower() in GOODS and not look_up(further[0].split()[0]).ordinary
     ):

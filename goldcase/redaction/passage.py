@@ -71,6 +71,13 @@ class Passage:
                     )
                 )
 
+    def widen(self, span: Span, start: int, end: int) -> None:
+        """Stretch a claimed span to each side that is free."""
+        span.start = start if self.is_free(start, span.start) else span.start
+        span.end = end if self.is_free(span.end, end) else span.end
+        span.value = self.text[span.start : span.end]
+        self.keep(span.start, span.end)
+
     def free_stretches(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         free = _PIECE.finditer(bytes(self._claimed[start:end]))
         return ((start + match.start(), start + match.end()) for match in free)

@@ -1,6 +1,6 @@
 """Presidio recognizers for values that have a shape or follow a label. Earlier ones win where two overlap."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import regex
@@ -42,29 +42,32 @@ class Recognizer(EntityRecognizer):
     ) -> None:
         super().__init__([kind], name=name)
         self.pattern = regex.compile(pattern, regex.IGNORECASE | regex.MULTILINE)
-        self.score, self.check, self.form, self.hints = score, check, form, hint.split("|")
+        self.kind, self.score, self.check, self.form, self.hints = kind, score, check, form, hint.split("|")
 
     def load(self) -> None:
         """There is no model to load."""
 
     def analyze(self, text: str, entities: list[str], nlp_artifacts: Any = None) -> list[RecognizerResult]:
-        group = self.pattern.groupindex.get("value", 0)
-        return [
-            RecognizerResult(self.supported_entities[0], start, end, self.score)
-            for match in self.pattern.finditer(text)
-            if not self.check or self.check(match)
-            for start, end in match.spans(group)
-        ]
+        return [RecognizerResult(self.kind, *span, self.score) for span in self.find(text, lambda start, end: True)]
+
+    def find(self, text: str, is_free: Callable[[int, int], bool]) -> Iterator[tuple[int, int]]:
+        """A match that is refused, or already taken, may overlap a real one: the search goes on from inside it."""
+        group, position = self.pattern.groupindex.get("value", 0), 0
+        while match := self.pattern.search(text, position):
+            free = [span for span in match.spans(group) if is_free(*span)]
+            if free and (not self.check or self.check(match)):
+                yield from free
+                position = match.end()
+            else:
+                position = match.start() + 1
 
 
 def apply(recognizers: Iterable[Recognizer], passage: Passage) -> None:
     lower = passage.text.lower()
     for recognizer in recognizers:
         if any(hint in lower for hint in recognizer.hints):
-            for found in recognizer.analyze(passage.text, []):
-                passage.claim(
-                    Span(found.start, found.end, found.entity_type, recognizer.name, found.score, form=recognizer.form)
-                )
+            for span in recognizer.find(passage.text, passage.is_free):
+                passage.claim(Span(*span, recognizer.kind, recognizer.name, recognizer.score, form=recognizer.form))
 
 
 def _confirmed_by(*validators: PatternRecognizer) -> Check:
@@ -83,8 +86,34 @@ _NUMBER_WORD = r"(?:[ \t_-]?(?:numbers?|num|no|nr|nbr|id|ids|code|ref|reference|
 _ID = r"(?=[a-z./_-]{0,12}\d)[a-z\d](?:[a-z\d]|[./_-](?=[a-z\d])){2,60}+(?: \d{3,6}\b(?![./,:-]\d)){0,6}"
 _MORE_IDS = rf"(?:(?:, | and | or | & |, and )#?(?P<value>(?=[\w-]{{5}}){_ID})){{0,12}}"
 _SECRET = (
-    r"""(?P<value>(?<=")[^"\n]{3,80}(?=")|(?<=')[^'\n]{3,80}(?=')|[^\s"'`]{3,200}?(?=(?:[.,;)]|\*\*)?(?:[\s"'`]|$)))"""
+    r"""(?P<value>(?<=")[^"\n]{3,80}(?=")|(?<=')[^'\n]{3,80}(?=')|(?<=`)[^`\n]{3,80}(?=`)|(?<=>)[^\s<]{3,200}(?=</)"""
+    r"""|[^\s"'`]\S{2,200}?(?=(?:[.,;)]|\*\*){0,2}(?:\s|$|["'`](?!\w))))"""
 )
+_PASSWORD = r"pass(?:word|wort|phrase|code|wd)|pwd?|kennwort|mot de passe|contraseña|clave"
+_PIN = r"pin|otp|2fa|mfa|cvv2?|cvc2?|passcode|geheimzahl|personal identification number"
+_CODE_OF = (
+    r"verification|security|one[ -]time|login|sms|access|auth\w{0,10}|reset|backup|recovery|activation|unlock|door|gate"
+    r"|alarm|entry|safe|lock(?:box|er)?|keypad"
+)
+_SAME_SENTENCE = r"(?:[^.!?\n]|[.!?](?=\S)|(?<=:\W{0,3})\n{1,2}|(?<=\p{Ll} ?)\n(?=[> ]{0,8}\p{Ll}))"
+_WHOLE_WORD = r"""(?<![^\s"'`(“*=:>|])(?P<value>[^\s"'`(“*|]\S{5,63}?)(?=[.,;:)"'`”*|]{0,4}(?:\s|$))"""
+_PLATE = (
+    r"[A-Z]{2}\d\d ?[A-Z]{3}|[A-Z]\d{1,3} [A-Z]{3}|[A-Z]{2}-\d{3}-[A-Z]{2}|\d{4}[ -]?[B-DF-HJ-NP-TV-Z]{3}"
+    r"|[A-ZÄÖÜ]{1,3}-[A-Z]{1,2}[ -]\d{1,4}[EH]?|\d[A-Z]{3}\d{3}"
+)
+_VEHICLE = (
+    "car|van|vehicle|lorry|truck|taxi|motorbike|motorcycle|scooter|parked|parking|plate|auto|wagen|fahrzeug|pkw|lkw"
+    "|voiture|véhicule|camion|coche|vehículo|furgoneta|camión"
+)
+
+
+def _beside(label: str, value: str) -> str:
+    """The value anywhere in the sentence after the label, or before it as in `4821 is my PIN`."""
+    label = rf"(?<![a-z])(?:{label})s?(?![a-z])"
+    tie = r"\W{1,4}(?:is|was|as|for|ist|als|est|comme|es|como) (?:\w{1,12} ){0,3}"
+    return rf"(?={value})(?:(?<={label}{_SAME_SENTENCE}{{1,80}}){value}|{value}(?={tie}{label}))".replace(
+        "(?P<value>", "(?:", 1
+    )
 
 
 def _labelled(name: str, kind: str, labels: str, hint: str = "") -> Recognizer:
@@ -155,27 +184,34 @@ ACCOUNTS = [
     Recognizer(
         "password",
         "SECRET",
-        r"(?<![a-z])(?:pass(?:word|wort|phrase|code|wd)|pwd?|kennwort|mot de passe|contraseña|clave|(?:api|secret"
-        r"|access|license|licence"
-        r"|product|activation|recovery)[ _-]?key|(?:client[ _-])?secret|(?:api|access|auth|refresh|session)?[ "
-        r"_-]?token|bearer"
-        r"|security answer|maiden name)(?![a-z])(?: (?:for|to|on) (?:\w{1,15} ){0,3}\w{1,15}(?= is | was |:))?"
-        rf"(?P<said>{_IS}| to){_GAP}(?<=\W|_){_SECRET}",
+        rf"(?<![a-z])(?:{_PASSWORD}|(?<=_)pass|pass(?=[:=])|(?:api|secret|access|licen[sc]e|product|activation|recovery"
+        r"|wi-?fi|wpa2?|network|encryption|private)[ _-]?key|(?:client[ _-])?secret"
+        r"|(?:api|access|auth|refresh|session)?[ _-]?token|bearer|authorization: basic"
+        r"|(?:security|secret) answer|(?:memorable|secret) word|maiden name)(?![a-z])"
+        r"(?: (?:for|to|on) (?:\S{1,40} ){0,3}\S{1,40}(?= is | was |:(?![/\d]))| \([\w ]{1,20}\))?+"
+        rf"(?P<said>>(?=[^\s<]+</)|{_IS}| to){_GAP}(?<=\W|_){_SECRET}",
         0.9,
         check=shapes.is_secret,
-        hint="pass|pw|kennwort|contrase|clave|key|secret|token|bearer|answer|maiden",
+        hint="pass|pw|kennwort|contrase|clave|key|secret|token|bearer|basic|answer|memorable|maiden",
+    ),
+    Recognizer(
+        "strong password",
+        "SECRET",
+        rf"(?=\S{{0,63}}[!#$%^&*@?+~]){_WHOLE_WORD}",
+        0.6,
+        check=shapes.is_strong_password,
+        hint="!|#|$|%|^|&|*|@|?|+|~",
     ),
     Recognizer(
         "one-time code",
         "SECRET",
-        r"\b(?:pin|otp|2fa|mfa|tan|cvv2?|cvc|(?:verification|security|one[ -]time|login|sms|access|auth\w{0,10}|reset"
-        r"|backup|door|gate"
-        r"|(?:the|my|your|this|a|digit)) ?code|bestätigungscode|code de vérification|código de verificación)"
+        rf"\b(?:{_PIN}|tan|(?:{_CODE_OF}|the|my|your|this|a|digit) ?code|bestätigungscode|code de vérification"
+        r"|código de verificación)(?:\)| \(\w{3,4}\))?"
         rf"{_NUMBER_WORD}(?: (?:[a-z]{{1,10}} ){{0,3}}(?:sent|got|received|texted|me|is|was)\b)?{_IS}{_GAP}"
         r"(?P<value>\d{3}[ -]\d{3}|\d{3,10})\b(?![./,]\d)",
         0.9,
         check=lambda match: len(match["value"]) > 3 or "code" not in match[0].lower() or "sec" in match[0].lower(),
-        hint="pin|otp|fa|tan|cv|code|código",
+        hint="pin|otp|fa|tan|cv|code|código|geheim|identification",
     ),
     Recognizer(
         "birth date",
@@ -200,14 +236,15 @@ ACCOUNTS = [
     Recognizer(
         "username",
         "USERNAME",
-        r"\b(?:user[ _-]?(?:name|id)|user(?=:)|log[ -]?in(?: name| id)?|screen ?name|handle|nick(?:name)?(?=:)"
+        r"\b(?:user[ _-]?(?:name|id)|user(?=:)|(?:log|sign)(?:ged|ging|ed|ing)? ?[io]n as|log[ -]?in(?: name| id)?"
+        r"|credentials|screen ?name|handle|nick(?:name)?(?=:)"
         r"|gamertag|skype(?: id| name)?"
         r"|twitter|instagram|telegram|wechat|discord|benutzername|identifiant|usuario)\b(?: on "
         rf"file)?(?P<said>{_IS}){_GAP}"
         r"(?P<value>@?\w[\w.#-]{1,40}(?<![.-]))",
         0.8,
         check=shapes.is_username,
-        hint="user|log|screen|handle|nick|gamer|skype|twitter|insta|telegram|wechat|discord|benutzer|identifiant|usuario",
+        hint="user|log|sign|credentials|screen|handle|nick|gamer|skype|twitter|insta|telegram|wechat|discord|benutzer|identifiant|usuario",
     ),
     Recognizer(
         "handle",
@@ -319,11 +356,21 @@ LABELLED = [
     Recognizer(
         "number plate",
         "DEVICE",
-        r"\b(?:(?:licen[sc]e|number|registration) plate|kennzeichen|immatriculation"
-        rf"|matrícula){_NUMBER_WORD}{_IS}{_GAP}"
-        r"(?P<value>(?=[\w -]{0,9}\d)(?-i:[A-Z\d]{1,8}(?:[ -][A-Z\d]{1,4}){0,3}))\b",
+        r"\b(?:(?:licen[sc]e|number|registration) ?plate|(?P<vague>reg\b\.?|rego|registration|plates?|plaque|placa)"
+        rf"|vr[mn]|kennzeichen|nummernschild|immatricul(?:ation|ée?)|matr[ií]cula){_NUMBER_WORD}{_IS}{_GAP}"
+        r"(?<![a-z])(?P<value>[a-z]{2}\d\d ?[a-z]{3}"
+        r"|(?=[\w -]{0,9}\d)(?-i:[A-ZÄÖÜ\d]{1,8}(?:[ -][A-Z\d]{1,4}){0,3}))\b(?![-/]\w)",
         0.85,
-        hint="plate|kennzeichen|matri|matrí",
+        check=shapes.is_plate,
+        hint="plate|reg|plaque|placa|vrm|vrn|kennzeichen|nummernschild|matri|matrí",
+    ),
+    Recognizer(
+        "number plate by shape",
+        "DEVICE",
+        rf"(?<![\w-])(?=(?-i:{_PLATE})\b)(?:(?<=\b(?:{_VEHICLE})s?\b[\s\S]{{1,200}})"
+        rf"|(?=[\s\S]{{1,80}}\b(?:{_VEHICLE})s?\b))(?-i:{_PLATE})(?![\w-])",
+        0.6,
+        hint=_VEHICLE,
     ),
     _labelled("device id", "DEVICE", r"serial|s/n|sn|imei|udid|device(?= ?id)|vin|plate|seriennummer"),
     _labelled(
@@ -348,6 +395,26 @@ LABELLED = [
         r"\b(?-i:1Z ?(?:[A-Z\d] ?){15}[A-Z\d]|[A-Z]{2}\d{9}[A-Z]{2}|9[2-5]\d\d(?: ?\d{4}){4}(?: ?\d\d)?)\b",
         0.9,
     ),
+    # These come after the facts and the labelled numbers, which a sentence about a password may also hold.
+    Recognizer(
+        "password in the sentence",
+        "SECRET",
+        _beside(rf"{_PASSWORD}|(?:my|the) pass(?= is| was)|credential|log[ -]?in detail|zugangsdaten", _WHOLE_WORD),
+        0.7,
+        check=shapes.is_like_a_password,
+        hint="pass|pw|kennwort|contrase|clave|credential|detail|zugang",
+    ),
+    Recognizer(
+        "code in the sentence",
+        "SECRET",
+        _beside(
+            rf"{_PIN}|(?:{_CODE_OF}) ?code|(?:lock|safe) combination|{_PASSWORD}",
+            r"(?<![\w#.,/:-])(?P<value>(?=[a-z-]{0,9}\d)[a-z\d]{1,12}+(?:-[a-z\d]{1,8}+){0,5}+)(?!\w|[.,/:]\d)",
+        ),
+        0.7,
+        check=shapes.is_like_a_code,
+        hint="pin|otp|2fa|mfa|cv|code|geheim|identification|combination|pass|pw|kennwort|contrase|clave",
+    ),
 ]
 PHONES = [
     Recognizer(
@@ -358,6 +425,12 @@ PHONES = [
         r"(?:,? ?(?:x|ext\.?|extension) ?\d{1,6})?(?<!\)(?<!\(\d+\)))(?![\w@]|[.,]\d)",
         0.7,
         check=shapes.is_phone,
+    ),
+    Recognizer(
+        "phone among other numbers",
+        "PHONE",
+        r"(?<![\w.,/-])(?:0[1-9]\d{1,3} \d{3,4} ?\d{3,4}|[2-9]\d\d(?P<mark>[.-])\d{3}(?P=mark)\d{4})(?= {1,2}[(+]?\d)",
+        0.6,
     ),
     Recognizer(
         "extension",

@@ -177,6 +177,7 @@ class _Reading:
         known = KnownValues(self._spans())
         for passage in self.passages:
             known.claim_in(passage)
+            addresses.widen_repeats(passage)
 
     def _shield_products(self) -> None:
         """What the fixtures call a product is one in the mail too, unless someone in the ticket shares its name."""

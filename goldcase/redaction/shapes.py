@@ -5,7 +5,7 @@ import ipaddress
 import phonenumbers
 import regex
 
-from goldcase.redaction.lexicon import look_up
+from goldcase.redaction.lexicon import is_slip, look_up
 from goldcase.redaction.vocabulary import FREE_MAIL
 
 Match = regex.Match[str]
@@ -34,8 +34,14 @@ _PHONE_LAYOUT = regex.compile(
     r"|0[1-9]\d{8,10}|[2-9]\d\d-\d{4}|\(\d{2,5}\) ?\d{3,5}[ -]?\d{3,5}",
     regex.DOTALL,
 )
-_VERSION_BEFORE = regex.compile(r"(?i)(?:version|release|firmware|build|\bv|\brev|[a-z][_-])[ .:]{0,2}$")
+_ROW_OF_NUMBERS = regex.compile(r"[\d(+)](?:[\d().+/-]| {1,2}(?! ))*+")
+_VERSION_BEFORE = regex.compile(r"(?i)(?:version|release|firmware|build|\bv|\brev|[a-z][_-])[ .:]{0,2}\Z")
 _NETWORK_BEFORE = regex.compile(r"(?i)\b(?:ip|addr|address|host|server|ping|dns|gateway|inet)\b")
+_STANDS_FOR_A_SECRET = regex.compile(r"http|\$[({]|[\[<][\p{L}_ /-]*(?:\d?[\]>]|$)|/[\w.-]+/|/\p{L}+$")
+_TECHNICAL = regex.compile(
+    r"(?i)(?:ios|ipados|macos|android|windows|win|iphone|ipad|pixel|galaxy|chrome|firefox|safari|office|outlook|oauth|sha"
+    r"|aes|utf|base|wpa|tls|rs|usb|gpio|http|step|page|v)-?\d[\d.]*\w{0,4}|1password|\d+(?:-\d+)?-?(?:\p{L}{4,}|st|nd|rd|th|[ap]m|x|v)"
+)
 _YEAR = regex.compile(r"(?:19|20)\d\d")
 
 
@@ -72,7 +78,7 @@ def is_labelled_identifier(match: Match) -> bool:
 
 def is_secret(match: Match) -> bool:
     value, said = match["value"], match["said"].strip(" *_\"'`|,")
-    if value.startswith(("http", "[", "<", "$(", "${", "/")) or not regex.search(r"\w", value):
+    if _STANDS_FOR_A_SECRET.match(value) or not regex.search(r"\w", value):
         return False
     quoted = match.string[match.start("value") - 1] in "\"'“`"
     if not regex.fullmatch(r"\p{L}\p{Ll}*(?:['’/-]\p{L}+)*[!?:]*|\p{Lu}+", value):
@@ -81,6 +87,8 @@ def is_secret(match: Match) -> bool:
     ends_line = regex.match(r"[.,]?[ \t]*(?:\n|$)", match.string, pos=match.end())
     if said.endswith((":", "=")):
         return quoted or not word.ordinary or bool(ends_line and not word.function)
+    if not said and match[0].startswith("password ") and value.isalpha():
+        return quoted or (value.istitle() and word.zipf < 3.5) or (word.unknown and not is_slip(value.lower()))
     describes = regex.search(
         r"(?i)(?:ed|ing|ly|ble|wrong|invalid|incorrect|correct|right|fine|same|weak|short|long|reset|lost|gone|stolen|bad|new|old|valid|ok|okay|good|safe|secure|blank|empty|different)[!?]*$",
         value,
@@ -90,12 +98,49 @@ def is_secret(match: Match) -> bool:
     )
 
 
+def is_strong_password(match: Match) -> bool:
+    """Both cases, a digit and a symbol inside, as no word, address or line of code has them."""
+    value = match["value"]
+    return (
+        8 <= len(value) <= 32
+        and all(regex.search(kind, value) for kind in (r"[A-Z]", r"[a-z]", r"\d", r".[!#$%^&*@?+~]+[^!?]"))
+        and not regex.search(r"[/\\=]|\w\(|::|->|\.\p{L}{2}|^\p{L}+\W{1,3}[\d-]+\W*$|^\W*[\d.]+\p{L}{1,4}\W", value)
+        and len(regex.findall(r"\p{L}+|\d+|\W", value)) > 3
+        and is_outside_links(match)
+    )
+
+
+def is_like_a_password(match: Match) -> bool:
+    value = match["value"].rstrip("!?")
+    return bool(
+        regex.search(r"\p{L}", value)
+        and regex.search(r"\d|[#$%^&*@+~]|[!?]\w", value)
+        and not (_TECHNICAL.fullmatch(value) or _STANDS_FOR_A_SECRET.match(value))
+        and not regex.search(r"://|^www\.|^\p{Lu}{1,4}-\d+$|\w=|\*\*", value)
+    )
+
+
+def is_like_a_code(match: Match) -> bool:
+    value = match["value"]
+    if value.isdigit():
+        return len(value) >= 4 and is_not_round(match)
+    if regex.fullmatch(r"[\d-]+", value):
+        return len(value) >= 6
+    return len(value) >= 6 and not _TECHNICAL.fullmatch(value) and not regex.fullmatch(r"\p{Lu}{1,4}-\d+", value)
+
+
+def is_plate(match: Match) -> bool:
+    """After a word with other meanings, such as `reg`, it takes both letters and digits."""
+    value = match["value"]
+    return not match["vague"] or bool(len(value) > 4 and regex.search(r"\p{L}", value) and _digits(value))
+
+
 def is_username(match: Match) -> bool:
     value, said = match["value"], match["said"].strip(" *_\"'`|,")
     if value.lower() in SHARED_ACCOUNTS or not regex.search(r"\p{L}|\d{4}", value):
         return False
     if not value.isalpha():
-        return bool(said or regex.search(r"[\d@]|\w\.\w", value)) and not all(
+        return bool(said or regex.search(r"[\d@]|\w[._]\w", value)) and not all(
             look_up(part).ordinary for part in value.split("-")
         )
     word = look_up(value)
@@ -110,7 +155,7 @@ def is_handle(match: Match) -> bool:
 
 
 def is_outside_links(match: Match) -> bool:
-    return not regex.search(r"(?:://|www\.)\S*$", _before(match, 300))
+    return not regex.search(r"(?:://|www\.)\S*\Z", _before(match, 300))
 
 
 def is_mailbox(match: Match) -> bool:
@@ -170,6 +215,9 @@ def is_phone(match: Match) -> bool:
         return False
     if _PHONE_BEFORE.search(_before(match)) or _PHONE_AFTER.match(match.string, match.end()):
         return True
+    if match.pos and _ROW_OF_NUMBERS.fullmatch(match.string, match.pos - 1, match.start()):
+        # The end of a longer row of numbers: too many of those are valid in some country.
+        return 10 <= len(digits) <= 13 and bool(_PHONE_LAYOUT.fullmatch(number))
     groups = regex.findall(r"\d+", number)
     if (
         len(digits) < 7

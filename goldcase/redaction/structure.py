@@ -8,6 +8,7 @@ from goldcase.mailtext.markers import (
     CLOSING,
     COLON,
     DATED_OPENING,
+    DEVICE_LINE,
     GREETING,
     OTHER_HEADER,
     QUOTE,
@@ -41,6 +42,20 @@ _ROUTE = regex.compile(
 _FORWARDED_BY = regex.compile(r"forwarded by (?P<value>[^\n/@]{3,60}?)(?:/|@| on )", _FLAGS)
 _WROTE = regex.compile(rf"(?<!\p{{L}}){WROTE}(?!\p{{L}})(?=[^\n]{{0,120}}\n?[^\n]{{0,80}}:|\.\.\.|[ \t]*$)", _FLAGS)
 _GREETING = regex.compile(rf"(?:^{QUOTE}|(?<=[.!] ))\*?{GREETING}\b[ ,]{{1,3}}(?P<value>[^\n!?:;]{{1,60}})", _FLAGS)
+_GROUP = (
+    r"(?:sirs?|madams?|ladies|gentlemen|gents|friends?|peeps|people|colleagues|damen|herren|kund(?:e|in|en)"
+    r"|zusammen|leute"
+    r"|kolleg(?:en|innen)|freunde|alle|allerseits|ihr lieben|mitarbeiter(?:innen)?|mesdames|messieurs|madame|monsieur"
+    r"|(?:à )?tou(?:te)?s|tout le monde|(?:l['’])?[ée]quipe|client(?:es?|s|a)?|coll[èe]gues|amis"
+    r"|se[ñn]or(?:es|as)(?: m[ií][oa]s)?"
+    r"|(?:a )?tod[oa]s|equipo|amig[oa]s|compañer[oa]s|buen[oa]s(?: d[ií]as| tardes| noches)?|buen d[ií]a)"
+)
+# Only here: `Kunde` and `Herren` are also surnames.
+_GROUP_GREETING = regex.compile(
+    rf"^{QUOTE}(?:(?:{GREETING}|liebes|ch[èe]re?s|werte|muy|meine)[ ,]{{1,3}}){{0,3}}{_GROUP}"
+    rf"(?:(?:, | ?/ ?| (?:and|or|und|oder|et|ou|y|o|&) )(?:{GREETING} )?{_GROUP}){{0,3}}(?= ?[,.:;!]|[ \t]*$)",
+    _FLAGS,
+)
 _VOCATIVE = regex.compile(
     rf"^{QUOTE}(?P<value>\p{{L}}{{2,20}}(?:(?: |/|, | and | & )\p{{L}}{{2,20}}){{0,2}}) ?(?:[,:;]|--?)(?P<alone>[ "
     r"\t]*$)?",
@@ -57,12 +72,13 @@ _LONE_LINE = regex.compile(
     _FLAGS,
 )
 _SECTION_END = regex.compile(
-    rf"[\s>]{{0,200}}(?:\Z|-{{2,}}|_{{4,}}|{_LABEL}|on [^\n]{{0,30}}\d"
+    rf"[\s>]{{0,200}}(?:\Z|-{{2,}}|_{{4,}}|{_LABEL}|{DEVICE_LINE}|on [^\n]{{0,30}}\d"
     rf"|[^\n]{{0,60}}\n[\s>]{{0,20}}\d\d/\d\d/\d{{2,4}} \d|[^\n]{{0,60}} on \d\d/\d\d/|[(+]?\d[\d ().-]{{7}}|\S+@)",
     _FLAGS,
 )
 _INTRODUCTION = regex.compile(
-    r"(?:\b(?P<sure>(?:my|his|her|full|first|last|middle|maiden|sur|customer|your|account holder|the|\w+['’]s) "
+    r"(?:\b(?P<sure>(?:my|his|her|full|first|last|middle|maiden|sur|customer|your|account holder|the|\w+['’]s"
+    r"|(?:patient|client|contact|employee|guest|passenger|recipient|driver|member|cardholder)(?= name\W{0,2}:)) "
     r"?name(?: on (?:the|my) \w+)?(?: is| was|['’]s|\**:\**)"
     rf"|(?<=^{QUOTE}[-* ]{{0,4}})(?:full |first |last |vor|nach)?(?:name|nom|nombre)(?: is|\**:\**)|my name|myself"
     r"|under the name(?: of)?|on behalf of|im auftrag von|mein name ist|ich hei(?:ß|ss)e"
@@ -106,8 +122,8 @@ def find_by_layout(terms: Terms) -> None:
 
 
 def _bar_client_words(terms: Terms) -> None:
-    """Header labels and dates are no names, in whichever language the mail client wrote them."""
-    for match in _CLIENT_WORDS.finditer(terms.text):
+    """Header labels, dates and greetings to a group are no names, in whichever language they are written."""
+    for match in [*_CLIENT_WORDS.finditer(terms.text), *_GROUP_GREETING.finditer(terms.text)]:
         for term in terms.within(*match.span()):
             term.barred = True
 
@@ -432,10 +448,10 @@ def _signed(terms: Terms) -> None:
         run = terms.within(*match.span("value"))
         if not 0 < len(run) <= 4 or run[0].start != match.start("value"):
             continue
-        words = [term for term in run if len(term.text) > 1 and term.key not in TITLES]
+        words = [term for term in run if len(term.text) > 1 and term.key not in TITLES and not term.is_kiss]
         if not words or not all(_could_be_addressed(term) for term in words):
             continue
-        closes = bool(match["dash"] or _SECTION_END.match(text, match.end()))
+        closes = bool(match["dash"] or run[-1].is_kiss or _SECTION_END.match(text, match.end()))
         plain = all(not term.word.ordinary for term in words)
         if (plain and words[0].word.given and words[0].word.namelike) or (
             closes

@@ -13,6 +13,7 @@ from goldcase.redaction.vocabulary import NEVER_NAMES
 _WORD = regex.compile(
     r"(?<![\p{L}\p{M}])(?!(?<=\w['’])(?i:s|t|d|m|ll|ve|re)\b)(?:[OoD]['’](?=\p{L}{3}))?\p{L}[\p{L}\p{M}]{0,39}+(?![\p{L}\p{M}]|['’][tT]\b)"
 )
+_KISSES = frozenset("x xx XX Xx xo xoxo".split())
 
 
 @dataclass(slots=True)
@@ -37,8 +38,12 @@ class Term:
     def is_initial(self) -> bool:
         return len(self.text) == 1 and self.text.isupper()
 
+    @property
+    def is_kiss(self) -> bool:
+        return self.text in _KISSES
+
     def __post_init__(self) -> None:
-        self.barred = self.key in NEVER_NAMES or self.key.endswith("xxx") or self.key == "xx"
+        self.barred = self.key in NEVER_NAMES or self.key.endswith("xxx") or self.is_kiss
 
     def name(self, recognizer: str, score: float, zone: str = "") -> None:
         if not self.recognizer:
@@ -99,7 +104,7 @@ class Terms:
         )
 
 
-_CODE_BEFORE = regex.compile(r"(?:[\d_\\$%=]|\w[./]|::|[^\w\s]/| /)$")
+_CODE_BEFORE = regex.compile(r"(?:[\d_\\$%=]|\w[./]|::|[^\w\s]/| /)\Z")
 _CODE_AFTER = regex.compile(r"[\d_\\=]|\.\p{Ll}|::|\(")
 _SENTENCE_START = regex.compile(r"[.!?\n:][\s>\"'(*-]*$")
 

@@ -73,7 +73,7 @@ class KnownValues:
                 if following == len(runs) or runs[following][1] - end > 3:
                     break
                 spelt, end, following = spelt + runs[following][0], runs[following][2], following + 1
-            if longest and not regex.search(r"[^\W_]$|\d[.,]$", passage.before(start, 2)):
+            if longest and not regex.search(r"[^\W_]\Z|\d[.,]\Z", passage.before(start, 2)):
                 known, end = longest
                 passage.claim(Span(start, end, known.kind, "repeated value", known.score, known.identity, known.form))
 

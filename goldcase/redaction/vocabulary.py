@@ -2,10 +2,10 @@
 
 TITLES = frozenset(
     "mr mrs ms miss mx dr prof professor sir madam dame lord lady rev fr sen senator rep gov governor judge capt sgt "
-    "lt "
-    "col herr herrn frau mme mlle monsieur madame sr sra srta señor señora doña dott dipl ing".split()
+    "lt col herr herrn frau mme mlle monsieur madame sr sra srta senor senora senorita señor señora doña "
+    "dott dipl ing".split()
 )
-SURE_TITLES = frozenset("mr mrs ms mx dr prof herr herrn frau mme mlle monsieur madame sra srta señor señora".split())
+SURE_TITLES = frozenset("mr mrs ms mx dr prof herr herrn frau mme mlle monsieur madame sra srta senor senora".split())
 SUFFIXES = frozenset("jr sr ii iii phd md esq mba msc bsc cpa".split())
 PARTICLES = frozenset("van von der den de del della di da dos du la le bin ibn al el ter ten zu st mc mac".split())
 MONTHS = frozenset(
@@ -61,6 +61,12 @@ GOODS = frozenset(
     "jeans jean shirt shirts boots boot jacket jackets shoes sneakers dress bag handbag purse watch perfume coat "
     "sweater "
     "socks sunglasses belt wallet hoodie pants brand collection chair table lamp sofa".split()
+)
+# Colours that are also first names.
+COLOURS = frozenset("amber jade ruby olive violet scarlet ivory hazel rose coral ebony sienna pearl ginger".split())
+# Surnames that more often open a request about someone: `Ring Ilse`. `Bill` and `Mark` are as often first names.
+REQUEST_VERBS = frozenset(
+    "ring page call text phone ping tell ask pay check message contact let meet see charge".split()
 )
 FREE_MAIL = frozenset(
     "gmail googlemail yahoo hotmail outlook live msn aol icloud me mac gmx web proton protonmail mail email yandex qq "
