@@ -3,7 +3,7 @@
 import regex
 
 from goldcase.redaction.lexicon import look_up
-from goldcase.redaction.passage import Passage, Span
+from goldcase.redaction.passage import Passage, Span, remembered
 from goldcase.redaction.vocabulary import MONTHS, NEVER_NAMES, WEEKDAYS
 
 US_STATES = (
@@ -92,6 +92,13 @@ _ANCHORS = {
     next(iter(pattern.groupindex)): pattern
     for pattern in (regex.compile(rf"\b(?<![.$/-]){part}", regex.MULTILINE) for part in _PARTS)
 }
+_DIGIT = regex.compile(r"\d")
+_WITHOUT_DIGITS = ("corner", "named", "unnumbered", "cue")
+# A quick sign without which a slow pattern cannot match.
+_NEEDS = {
+    "compound": regex.compile(rf"\d(?<=(?i:{_STREET_ENDING}) ?\d)"),
+    "typed": regex.compile(r" \d{5}\b"),
+}
 _PIECE = regex.compile(
     r"(?P<gap>[ ]{0,3}[,•·-]?[ ]{0,3}(?:\n[> \t]{0,16})?,? "
     r"?)(?P<word>#?[\p{L}\d][\p{L}\p{M}\d'’/-]{0,40}+)(?P<dot>\.(?!\w))?"
@@ -136,13 +143,8 @@ MOST_PIECES = 18
 
 def claim_addresses(passage: Passage) -> None:
     text, done = passage.text, 0
-    anchors = [
-        (match.start(kind), order, kind, match)
-        for order, (kind, pattern) in enumerate(_ANCHORS.items())
-        for match in pattern.finditer(text, overlapped=True)
-    ]
-    for start, _, kind, match in sorted(anchors, key=lambda anchor: anchor[:2]):
-        end = match.end(kind)
+    for kind, match in () if passage.is_taken else _anchors(text):
+        start, end = match.span(kind)
         if start < done or not passage.is_free(start, end) or not _is_anchor(kind, match):
             continue
         if kind == "cue":
@@ -161,6 +163,18 @@ def claim_addresses(passage: Passage) -> None:
             start, end = _grow_back(passage, start, done), grown
         passage.claim_rest(Span(start, end, "ADDRESS", "address", 0.8))
         done = end
+
+
+@remembered
+def _anchors(text: str) -> list[tuple[str, regex.Match[str]]]:
+    ruled_out = {kind for kind, need in _NEEDS.items() if not need.search(text)}
+    found = [
+        (kind, match)
+        for kind in (_ANCHORS if _DIGIT.search(text) else _WITHOUT_DIGITS)
+        if kind not in ruled_out
+        for match in _ANCHORS[kind].finditer(text, overlapped=True)
+    ]
+    return sorted(found, key=lambda anchor: anchor[1].start(anchor[0]))
 
 
 def widen_repeats(passage: Passage) -> None:

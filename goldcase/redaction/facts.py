@@ -2,7 +2,7 @@
 
 import regex
 
-from goldcase.redaction.passage import Passage
+from goldcase.redaction.passage import Passage, remembered
 
 MONTH = (
     r"(?:jan(?:uary|uar|vier)?|feb(?:ruary|ruar|rero)?|mar(?:ch|s|zo)?|apr(?:il)?|may|jun[ei]?|jul[yi]?|aug(?:ust)?"
@@ -39,9 +39,15 @@ _FACT = regex.compile(
     rf"|0x[\da-f]{{1,16}}\b|{_YEAR} ?[-/] ?{_YEAR}(?![-\d]| \d{{4}}))",
     regex.IGNORECASE,
 )
+_MAY_HOLD_A_FACT = regex.compile(r"[\d:]")
 
 
 def keep_facts(passage: Passage) -> None:
-    for match in _FACT.finditer(passage.text):
-        if passage.is_free(*match.span()):
-            passage.keep(*match.span())
+    for span in _facts(passage.text):
+        if passage.is_free(*span):
+            passage.keep(*span)
+
+
+@remembered
+def _facts(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _FACT.finditer(text)] if _MAY_HOLD_A_FACT.search(text) else []

@@ -28,7 +28,7 @@ class HouseRules:
         self._names = phrases(company.names)
 
     def shield_tokens(self, passage: Passage) -> None:
-        for match in TOKEN.finditer(passage.text):
+        for match in TOKEN.finditer(passage.text) if "[" in passage.text else ():
             passage.keep(*match.span())
 
     def claim_removals(self, passage: Passage) -> None:

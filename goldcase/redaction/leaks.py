@@ -8,6 +8,7 @@ import base64
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from email.utils import getaddresses
+from itertools import accumulate
 from typing import Any
 
 import ahocorasick
@@ -16,12 +17,14 @@ import regex
 from goldcase.redaction.facts import keep_facts
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.redaction.lexicon import look_up
-from goldcase.redaction.passage import Passage, Span, fold, squeeze
+from goldcase.redaction.passage import Passage, Span, fold, remembered, squeeze
 from goldcase.redaction.vocabulary import MAILBOX, NEVER_NAMES
 from goldcase.schemas.documents import strings
 from goldcase.schemas.ticket import Ticket
 
 _RUN = regex.compile(r"[\p{L}\p{M}\d]++")
+_UNSPACED_NAME = regex.compile(r"[\p{Han}\p{Hangul}]{2,}")
+_ROUND = regex.compile(r"\d0+")
 _LINK = regex.compile(r"(?:://|www\.)\S*")
 _SHAPES = {
     "EMAIL": r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){0,6}\.\p{L}{2,24}\b",
@@ -43,7 +46,7 @@ def on_record(ticket: Ticket) -> list[Span]:
     found = [("PERSON", customer.get("name")), ("EMAIL", customer.get("email")), ("PHONE", customer.get("phone"))]
     for message in ticket["messages"]:
         for party in [message.get("from", ""), *message.get("to", []), *message.get("cc", [])]:
-            for name, address in getaddresses([party[:500]]):
+            for name, address in _parties(party[:500]):
                 if "@" in address:
                     found += [
                         ("EMAIL", address),
@@ -52,11 +55,20 @@ def on_record(ticket: Ticket) -> list[Span]:
     return [Span(0, 0, kind, "record", 1, value=value) for kind, value in dict.fromkeys(found) if value]
 
 
+@remembered
+def _parties(header: str) -> list[tuple[str, str]]:
+    return getaddresses([header])
+
+
 class LeakCheck:
     def __init__(self, rules: HouseRules, known: Iterable[Span] = ()) -> None:
         self._rules = rules
         self._known = ahocorasick.Automaton()
+        seen = set()
         for span in known:
+            if (key := (span.kind, span.value, span.recognizer == "link owner")) in seen:
+                continue
+            seen.add(key)
             for spelling, is_word in _spellings(span):
                 if spelling not in self._known:
                     self._known.add_word(spelling, (len(spelling), is_word, span))
@@ -70,8 +82,11 @@ class LeakCheck:
         """The text as a passage whose spans are the leaks in it."""
         passage = Passage(text)
         self._rules.shield_tokens(passage)
+        if passage.is_taken:
+            return passage
         self._rules.shield_own(passage)
-        self._claim_shapes(passage, ["EMAIL"])
+        shapes = _shapes(passage.text)
+        _claim_shapes(passage, [shape for shape in shapes if shape[0] == "EMAIL"])
         self._rules.shield_names(passage)
         found = sorted(self._known_values(passage), key=lambda span: (span.start, -span.end))
         for span in found:
@@ -82,22 +97,18 @@ class LeakCheck:
             passage.claim(span)
         for link in _LINK.finditer(passage.text):
             passage.keep(*link.span())
-        self._claim_shapes(passage, _SHAPE)
+        _claim_shapes(passage, shapes)
         return passage
-
-    def _claim_shapes(self, passage: Passage, kinds: Iterable[str]) -> None:
-        for kind in kinds:
-            for match in _SHAPE[kind].finditer(passage.text):
-                passage.claim(Span(*match.span(), kind, "leak check: shape", 0.5))
 
     def _known_values(self, passage: Passage) -> Iterator[Span]:
         if not len(self._known):
             return
+        # Most texts hold nothing, and then the words' places are not needed.
+        if passage.text.isascii() and not any(self._known.iter(squeeze(passage.text))):
+            return
         runs = list(_RUN.finditer(passage.text))
-        letters = [squeeze(run[0]) if not run[0].isascii() else run[0].lower() for run in runs]
-        offsets = [0]
-        for run in letters:
-            offsets.append(offsets[-1] + len(run))
+        letters = [squeeze(run[0]) for run in runs]
+        offsets = [0, *accumulate(map(len, letters))]
         for last, (size, is_word, known) in self._known.iter("".join(letters)):
             begin = last + 1 - size
             first_run, last_run = bisect_right(offsets, begin) - 1, bisect_right(offsets, last) - 1
@@ -119,6 +130,16 @@ class LeakCheck:
                 )
 
 
+@remembered
+def _shapes(text: str) -> list[tuple[str, int, int]]:
+    return [(kind, *match.span()) for kind, shape in _SHAPE.items() for match in shape.finditer(text)]
+
+
+def _claim_shapes(passage: Passage, shapes: list[tuple[str, int, int]]) -> None:
+    for kind, start, end in shapes:
+        passage.claim(Span(start, end, kind, "leak check: shape", 0.5))
+
+
 def _spellings(span: Span) -> Iterator[tuple[str, bool]]:
     """Each way in which the value could still be read, and whether that is a single word."""
     if span.kind in ("WITHHELD", "FILE") or span.recognizer == "link owner" or len(span.value) > 300:
@@ -129,14 +150,14 @@ def _spellings(span: Span) -> Iterator[tuple[str, bool]]:
         for word in words:
             if len(word) > 3 and _is_rare(word):
                 yield word, True
-        for spelling in regex.findall(r"[\p{Han}\p{Hangul}]{2,}", span.value):
+        for spelling in _UNSPACED_NAME.findall(span.value):
             yield squeeze(spelling), True
         if len(words) > 1 and len(whole) > 6:
             yield whole, False
             yield words[-1] + words[0], False
         if len(words) > 1 and len(words[-1]) > 4 and _is_rare(words[-1]):
             yield words[0][:1] + words[-1], True
-    elif len(whole) > 4 and (len(words) > 1 or _is_rare(whole)) and not regex.fullmatch(r"\d0+", whole):
+    elif len(whole) > 4 and (len(words) > 1 or _is_rare(whole)) and not _ROUND.fullmatch(whole):
         yield whole, len(words) == 1 and whole.isalpha()
     if span.kind == "EMAIL" and "@" in span.value:
         local, _, host = span.value.partition("@")

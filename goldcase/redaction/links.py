@@ -1,6 +1,6 @@
 """Links: one that leads to a person is replaced whole; any other keeps its address and loses its personal parts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import regex
 
@@ -35,7 +35,7 @@ _ARTICLE_FOLDER = regex.compile(
 
 
 def claim_links(passage: Passage, company: Company, personal_hosts: Collection[str]) -> None:
-    for match in LINK.finditer(passage.text):
+    for match in _links(passage.text):
         end = match.start() + len(match[0].rstrip(".,;:!?)'*"))
         host = match["host"].lower().removeprefix("www.").rstrip(".")
         if not company.owns(host) and (
@@ -54,7 +54,7 @@ def claim_links(passage: Passage, company: Company, personal_hosts: Collection[s
 
 def shield_links(passage: Passage, company: Company) -> None:
     """Keep the numbers in what is left of each link from being taken for ids. Known names are still found in it."""
-    for match in LINK.finditer(passage.text):
+    for match in _links(passage.text):
         for digits in regex.finditer(
             r"\d[\d_.-]*", passage.text, pos=match.start("path") if match["path"] else match.end(), endpos=match.end()
         ):
@@ -62,6 +62,10 @@ def shield_links(passage: Passage, company: Company) -> None:
                 passage.keep(*digits.span())
         if company.owns(match["host"].rstrip(".")) and passage.is_free(*match.span("host")):
             passage.keep(*match.span("host"))
+
+
+def _links(text: str) -> Iterable[regex.Match[str]]:
+    return LINK.finditer(text) if "/" in text or "www." in text.lower() else ()
 
 
 def _claim_path(passage: Passage, start: int, end: int, host: str, company: Company) -> None:

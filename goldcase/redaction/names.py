@@ -45,6 +45,8 @@ _COLOUR_BEFORE = regex.compile(
     r"|(?:red|green|blue) (?:and|or|to|then)) $"
 )
 _COLOUR_AFTER = regex.compile(r"(?i) (?:lights?|leds?|colou?r(?:ed)?|warning|glass|finish)\b")
+_LAST_LETTERS = regex.compile(r"(?m)(?:^[> \t]{0,40}[-~/]{0,2} ?|(?<=[,.!?)-] {1,3})-?)((?:\p{L}\.? ?){1,3})[ \t]*$")
+_HUMP = regex.compile(r"\p{Lu}\p{Ll}{2,}")
 _FIRM = regex.compile(r"(?<=\w@)[\w.-]{3,80}")
 _INITIALS_BEFORE = regex.compile(r"(?<![\w.])(?!U\.|P\.[SMO]|A\.M|D\.C|N\.[BY])\p{Lu}(?:\. ?\p{Lu}\. ?| \p{Lu} )$")
 _WRAP = regex.compile(r" ?\n[> \t]{0,20}")
@@ -132,6 +134,8 @@ class NameFinder:
                 break
 
     def _extend(self, terms: Terms) -> None:
+        if not any(term.recognizer for term in terms.all):
+            return
         pairs = [(left, right, terms.gap(left, right)) for left, right in pairwise(terms.all)]
         length = 0
         for left, right, gap in pairs:
@@ -295,17 +299,15 @@ class NameFinder:
         """A known person's initials alone on a line, a misspelling of their name, or a handle made from it."""
         initials = set()
         for terms in self.passages:
-            for run in terms.runs(0, len(terms.text)):
+            for run in terms.runs(0, len(terms.text)) if any(term.recognizer for term in terms.all) else ():
                 letters = "".join(term.key[:1] for term in run if term.recognizer)
                 initials |= {letters, letters[0] + letters[-1]} if len(letters) > 1 else set()
         for mailbox in self._mailboxes:
             initials.add("".join(part[0] for part in regex.findall(r"\p{L}+", mailbox)))
         distinctive = {name for name in self.known if len(name) > 3 and not look_up(name).ordinary}
         for terms in self.passages:
-            for match in regex.finditer(
-                r"(?m)(?:^[> \t]{0,40}[-~/]{0,2} ?|(?<=[,.!?)-] {1,3})-?)((?:\p{L}\.? ?){1,3})[ \t]*$", terms.text
-            ):
-                letters = regex.sub(r"\W", "", match[1]).lower() if terms.passage.style == "body" else ""
+            for match in _LAST_LETTERS.finditer(terms.text) if terms.passage.style == "body" else ():
+                letters = regex.sub(r"\W", "", match[1]).lower()
                 if (
                     (
                         (letters in initials and len(letters) > 1)
@@ -415,7 +417,7 @@ def _is_doubtful(terms: Terms, term: Term) -> bool:
         return word.namelike and not word.ordinary and (word.listed or word.zipf < 2)
     if terms.in_code(term) and not (word.namelike and word.listed):
         return False
-    humps = regex.findall(r"\p{Lu}\p{Ll}{2,}", term.text)
+    humps = _HUMP.findall(term.text)
     if len(humps) > 1 and not any(look_up(hump).namelike for hump in humps) and not word.namelike:
         return False
     if term.text.isupper():

@@ -5,7 +5,8 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cached_property, lru_cache
+from typing import Literal, TypeVar
 from urllib.parse import unquote
 
 import regex
@@ -14,13 +15,20 @@ from anyascii import anyascii
 # body: running text. sender, recipient: a header's names and addresses. person: a field that holds a name.
 # value: a subject or a fixture's string. key: a JSON key, tag or intent.
 Style = Literal["body", "sender", "recipient", "person", "value", "key"]
+T = TypeVar("T")
+
+SHORT = 40
 
 _DISGUISE = regex.compile(
     r"&(?:amp;)?(?:#\d{1,7};?|#[xX][\da-fA-F]{1,6};?|[A-Za-z][A-Za-z\d]{1,9};)|(?:%(?:25)?[\da-fA-F]{2}){1,12}"
     r"|[\p{Cf}\u034f\ufe00-\ufe0f\u00a0\u2000-\u200a\u202f\u2010-\u2012\uff01-\uff5e\U0001d400-\U0001d7ff]|\r(?=\n)"
 )
+_MAY_BE_DISGUISED = regex.compile(r"[&%=\r]")
+_CORE = regex.compile(r"[\w(+#].*[\w)]|\w", regex.DOTALL)
 _QUOTED_PRINTABLE = regex.compile(rf"=\r?\n|(?:=[0-9A-F]{{2}}){{1,4}}|{_DISGUISE.pattern}")
 _LOOKS_QUOTED_PRINTABLE = regex.compile(r"=(?:20|09)(?:\r?\n|=)|[A-Za-z]=\r?\n[a-z]|=[CE][23]=[89AB][0-9A-F]")
+_RUN = regex.compile(r"\p{L}[\p{L}\p{M}]*+|\d++")
+_NOT_PLAIN = regex.compile(r"[^a-z0-9]+")
 _PIECE = regex.compile(rb"\x00+")
 
 
@@ -48,6 +56,15 @@ class Passage:
     def is_free(self, start: int, end: int) -> bool:
         return self._claimed.find(1, start, end) < 0
 
+    @cached_property
+    def runs(self) -> list[tuple[str, int, int]]:
+        return runs_in(self.text)
+
+    @property
+    def is_taken(self) -> bool:
+        """Whether nothing is left to claim."""
+        return 0 not in self._claimed
+
     def keep(self, start: int, end: int) -> None:
         """Shield a stretch from the recognizers that follow."""
         self._claimed[start:end] = b"\x01" * (end - start)
@@ -64,7 +81,7 @@ class Passage:
     def claim_rest(self, span: Span) -> None:
         """Take whatever is still free of the span, so that an overlap leaves no piece of it behind."""
         for start, end in list(self.free_stretches(span.start, span.end)):
-            if core := regex.search(r"[\w(+#].*[\w)]|\w", self.text[start:end], regex.DOTALL):
+            if core := _CORE.search(self.text[start:end]):
                 self.claim(
                     Span(
                         start + core.start(), start + core.end(), span.kind, span.recognizer, span.score, span.identity
@@ -86,6 +103,8 @@ class Passage:
         return self.text[max(0, position - width) : position]
 
     def language_at(self, position: int) -> str:
+        if len(self.languages) == 1:
+            return self.languages[0][1]
         return self.languages[bisect_right(self.languages, position, key=lambda part: part[0]) - 1][1]
 
     def rewritten(self, token_for: Callable[[Span], str]) -> str:
@@ -111,6 +130,8 @@ class Passage:
 
     def _decode(self) -> str:
         """Undo the encodings that would hide a value from a pattern, noting where each stood."""
+        if self.raw.isascii() and not _MAY_BE_DISGUISED.search(self.raw):
+            return self.raw
         pattern = _QUOTED_PRINTABLE if _LOOKS_QUOTED_PRINTABLE.search(self.raw) else _DISGUISE
         shrunk = 0
 
@@ -143,4 +164,17 @@ def fold(text: str) -> str:
 
 
 def squeeze(text: str) -> str:
-    return regex.sub(r"[^a-z0-9]", "", fold(text))
+    folded = fold(text)
+    return folded if folded.isalnum() else _NOT_PLAIN.sub("", folded)
+
+
+def remembered(function: Callable[[str], T]) -> Callable[[str], T]:
+    """Keep the answers for short texts: the same keys, tags and statuses come in every ticket."""
+    cached = lru_cache(maxsize=4096)(function)
+    return lambda text: cached(text) if len(text) <= SHORT else function(text)
+
+
+@remembered
+def runs_in(text: str) -> list[tuple[str, int, int]]:
+    """Each run of letters or of digits, folded, with its start and end."""
+    return [(fold(run[0]), *run.span()) for run in _RUN.finditer(text)]

@@ -15,6 +15,8 @@ from goldcase.redaction.terms import Term, Terms, joins
 from goldcase.redaction.vocabulary import MAILBOX, PARTICLES, TITLES
 
 _WRAP = regex.compile(r"\.? {0,2}\n[> \t]{0,20}")
+_COMMA = regex.compile(r", {0,2}(?:\n[> \t]{0,20})?")
+_BETWEEN_WORDS = regex.compile(r"\W+")
 _MAILBOX_NAME = regex.compile(r"(\p{L}{2,})[._](?:\p{L}?[._])?(\p{L}{2,})\d*@")
 
 
@@ -55,6 +57,7 @@ class Mention:
 
 
 def claim_people(passages: list[Terms]) -> None:
+    passages = [terms for terms in passages if terms.passage.spans or any(term.recognizer for term in terms.all)]
     pairs = {pair for terms in passages for mention in _mentions(terms, set()) for pair in pairwise(mention.full_words)}
     pairs |= {(mention.words[0], mention.words[1]) for terms in passages for mention in _mailbox_mentions(terms)}
     mentions = [
@@ -171,7 +174,7 @@ def _alike(one: str, other: str) -> bool:
 
 
 def _has_title(mention: Mention) -> bool:
-    return regex.split(r"\W+", mention.terms.passage.before(mention.position, 12).lower().rstrip(". "))[-1] in TITLES
+    return _BETWEEN_WORDS.split(mention.terms.passage.before(mention.position, 12).lower().rstrip(". "))[-1] in TITLES
 
 
 def _mailbox_mentions(terms: Terms) -> list[Mention]:
@@ -221,7 +224,7 @@ def _wraps(run: list[Term], term: Term, pairs: set[tuple[str, str]]) -> bool:
 
 def _is_reversed(terms: Terms, family: Mention, given: list[Term], pairs: set[tuple[str, str]]) -> bool:
     """Whether two runs around a comma are `Varnock, Ilse` rather than two people in a list."""
-    if not regex.fullmatch(r", {0,2}(?:\n[> \t]{0,20})?", terms.gap(family.parts[-1], given[0])):
+    if not _COMMA.fullmatch(terms.gap(family.parts[-1], given[0])):
         return False
     if (given[0].key, family.full_words[0]) in pairs:
         return True

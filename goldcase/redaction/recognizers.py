@@ -1,8 +1,10 @@
 """Presidio recognizers for values that have a shape or follow a label. Earlier ones win where two overlap."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
+import ahocorasick
 import regex
 from presidio_analyzer import EntityRecognizer, PatternRecognizer, RecognizerResult
 from presidio_analyzer.predefined_recognizers import (
@@ -16,14 +18,17 @@ from presidio_analyzer.predefined_recognizers import (
 
 from goldcase.redaction import shapes
 from goldcase.redaction.facts import DATE, MONTH
-from goldcase.redaction.passage import Passage, Span
+from goldcase.redaction.passage import Passage, Span, remembered
 
 Check = Callable[[regex.Match[str]], bool]
+
+_DIGIT = regex.compile(r"\d")
 
 
 class Recognizer(EntityRecognizer):
     """A pattern whose `value` group, or else whole match, is personal if `check` agrees.
 
+    It is tried only on a text that holds one of the `hint`s, in lower case, and at least `digits` digits.
     Presidio's own PatternRecognizer has no groups, and compares every pair of its matches.
     """
 
@@ -39,10 +44,16 @@ class Recognizer(EntityRecognizer):
         check: Check | None = None,
         form: str = "",
         hint: str = "",
+        digits: int = 0,
     ) -> None:
         super().__init__([kind], name=name)
-        self.pattern = regex.compile(pattern, regex.IGNORECASE | regex.MULTILINE)
-        self.kind, self.score, self.check, self.form, self.hints = kind, score, check, form, hint.split("|")
+        self._source = pattern
+        self.kind, self.score, self.check, self.form = kind, score, check, form
+        self.hints, self.digits = hint.split("|") if hint else [], digits
+
+    @cached_property
+    def pattern(self) -> regex.Pattern[str]:
+        return regex.compile(self._source, regex.IGNORECASE | regex.MULTILINE)
 
     def load(self) -> None:
         """There is no model to load."""
@@ -62,12 +73,30 @@ class Recognizer(EntityRecognizer):
                 position = match.start() + 1
 
 
-def apply(recognizers: Iterable[Recognizer], passage: Passage) -> None:
-    lower = passage.text.lower()
-    for recognizer in recognizers:
-        if any(hint in lower for hint in recognizer.hints):
+class Stage:
+    """Recognizers that run together, in order."""
+
+    def __init__(self, *recognizers: Recognizer) -> None:
+        self._recognizers = recognizers
+        self._hints = ahocorasick.Automaton()
+        for hint in {hint for recognizer in recognizers for hint in recognizer.hints}:
+            self._hints.add_word(hint, hint)
+        self._hints.make_automaton()
+        self._worth_trying = remembered(self._choose)
+
+    def claim_in(self, passage: Passage) -> None:
+        for recognizer in () if passage.is_taken else self._worth_trying(passage.text):
             for span in recognizer.find(passage.text, passage.is_free):
                 passage.claim(Span(*span, recognizer.kind, recognizer.name, recognizer.score, form=recognizer.form))
+
+    def _choose(self, text: str) -> list[Recognizer]:
+        hints = {hint for _, hint in self._hints.iter(text.lower())} if len(self._hints) else set()
+        digits = len(_DIGIT.findall(text))
+        return [
+            recognizer
+            for recognizer in self._recognizers
+            if digits >= recognizer.digits and not (recognizer.hints and hints.isdisjoint(recognizer.hints))
+        ]
 
 
 def _confirmed_by(*validators: PatternRecognizer) -> Check:
@@ -89,6 +118,7 @@ _SECRET = (
     r"""(?P<value>(?<=")[^"\n]{3,80}(?=")|(?<=')[^'\n]{3,80}(?=')|(?<=`)[^`\n]{3,80}(?=`)|(?<=>)[^\s<]{3,200}(?=</)"""
     r"""|[^\s"'`]\S{2,200}?(?=(?:[.,;)]|\*\*){0,2}(?:\s|$|["'`](?!\w))))"""
 )
+_ATTACHED = "|".join(rf"\.{ending}" for ending in shapes.ATTACHED_TYPES)
 _PASSWORD = r"pass(?:word|wort|phrase|code|wd)|pwd?|kennwort|mot de passe|contraseña|clave"
 _PIN = r"pin|otp|2fa|mfa|cvv2?|cvc2?|passcode|geheimzahl|personal identification number"
 _CODE_OF = (
@@ -116,12 +146,17 @@ def _beside(label: str, value: str) -> str:
     )
 
 
-def _labelled(name: str, kind: str, labels: str, hint: str = "") -> Recognizer:
+def _labelled(name: str, kind: str, labels: str) -> Recognizer:
+    # The hints are the letters that open each label, up to the first that is optional.
+    openings = (
+        regex.match(r"(?:[\w/](?!\?))*", label) for label in regex.sub(r"\(\?[^()]*\)\??", "~", labels).split("|")
+    )
+    hint = "|".join(opening[0] for opening in openings if opening)
     pattern = rf"\b(?:{labels})(?P<said>{_NUMBER_WORD}{_IS}){_GAP}(?<![a-z])(?P<value>{_ID}){_MORE_IDS}"
-    return Recognizer(name, kind, pattern, 0.85, check=shapes.is_labelled_identifier, hint=hint)
+    return Recognizer(name, kind, pattern, 0.85, check=shapes.is_labelled_identifier, hint=hint, digits=1)
 
 
-SECRETS = [
+SECRETS = Stage(
     Recognizer(
         "private key",
         "SECRET",
@@ -135,10 +170,11 @@ SECRETS = [
         r"(?<![\w-])(?-i:(?:[sprw]k|whsec|gh[pousr]|github_pat|glpat|xox[abprs]|shp(?:at|ss)|hf|npm)[_-][\w-]{12,200}"
         r"|A[KS]IA[A-Z\d]{16}|AIza[\w-]{30,40}|eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++)?|SG\.[\w.-]{20,100})",
         1,
+        hint="k_|k-|whsec|gh|github_pat|glpat|xox|shp|hf|npm|akia|asia|aiza|eyj|sg.",
     ),
     Recognizer("link password", "SECRET", r"://(?P<value>[^\s/:@]{1,60}:[^\s/@]{1,100})@", 1, hint="://"),
-]
-CONTACTS = [
+)
+CONTACTS = Stage(
     Recognizer(
         "shell prompt",
         "USERNAME",
@@ -179,8 +215,8 @@ CONTACTS = [
         0.7,
         hint="mail|yahoo|outlook|aol|icloud",
     ),
-]
-ACCOUNTS = [
+)
+ACCOUNTS = Stage(
     Recognizer(
         "password",
         "SECRET",
@@ -201,6 +237,7 @@ ACCOUNTS = [
         0.6,
         check=shapes.is_strong_password,
         hint="!|#|$|%|^|&|*|@|?|+|~",
+        digits=1,
     ),
     Recognizer(
         "one-time code",
@@ -212,6 +249,7 @@ ACCOUNTS = [
         0.9,
         check=lambda match: len(match["value"]) > 3 or "code" not in match[0].lower() or "sec" in match[0].lower(),
         hint="pin|otp|fa|tan|cv|code|código|geheim|identification",
+        digits=3,
     ),
     Recognizer(
         "birth date",
@@ -222,6 +260,7 @@ ACCOUNTS = [
         rf"|\d\d?/\d\d?\b|\d\d?\.? {MONTH} \d\d\b)",
         0.9,
         hint="born|birth|dob|d.o.b|geb|né|naissance|nac",
+        digits=1,
     ),
     Recognizer(
         "home folder",
@@ -259,10 +298,11 @@ ACCOUNTS = [
         "FILE",
         r"(?:<< ?(?:File: )?|attached file: |^[> ]{0,9} - |\b(?:attachments?|filename|name|anhang|pièce jointe"
         r"|adjunto): ?\"?|\[image: |[\"“])"
-        rf"(?P<value>\w[^\n<>\"/\\:]{{0,100}}?)\.{shapes.ATTACHED_TYPES}\b"
-        rf"|(?<![\w.&~+-])(?P<value>\w[\w.&~+-]{{0,100}}?(?: \(\d\))?)\.{shapes.ATTACHED_TYPES}\b(?![(/])",
+        rf"(?P<value>\w[^\n<>\"/\\:]{{0,100}}?)(?:{_ATTACHED})\b"
+        rf"|(?<![\w.&~+-])(?P<value>\w[\w.&~+-]{{0,100}}?(?: \(\d\))?)(?:{_ATTACHED})\b(?![(/])",
         0.7,
         check=shapes.is_outside_links,
+        hint=_ATTACHED.replace("\\", ""),
     ),
     Recognizer(
         "iban",
@@ -270,8 +310,11 @@ ACCOUNTS = [
         r"\b[a-z]{2}\d\d(?: ?[a-z\d]{4}){2,7}(?: ?(?-i:[A-Z\d]{1,3}))?\b",
         1,
         check=_confirmed_by(IbanRecognizer()),
+        digits=2,
     ),
-    Recognizer("mistyped iban", "BANK", r"\b(?-i:[A-Z]{2}\d\d ?[A-Z\d]{4}(?: ?\d{4}){2,6}(?: ?\d{1,3})?)\b", 0.7),
+    Recognizer(
+        "mistyped iban", "BANK", r"\b(?-i:[A-Z]{2}\d\d ?[A-Z\d]{4}(?: ?\d{4}){2,6}(?: ?\d{1,3})?)\b", 0.7, digits=10
+    ),
     Recognizer(
         "bank code",
         "BANK",
@@ -285,6 +328,7 @@ ACCOUNTS = [
         rf"\b(?:sort code|bsb){_IS}{_GAP}(?P<value>\d\d[ -]?\d[ -]?\d[ -]?\d\d)\b",
         0.9,
         hint="sort code|bsb",
+        digits=6,
     ),
     Recognizer(
         "card",
@@ -292,6 +336,7 @@ ACCOUNTS = [
         r"(?<![\w.+-])[2-6]\d{3}(?P<mark>[ .-]|\n)(?:\d{4}[ .\n-][> ]{0,6}\d{4}[ .\n-][> "
         r"]{0,6}\d{3,4}(?:(?P=mark)\d{3}\b)?|\d{6}(?P=mark)\d{4,5})(?![\w-])",
         0.9,
+        digits=14,
     ),
     Recognizer(
         "card's last digits",
@@ -304,6 +349,7 @@ ACCOUNTS = [
         0.8,
         check=shapes.is_last_four,
         form="last4",
+        digits=4,
     ),
     Recognizer(
         "card expiry",
@@ -311,21 +357,31 @@ ACCOUNTS = [
         r"\bexp(?:iry|ires|iration)?\.?(?: date)?\W{1,5}(?P<value>[01]\d ?/ ?(?:20)?[2-4]\d)\b(?!/)",
         0.7,
         hint="exp",
+        digits=4,
     ),
     Recognizer(
         "mac address",
         "DEVICE",
         r"(?<![\w:-])[\da-f]{2}(?P<mark>[:-])(?:[\da-f]{2}(?P=mark)){4,6}[\da-f]{2}(?![\w-])",
         0.9,
+        hint=":|-",
     ),
     Recognizer(
-        "ipv6", "IP", r"(?<![\w:])(?:[\da-f]{1,4}::?){2,7}[\da-f]{1,4}(?![\w:])", 0.9, check=shapes.is_ipv6, hint=":"
+        "ipv6",
+        "IP",
+        r"(?<![\w:])(?:[\da-f]{1,4}::?){2,7}[\da-f]{1,4}(?![\w:])",
+        0.9,
+        check=shapes.is_ipv6,
+        hint=":",
+        digits=1,
     ),
-    Recognizer("ipv4", "IP", r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)", 0.9, check=shapes.is_ipv4),
+    Recognizer("ipv4", "IP", r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)", 0.9, check=shapes.is_ipv4, digits=4),
     Recognizer("uuid", "ID", r"\b[\da-f]{8}-(?:[\da-f]{4}-){3}[\da-f]{12}\b", 0.9, hint="-"),
-    Recognizer("coordinates", "ADDRESS", r"(?<![\d.,] ?)-?\d\d?\.\d{4,8}, ?-?1?\d\d?\.\d{4,8}(?!\d|, ?-?\d)", 0.6),
-]
-LABELLED = [
+    Recognizer(
+        "coordinates", "ADDRESS", r"(?<![\d.,] ?)-?\d\d?\.\d{4,8}, ?-?1?\d\d?\.\d{4,8}(?!\d|, ?-?\d)", 0.6, digits=10
+    ),
+)
+LABELLED = Stage(
     _labelled(
         "government id",
         "GOVERNMENT_ID",
@@ -363,6 +419,7 @@ LABELLED = [
         0.85,
         check=shapes.is_plate,
         hint="plate|reg|plaque|placa|vrm|vrn|kennzeichen|nummernschild|matri|matrí",
+        digits=1,
     ),
     Recognizer(
         "number plate by shape",
@@ -371,6 +428,7 @@ LABELLED = [
         rf"|(?=[\s\S]{{1,80}}\b(?:{_VEHICLE})s?\b))(?-i:{_PLATE})(?![\w-])",
         0.6,
         hint=_VEHICLE,
+        digits=1,
     ),
     _labelled("device id", "DEVICE", r"serial|s/n|sn|imei|udid|device(?= ?id)|vin|plate|seriennummer"),
     _labelled(
@@ -380,20 +438,26 @@ LABELLED = [
         r"|gift card|beneficiary"
         r"|record|contract|certificate|complaint|application|identifier|id|pnr|rechnung(?:snummer)?|facture|factura|dossier",
     ),
-    Recognizer("social security number", "GOVERNMENT_ID", r"(?<![\w-])\d{3}-\d\d-\d{4}(?![\w-])", 0.8, hint="-"),
+    Recognizer(
+        "social security number", "GOVERNMENT_ID", r"(?<![\w-])\d{3}-\d\d-\d{4}(?![\w-])", 0.8, hint="-", digits=9
+    ),
     Recognizer(
         "national id",
         "GOVERNMENT_ID",
         r"\b(?-i:[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]|[XYZ]?\d{7,8}-?[A-Z]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z])\b",
         0.9,
         check=_confirmed_by(UkNinoRecognizer(), EsNifRecognizer(), EsNieRecognizer(), ItFiscalCodeRecognizer()),
+        digits=6,
     ),
-    Recognizer("wallet", "BANK", r"\b(?:bc1|[13])[a-z\d]{25,59}\b", 0.9, check=_confirmed_by(CryptoRecognizer())),
+    Recognizer(
+        "wallet", "BANK", r"\b(?:bc1|[13])[a-z\d]{25,59}\b", 0.9, check=_confirmed_by(CryptoRecognizer()), digits=1
+    ),
     Recognizer(
         "parcel number",
         "TRACKING",
         r"\b(?-i:1Z ?(?:[A-Z\d] ?){15}[A-Z\d]|[A-Z]{2}\d{9}[A-Z]{2}|9[2-5]\d\d(?: ?\d{4}){4}(?: ?\d\d)?)\b",
         0.9,
+        digits=1,
     ),
     # These come after the facts and the labelled numbers, which a sentence about a password may also hold.
     Recognizer(
@@ -414,9 +478,10 @@ LABELLED = [
         0.7,
         check=shapes.is_like_a_code,
         hint="pin|otp|2fa|mfa|cv|code|geheim|identification|combination|pass|pw|kennwort|contrase|clave",
+        digits=1,
     ),
-]
-PHONES = [
+)
+PHONES = Stage(
     Recognizer(
         "phone",
         "PHONE",
@@ -425,12 +490,14 @@ PHONES = [
         r"(?:,? ?(?:x|ext\.?|extension) ?\d{1,6})?(?<!\)(?<!\(\d+\)))(?![\w@]|[.,]\d)",
         0.7,
         check=shapes.is_phone,
+        digits=6,
     ),
     Recognizer(
         "phone among other numbers",
         "PHONE",
         r"(?<![\w.,/-])(?:0[1-9]\d{1,3} \d{3,4} ?\d{3,4}|[2-9]\d\d(?P<mark>[.-])\d{3}(?P=mark)\d{4})(?= {1,2}[(+]?\d)",
         0.6,
+        digits=9,
     ),
     Recognizer(
         "extension",
@@ -438,11 +505,21 @@ PHONES = [
         r"\b(?:ext\.?|extension|x(?=\d[\d-]{2,4}\d\b)) ?:? ?(?P<value>\d-?\d{2,5})\b|^[> ]{0,9}(?P<value>\d-\d{4})[ "
         r"\t]*$",
         0.6,
+        digits=3,
     ),
-]
-UNLABELLED = [
-    Recognizer("long card number", "CARD", r"(?<![\w.-])[1-6]\d{13,18}(?![\w-]|\.\d)", 0.6, check=shapes.is_not_round),
-    Recognizer("numbered reference", "ID", r"(?<![\w&#])#(?P<value>[a-z]{0,4}-?\d{4,}+[\w-]{0,20})", 0.6, hint="#"),
+)
+UNLABELLED = Stage(
+    Recognizer(
+        "long card number",
+        "CARD",
+        r"(?<![\w.-])[1-6]\d{13,18}(?![\w-]|\.\d)",
+        0.6,
+        check=shapes.is_not_round,
+        digits=14,
+    ),
+    Recognizer(
+        "numbered reference", "ID", r"(?<![\w&#])#(?P<value>[a-z]{0,4}-?\d{4,}+[\w-]{0,20})", 0.6, hint="#", digits=4
+    ),
     Recognizer(
         "mailbox",
         "EMAIL",
@@ -457,6 +534,7 @@ UNLABELLED = [
         r"(?<![\w+=-]|\d[.,])(?=[\w+-]{0,64}\d)[a-z\d](?:[a-z\d]|[+_-](?=[a-z\d]))++={0,2}(?![.,]\d)",
         0.5,
         check=shapes.is_identifier,
+        digits=1,
     ),
     Recognizer(
         "number as an answer",
@@ -465,5 +543,6 @@ UNLABELLED = [
         r"|(?<=\A[^$]{0,80})(?<![\w.,/-])(?P<value>\d{5})(?![\w/-]|[.,]\d)(?=[\s\S]{0,80}\Z)",
         0.4,
         check=shapes.is_not_round,
+        digits=4,
     ),
-]
+)

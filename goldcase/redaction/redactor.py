@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
+
+import regex
 
 from goldcase import parallel
 from goldcase.redaction import addresses, fields, language, links, people, recognizers, signatures, taggers
@@ -85,6 +87,7 @@ class _Reading:
 
     def __init__(self, ticket: Ticket, cut: int, rules: HouseRules) -> None:
         self.ticket, self.cut, self.rules = ticket, cut, rules
+        self._on_record = on_record(ticket)
         self.passages: list[Passage] = []
         self._fields: list[fields.Field] = []
         fields.rewrite(ticket, cut, self._collect)
@@ -95,10 +98,10 @@ class _Reading:
         self._spread()
         for passage in self.passages:
             addresses.claim_addresses(passage)
-            recognizers.apply(recognizers.PHONES, passage)
+            recognizers.PHONES.claim_in(passage)
         addresses.claim_postcode_answers([passage for passage in self.passages if passage.style == "body"])
         for passage in self.passages:
-            recognizers.apply(recognizers.UNLABELLED, passage)
+            recognizers.UNLABELLED.claim_in(passage)
         self._spread()
         self._shield_products()
         self.names = NameFinder([Terms(passage) for passage in self.passages])
@@ -126,7 +129,7 @@ class _Reading:
 
         ticket = fields.rewrite(self.ticket, self.cut, replace)
         known = list({(span.kind, span.value): span for span in [*self._spans()][::-1]}.values())[::-1]
-        return Redacted(ticket, self.cut, findings, self.foreign, known + on_record(self.ticket), numbering)
+        return Redacted(ticket, self.cut, findings, self.foreign, known + self._on_record, numbering)
 
     def _collect(self, text: str, field: fields.Field) -> str:
         passage = Passage(text, field.style, by_staff=field.by_staff)
@@ -162,14 +165,14 @@ class _Reading:
                 self.rules.shield_names(passage)
             passage.claim_rest(Span(0, len(passage.text), field.kind, "field name", 0.95))
             return
-        recognizers.apply(recognizers.SECRETS, passage)
+        recognizers.SECRETS.claim_in(passage)
         links.claim_links(passage, self.rules.company, self._hosts)
-        recognizers.apply(recognizers.CONTACTS, passage)
-        recognizers.apply(recognizers.ACCOUNTS, passage)
+        recognizers.CONTACTS.claim_in(passage)
+        recognizers.ACCOUNTS.claim_in(passage)
         links.shield_links(passage, self.rules.company)
         self.rules.shield_names(passage)
         keep_facts(passage)
-        recognizers.apply(recognizers.LABELLED, passage)
+        recognizers.LABELLED.claim_in(passage)
         if field.kind == "KEEP" and " " not in passage.text:
             passage.keep(0, len(passage.text))
 
@@ -181,17 +184,21 @@ class _Reading:
 
     def _shield_products(self) -> None:
         """What the fixtures call a product is one in the mail too, unless someone in the ticket shares its name."""
-        on_file = {
-            squeeze(word) for span in on_record(self.ticket) if span.kind == "PERSON" for word in span.value.split()
-        }
-        products = phrases(
+        on_file = {squeeze(word) for span in self._on_record if span.kind == "PERSON" for word in span.value.split()}
+        products = {
             passage.text
             for passage, field in zip(self.passages, self._fields, strict=True)
             if field.kind == "KEEP" and len(passage.text) < 60 and not on_file & set(map(squeeze, passage.text.split()))
-        )
-        for passage in self.passages if products else ():
-            for match in products.finditer(passage.text) if products and passage.style != "person" else ():
-                passage.keep(*match.span())
+        }
+        for pattern in filter(None, map(_product_pattern, products)):
+            for passage in self.passages:
+                for match in pattern.finditer(passage.text) if passage.style != "person" else ():
+                    passage.keep(*match.span())
+
+
+@lru_cache(maxsize=4096)
+def _product_pattern(name: str) -> regex.Pattern[str] | None:
+    return phrases([name])
 
 
 def _findings(passage: Passage, place: str, numbering: Numbering) -> Iterator[dict[str, Any]]:

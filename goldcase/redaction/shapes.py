@@ -11,9 +11,9 @@ from goldcase.redaction.vocabulary import FREE_MAIL
 Match = regex.Match[str]
 
 ATTACHED_TYPES = (
-    r"(?:pdf|docx?|xlsx?|pptx?|od[ts]|rtf|csv|jpe?g|png|gif|heic|tiff?|bmp|webp|zip|rar|7z|mov|mp[34]|wav|eml|msg|vcf"
-    r"|wpd)"
-)
+    "pdf docx doc xlsx xls pptx ppt odt ods rtf csv jpeg jpg png gif heic tiff tif bmp webp zip rar 7z mov mp3 mp4 wav "
+    "eml msg vcf wpd"
+).split()
 SHARED_ACCOUNTS = frozenset(
     {"root", "user", "username", "public", "shared", "default", "admin", "ubuntu", "pi", "guest"}
 )

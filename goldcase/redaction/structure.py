@@ -93,6 +93,8 @@ _INTRODUCTION = regex.compile(
 
 def find_by_layout(terms: Terms) -> None:
     style, text = terms.passage.style, terms.text
+    if not terms.all:
+        return
     if style == "person":
         for term in terms.all:
             if term.key not in TITLES and term.key not in ("via", "and"):
@@ -102,6 +104,8 @@ def find_by_layout(terms: Terms) -> None:
         _bar_client_words(terms)
     if style in ("sender", "recipient"):
         _name_parties(terms, 0, len(text), style)
+        return
+    if style != "body" and text.isalpha():
         return
     _beside_addresses(terms)
     _after_titles(terms)
@@ -226,7 +230,7 @@ def _beside_addresses(terms: Terms) -> None:
                 _name_tail(runs[-1], "display name")
         if closing := regex.match(r">? ?\n?[> ]{0,9}\(([^()]{2,60})\)", text, pos=span.end):
             _name_parties(terms, *closing.span(1), "")
-    for route in _ROUTE.finditer(text):
+    for route in _ROUTE.finditer(text) if "@" in text else ():
         if (
             "@" in route[0]
             and (runs := terms.runs(max(0, route.start() - 40), route.start()))

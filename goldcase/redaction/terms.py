@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import regex
 
 from goldcase.redaction.lexicon import Word, look_up
-from goldcase.redaction.passage import Passage, fold
+from goldcase.redaction.passage import Passage, fold, remembered
 from goldcase.redaction.vocabulary import NEVER_NAMES
 
 # Leaves out both halves of `don't` and the ends of `Ana's` and `I'll`, and keeps `O'Neill` whole.
@@ -57,9 +57,9 @@ class Terms:
     def __init__(self, passage: Passage) -> None:
         self.passage, self.text = passage, passage.text
         self.all = [
-            Term(*match.span(), match[0], fold(match[0]), look_up(match[0], passage.language_at(match.start())))
-            for match in _WORD.finditer(passage.text)
-            if passage.is_free(*match.span())
+            Term(start, end, text, key, look_up(text, passage.language_at(start)))
+            for start, end, text, key in (() if passage.is_taken else _words(passage.text))
+            if passage.is_free(start, end)
         ]
         self._starts = [term.start for term in self.all]
         capitals = sum(term.text.istitle() and len(term.text) > 1 for term in self.all)
@@ -102,6 +102,11 @@ class Terms:
                 "\n" + self.passage.before(term.start, 12) if term.start < 12 else self.passage.before(term.start, 12)
             )
         )
+
+
+@remembered
+def _words(text: str) -> list[tuple[int, int, str, str]]:
+    return [(*match.span(), match[0], fold(match[0])) for match in _WORD.finditer(text)]
 
 
 _CODE_BEFORE = regex.compile(r"(?:[\d_\\$%=]|\w[./]|::|[^\w\s]/| /)\Z")

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import accumulate
 
 import regex
 
 from goldcase.redaction.lexicon import look_up
-from goldcase.redaction.passage import Passage, Span, fold, squeeze
+from goldcase.redaction.passage import Passage, Span, runs_in, squeeze
 from goldcase.schemas.tokens import TOKEN, token
 
-RUN = regex.compile(r"\p{L}[\p{L}\p{M}]*+|\d++")
+_MID_WORD = regex.compile(r"[^\W_]\Z|\d[.,]\Z")
+_ORDER_DIGITS = regex.compile(r"(?<=^\p{L}{1,5}\W?)\d{4,}$")
+_YEAR_OR_ROUND = regex.compile(r"(?:19|20)\d\d|\d0+")
 _SPELT_OUT = regex.compile(r"(?i)\W*\b(?:at|en|arroba|dot|punto|punkt|point)\b\W*")
 _INTERCHANGEABLE = frozenset(
     {
@@ -57,15 +60,18 @@ class KnownValues:
                 continue
             span.identity = span.identity or identity_of(span)
             for spelling in _spellings(span):
-                parts = [fold(part) for part in RUN.findall(spelling)]
-                self._spans.setdefault("".join(parts), span)
-                self._prefixes.update("".join(parts)[:size] for size in range(1, len("".join(parts)) + 1))
+                letters = "".join(run for run, _, _ in runs_in(spelling))
+                if letters not in self._spans:
+                    self._spans[letters] = span
+                    self._prefixes.update(accumulate(letters))
 
     def claim_in(self, passage: Passage) -> None:
-        if not self._spans:
+        if not self._spans or passage.is_taken:
             return
-        runs = [(fold(run[0]), *run.span()) for run in RUN.finditer(passage.text)]
+        runs = passage.runs
         for index, (spelt, start, end) in enumerate(runs):
+            if spelt not in self._prefixes:
+                continue
             longest, following = None, index + 1
             while spelt in self._prefixes:
                 if spelt in self._spans and not passage.text[end : end + 1].isalnum():
@@ -73,7 +79,7 @@ class KnownValues:
                 if following == len(runs) or runs[following][1] - end > 3:
                     break
                 spelt, end, following = spelt + runs[following][0], runs[following][2], following + 1
-            if longest and not regex.search(r"[^\W_]\Z|\d[.,]\Z", passage.before(start, 2)):
+            if longest and not _MID_WORD.search(passage.before(start, 2)):
                 known, end = longest
                 passage.claim(Span(start, end, known.kind, "repeated value", known.score, known.identity, known.form))
 
@@ -83,7 +89,7 @@ def _spellings(span: Span) -> list[str]:
     if span.kind == "PHONE":
         spellings += [span.identity, "0" + span.identity, regex.sub(r"\D", "", span.value)[-10:]]
     elif span.kind in ("ORDER", "ACCOUNT", "TRACKING"):
-        spellings += regex.findall(r"(?<=^\p{L}{1,5}\W?)\d{4,}$", span.value)
+        spellings += _ORDER_DIGITS.findall(span.value)
     elif span.kind == "ADDRESS":
         spellings += regex.findall(r"(?<=^\d\w* )\p{L}+ \p{L}+|(?<=.{8})\b\d{5}\b", span.value)
     return [spelling for spelling in spellings if _is_distinctive(spelling, span.kind)]
@@ -92,9 +98,9 @@ def _spellings(span: Span) -> list[str]:
 def _is_distinctive(value: str, kind: str) -> bool:
     if value.isalpha():
         return len(value) > 2 and not look_up(value).ordinary and not (kind == "USERNAME" and look_up(value).namelike)
-    return len(squeeze(value)) > (7 if kind == "ADDRESS" and not value.isdigit() else 3) and not regex.fullmatch(
-        r"(?:19|20)\d\d|\d0+", value
-    )
+    return len(squeeze(value)) > (
+        7 if kind == "ADDRESS" and not value.isdigit() else 3
+    ) and not _YEAR_OR_ROUND.fullmatch(value)
 
 
 class Numbering:
