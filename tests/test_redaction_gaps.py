@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goldcase.redaction.recognizers import Recognizer
+from goldcase.redaction.matching import Recognizer
 from tests.test_redaction import ILSE, text
 
 

@@ -3,7 +3,7 @@
 import regex
 
 from goldcase.redaction.lexicon import look_up
-from goldcase.redaction.passage import Passage, Span, remembered
+from goldcase.redaction.passage import DIGIT, Passage, Span, remembered
 from goldcase.redaction.vocabulary import MONTHS, NEVER_NAMES, WEEKDAYS
 
 US_STATES = (
@@ -92,7 +92,6 @@ _ANCHORS = {
     next(iter(pattern.groupindex)): pattern
     for pattern in (regex.compile(rf"\b(?<![.$/-]){part}", regex.MULTILINE) for part in _PARTS)
 }
-_DIGIT = regex.compile(r"\d")
 _WITHOUT_DIGITS = ("corner", "named", "unnumbered", "cue")
 # A quick sign without which a slow pattern cannot match.
 _NEEDS = {
@@ -170,7 +169,7 @@ def _anchors(text: str) -> list[tuple[str, regex.Match[str]]]:
     ruled_out = {kind for kind, need in _NEEDS.items() if not need.search(text)}
     found = [
         (kind, match)
-        for kind in (_ANCHORS if _DIGIT.search(text) else _WITHOUT_DIGITS)
+        for kind in (_ANCHORS if DIGIT.search(text) else _WITHOUT_DIGITS)
         if kind not in ruled_out
         for match in _ANCHORS[kind].finditer(text, overlapped=True)
     ]

@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 
-from goldcase.redaction.passage import Style
+from goldcase.redaction.passage import DIGIT, Style
 from goldcase.schemas.ticket import Message, Ticket
 
 
@@ -66,7 +66,6 @@ _MAYBE_PERSON = regex.compile(rf"(?:^|[._])(?:name|{_PARTY}|ship_to|bill_to)s?$"
 _MEASURE = regex.compile(
     r"(?:^|[._])(?:total|amount|price|cost|balance|fee|cents|count|quantity|qty|size|bytes|at|time|timestamp|date|created|updated|points|value|spend|revenue|limit)s?(?:_|$)"
 )
-_DIGIT = regex.compile(r"\d")
 _WORDS_OR_ADDRESS = regex.compile(r"\p{L}{3} \p{L}|@")
 _NEEDS_DIGITS = frozenset({"ORDER", "ACCOUNT", "ID", "TRACKING", "CARD", "PHONE", "BIRTH_DATE"})
 
@@ -127,7 +126,7 @@ def _json(value: Any, place: str, path: str, change: Change) -> Any:
     style, kind, measures = _meaning(path)
     text = str(value)
     if kind in _NEEDS_DIGITS and not (
-        _DIGIT.search(text) and (kind == "BIRTH_DATE" or not _WORDS_OR_ADDRESS.search(text))
+        DIGIT.search(text) and (kind == "BIRTH_DATE" or not _WORDS_OR_ADDRESS.search(text))
     ):
         style, kind = ("recipient" if kind == "ACCOUNT" else style), ""
     if not isinstance(value, str) and not kind and (measures or isinstance(value, float)):

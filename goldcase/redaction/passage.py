@@ -18,6 +18,7 @@ Style = Literal["body", "sender", "recipient", "person", "value", "key"]
 T = TypeVar("T")
 
 SHORT = 40
+DIGIT = regex.compile(r"\d")
 
 _DISGUISE = regex.compile(
     r"&(?:amp;)?(?:#\d{1,7};?|#[xX][\da-fA-F]{1,6};?|[A-Za-z][A-Za-z\d]{1,9};)|(?:%(?:25)?[\da-fA-F]{2}){1,12}"
