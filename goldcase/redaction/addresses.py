@@ -96,6 +96,11 @@ _WITHOUT_DIGITS = ("corner", "named", "unnumbered", "cue")
 # A quick sign without which a slow pattern cannot match.
 _NEEDS = {
     "compound": regex.compile(rf"\d(?<=(?i:{_STREET_ENDING}) ?\d)"),
+    "named": regex.compile(rf" (?:{_BUILDING})"),
+    "unnumbered": regex.compile(r"(?i) (?:street|road|avenue|boulevard|nagar|salai|colony)"),
+    "corner": regex.compile(r"(?i)corner of"),
+    "house": regex.compile(r" \d{1,4}\b"),
+    "postal": regex.compile(r" \d{3}"),
     "typed": regex.compile(r" \d{5}\b"),
 }
 _PIECE = regex.compile(

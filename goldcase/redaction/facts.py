@@ -30,8 +30,9 @@ _LABELLED_CODE = (
     r"|revision|rev|release|commit|isbn|ean|upc|promo|coupon|discount|rfc|kb|cve)"
     r"(?:[ -]?(?:code|number|no\.?|nr\.?|id))?[ :#=(-]{0,3}(?:is |was )?(?=[\w.-]{0,20}\d)[\w][\w.-]{0,40}"
 )
+# Every fact has a digit or a colon near its start; looking for one first spares most words the long lists.
 _FACT = regex.compile(
-    rf"[$€£¥₹] ?{_NUMBER}|(?<![\w.+/-])(?:"
+    rf"[$€£¥₹] ?{_NUMBER}|(?<![\w.+/-])(?=[^\d:]{{0,60}}+[\d:])(?:"
     rf"{DATE}(?:T[\d:.]{{5,18}}(?:Z|[+-]\d\d:?\d\d)?)?|{_CURRENCY} ?{_NUMBER}|{_NUMBER} ?(?:[€£$%](?!\w)|{_CURRENCY}\b)"
     rf"|\d{{1,12}}(?:,\d{{3}}){{0,4}}(?:\.\d{{1,8}})?(?: ?- ?\d{{1,3}})?[ -]?{_UNIT}"
     rf"|(?<!:)[0-2]?\d:[0-5]\d(?::[0-5]\d(?:[.,]\d{{1,9}})?)?(?![:\w]|\.\d)(?: ?[ap]m\b)?(?: [+-]\d{{4}}\b)?"

@@ -73,7 +73,9 @@ class Stage:
         self._worth_trying = remembered(self._choose)
 
     def claim_in(self, passage: Passage) -> None:
-        for recognizer in () if passage.is_taken else self._worth_trying(passage.text):
+        if passage.is_taken:
+            return
+        for recognizer in self._worth_trying(passage.text):
             for span in recognizer.find(passage.text, passage.is_free):
                 passage.claim(Span(*span, recognizer.kind, recognizer.name, recognizer.score, form=recognizer.form))
 

@@ -116,6 +116,7 @@ CONTACTS = Stage(
         r"(?:com|org|net|edu|gov|mil|info|biz|example|test|[a-z]{2})(?![\w/(-])",
         0.8,
         check=shapes.is_spelt_out_email,
+        hint="|".join(["@", " at", " en ", " arroba ", *(f"{bracket}at" for bracket in "[({<_-")]),
     ),
     Recognizer(
         "archive email",

@@ -14,6 +14,7 @@ from goldcase.mailtext.markers import (
     WROTE,
 )
 from goldcase.redaction.lexicon import is_slip
+from goldcase.redaction.passage import remembered
 from goldcase.redaction.salutations import FLAGS, HEADER_LABEL, name_greeted, name_run, name_signers
 from goldcase.redaction.terms import Term, Terms
 from goldcase.redaction.vocabulary import MAILBOX, PARTICLES, SURE_TITLES, TITLES
@@ -84,7 +85,7 @@ def find_by_layout(terms: Terms) -> None:
         return
     _beside_addresses(terms)
     _after_titles(terms)
-    for match in _INTRODUCTION.finditer(text, overlapped=True):
+    for match in _introductions(text):
         _introduced(terms, match)
     if style != "body":
         return
@@ -98,6 +99,11 @@ def find_by_layout(terms: Terms) -> None:
         _attributed(terms, match)
     name_greeted(terms)
     name_signers(terms)
+
+
+@remembered
+def _introductions(text: str) -> list[regex.Match[str]]:
+    return list(_INTRODUCTION.finditer(text, overlapped=True))
 
 
 def _bar_client_words(terms: Terms) -> None:
