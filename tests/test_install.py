@@ -75,3 +75,5 @@ def test_imports_point_one_way():
         assert all(rank.get(name, 1) <= rank.get(path.parent.name, 1) for name in ours), path
         assert path.parent.name == "flows" or not {"prefect", "prefect_dask"} & imported, path
         assert path.parent.name == "versioning" or "dvc" not in imported, path
+        commands = re.findall(r"""\bgit\.(?:run|ask|attempt)\(|[\[(]\s*["'](?:git|dvc)["' ]""", path.read_text())
+        assert path.parent.name == "versioning" or not commands, path

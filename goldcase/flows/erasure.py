@@ -88,11 +88,7 @@ def finish(workspace: Workspace, purge: Purge, **details: Any) -> dict[str, Any]
             remotes[name] = workspace.data.delete_on_remote(everything, name)
         except GoldcaseError:
             unreached.append(f"the DVC remote `{name}`, which did not answer: `goldcase push` tries again")
-    labelled = sorted(
-        case_id
-        for case_id in purge.cases
-        if workspace.git.ask("log", "--all", "-1", "--format=%h", f"-S{case_id}", "--", "labels")
-    )
+    labelled = sorted(case_id for case_id in purge.cases if workspace.git.ever_held(case_id, "labels"))
     unreached += ["other clones: each purges its own copy at its next `goldcase pull`, after your `goldcase push`"]
     unreached += [f"label text in git history, for {', '.join(labelled)}"] if labelled else []
     unreached += [

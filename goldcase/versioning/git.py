@@ -77,6 +77,10 @@ class Git:
         listed = self.ask("ls-tree", "-r", "-z", "--name-only", revision, "--", *paths)
         return [name for name in (listed or "").split("\0") if name]
 
+    def ever_held(self, text: str, path: str) -> bool:
+        """Whether any commit of any branch has the text in a file under the path."""
+        return bool(self.ask("log", "--all", "-1", "--format=%h", f"-S{text}", "--", path))
+
     def commit(self, paths: Iterable[str], message: str) -> None:
         """Commit these files as they are on disk, if they differ from HEAD. Safe to repeat after a crash."""
         listed = "".join(f"{path}\0" for path in paths).encode(errors="surrogateescape")
