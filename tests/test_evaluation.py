@@ -245,6 +245,19 @@ def test_replay(tmp_path):
     ] * 6
 
 
+def test_replay_stops_for_a_broken_agent_and_spares_the_last_run(built):
+    (built / "mine.py").write_text(
+        "def broken(case, tools):\n    open('calls', 'a').write('x')\n    return case.input\n"
+    )
+    (run := built.parent / "run.jsonl").write_text("the last run")
+    error = goldcase(built, "replay", "--agent", "mine.py:broken", "-o", run, "--workers", 2, code=1).err
+    assert error.count("Traceback") == 1 and "is a dict" in error
+    assert (run.read_text(), (built / "calls").read_text()) == ("the last run", "x" * 8)
+    command = "sh -c 'echo {\\\"error\\\": $$}'"
+    outcome = goldcase(built, "replay", "--command", command, "-o", run, "--repeats", 1, code=1)
+    assert "0 answered, 24 crashed" in outcome.out and "kept" not in outcome.out and len(read_lines(run)) == 24
+
+
 def test_exports_keep_customer_text_as_text(tmp_path):
     body = "file://x.py {{ 7*7 }} {% raw %} {# c [DEEPEVAL:IMAGE:x] order A-5531, thanks,\nIlse"
     folder = workspace(

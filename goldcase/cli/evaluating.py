@@ -1,13 +1,14 @@
 """The commands that put a set to work."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from goldcase.cli import evaluated_text, options
 from goldcase.cli.options import GOLDEN, Json, Output, SetName, Version
 from goldcase.cli.printing import notes, say, show
+from goldcase.errors import CheckFailed
 
 Format = Literal["jsonl", "csv", "inspect", "promptfoo", "deepeval", "langfuse", "threads", "rubric"]
 Run = Annotated[Path, typer.Argument(help="A run from `replay`, or recorded elsewhere.")]
@@ -48,16 +49,18 @@ def replay(
     """Run an agent on each case, with stubbed tools and a frozen clock."""
     from goldcase.evaluation import replay as runner
 
+    def render(done: dict[str, Any]) -> None:
+        earlier = f" {done['kept']} more were there from the earlier run." * bool(done["kept"])
+        say(
+            f"Wrote {done['ran']} attempts on {done['version']} to {output}: {done['ran'] - done['errors']} answered, "
+            f"{done['errors']} crashed or timed out.{earlier}\nNext: goldcase score {output}"
+        )
+
     plan = runner.Plan(agent, command, repeats, workers, timeout, resume, surrogates)
     report = runner.replay(options.workspace(set_name), set_name, version, plan, output)
-    show(
-        report,
-        as_json,
-        lambda done: say(
-            f"Ran {done['ran']} attempts on {done['version']} and kept {done['kept']}; {done['errors']} crashed or "
-            f"timed out.\nNext: goldcase score {output}"
-        ),
-    )
+    show(report, as_json, render)
+    if report["errors"] == report["ran"] > 0 and not report["kept"]:
+        raise CheckFailed(f"The agent answered no case. Each attempt's `error` is in {output}.")
 
 
 def score(

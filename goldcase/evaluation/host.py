@@ -74,8 +74,7 @@ def main(target: str) -> None:
                 answer = agent(case, tools)
                 answer = asyncio.run(answer) if inspect.iscoroutine(answer) else answer
         except Exception as error:
-            traceback.print_exc()
-            answer = {"error": f"{type(error).__name__}: {error}"}
+            answer = {"error": f"{type(error).__name__}: {error}", "traceback": traceback.format_exc()}
         print(
             json.dumps(answer if isinstance(answer, dict) else {"reply": answer}, default=str), file=answers, flush=True
         )

@@ -8,7 +8,8 @@ import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +19,7 @@ import orjson
 from pydantic import ValidationError
 
 from goldcase import files, progress
-from goldcase.errors import BadInput
+from goldcase.errors import BadInput, CheckFailed
 from goldcase.evaluation.cases import open_version
 from goldcase.evaluation.stubs import ESCALATE, SEND_MAIL, Stubs
 from goldcase.schemas.documents import explain
@@ -29,6 +30,8 @@ from goldcase.versioning.workspace import Workspace
 MOST_CALLS = 200
 LONGEST_LINE = 2**24
 START_SECONDS = 300
+FIRST_ATTEMPTS = 8
+"""If so many fail alike, the agent is broken. One that crashes on half the cases is stopped once in 256 sets."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,14 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
         (case, repeat) for repeat in range(plan.repeats) for case in opened.cases if (case["id"], repeat) not in done
     ]
     idle: queue.SimpleQueue[_Agent] = queue.SimpleQueue()
-    agents = [_Agent(plan, workspace.settings.tools) for _ in range(plan.workers)]
+    tracebacks: dict[str, str] = {}
+
+    def show_once(error: str, traceback: str) -> None:
+        # `setdefault` is atomic, so of several workers only one finds its own text there.
+        if tracebacks.setdefault(error, traceback) is traceback:
+            progress.notice(traceback.rstrip())
+
+    agents = [_Agent(plan, workspace.settings.tools, show_once) for _ in range(plan.workers)]
     for agent in agents:
         idle.put(agent)
 
@@ -72,11 +82,13 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
     try:
         if plan.agent:
             agents[0].start({})  # an agent that cannot be imported must not cost the last run's file
+        futures = [pool.submit(attempt, *job) for job in todo[:FIRST_ATTEMPTS]]
+        if all(earlier.error for earlier in kept):
+            _stop_if_broken(futures, output)
+        futures += [pool.submit(attempt, *job) for job in todo[FIRST_ATTEMPTS:]]
         files.write(output, b"".join(map(_line, kept)))
         with output.open("ab", buffering=0) as file:
-            for future in progress.track(
-                as_completed([pool.submit(attempt, *job) for job in todo]), "Replaying", len(todo)
-            ):
+            for future in progress.track(as_completed(futures), "Replaying", len(todo)):
                 errors += bool(future.result().error)
                 file.write(_line(future.result()))
     finally:
@@ -84,6 +96,21 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
         for agent in agents:
             agent.stop()
     return {"version": opened.manifest.tag, "ran": len(todo), "kept": len(kept), "errors": errors}
+
+
+def _stop_if_broken(first: list[Future[Attempt]], output: Path) -> None:
+    """Returns as soon as one of the attempts succeeds, or two fail in different ways."""
+    error = None
+    for future in as_completed(first):
+        earlier, error = error, future.result().error
+        if not error or earlier not in (None, error):
+            return
+    if error:
+        hint = '\nThe agent\'s `case` is a dict: write case["input"]["messages"][-1]["body"].'
+        raise CheckFailed(
+            f"Stopped, since the first {len(first)} attempts all failed in the same way: {error}\n"
+            f"Nothing was written to {output}." + hint * ("'dict' object has no attribute" in error)
+        )
 
 
 def _line(attempt: Attempt) -> bytes:
@@ -106,8 +133,8 @@ def _finished(output: Path, stamp: dict[str, Any]) -> list[Attempt]:
 class _Agent:
     """A Python agent's process serves case after case. A command is started afresh for each."""
 
-    def __init__(self, plan: Plan, tools: list[Tool]) -> None:
-        self._plan, self._tools = plan, tools
+    def __init__(self, plan: Plan, tools: list[Tool], on_crash: Callable[[str, str], None]) -> None:
+        self._plan, self._tools, self._on_crash = plan, tools, on_crash
         self._process: subprocess.Popen[bytes] | None = None
 
     def start(self, more_environment: dict[str, str]) -> None:
@@ -169,12 +196,15 @@ class _Agent:
             self._to_say.put(orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE))
             said = self._hear(deadline)
             if said.get("error"):
-                raise _Failed(str(said["error"])[:500])
+                error = str(said["error"])[:500]
+                if said.get("traceback"):
+                    self._on_crash(error, str(said["traceback"]))
+                raise _Failed(error)
             if "tool" not in said:
                 try:
                     return Answer.model_validate(said)
-                except ValidationError as error:
-                    raise _Failed(f"its answer is not valid: {explain(error, Answer)}") from None
+                except ValidationError as problem:
+                    raise _Failed(f"its answer is not valid: {explain(problem, Answer)}") from None
             message = {
                 "result": stubs.call(str(said["tool"]), said["args"] if isinstance(said.get("args"), dict) else {})
             }
