@@ -33,7 +33,7 @@ def release(
     set_name: SetName = GOLDEN,
     as_json: Json = False,
 ) -> None:
-    """Release a draft, pending labels and fixes."""
+    """Release a draft, pending labels and fixes, and redact words newly listed for removal."""
     from goldcase.flows import releasing
 
     if discard:
@@ -54,8 +54,8 @@ def fix(
         str, typer.Argument(metavar="VALUE", help="The missed value, or - to read it from standard input.")
     ],
     kind: Annotated[
-        str, typer.Option("--type", help="Such as PERSON or PHONE, or a token that the case has.")
-    ] = "PERSON",
+        str, typer.Option("--type", help="Such as PERSON or PHONE, or a token that the case has. By default, REMOVED.")
+    ] = "",
     by: Annotated[str, typer.Option(help="Who found it.")] = "command line",
     yes: Yes = False,
     set_name: SetName = GOLDEN,
@@ -143,6 +143,8 @@ def verify(
     def render(report: dict[str, Any]) -> None:
         notes(report["notes"])
         say("\n".join(f"Failed: {problem}" for problem in report["problems"][:50]) or f"{report['version']} is sound.")
+        if more := report["problems"][50:]:
+            say(f"... and {len(more)} more; --json lists them all.")
 
     report = checking.check(options.workspace(set_name), set_name, version, policy_too=policy)
     show(report, as_json, render)

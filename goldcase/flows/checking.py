@@ -7,13 +7,14 @@ from typing import Any
 import orjson
 
 from goldcase.errors import BadInput
+from goldcase.labelling import listed
 from goldcase.labelling.checks import public_text, shapes_in
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.redaction.leaks import LeakCheck
 from goldcase.schemas.documents import strings
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import history, key, verify
-from goldcase.versioning.workspace import Workspace, case_files
+from goldcase.versioning.workspace import Draft, Workspace, case_files
 
 _OUR_OWN = ("format", "id", "origin")
 _LABELLERS_OWN = ("label", "fixtures")
@@ -62,6 +63,16 @@ def check(workspace: Workspace, set_name: str, version: str | None, *, policy_to
     ]
     if not problems:
         problems += leaks_in(workspace, manifest, contents.values())
+        holders = listed.fixes_due(workspace, Draft(manifest), {}, retired_too=not version)
+        problems += [
+            f"case {case_id} holds a word that is listed for removal: run `goldcase release --yes --set {manifest.set}`"
+            for case_id in holders
+        ]
+        problems += [
+            f"case {case_id} has a word that is listed for removal in its label or intent: see `goldcase label`"
+            for case_id in listed.in_labels(workspace, map(orjson.loads, contents.values()))
+            if case_id not in holders
+        ]
         problems += _overlaps(workspace, manifest, every_version, notes)
     if not version and workspace.policy_differs(manifest.policy, workspace.policy()):
         (problems if policy_too else notes).append(

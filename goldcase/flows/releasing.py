@@ -16,7 +16,10 @@ Report = dict[str, Any]
 
 def release_pending(workspace: Workspace, set_name: str, *, may_purge: bool = False) -> Report:
     with release.changing(workspace):
-        return settling.publish(workspace, workspace.require_latest(set_name), may_purge=may_purge) | {"notes": []}
+        draft = workspace.require_latest(set_name)
+        count = settling.fix_listed(workspace, draft, may_purge=may_purge)
+        notes = [f"Listed words were removed from {count} cases."] if count else []
+        return settling.publish(workspace, draft, may_purge=may_purge) | {"notes": notes}
 
 
 def discard(workspace: Workspace, set_name: str) -> Report:
@@ -51,6 +54,7 @@ def import_labels(
         "reviews": len(outcome.stored) - labels,
         "unchanged": outcome.unchanged,
         "skipped": outcome.skipped,
+        "remarks": outcome.remarks,
     }
 
 

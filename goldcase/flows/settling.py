@@ -1,11 +1,12 @@
 """Bringing a draft up to date with labels, reviews, erasures and the policy, and releasing it."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.flows import erasure, release_notes
-from goldcase.labelling import assignment, edits, reviews
+from goldcase.labelling import assignment, edits, listed, reviews
 from goldcase.labelling.resolve import Resolver
 from goldcase.labelling.store import Store, every_fix, every_store
 from goldcase.sampling import weights
@@ -118,6 +119,9 @@ def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge
         is_new = release.differs(workspace, manifest, previous)
         workspace.hold(draft) if is_new else workspace.drop_draft(manifest.set)
         return release_notes.outcome(manifest, previous, None) | {"draft": bool(is_new)}
+    # An erasure or a single fix must not wait for the list, nor purge other cases unannounced.
+    if not may_purge and (holders := listed.fixes_due(workspace, draft, every_fix(workspace))):
+        raise _needs_consent(workspace, manifest.set, holders)
     _last_check(workspace, draft)
     ever = {entry.id for entry in manifest.cases} | {gone.id for gone in manifest.retired}
     fixes = {case_id: own for case_id, own in every_fix(workspace).items() if case_id in ever}
@@ -146,6 +150,25 @@ def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge
     finally:
         receipt = erasure.finish(workspace, purge)
     return release_notes.outcome(manifest, previous, tag) | {"purged": receipt, "also_released": also}
+
+
+def fix_listed(workspace: Workspace, draft: Draft, *, may_purge: bool) -> int:
+    """Store a fix for each listed word in the set's cases. Returns the number of cases.
+
+    A fix cannot be taken back, so none is stored before the user has seen what a mistyped word would cost."""
+    due = listed.fixes_due(workspace, draft, every_fix(workspace))
+    if not may_purge and erasure.copies_of(workspace, due).files:
+        raise _needs_consent(workspace, draft.manifest.set, due)
+    Store(workspace, draft.manifest.set).append(fix for fixes in due.values() for fix in fixes)
+    return len(due)
+
+
+def _needs_consent(workspace: Workspace, set_name: str, case_ids: Collection[str]) -> BadInput:
+    return BadInput(
+        f"{len(case_ids)} cases hold a word from .goldcase/remove.txt or `redaction.remove`. Run `goldcase release "
+        f"--yes --set {set_name}` to redact them; their labels are kept.\n"
+        + erasure.announce(erasure.copies_of(workspace, case_ids))
+    )
 
 
 def _others_fixed(workspace: Workspace, set_name: str, fixes: dict[str, list[Record]]) -> list[Draft]:

@@ -5,7 +5,8 @@ from typing import Any
 import regex
 
 from goldcase.errors import BadInput
-from goldcase.redaction.house_rules import phrases
+from goldcase.redaction.house_rules import HouseRules, phrases
+from goldcase.redaction.passage import Passage
 from goldcase.schemas.case import SHOWN
 from goldcase.schemas.documents import map_strings, strings
 from goldcase.schemas.manifest import Entry
@@ -16,6 +17,8 @@ Document = dict[str, Any]
 Replacements = list[tuple[regex.Pattern[str], str]]
 EDITS = ("intent", "fixture", "fix")
 KINDS = ("PERSON", "EMAIL", "PHONE", "ADDRESS", "ORDER", "ACCOUNT", "ID", "USERNAME", "ORG", "SECRET", "URL", "REMOVED")
+LIST = "remove list"
+"""The author of the fixes that the list of words to remove calls for."""
 _STRUCTURAL = ("role", "sent_at")
 
 
@@ -33,19 +36,55 @@ def _texts(case: Document, evidence: Document) -> list[str]:
 def _pattern(value: str) -> regex.Pattern[str]:
     found = phrases([value])
     assert found
-    return regex.compile(f"{TOKEN.pattern}(*SKIP)(*FAIL)|{found.pattern}", regex.IGNORECASE)
+    return _outside_tokens(found.pattern, regex.IGNORECASE)
+
+
+def _outside_tokens(pattern: str, flags: int = 0) -> regex.Pattern[str]:
+    return regex.compile(f"{TOKEN.pattern}(*SKIP)(*FAIL)|{pattern}", flags)
 
 
 def locate(value: str, kind: str, case: Document, evidence: Document) -> dict[str, Any]:
-    """Where a missed value stands. A fix is stored as this place, so that no record holds the value."""
+    """Where a missed value stands. A fix is stored as this place, so that no record holds the value.
+
+    Without a kind it is not called a person, but if it could be a name, its parts go as a name's do."""
+    could_be_name = not kind and not regex.search(r"[\d@]", value)
+    kind = kind or "REMOVED"
     if not regex.fullmatch(r"[A-Z][A-Z_]{0,30}", kind) and not TOKEN.fullmatch(kind):
         raise BadInput(f"The type must be one such as {', '.join(KINDS)}, or a token that the case has.")
     if len(regex.findall(r"\w", value)) < 2 or TOKEN.search(value):
         raise BadInput("Select the missed value alone: at least two letters or digits, and no token.")
     for number, text in enumerate(_texts(case, evidence)):
         if match := _pattern(value).search(text):
-            return {"string": number, "length": len(text), "start": match.start(), "end": match.end(), "kind": kind}
+            return _place(number, text, match.span(), kind) | ({"parts": True} if could_be_name else {})
     raise BadInput("That value is not in the case as a whole word. Select all of it.")
+
+
+def _place(number: int, text: str, span: tuple[int, int], kind: str) -> dict[str, Any]:
+    return {"string": number, "length": len(text), "start": span[0], "end": span[1], "kind": kind}
+
+
+def listed_in(text: str, rules: HouseRules) -> list[tuple[int, int]]:
+    """Where the redactor would take out something that the rules list."""
+    passage = Passage(text)
+    rules.shield_tokens(passage)
+    rules.claim_removals(passage)
+    return [passage.raw_range(span) for span in passage.spans]
+
+
+def for_listed(rules: HouseRules, waiting: list[Record], case: Document, evidence: Document) -> list[Record]:
+    """The fixes that take every listed word out of a case, after the corrections that are waiting."""
+    places = {
+        text[start:end]: _place(number, text, (start, end), "REMOVED")
+        for number, text in enumerate(_texts(case, evidence))
+        for start, end in listed_in(text, rules)
+    }
+    fixes: list[Record] = []
+    # A phrase goes before a word within it, and its plainest spelling first, since that one covers most of the others.
+    for value in sorted(places, key=lambda value: (-len(regex.findall(r"\w", value)), len(value))):
+        fix = Record(type="fix", case=case["id"], by=LIST, details=places[value])
+        if apply([*waiting, *fixes, fix], case, evidence)[:2] != apply([*waiting, *fixes], case, evidence)[:2]:
+            fixes.append(fix)
+    return fixes
 
 
 def apply(
@@ -74,11 +113,14 @@ def apply(
                 details["kind"] if TOKEN.fullmatch(details["kind"]) else _next_token(details["kind"], case, evidence)
             )
             # Each part of a name goes too, or `Quill` would outlive `Tomas Quill`.
-            parts = [word for word in value.split() if len(word) > 2] if "PERSON" in replacement else []
+            is_name = "PERSON" in replacement or details.get("parts")
+            parts = [word for word in value.split() if len(word) > 2] if is_name else []
+            # An encoded value need not stand as a whole word, as in `at%20Elm%20Row`.
+            is_whole = any(match.start() == details["start"] for match in _pattern(value).finditer(text))
             for pattern in [
-                _pattern(value),
+                _pattern(value) if is_whole else _outside_tokens(regex.escape(value)),
                 *(
-                    regex.compile(rf"(?<![^\W_])(?:{regex.escape(word)}|{regex.escape(word.upper())})(?![^\W_])")
+                    _outside_tokens(rf"(?<![^\W_])(?:{regex.escape(word)}|{regex.escape(word.upper())})(?![^\W_])")
                     for word in parts
                 ),
             ]:
