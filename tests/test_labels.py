@@ -70,6 +70,7 @@ def test_importing_twice_is_not_agreeing_with_oneself(built):
         "reviews": 0,
         "unchanged": 5,
         "skipped": [],
+        "remarks": {},
     }
     assert goldcase(built, "labels", "agreement", "--json").json["cases"] == 0
     assert goldcase(built, "status", "--json").json["pending"] == 5

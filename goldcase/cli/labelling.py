@@ -7,7 +7,7 @@ import typer
 
 from goldcase.cli import options
 from goldcase.cli.options import GOLDEN, Json, Output, SetName, Version
-from goldcase.cli.printing import notes, percent, say, show, table
+from goldcase.cli.printing import notes, percent, say, show, some, table
 
 OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
 
@@ -52,6 +52,7 @@ def import_labels(
 
     def render(report: dict[str, Any]) -> None:
         notes(report["skipped"])
+        notes(f"{len(cases)} cases: {remark} ({some(cases)})." for remark, cases in report["remarks"].items())
         say(
             f"Stored {report['labels']} labels and {report['reviews']} reviews; {report['unchanged']} were there "
             "already."
@@ -73,7 +74,11 @@ def export_labels(
     """Write the cases and their labels as .xlsx or .csv to fill in, or the labels alone as .jsonl."""
     from goldcase.labelling import sheets
 
-    say(f"Wrote {sheets.export(options.workspace(set_name), set_name, output, labeller)} rows to {output}.")
+    statuses = sheets.export(options.workspace(set_name), set_name, output, labeller)
+    counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
+    say(f"Wrote {statuses.total()} rows to {output}{f': {counts}' * bool(counts)}.")
+    if statuses[sheets.SECOND]:
+        say(f"A `{sheets.SECOND}` row has someone else's answer already, hidden so that the two are independent.")
 
 
 def agreement(set_name: SetName = GOLDEN, as_json: Json = False) -> None:

@@ -45,6 +45,10 @@ def notes(lines: Iterable[str]) -> None:
         say(f"Note: {line}")
 
 
+def some(names: Sequence[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+
+
 def _cell(value: Any, widest: int) -> str:
     text = f"{value:,}" if isinstance(value, int) else "-" if value is None else " ".join(str(value).split())
     return text if len(text) <= widest else text[: widest - 1] + "…"

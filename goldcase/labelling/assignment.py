@@ -34,6 +34,25 @@ def assign(entries: Sequence[Entry], settings: Labelling) -> dict[str, list[str]
     return assigned
 
 
+class Deal:
+    """Who is still asked for a label. The page, packs and sheets all go by this."""
+
+    def __init__(self, intake: Intake) -> None:
+        settings = intake.workspace.settings.labelling
+        self._is_open = not settings.labellers
+        # Without a list of labellers, the doubles go to whichever second person comes.
+        people = settings.model_copy(update={"labellers": settings.labellers or ["", " "]})
+        self._assigned = assign(cases_for(intake, None), people)
+
+    def asks(self, person: str, case_id: str, resolution: resolve.Resolution) -> bool:
+        people = self._assigned[case_id]
+        return (
+            (self._is_open or any(same_person(person, one) for one in people))
+            and len(resolution.records) < len(people)
+            and not any(record.settles for record in resolution.records)
+        )
+
+
 def cases_for(intake: Intake, person: str | None) -> list[Entry]:
     """A person's cases, or all for None, with similar ones in a row."""
     settings = intake.workspace.settings.labelling

@@ -44,6 +44,8 @@ class Outcome:
     stored: list[Record] = field(default_factory=list)
     unchanged: int = 0
     skipped: list[str] = field(default_factory=list)
+    remarks: dict[str, list[str]] = field(default_factory=dict)
+    """Each remark, with the cases that it is true of."""
 
 
 class Intake:
@@ -140,6 +142,9 @@ class Intake:
                 self.store.stamp(),
                 known | {case_id: known.get(case_id, []) + new for case_id, new in added.items()},
             )
+        for case_id in sorted(added.keys() & self.entries.keys()):
+            for remark in self._remarks(known.get(case_id, []), added[case_id], self.entries[case_id].intent):
+                outcome.remarks.setdefault(remark, []).append(case_id)
         return outcome
 
     def _label(
@@ -153,19 +158,58 @@ class Intake:
         checker = self.checker if policy is self.resolver.policy else Checker(self.workspace.settings, policy)
         if case and (found := checker.problems(label, case)):
             raise BadInput("; ".join(found))
-        others = [record.id for record in resolve.live_records(records) if not same_person(record.by, person)]
-        settles = (
-            others if submission.settles is None else [one_id for one_id in submission.settles if one_id in others]
-        )
+        intent = self.entries[case_id].intent if case_id in self.entries else ""
+        standing = self.resolver.resolve(records, intent).records
+        contests = _still_disputed(label, person, standing)
         return Record(
             type="label",
             case=case_id,
             by=person,
             label=label,
-            settles=settles,
+            settles=self._replaced(submission, person, records, intent),
+            details={resolve.CONTESTS: contests} if contests else {},
             policy=policy.version if policy else None,
             edition=policy.edition if policy else None,
         )
+
+    def _replaced(self, submission: Submission, person: str, records: list[Record], intent: str) -> list[str]:
+        """The other people's labels that a new one settles."""
+        others = [record.id for record in self.resolver.live(records, intent) if not same_person(record.by, person)]
+        if submission.settles is None:
+            return others
+        # A sheet or tab from before a dispute showed one side only, so its author cannot mean to end it.
+        seen = [record.label for record in records if record.label and record.id in submission.settles]
+        if not resolve.disagreements(seen) and self.resolver.resolve(records, intent).status == "disputed":
+            return []
+        return [one_id for one_id in submission.settles if one_id in others]
+
+    def _remarks(self, earlier: list[Record], added: list[Record], intent: str) -> list[str]:
+        """What someone who has just labelled a case may not expect."""
+        new = next((record for record in reversed(added) if record.label), None)
+        if not (new and new.label):
+            return []
+        resolver = self.resolver
+        before, after = resolver.resolve(earlier, intent), resolver.resolve(earlier + added, intent)
+        if new not in after.records:
+            return ["stored but not counted, since there is a label made under a later policy"]
+        remarks = []
+        if before.status == "disputed" != after.status:
+            gone = [one for one in before.records if one not in after.records and not same_person(one.by, new.by)]
+            if outdated := [one.by for one in gone if one.id not in new.settles]:
+                names = " and ".join(outdated)
+                remarks.append(f"no longer disputed, since the label by {names} is stale; it counts again if confirmed")
+            else:
+                remarks.append("the dispute is settled" if gone else "no longer disputed, since the labellers agree")
+        elif after.status == "disputed":
+            remarks.append("disputed; settle that in `goldcase label`, or import with --adjudicate")
+        if not resolver.doubts(new, intent):
+            quoted = (
+                reason
+                for old in resolver.live(earlier, intent)
+                for reason in resolver.changes_since(old.edition).still_quoted(new.label)
+            )
+            remarks += [f"check the label: it still {reason}" for reason in dict.fromkeys(quoted)]
+        return remarks
 
     def _policy_seen(self, edition: str | None) -> Policy | None:
         current = self.resolver.policy
@@ -185,7 +229,7 @@ class Intake:
         content, details = submission.content, {}
         if submission.type == "fix":
             details = edits.locate(
-                str(content.get("value", "")), str(content.get("kind", "PERSON")), *self.released(case_id)
+                str(content.get("value", "")), str(content.get("kind") or ""), *self.released(case_id)
             )
         elif submission.type in ("intent", "fixture"):
             names = ("intent",) if submission.type == "intent" else ("name", "value")
@@ -207,6 +251,22 @@ class Intake:
         return Record.model_validate({"type": submission.type, "case": case_id, "by": person, "details": details})
 
 
+def _still_disputed(label: Label, person: str, standing: list[Record]) -> list[str]:
+    """The labels from which the person goes on differing. Saying so again under a newer policy wins no dispute."""
+    own = [record.label for record in standing if record.label and same_person(record.by, person)]
+    return [
+        rival.id
+        for rival in standing
+        if rival.label
+        and set(resolve.disagreements([*own, rival.label])) & set(resolve.disagreements([label, rival.label]))
+    ]
+
+
+def _said(record: Record) -> tuple[str, Any]:
+    """A label's details are about other people's labels, and no part of the answer."""
+    return record.type, record.label or record.details
+
+
 def _same_question(record: Record, earlier: list[Record]) -> list[Record]:
     """The person's earlier records that this one would supersede. Fixes add up, and supersede nothing."""
 
@@ -220,7 +280,7 @@ def _same_question(record: Record, earlier: list[Record]) -> list[Record]:
 def _is_copy_of(submission: Submission, record: Record, other: Record) -> bool:
     """Whether a file's row is that record again. A confirmation counts once, not each time that its file is read."""
     return (
-        (record.type, record.label, record.details) == (other.type, other.label, other.details)
+        _said(record) == _said(other)
         and (not submission.edition or record.edition == other.edition)
         and (not submission.confirmed or record.written == other.written)
     )
@@ -232,12 +292,7 @@ def _is_outdated(submission: Submission, record: Record, own: list[Record]) -> b
         return False
     if latest.id in (submission.settles or ()):
         return False  # the file was exported with that answer in it
-    if (record.type, record.label, record.details, record.edition) == (
-        latest.type,
-        latest.label,
-        latest.details,
-        latest.edition,
-    ):
+    if (_said(record), record.edition) == (_said(latest), latest.edition):
         return False
     age = datetime.fromisoformat(latest.written or latest.at) - datetime.fromisoformat(submission.written)
     return age > _CLOCK_SLACK or any(_is_copy_of(submission, record, other) for other in own[:-1])
@@ -259,8 +314,4 @@ def _repeats(record: Record, earlier: list[Record]) -> bool:
     if record.type in ("approve", "reject"):
         own = [other for other in earlier if other.type in ("approve", "reject", "fix")][-1:]
         return bool(own) and own[0].type == record.type and same_person(own[0].by, record.by)
-    return (
-        bool(own)
-        and not record.settles
-        and (own[-1].label, own[-1].edition, own[-1].details) == (record.label, record.edition, record.details)
-    )
+    return bool(own) and not record.settles and (_said(own[-1]), own[-1].edition) == (_said(record), record.edition)

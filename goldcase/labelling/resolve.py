@@ -1,6 +1,10 @@
 """From everyone's records to a case's one label, and whether that still holds under today's policy."""
 
+import math
+import sys
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import orjson
@@ -25,6 +29,8 @@ COMPARED = (
     "next_steps",
     "routes",
 )
+CONTESTS = "contests"
+"""In a label's details: the rival labels in a dispute that it keeps up. They count even if they are stale."""
 
 
 @dataclass
@@ -76,10 +82,10 @@ def disagreements(labels: list[Label]) -> list[str]:
     ]
 
 
-def live_records(records: list[Record]) -> list[Record]:
+def live_records(records: list[Record], passed_over: Collection[str] = ()) -> list[Record]:
     """Each person's latest label, unless someone has since settled it."""
     settled = {one_id for record in records for one_id in record.settles}
-    latest = {slug(record.by): record for record in records if record.label}
+    latest = {slug(record.by): record for record in records if record.label and record.id not in passed_over}
     return sorted((record for record in latest.values() if record.id not in settled), key=lambda record: record.at)
 
 
@@ -101,32 +107,66 @@ def merged(records: list[Record]) -> Label | None:
 class Resolver:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self.policy = workspace, workspace.policy()
-        self._changes: dict[str | None, Changes] = {}
+        self._edition = self.policy.edition if self.policy else None
+        self._changes: dict[tuple[str | None, str | None], Changes] = {}
 
     def changes_since(self, edition: str | None) -> Changes:
-        if edition not in self._changes:
-            is_current = self.policy is not None and edition == self.policy.edition
-            self._changes[edition] = Changes(
-                self.policy if is_current else self._workspace.policy_edition(edition), self.policy
+        return self._between(edition, self._edition)
+
+    def _between(self, old: str | None, new: str | None) -> Changes:
+        if (old, new) not in self._changes:
+            self._changes[old, new] = Changes(
+                *(self.policy if one == self._edition else self._workspace.policy_edition(one) for one in (old, new))
             )
-        return self._changes[edition]
+        return self._changes[old, new]
 
     def resolve(self, records: list[Record], intent: str) -> Resolution:
-        live = live_records(records)
+        live = self.live(records, intent)
         if not live:
             return Resolution()
-        governs = self._workspace.settings.policy.governs
-        doubts = {record.id: self._doubts(record, intent, governs) for record in live}
-        # A label made after a policy change answers the ones that the change put in doubt.
-        newest_doubted = max((record.at for record in live if doubts[record.id]), default="")
-        fresh = [record for record in live if not doubts[record.id]]
-        is_answered = any(
-            record.at > newest_doubted and record.policy == (self.policy and self.policy.version) for record in fresh
-        )
-        counted = fresh if is_answered else live
+        contested = {one_id for record in live for one_id in record.details.get(CONTESTS, ())}
+        counted = [
+            record
+            for record in live
+            if record.id in contested or not any(self._outdates(other, record, intent) for other in live)
+        ]
         label = merged(counted)
-        found = [doubt for record in counted for doubt in doubts[record.id]]
+        found = [doubt for record in counted for doubt in self.doubts(record, intent)]
         return Resolution("disputed" if label is None else "stale" if found else "labelled", label, counted, found)
+
+    def live(self, records: list[Record], intent: str) -> list[Record]:
+        """As `live_records`, but an outdated label from an old sheet or clone does not replace its author's own."""
+        labels = [record for record in records if record.label]
+        late = {
+            record.id
+            for number, record in enumerate(labels)
+            for own in labels[:number]
+            if slug(own.by) == slug(record.by) and self._outdates(own, record, intent)
+            # Undoing a policy change must not bring back an answer that its author has replaced.
+            if self._arrival(own) > self._arrival(record)
+        }
+        return live_records(records, late)
+
+    def _outdates(self, other: Record, record: Record, intent: str) -> bool:
+        """Whether `other` was made after a change that puts `record` in doubt. Who saved last says nothing of that."""
+        if other.edition == record.edition or not self.doubts(record, intent):
+            return False
+        if self._recency(other) <= self._recency(record):
+            return False
+        assert record.label
+        between = self._between(record.edition, other.edition)
+        return bool(between.doubts(record.label, intent, self._workspace.settings.policy.governs))
+
+    def _recency(self, record: Record) -> tuple[float, str]:
+        return self._arrival(record) if self.changes_since(record.edition).all else (math.inf, record.at)
+
+    def _arrival(self, record: Record) -> tuple[float, str]:
+        """When its policy text came. The time of saving decides only among texts that git cannot tell apart."""
+        return self._order.get(record.edition, sys.maxsize) if record.edition else -1, record.at
+
+    @cached_property
+    def _order(self) -> dict[str, int]:
+        return self._workspace.edition_order()
 
     def in_todays_terms(self, record: Record) -> Label:
         """A record's label citing its clauses by the ids that they have now."""
@@ -136,6 +176,6 @@ class Resolver:
             update={"clauses": [successor[cited] for cited in record.label.clauses if cited in successor]}
         )
 
-    def _doubts(self, record: Record, intent: str, governs: dict[str, list[str]]) -> list[tuple[Change, str]]:
+    def doubts(self, record: Record, intent: str) -> list[tuple[Change, str]]:
         assert record.label
-        return self.changes_since(record.edition).doubts(record.label, intent, governs)
+        return self.changes_since(record.edition).doubts(record.label, intent, self._workspace.settings.policy.governs)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -25,24 +26,33 @@ from goldcase.sources.normalise import text_of
 from goldcase.versioning.workspace import Workspace
 
 CELL_LIMIT = 32_000
+SECOND = "second label"
 
 
-def export(workspace: Workspace, set_name: str, output: Path, labeller: str | None) -> int:
-    """A sheet for one labeller shows no one else's answer, unless that answer has gone stale."""
+def export(workspace: Workspace, set_name: str, output: Path, labeller: str | None) -> Counter[str]:
+    """A sheet for one labeller shows no one else's answer, unless that answer has gone stale. Counts rows by status."""
     if output.suffix.lower() not in (".xlsx", ".csv", ".jsonl"):
         raise BadInput("The file must end in .xlsx, .csv or .jsonl.")
     intake, rows, labels = Intake(workspace, set_name), [], []
+    deal, statuses = assignment.Deal(intake), Counter[str]()
     for entry in assignment.cases_for(intake, labeller):
         own = intake.records.get(entry.id, [])
         resolution, case = intake.resolver.resolve(own, entry.intent), intake.view(entry.id, own)[0]
-        seen = resolution.records
-        if labeller and resolution.status != "stale":
-            seen = [record for record in resolve.live_records(own) if same_person(record.by, labeller)]
+        seen, doubts = resolution.records, resolution.doubts
+        status: str = resolution.status
+        if labeller and status != "stale":
+            seen = [record for record in intake.resolver.live(own, entry.intent) if same_person(record.by, labeller)]
+            if not seen and not deal.asks(labeller, entry.id, resolution):
+                continue
+            if not seen and resolution.records:
+                status = SECOND
+            elif seen and seen[0] not in resolution.records:
+                status, doubts = "stale", intake.resolver.doubts(seen[0], entry.intent)
         label = resolve.merged(
             [record.model_copy(update={"label": intake.resolver.in_todays_terms(record)}) for record in seen]
         )
         cells = of_label(label)
-        labels += [_with_edition(intake, label, seen, is_stale=resolution.status == "stale")] if label else []
+        labels += [_with_edition(intake, label, seen, is_stale=status == "stale")] if label else []
         info = [
             intake.resolver.policy.edition if intake.resolver.policy else NO_POLICY,
             files.digest(to_label(cells), 8) if label else "-",
@@ -50,10 +60,11 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
         ]
         changes = "\n\n".join(
             f"{change.id}\nBefore: {change.report()['before']}\nAfter: {change.report()['after']}"
-            for change, _ in resolution.doubts
+            for change, _ in doubts
         )
         shown = [orjson.dumps(case[part], option=orjson.OPT_INDENT_2).decode() for part in ("state", "fixtures")]
-        status = resolution.status if label or not labeller else "unlabelled"
+        if label or output.suffix.lower() != ".jsonl":
+            statuses[status] += 1
         rows.append(
             [
                 entry.id,
@@ -69,7 +80,7 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
     workspace.remember(intake.resolver.policy)
     if output.suffix.lower() == ".jsonl":
         files.write_lines(output, labels)
-        return len(labels)
+        return statuses
     if output.suffix.lower() == ".csv":
         text = io.StringIO()
         csv.writer(text).writerows([COLUMNS, *([spreadsheet_text(cell) for cell in row] for row in rows)])
@@ -79,7 +90,7 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
 
         tools = [tool["name"] for tool in assignment.known_tools(intake)]
         workbook.write(output, rows, tools, list(intake.resolver.policy.by_id) if intake.resolver.policy else [])
-    return len(rows)
+    return statuses
 
 
 def _with_edition(intake: Intake, label: Label, records: list[Record], *, is_stale: bool) -> dict[str, Any]:

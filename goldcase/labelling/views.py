@@ -53,24 +53,17 @@ class Views:
         )
 
     def overview(self, person: str) -> dict[str, Any]:
-        intake, labelling = self.intake, self._settings.labelling
-        entries = assignment.cases_for(intake, None)
-        # Without a list of labellers, the doubles go to whichever second person comes.
-        assigned = assignment.assign(
-            entries, labelling if labelling.labellers else labelling.model_copy(update={"labellers": ["", " "]})
-        )
+        intake = self.intake
+        entries, deal = assignment.cases_for(intake, None), assignment.Deal(intake)
         queues: dict[str, list[dict[str, Any]]] = {"label": [], "relabel": [], "disputes": [], "review": []}
         for entry in entries:
             records = intake.records.get(entry.id, [])
             resolution = intake.resolver.resolve(records, entry.intent)
             row = {"id": entry.id, "intent": entry.intent, "done": False}
             have_mine = any(record.label and same_person(record.by, person) for record in records)
-            is_settled = any(record.settles for record in resolution.records)
-            needs_more = len(resolution.records) < len(assigned[entry.id]) and not is_settled
-            is_assigned = not labelling.labellers or any(same_person(person, one) for one in assigned[entry.id])
             if resolution.status in ("stale", "disputed"):
                 queues["relabel" if resolution.status == "stale" else "disputes"].append(row)
-            if resolution.status != "stale" and (have_mine or (is_assigned and needs_more)):
+            if resolution.status != "stale" and (have_mine or deal.asks(person, entry.id, resolution)):
                 queues["label"].append(row | {"done": have_mine})
         for entry in sorted(entries, key=lambda entry: (-entry.risk, entry.id)):
             queues["review"].append(
@@ -93,7 +86,8 @@ class Views:
         records = intake.records.get(case_id, [])
         case, evidence = intake.view(case_id, records)
         resolution = intake.resolver.resolve(records, entry.intent)
-        mine = [record for record in records if record.label and same_person(record.by, person)][-1:]
+        ranked = (*records, *intake.resolver.live(records, entry.intent))
+        mine = [record for record in ranked if record.label and same_person(record.by, person)][-1:]
         open_to_all = (
             resolution.records
             if resolution.status in ("stale", "disputed")

@@ -99,6 +99,11 @@ class Changes:
                 found.append((change, reason))
         return found
 
+    def still_quoted(self, label: Label) -> list[str]:
+        """How a label still asks for what a change took out. Forbidding the old value is as it should be."""
+        asked = label.model_copy(update={"must_not_include": [], "must_not_ask": [], "forbidden_actions": []})
+        return [reason for change in self.all if (reason := self._by_value(change, asked))]
+
     def leftovers(self) -> list[dict[str, str]]:
         """Other clauses that still hold a value that a change replaced."""
         return [

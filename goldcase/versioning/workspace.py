@@ -179,6 +179,15 @@ class Workspace:
                     found.append(kept)
         return found
 
+    def edition_order(self) -> dict[str, int]:
+        """For each committed policy text, a number that is higher the later it came."""
+        options = ("--reverse", "--date-order", "--no-renames", "--diff-filter=A", "--format=%x00", "--name-only")
+        order: dict[str, int] = {}
+        for number, paths in enumerate((self.git.ask("log", *options, "--", POLICIES) or "").split("\0")):
+            for path in paths.split():
+                order.setdefault(Path(path).stem, number)
+        return order
+
     def policy_differs(self, paired: PolicyPairing | None, current: Policy | PolicyPairing | None) -> bool:
         """Two clauses that swap their values leave the version as it was, so editions are compared too."""
         if not (paired and current):
