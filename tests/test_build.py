@@ -242,3 +242,13 @@ def test_dvc_repro_in_the_checkout(tmp_path):
     shell(clone, "dvc", "repro")
     assert json.loads((clone / "build" / "metrics.json").read_text())["cases"] == 60
     assert shell(clone, "git", "rev-list", "--all") == ""
+
+
+def test_categories_keep_their_names_and_never_merge(tmp_path):
+    names = ["Login", "Rechnung", "Ask Maria", "Ask Tomas"]
+    tickets = [one | {"intent": names[number % 4], "subject": "Login"} for number, one in enumerate(invented(60))]
+    folder = workspace(tmp_path, tickets)
+    assert "2 intents or states seem to hold personal data" in goldcase(folder, "build", "--size", 16).out
+    built = cases(folder).values()
+    assert {case["intent"] for case in built} == {"Login", "Rechnung", "Ask [PERSON]", "Ask [PERSON] (2)"}
+    assert {case["input"]["subject"] for case in built} == {"Login"}

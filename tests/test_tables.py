@@ -235,3 +235,19 @@ def test_damaged_files_are_read_or_refused_but_never_crash(tmp_path_factory, nam
         assert name in str(error)
     else:
         assert all(one["id"] and one["messages"] for one in found)
+
+
+def test_init_finds_the_company_and_the_writers_in_a_table_of_messages(tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "Ticket No.;Date;Author type;Author name;Author email;Customer No.;Message\n"
+        "1;2026-03-04;Customer;Ilse Varnock;ilse@example.org;K77;It broke.\n"
+        "1;2026-03-05;Agent;Odile Quill;odile@spokewheel.example;K77;Sorry!\n"
+    )
+    assert "never redacted: Spokewheel" in goldcase(tmp_path, "init", "ws", "--tickets", "t.csv").out
+    (found,) = reader.read_paths([str(tmp_path / "t.csv")], Source(path="t.csv"), Company(), [])
+    assert (found["customer"], found["messages"][0]["from"]) == ({"id": "K77"}, "Ilse Varnock <ilse@example.org>")
+
+
+def test_a_first_row_of_data_is_not_shown_as_column_names(tmp_path):
+    (tmp_path / "t.csv").write_text("A-55310,Email,Ilse Varnock,It broke\nA-55311,Email,Tomas Quill,It fell\n")
+    assert "Varnock" not in goldcase(tmp_path, "init", "ws", "--tickets", "t.csv", code=2).err

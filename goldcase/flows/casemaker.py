@@ -10,6 +10,7 @@ import polars as pl
 from goldcase.flows.steps import step
 from goldcase.redaction import risk
 from goldcase.redaction.house_rules import HouseRules
+from goldcase.redaction.language import is_common_word
 from goldcase.redaction.leaks import LeakCheck
 from goldcase.redaction.redactor import Redacted, redact
 from goldcase.sampling import cut, presets
@@ -94,7 +95,9 @@ def _finish(pick: Pick, result: Redacted, draft: Draft, rules: HouseRules, key: 
         return BARRED
     if result.foreign:
         return FOREIGN
-    if result.leaks or LeakCheck(rules, result.known).hits([row["intent"], row["state"]]):
+    # The models may take `Login` for a name in one mail; that does not make the intent Login a leak.
+    sure = (span for span in result.known if span.recognizer != "models" or not is_common_word(span.value))
+    if result.leaks or LeakCheck(rules, sure).hits([row["intent"], row["state"]]):
         return LEAKED
     shown = cut.shown_part(result.ticket, result.cut)
     described = {"intent": row["intent"], "state": shown["state"], "period": row["period"], "tail": row["tail"]}

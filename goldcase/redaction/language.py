@@ -61,6 +61,16 @@ def language_of(text: str) -> str | None:
     return _identify(" ".join(text[:600].split()))[0]
 
 
+def is_common_word(word: str) -> bool:
+    """Whether a word is frequent in a language that has a model, and no one's name: `Login`, `Rechnung`."""
+    entry = look_up(word)
+    if entry.listed:
+        return False
+    elsewhere = max(_frequent_words(language).get(word.lower(), 0) for language in _TELLING)
+    # The English vectors take most German nouns for names, so their endings must speak for them.
+    return max(entry.zipf, elsewhere) >= 3.3 and (not entry.namelike or word.endswith(("ung", "keit", "heit", "schaft")))
+
+
 def withhold(passage: Passage, start: int, end: int) -> None:
     passage.claim_rest(Span(start, end, "WITHHELD", "language without a model", 1))
 

@@ -1,12 +1,10 @@
 """Checking short texts that are shared outside a case: intents, state values and what labellers write."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from goldcase.redaction.house_rules import HouseRules
-from goldcase.redaction.lexicon import look_up
 from goldcase.redaction.redactor import redact
 from goldcase.schemas.ticket import Ticket
 from goldcase.schemas.tokens import TOKEN
@@ -33,25 +31,15 @@ def clean_categories(examples: Mapping[str, tuple[Ticket, int]], rules: HouseRul
         }
         for name, (ticket, count) in examples.items()
     ]
-    cleaned = {}
-    for name, result in zip(examples, redact(carriers, rules), strict=True):
-        removed = [found for found in result.findings if found["place"] == "tags"]
-        is_topic = name in shared and all(_is_everyday(name, found, rules.languages) for found in removed)
-        cleaned[name] = name if is_topic else TOKEN.sub(r"[\g<kind>]", result.ticket["tags"][0])
+    cleaned = {
+        name: TOKEN.sub(r"[\g<kind>]", result.ticket["tags"][0])
+        for name, result in zip(examples, redact(carriers, rules), strict=True)
+    }
     seen = Counter[str]()
     for name in shared:
         seen[cleaned[name]] += 1
         cleaned[name] += f" ({seen[cleaned[name]]})" * (seen[cleaned[name]] > 1)
     return cleaned
-
-
-def _is_everyday(name: str, finding: dict[str, Any], languages: Collection[str]) -> bool:
-    """With no sentence around them, the models take capitalised words such as Login or Rechnung for people."""
-    words = re.findall(r"[^\W\d_]+", name[finding["start"] : finding["end"]])
-    return finding["recognizer"] == "models" and all(
-        not look_up(word).given and any(look_up(word, language).ordinary for language in sorted(languages))
-        for word in words
-    )
 
 
 def personal_data_in(documents: Sequence[Any], rules: HouseRules) -> list[list[tuple[str, str]]]:

@@ -2,6 +2,7 @@
 
 import regex
 
+from goldcase.redaction.language import is_common_word
 from goldcase.redaction.lexicon import is_compound, is_slip, look_up
 from goldcase.redaction.taggers import Opinion
 from goldcase.redaction.terms import Term, Terms
@@ -43,6 +44,10 @@ def is_everyday_use(terms: Terms, term: Term) -> bool:
 def is_doubtful(terms: Terms, term: Term) -> bool:
     word = term.word
     if len(term.text) < 2 or term.barred or term.key in MAILBOX or is_everyday_use(terms, term):
+        return False
+    # With no sentence around it, the models take a capitalised topic for a person.
+    stands_alone = terms.passage.style == "key" or (terms.passage.style == "value" and terms.text.strip() == term.text)
+    if stands_alone and term.capitalised and not word.ordinary and is_common_word(term.text):
         return False
     if term.text.islower():
         if len(term.text) < 3 or word.function or terms.in_code(term):
