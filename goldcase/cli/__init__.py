@@ -1,5 +1,7 @@
 """The command line: parsing arguments and printing. Each command imports what it needs only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -12,6 +14,9 @@ def main() -> None:
     from goldcase.parallel import collect_rarely
 
     collect_rarely()
+    # polars otherwise hands memory back between one part and the next, and a tenth of the time goes on page faults.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000")
+    atexit.register(gc.freeze)  # spares a last walk through millions of objects
     try:
         app(spread(sys.argv[1:], ("--tickets", "--training", "--against")), prog_name="goldcase")
     except BrokenPipeError:

@@ -37,8 +37,8 @@ def build(
         earlier = draft.manifest if draft else None
         sampling = design(workspace, set_name, earlier, size=size, seed=seed, preset=preset)
         key = workspace.key()
-        expect_cases(sampling.size - (drawn(earlier) if earlier else 0))
         pulled = step("pull", lambda: tickets.pull_tickets(workspace, key))
+        _expect_cases(min(len(pulled.frame), sampling.size) - (drawn(earlier) if earlier else 0))
         notes = source_notes(pulled, key, earlier)
         if draft:
             settling.drop_unwanted(workspace, draft)
@@ -57,7 +57,7 @@ def build(
         return report | {"notes": report["notes"] * bool(report["added"]) + notes}
 
 
-def expect_cases(count: int) -> None:
+def _expect_cases(count: int) -> None:
     """The redactor's models take seconds to load, which a second process can spend while the tickets are drawn."""
     if count >= 150:
         parallel.warm_up(_load_redactor)

@@ -1,6 +1,7 @@
 """Deciding whether one row of a corpus holds a copy of one text."""
 
 import re
+from functools import cached_property
 
 import numpy as np
 
@@ -38,6 +39,10 @@ class Sought:
         """Whether most of it is stock phrases, as with a web form. Then a likeness alone proves little."""
         self._numbers = _NUMBER.findall(self.run)[:20]
 
+    @cached_property
+    def _hashes(self) -> np.ndarray:
+        return grams.hashes(self.run, FINE)
+
     def score(self, row: bytes, written: list[str]) -> tuple[float, str] | None:
         """The share of the text that the row holds and what kind of copy that makes it, or None if it is no copy.
 
@@ -47,7 +52,7 @@ class Sought:
             return 1.0, "same text"
         if self.is_stock and self._names_other_numbers(row):
             return None
-        held = grams.covered(grams.among(grams.hashes(self.run, FINE), grams.hashes(row, FINE)), FINE)
+        held = grams.covered(grams.among(self._hashes, grams.hashes(row, FINE)), FINE)
         share = int(np.count_nonzero(held)) / len(self.run)
         kind = self._kind_of_copy(held, share) or (self.is_stock and self._copy_of_stock(row, written, held, share))
         return (share, kind) if kind and not self._is_only_footer(held) else None
@@ -86,13 +91,18 @@ class Sought:
         own = (number for _, number in self._numbers if not self.common[self.run.find(number) + len(number) // 2])
         if any(len(number) > 4 and number in row for number in own):
             return "edited copy"
-        if not any(map(_MASK.search, written)):
-            return None
+        rest = self._without_values
+        is_all_held = 60 <= len(rest) < len(self.run) and np.count_nonzero(held[rest]) >= 0.85 * len(rest)
+        return "masked copy" if is_all_held and any(map(_MASK.search, written)) else None
+
+    @cached_property
+    def _without_values(self) -> np.ndarray:
+        """The places of the letters that a redactor would leave."""
         rest = np.ones(len(self.run), bool)
         for value in map(grams.letters, _VALUE.findall("\n".join(self.paragraphs))):
             start = self.run.find(value)
             rest[start : start + len(value)] = False
-        return "masked copy" if 60 <= rest.sum() < len(rest) and held[rest].mean() >= 0.85 else None
+        return np.flatnonzero(rest)
 
     def _is_only_footer(self, held: np.ndarray) -> bool:
         """Whether the row lacks the request, and shares only closing paragraphs with no I or we in them."""

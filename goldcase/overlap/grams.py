@@ -96,14 +96,18 @@ def hashes(run: bytes, length: int, step: int = 1) -> np.ndarray:
 
 
 def among(wanted: np.ndarray, present: np.ndarray) -> np.ndarray:
-    """`np.isin`, without the set-up that takes most of its time on arrays this short."""
-    present = np.sort(present)
-    return present.searchsorted(wanted, "right") > present.searchsorted(wanted)
+    """`np.isin`, without the set-up that takes most of its time on arrays this short. Sorts `present` in place."""
+    if not len(present):
+        return np.zeros(len(wanted), bool)
+    present.sort()
+    return np.asarray(present[present[:-1].searchsorted(wanted)] == wanted)
 
 
 def covered(hit: np.ndarray, length: int) -> np.ndarray:
     """Which bytes lie in a stretch that was hit."""
-    return np.convolve(hit, np.ones(length, bool)) > 0
+    # One multiplication adds up `length` shifted copies, a byte for each place. NumPy takes three times as long.
+    spread = int.from_bytes(hit.tobytes(), "little") * (256**length // 255)
+    return np.frombuffer(spread.to_bytes(len(hit) + length - 1, "little"), np.uint8) > 0
 
 
 def longest_run(flags: np.ndarray) -> int:

@@ -42,11 +42,14 @@ _COLUMNS: dict[str, Any] = {
     "ticket": pl.Binary,
 }
 SEPARATOR = "\x1f"
+_BLAKE = hashlib.blake2b(digest_size=8)
 
 
 def lot(ticket_id: str) -> int:
     """A ticket's number in the lottery. It depends on no library's hash, since those change between versions."""
-    return int.from_bytes(hashlib.blake2b(ticket_id.encode(), digest_size=8).digest(), "big")
+    hashed = _BLAKE.copy()
+    hashed.update(ticket_id.encode())
+    return int.from_bytes(hashed.digest())
 
 
 def to_frames(tickets: Iterable[tuple[Ticket, str]]) -> Iterator[pl.DataFrame]:
