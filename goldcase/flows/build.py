@@ -6,7 +6,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from goldcase import parallel
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.flows import settling, tickets
 from goldcase.flows.steps import Report, step
@@ -15,7 +14,6 @@ from goldcase.sampling import presets
 from goldcase.schemas.documents import explain
 from goldcase.schemas.manifest import Manifest, Stratum, held_strata
 from goldcase.schemas.settings import Sampling
-from goldcase.schemas.ticket import Ticket
 from goldcase.sources import skips
 from goldcase.sources.pulled import Pulled
 from goldcase.versioning import origin, release
@@ -38,7 +36,6 @@ def build(
         sampling = design(workspace, set_name, earlier, size=size, seed=seed, preset=preset)
         key = workspace.key()
         pulled = step("pull", lambda: tickets.pull_tickets(workspace, key))
-        _expect_cases(min(len(pulled.frame), sampling.size) - (drawn(earlier) if earlier else 0))
         notes = source_notes(pulled, key, earlier)
         if draft:
             settling.drop_unwanted(workspace, draft)
@@ -55,20 +52,6 @@ def build(
         settled = draft
         report = step("release", lambda: settling.publish(workspace, settled, hold=hold))
         return report | {"notes": report["notes"] * bool(report["added"]) + notes}
-
-
-def _expect_cases(count: int) -> None:
-    """The redactor's models take seconds to load, which a second process can spend while the tickets are drawn."""
-    if count >= 150:
-        parallel.warm_up(_load_redactor)
-
-
-def _load_redactor() -> None:
-    from goldcase.redaction import redactor
-
-    body = "Dear Okonedo, ask Will Amberlane.\n\nVielen Dank für Ihre schnelle Antwort."
-    ticket: Ticket = {"id": "", "created_at": "", "messages": [{"role": "customer", "body": body}]}
-    redactor.redact([ticket], redactor.default_rules())
 
 
 def drawn(manifest: Manifest) -> int:
@@ -133,10 +116,14 @@ def _fill(
     sampling: Sampling,
     as_of: date | None,
 ) -> Draft:
-    from goldcase.flows.filling import Filler
+    from goldcase.flows import surveying
+
+    before = earlier.manifest if earlier else None
+    wanted = min(len(pulled.frame), sampling.size) - (drawn(before) if before else 0)
+    described = step("describe", lambda: surveying.for_cases(workspace, pulled, sampling, as_of, before, wanted))
+    from goldcase.flows.filling import Filler  # by now its imports have been done in the background
 
     filler = Filler(workspace, key, pulled, sampling)
-    described = step("describe", lambda: filler.describe(as_of, earlier.manifest if earlier else None))
     draft = earlier or filler.new_draft(set_name, described)
     manifest, size = draft.manifest, presets.size_for(described, sampling)
     frame = filler.available(described, manifest)

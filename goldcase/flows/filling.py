@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass
-from datetime import date
 from functools import cached_property
 
 import polars as pl
 
 from goldcase import files
 from goldcase.errors import CheckFailed
-from goldcase.flows import casemaker, surveying, tickets
+from goldcase.flows import casemaker, tickets
 from goldcase.flows.steps import step
 from goldcase.models import store
 from goldcase.overlap import queries
@@ -41,10 +40,6 @@ class Filler:
     @cached_property
     def rules(self) -> HouseRules:
         return HouseRules(self.workspace.settings.redaction, self.workspace.settings.company)
-
-    def describe(self, as_of: date | None, earlier: Manifest | None) -> Described:
-        described = surveying.survey(self.workspace, self.pulled, self.sampling, as_of, earlier)
-        return surveying.with_clean_names(self.workspace, self.pulled, described, self.rules)
 
     def new_draft(self, set_name: str, described: Described) -> Draft:
         models = {

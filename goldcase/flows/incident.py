@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from goldcase.errors import BadInput, CheckFailed
-from goldcase.flows import build, casemaker, settling, tickets
+from goldcase.flows import build, casemaker, settling, surveying, tickets
 from goldcase.flows.casemaker import Pick
 from goldcase.flows.filling import Filler
 from goldcase.flows.steps import Report
@@ -125,7 +125,7 @@ def _pick(filler: Filler, manifest: Manifest, ticket_id: str, turn: int | None, 
             "periods": [periods.span(min(day, manifest.starts), manifest.as_of)],
         }
     )
-    described = filler.describe(day, reach)
+    described = surveying.for_cases(filler.workspace, filler.pulled, filler.sampling, day, reach, 1)
     row = described.frame.filter(is_it)
     if row.is_empty():
         raise BadInput("That ticket is spam, a bounce or empty, so it cannot become a case.")

@@ -4,7 +4,7 @@ from datetime import date
 
 import polars as pl
 
-from goldcase.flows import build, settling, tickets
+from goldcase.flows import build, settling, surveying, tickets
 from goldcase.flows.filling import OVERLAP, Filler
 from goldcase.flows.steps import Report, step
 from goldcase.overlap import queries
@@ -37,9 +37,11 @@ def resample(
             return _not_due(manifest, reason)
         settling.drop_unwanted(workspace, draft)
         filler = Filler(workspace, key, pulled, build.design(workspace, set_name, manifest))
-        described = step("describe", lambda: filler.describe(until, manifest))
-        recent = filler.available(described, manifest).filter(pl.col("day") > manifest.sampled_through)
         quota = rotation.quota(manifest, filler.sampling.rotation_share)
+        described = step(
+            "describe", lambda: surveying.for_cases(workspace, pulled, filler.sampling, until, manifest, quota)
+        )
+        recent = filler.available(described, manifest).filter(pl.col("day") > manifest.sampled_through)
         if len(recent) < quota and (until - manifest.sampled_through).days < rotation.FEWEST_DAYS:
             return _not_due(
                 manifest, f"only {len(recent)} eligible tickets have arrived since {manifest.sampled_through}"

@@ -1,12 +1,14 @@
 """Describing a workspace's tickets, under names that git may keep."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 
 import polars as pl
 
-from goldcase import files
+from goldcase import files, parallel
 from goldcase.errors import BadInput
+from goldcase.models import store
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.sampling import presets
 from goldcase.sampling.describe import Described, describe
@@ -16,6 +18,8 @@ from goldcase.schemas.settings import Sampling
 from goldcase.sources.pulled import Pulled
 from goldcase.versioning.release import GROUPS_FILE
 from goldcase.versioning.workspace import Workspace
+
+WORTH_A_HELPER = 150
 
 
 def survey(
@@ -30,7 +34,27 @@ def survey(
     return described
 
 
-def with_clean_names(workspace: Workspace, pulled: Pulled, described: Described, rules: HouseRules) -> Described:
+def for_cases(
+    workspace: Workspace, pulled: Pulled, sampling: Sampling, as_of: date | None, earlier: Manifest | None, count: int
+) -> Described:
+    """A survey for drawing `count` cases. The redactor takes seconds to load, which it does meanwhile."""
+    with ThreadPoolExecutor(1) as background:
+        # A download is left to the foreground, where its progress and errors are shown.
+        if store.has_english():
+            background.submit(_load_redactor)
+            if count >= WORTH_A_HELPER:
+                parallel.warm_up(_load_redactor)
+        described = survey(workspace, pulled, sampling, as_of, earlier)
+    return _with_clean_names(workspace, pulled, described)
+
+
+def _load_redactor() -> None:
+    from goldcase.redaction import redactor
+
+    redactor.load_models()
+
+
+def _with_clean_names(workspace: Workspace, pulled: Pulled, described: Described) -> Described:
     """Intents and state values name cells in files that git keeps, so they are cleaned like any other text."""
     from goldcase.redaction.short_texts import clean_categories  # a dry run need not wait for Presidio
 
@@ -44,7 +68,7 @@ def with_clean_names(workspace: Workspace, pulled: Pulled, described: Described,
         found = pulled.tickets(first.unique("id"))
         for name, one_id, count in first.select(column, "id", "count").iter_rows():
             examples[name] = found[one_id], count
-    clean = clean_categories(examples, rules)
+    clean = clean_categories(examples, HouseRules(workspace.settings.redaction, workspace.settings.company))
     groups = Groups(
         groups=[
             group.model_copy(update={"name": clean.get(group.name, group.name)}) for group in described.groups.groups

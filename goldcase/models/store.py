@@ -70,6 +70,10 @@ def prepared(name: str, prepare: Callable[[Path], None]) -> Path:
     return place
 
 
+def has_english() -> bool:
+    return all(any(folder().glob(f"{name}-*/")) for name in (SPACY["en"].name, NAME_TAGGER.name, "lexicon-en"))
+
+
 def spacy_folder(model: SpacyModel) -> Path:
     return prepared(f"{model.name}-{model.version}", lambda target: _fetch_spacy(model, target))
 

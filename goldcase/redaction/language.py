@@ -68,7 +68,9 @@ def is_common_word(word: str) -> bool:
         return False
     elsewhere = max(_frequent_words(language).get(word.lower(), 0) for language in _TELLING)
     # The English vectors take most German nouns for names, so their endings must speak for them.
-    return max(entry.zipf, elsewhere) >= 3.3 and (not entry.namelike or word.endswith(("ung", "keit", "heit", "schaft")))
+    return max(entry.zipf, elsewhere) >= 3.3 and (
+        not entry.namelike or word.endswith(("ung", "keit", "heit", "schaft"))
+    )
 
 
 def withhold(passage: Passage, start: int, end: int) -> None:

@@ -45,6 +45,9 @@ class NameFinder:
     def __init__(self, passages: list[Terms]) -> None:
         self.passages = passages
         self.known: set[str] = set()
+        self._lower_case = {
+            term.key for terms in passages if not terms.uncased for term in terms.all if term.text.islower()
+        }
         self._mailboxes = list(dict.fromkeys(self._mailbox_names()))
         firms = {label for terms in passages for host in _FIRM.findall(terms.text) for label in host.lower().split(".")}
         for terms in passages:
@@ -56,16 +59,17 @@ class NameFinder:
         self.questions = self._choose_questions()
 
     def hear(self, opinions: dict[int, Opinion]) -> None:
-        lower_case = {
-            term.key for terms in self.passages if not terms.uncased for term in terms.all if term.text.islower()
-        }
         for terms, asked in self.questions:
             for term in asked:
-                score = verdict(term, opinions[id(term)], terms, term.key in lower_case)
-                if score >= 0.5 and not names_a_thing(terms, term):
+                if score := self.judge(terms, term, opinions[id(term)]):
                     term.name("models", round(min(score, 0.99), 2))
         self._settle()
         self._name_initials_and_handles()
+
+    def judge(self, terms: Terms, term: Term, opinion: Opinion) -> float:
+        """The term's score as a name, or 0 if it is none."""
+        score = verdict(term, opinion, terms, term.key in self._lower_case)
+        return score if score >= 0.5 and not names_a_thing(terms, term) else 0
 
     def _mailbox_names(self) -> Iterator[str]:
         for terms in self.passages:

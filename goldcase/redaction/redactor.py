@@ -72,13 +72,21 @@ def check_and_repair(result: Redacted, rules: HouseRules) -> Redacted:
     return result
 
 
+def load_models() -> None:
+    """Load ahead of time what English mail needs."""
+    taggers.load()
+    language.language_of("Vielen Dank für Ihre schnelle Antwort")
+
+
 def default_rules() -> HouseRules:
     return HouseRules(Redaction(), Company())
 
 
 def _redact_batch(rules: HouseRules, batch: list[tuple[Ticket, int]]) -> list[Redacted]:
     readings = [_Reading(ticket, cut, rules) for ticket, cut in batch]
-    opinions = taggers.ask([question for reading in readings for question in reading.names.questions])
+    opinions = taggers.ask(
+        [(*question, reading.names.judge) for reading in readings for question in reading.names.questions]
+    )
     return [check_and_repair(reading.finish(opinions), rules) for reading in readings]
 
 

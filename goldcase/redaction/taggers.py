@@ -3,8 +3,7 @@
 Only a few words of context go to the models for each doubtful word, which is what makes two models affordable.
 """
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -38,22 +37,37 @@ class _Window:
     language: str
 
 
-def ask(questions: Sequence[tuple[Terms, list[Term]]]) -> dict[int, Opinion]:
-    """Both models' opinions of each term, by the term's `id`. The terms of a passage come in order."""
+Judge = Callable[[Terms, Term, Opinion], float]
+
+
+def ask(questions: Sequence[tuple[Terms, list[Term], Judge]]) -> dict[int, Opinion]:
+    """The models' opinions of each term, by the term's `id`. The terms of a passage come in order.
+
+    The transformer is most of the cost, so it is not asked where neither its best nor its worst would sway the judge.
+    """
     places: dict[int, tuple[_Window, int]] = {}
-    for terms, asked in questions:
+    for terms, asked, _ in questions:
         places |= _windows(terms, asked)
     windows = list(dict.fromkeys(window for window, _ in places.values()))
-    if not windows:
-        return {}
-    with ThreadPoolExecutor(1) as background:
-        transformer = background.submit(_transformer_view, windows)
-        labels = dict(zip(windows, _spacy_view(windows), strict=True))
-        chances = dict(zip(windows, transformer.result(), strict=True))
-    return {
-        term: Opinion(float(chances[window][index, 0]), float(chances[window][index, 1]), labels[window][index])
-        for term, (window, index) in places.items()
-    }
+    labels = dict(zip(windows, _spacy_view(windows), strict=True))
+    opinions, undecided = {}, []
+    for terms, asked, judge in questions:
+        for term in asked:
+            window, index = places[id(term)]
+            opinions[id(term)] = worst = Opinion(0, 1, labels[window][index])
+            if not judge(terms, term, worst) and judge(terms, term, Opinion(1, 0, worst.label)):
+                undecided.append(id(term))
+    windows = list(dict.fromkeys(places[key][0] for key in undecided))
+    chances = dict(zip(windows, _transformer_view(windows) if windows else [], strict=True))
+    for key in undecided:
+        window, index = places[key]
+        opinions[key].person, opinions[key].other = map(float, chances[window][index])
+    return opinions
+
+
+def load() -> None:
+    spacy_model("en")
+    _transformer()
 
 
 def _windows(terms: Terms, asked: list[Term]) -> dict[int, tuple[_Window, int]]:

@@ -105,7 +105,9 @@ def with_draw_columns(frame: pl.DataFrame, kinds: list[str], sampling: Sampling)
     counts = frame.select(flag.sum().alias(kind) for kind, flag in has.items()).row(0, named=True)
     rarest = pl.coalesce(pl.when(has[kind]).then(pl.lit(kind)) for kind in sorted(kinds, key=counts.__getitem__))
     # One case per customer holds these customers' tickets back, which the weights must make up for.
-    often = pl.col("customer").is_not_null() & (pl.len().over("customer") >= max(3, 0.25 * len(frame) / sampling.size))
+    written = frame["customer"].drop_nulls().value_counts()
+    frequent = written.filter(pl.col("count") >= max(3, 0.25 * len(frame) / sampling.size))["customer"]
+    often = pl.col("customer").is_in(frequent.implode()).fill_null(False)
     return frame.with_columns(
         kind=rarest.fill_null(""), place=shuffled(frame["lot"], sampling.seed), frequent_customer=often
     )
