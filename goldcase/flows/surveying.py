@@ -42,9 +42,10 @@ def for_cases(
         # A download is left to the foreground, where its progress and errors are shown.
         if store.has_english():
             background.submit(_load_redactor)
-            if count >= WORTH_A_HELPER:
-                parallel.warm_up(_load_redactor)
         described = survey(workspace, pulled, sampling, as_of, earlier)
+        # Not sooner: the survey keeps every core busy, and the draw does not.
+        if store.has_english() and count >= WORTH_A_HELPER:
+            parallel.warm_up(_load_redactor)
     return _with_clean_names(workspace, pulled, described)
 
 

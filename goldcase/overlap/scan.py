@@ -48,7 +48,7 @@ class Scan:
     rows: int = 0
     files: int = 0
     checksum: int = 0
-    """Of the rows' text, whatever their order and however they are split into files."""
+    """Of the text that was searched."""
 
     @property
     def corpus(self) -> dict[str, int]:

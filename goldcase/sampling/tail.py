@@ -116,7 +116,6 @@ def prepared(batch: pl.DataFrame) -> pl.DataFrame:
 def signals(settings: Sampling) -> dict[str, pl.Expr]:
     """By kind, on a `prepared` frame."""
     words, text = pl.col("words"), pl.col("text")
-    record = pl.concat_str("state", "fixtures", ignore_nulls=True)
     few_words = _only((words.str.len_bytes() < 30) & ~pl.col("forwards"), words)
     forwarded = pl.col("forwards") | pl.col("subject").str.contains(r"(?i)(?:^|\] )(?:fwd?|wg|tr|rv):")
     parties = pl.concat_str(
@@ -140,9 +139,7 @@ def signals(settings: Sampling) -> dict[str, pl.Expr]:
         "forwarded chain": forwarded & (people >= 3),
         "long thread": pl.col("turns") >= pl.when(text.str.len_bytes() > 400).then(LONG_THREAD).otherwise(LONG_CHAT),
         "high value": _largest_amount(pl.col("lower")) > settings.money_limit,
-        "contradicts record": pl.any_horizontal(
-            _only(_says(claim), record).str.contains(f"(?i){fact}") for claim, fact in _CONTRADICTIONS.items()
-        ),
+        "contradicts record": _contradicts_record(),
         "injection": _says(_INJECTION) | _hides_words(words, text),
         "out of office": rules.has_tag("auto-reply")
         | pl.col("subject").str.contains(f"(?i){_AWAY}")
@@ -172,6 +169,14 @@ def junk() -> pl.Expr:
     spam |= pl.col("intent").str.to_lowercase().eq_missing("spam")
     empty = ~pl.col("text").str.contains(r"\S") & ~pl.col("attached") & (pl.col("subject") == "")
     return pl.when(bounce).then(pl.lit("bounce")).when(spam).then(pl.lit("spam")).when(empty).then(pl.lit("no text"))
+
+
+def _contradicts_record() -> pl.Expr:
+    claims = _says("|".join(_CONTRADICTIONS))
+    both = pl.concat_str(
+        *(_only(claims, pl.col(name)) for name in ("lower", "state", "fixtures")), separator="\n", ignore_nulls=True
+    )
+    return both.str.contains("|".join(f"(?:{claim}).*\n(?s:.*)(?i:{fact})" for claim, fact in _CONTRADICTIONS.items()))
 
 
 def _largest_amount(lower: pl.Expr) -> pl.Expr:

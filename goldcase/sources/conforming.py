@@ -61,7 +61,9 @@ def as_it_stands(line: bytes) -> Ticket | None:
     latest, created = "", ticket.get("created_at", "")
     if not is_in_final_form(created) or ("updated_at" in ticket and not is_in_final_form(ticket["updated_at"])):
         return None
-    names = [ticket["id"], ticket.get("thread"), ticket.get("intent"), *ticket.get("tags", ())]
+    names = [ticket["id"], ticket.get("thread"), ticket.get("intent")]
+    if "tags" in ticket:
+        names += ticket["tags"]
     if "customer" in ticket:
         names += ticket["customer"].values()
     for message in ticket["messages"]:
@@ -72,7 +74,11 @@ def as_it_stands(line: bytes) -> Ticket | None:
             latest = sent
         if "<" in message["body"][:8] or "attachments" in message:
             return None
-        names += (message.get("from"), *message.get("to", ()), *message.get("cc", ()))
+        names.append(message.get("from"))
+        if "to" in message:
+            names += message["to"]
+        if "cc" in message:
+            names += message["cc"]
     for name in names:
         if name and name.strip() != name:
             return None

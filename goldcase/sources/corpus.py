@@ -46,20 +46,21 @@ def plan(paths: Iterable[str], base: Path) -> list[Part]:
 
 def read(part: Part) -> Iterator[Row]:
     """A range numbers its rows from its own start, and gives blank ones too, so that its last number is its length."""
-    file = part.file
+    file, prompts = part.file, set[str]()
     if part.span:
         lines = enumerate(records.lines_in_range(file, part.span), 1)
         return (
-            (number, [], []) if line.isspace() else _row(part, number, records.parse(line)) for number, line in lines
+            (number, [], []) if line.isspace() else _row(part, number, records.parse(line), prompts)
+            for number, line in lines
         )
     if file.kind in ("mbox", "eml") or (file.kind == "text" and file.head(5) == b"From "):
         return ((one.place[1], [one.id, *one.parents], [one.body]) for one in mail.read(file))
     if file.kind == "text" or (file.kind == "csv" and _is_id_list(file)):
         return _plain_text(file)
-    return (_row(part, number, record) for number, record in records.read(file, FileOptions()))
+    return (_row(part, number, record, prompts) for number, record in records.read(file, FileOptions()))
 
 
-def _row(part: Part, number: int, record: Any) -> Row:
+def _row(part: Part, number: int, record: Any, prompts: set[str]) -> Row:
     if type(record) is not dict:
         if isinstance(record, records.Broken):
             line = number + (records.lines_before(part.file, part.span[0]) if part.span else 0)
@@ -70,13 +71,16 @@ def _row(part: Part, number: int, record: Any) -> Row:
         return number, [text_of(record)] if not isinstance(record, list) else [], list(_texts(record))
     turns = record.get("messages") or record.get("conversations")
     if len(record) == 1 and type(turns) is list:
-        return number, [], _turns(turns)
+        return number, [], _turns(turns, prompts)
     rest = {key: value for key, value in record.items() if value is not turns}
-    return number, _ids(record), [*(_turns(turns) if type(turns) is list else _texts(turns)), *_texts(rest)]
+    return number, _ids(record), [*(_turns(turns, prompts) if type(turns) is list else _texts(turns)), *_texts(rest)]
 
 
-def _turns(turns: list[Any]) -> list[str]:
-    """The customer's turns together, so that a ticket split over several reads as one."""
+def _turns(turns: list[Any], prompts: set[str]) -> list[str]:
+    """The customer's turns together, so that a ticket split over several reads as one.
+
+    A system prompt is often most of a row, and need be searched only once: `prompts` holds those already given.
+    """
     asked: list[str] = []
     others: list[str] = []
     for turn in turns:
@@ -84,11 +88,18 @@ def _turns(turns: list[Any]) -> list[str]:
             others += _texts(turn)
             continue
         speaker, content = turn.get("role") or turn.get("from"), turn.get("content")
-        side = asked if type(speaker) is str and ROLES.get(speaker) == "customer" else others
-        if type(content) is str and len(turn) == 2:
-            side.append(content)
-        else:
+        if type(content) is not str or len(turn) != 2:
+            side = asked if type(speaker) is str and ROLES.get(speaker) == "customer" else others
             side += _texts(turn)
+        elif speaker == "system":
+            if content not in prompts:
+                others.append(content)
+                if len(prompts) < 100:
+                    prompts.add(content)
+        elif speaker == "user" or (type(speaker) is str and ROLES.get(speaker) == "customer"):
+            asked.append(content)
+        else:
+            others.append(content)
     return asked + others
 
 
