@@ -1,5 +1,7 @@
 """The words that the writer of a message typed, without quoted history, signature or footer."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from goldcase.mailtext import markers
@@ -21,9 +23,13 @@ def _ascii(pattern: str) -> str:
     return pattern.replace(r"\d", "[0-9]").replace(r"\s", r"[ \t\r\n]").replace(r"\S", r"[^ \t\r\n]")
 
 
-def _replace_where(texts: pl.Series, mask: pl.Series, pattern: str, replacement: str) -> pl.Series:
+def _where(texts: pl.Series, mask: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
     rows = mask.arg_true()
-    return texts.clone().scatter(rows, texts[rows].str.replace_all(pattern, replacement)) if len(rows) else texts
+    return texts.clone().scatter(rows, change(texts[rows])) if len(rows) else texts
+
+
+def _replace_where(texts: pl.Series, mask: pl.Series, pattern: str, replacement: str) -> pl.Series:
+    return _where(texts, mask, lambda some: some.str.replace_all(pattern, replacement))
 
 
 def _cut_at(texts: pl.Series, ending: str) -> pl.Series:
@@ -40,14 +46,24 @@ def _without_history(texts: pl.Series) -> pl.Series:
     return _cut_at(texts.str.replace_all(_NOISE, ""), _ascii(_HISTORY))
 
 
+def _without_footers(texts: pl.Series) -> pl.Series:
+    """A short paragraph with a footer's words goes whole. Only in others must the slow search find where it starts."""
+    paragraphs = pl.DataFrame({"text": texts.str.split("\n\n")}).with_row_index().explode("text")
+    text = paragraphs["text"]
+    is_footer = text.str.to_lowercase().str.contains(_ascii(markers.FOOTER_WORDS))
+    is_short = (text.str.count_matches("\n", literal=True) <= 12) & ~text.str.contains(r"\n[ \t\r]*\n")
+    text = _replace_where(text.set(is_footer & is_short, ""), is_footer & ~is_short, _ascii(_FOOTER), "")
+    joined = paragraphs.with_columns(text).group_by("index", maintain_order=True).agg(pl.col("text").str.join("\n\n"))
+    return joined["text"]
+
+
 def _own_words(texts: pl.Series) -> pl.Series:
     # Most opening mails quote nothing, and one search for every marker spares them the separate ones.
-    marked = texts.str.contains(unbounded(_ascii(f"{_NOISE}|^{markers.HISTORY_START}"))).arg_true()
-    if len(marked):
-        texts = texts.clone().scatter(marked, _without_history(texts[marked]))
+    is_marked = texts.str.contains(unbounded(_ascii(f"{_NOISE}|^{markers.HISTORY_START}")))
+    texts = _where(texts, is_marked, _without_history)
     # Lower case first is fifteen times as fast here as a search that ignores case.
     has_footer = texts.str.to_lowercase().str.contains(unbounded(_ascii(markers.FOOTER_WORDS)))
-    return _cut_at(_replace_where(texts, has_footer, _ascii(_FOOTER), ""), _ascii(_SIGNATURE)).str.strip_chars()
+    return _cut_at(_where(texts, has_footer, _without_footers), _ascii(_SIGNATURE)).str.strip_chars()
 
 
 def own_words(body: pl.Expr) -> pl.Expr:
