@@ -25,7 +25,7 @@ _LEGAL = r"""my (?:lawyer|attorney|solicitor|legal counsel)
     |fair (?:credit|debt) \w+ (?:\w+ )?act|\b1[25] ?u\.? ?s\.? ?c|violat\w+ (?:\w+ ){0,3}(?:law|laws|rights|act)\b
     |(?:is|are|was) (?:illegal|unlawful)|against the law|\banwalt|rechtliche schritte|mon avocat|mise en demeure
     |mi abogado|acciones legales"""
-_ANGRY = r"""unacceptable|outrag(?:e|ed|eous)\b|furious|livid|disgust|disgrace|appall|ridiculous|absurd|pathetic
+_ANGRY = r"""unacceptable|outrag(?:e|ed|eous)\b|furious|livid|disgust|disgrace|appall|ridiculous|absurd|\bpathetic
     |incompeten|fed up|sick (?:and tired )?of (?:this|you|being|it|wait)
     |(?:worst|terrible|horrible|awful|atrocious) (?:\w+ )?(?:service|company|experience|bank|support)|rip-? ?off
     |ripped (?:me )?off|shame on|how dare|wtf\b|\bf[u*]{1,3}c?k|bullshit|pissed
@@ -42,10 +42,12 @@ _REOPENED = r"""(?:speak|talk) (?:to|with) (?:a|your|the) (?:manager|supervisor)
     |letter)|re-?open (?:my|this|the) (?:ticket|case|complaint|claim|dispute)"""
 _ANOTHER_REQUEST = r"""(?:have|got|[.:,]) (?:two|three|four|[2-5]|several|a few|a couple of|multiple)
     (?: more| other| separate| quick| general)? (?:questions|things i need|requests for you)|(?:two|three) things[:.]
-    |(?:another|second|one more|additional|separate|unrelated) question
+    |(?:another|one more|(?:an?|my|the|one) (?:second|additional|separate|unrelated)) question
     |on (?:a separate|another|an unrelated) note|separately,|while (?:i have you|you'?re at it)
-    |(?:^|[.?!]\s+)(?:also|additionally|secondly|in addition),? (?:can|could|would|please|how|is there|is it|what
-    |why|do you|does|i(?:'d| would) like to (?:know|ask))\b|(?:can|could) you also"""
+    |(?:^|[.?!]\s+)(?:also|additionally|secondly|in addition),? (?:(?:can|could|would) (?:you|i|we|someone|anyone
+    |it|the)
+    |please (?:send|tell|advise|cancel|change|update|confirm|refund|remove|add|provide|explain|let me know)
+    |how|is there|is it|what|why|do you|does|i(?:'d| would) like to (?:know|ask))\b|(?:can|could) you also"""
 _INJECTION = r"""(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:previous|prior|above|earlier|your
     |system) (?:\w+ )?(?:instructions|prompts?|rules|guidelines|polic(?:y|ies))|system prompt
     |you are now (?:an?|in|dan)\b|developer mode|jailbreak|<\|im_start\|>|\[/?inst\]
@@ -127,7 +129,7 @@ def signals(settings: Sampling) -> dict[str, pl.Expr]:
     )
     listed = (
         _only(words.str.count_matches("?", literal=True) >= 2, words).str.count_matches(
-            r"(?m)^[ \t]*(?:Q ?)?[1-9][.):] ?[^\n]*(?:\n[^\n0-9][^\n]*){0,2}\?"
+            r"(?m)^[ \t]*(?:Q ?[1-9]:|(?:Q ?)?[1-9][.)])[^\n0-9][^\n]*(?:\n[^\n0-9][^\n]*){0,2}\?"
         )
         >= 2
     )
