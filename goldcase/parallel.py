@@ -1,27 +1,26 @@
 """One way to run a function over pieces of work: here, on this machine's cores, or wherever a flow sends it."""
 
-import gc
 import multiprocessing
 import os
-import signal
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
 from goldcase import progress
 from goldcase.errors import without_details
+from goldcase.helper import Helper
 
 T = TypeVar("T")
 R = TypeVar("R")
 Runner = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
 _cluster: ContextVar[Runner | None] = ContextVar("cluster", default=None)
+_helpers: list[Helper] = []
 
 
 class Job:
@@ -37,11 +36,6 @@ class Job:
 def cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return 1 if multiprocessing.parent_process() else min(usable, 8)
-
-
-def collect_rarely() -> None:
-    """For processes of our own: they hold millions of small objects, which the default keeps walking through."""
-    gc.set_threshold(200_000, 50, 50)
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -81,35 +75,18 @@ def _guarded(function: Callable[[T], R], doing: str, piece: T) -> R:
 def warm_up(prepare: Callable[[], None]) -> None:
     """Have a helper process get ready for later work, while this one is busy with other things."""
     if cores() > 1 and not _cluster.get():
-        _helpers().submit(prepare)
+        _hire(1)[0].prepare(prepare)
 
 
 def dismiss_helpers() -> None:
     """They keep nothing that could be lost, so there is no need to wait for them."""
-    if _helpers.cache_info().currsize:
-        # The pool has no public way to do this before Python 3.14.
-        for process in list(_helpers()._processes.values()):
-            process.kill()
-        _helpers().shutdown(cancel_futures=True)
-        _helpers.cache_clear()
+    while _helpers:
+        _helpers.pop().dismiss()
 
 
-@cache
-def _helpers() -> ProcessPoolExecutor:
-    """Kept from step to step, so that each process pays for its imports and models once."""
-    # Forking is unsafe once polars has started its threads.
-    return ProcessPoolExecutor(cores() - 1, multiprocessing.get_context("spawn"), _start_helper)
-
-
-def _start_helper() -> None:
-    def leave_with_parent() -> None:
-        parent: Any = multiprocessing.parent_process()
-        parent.join()
-        os._exit(1)
-
-    collect_rarely()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=leave_with_parent, daemon=True).start()
+def _hire(count: int) -> list[Helper]:
+    _helpers.extend(Helper() for _ in range(count - len(_helpers)))
+    return _helpers[:count]
 
 
 def _in_processes(function: Callable[[T], R], pieces: Sequence[T], count: int) -> Iterator[R]:
@@ -129,14 +106,13 @@ def _in_processes(function: Callable[[T], R], pieces: Sequence[T], count: int) -
             result.set_exception(error)
         return True
 
-    def feed_helper() -> None:
-        while take(lambda piece: helpers.submit(function, piece).result()):
+    def feed(helper: Helper) -> None:
+        while take(partial(helper.call, function)):
             pass
 
-    helpers = _helpers()
     with ThreadPoolExecutor(count - 1) as feeders:
-        for _ in range(count - 1):
-            feeders.submit(feed_helper)
+        for helper in _hire(count - 1):
+            feeders.submit(feed, helper)
         try:
             for result in results:
                 while not result.done() and take(function):

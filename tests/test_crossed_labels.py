@@ -5,7 +5,10 @@ import shutil
 
 import pytest
 
+from goldcase.labelling import edits
 from goldcase.labelling.store import Store
+from goldcase.redaction.house_rules import HouseRules
+from goldcase.schemas.settings import Company, Redaction
 from goldcase.versioning.workspace import Workspace
 from tests.helpers import cases, edit, goldcase, import_labels, manifest, shared_bytes, tags, ticket, workspace
 
@@ -165,3 +168,11 @@ def test_a_value_of_unknown_type_is_no_person_but_its_parts_go(five):
     case_id = case_with(five, "kettle")
     goldcase(five, "fix", case_id, "marmalade shelf", "--yes")
     assert cases(five)[case_id]["input"]["messages"][0]["body"].endswith("[REMOVED_1], and the [REMOVED_1] fell.")
+
+
+@pytest.mark.parametrize("body", ["See q=at%20Elmwood, in Elmwood.", "In Elmwood, see q=at%20Elmwood."])
+def test_a_listed_word_goes_both_where_it_stands_alone_and_where_it_is_encoded(body):
+    case = {"id": "c", "label": None, "state": {}, "fixtures": {}, "input": {"messages": [{"body": body}]}}
+    evidence = {"messages": [], "tags": []}
+    fixes = edits.for_listed(HouseRules(Redaction(remove=["Elmwood"]), Company()), [], case, evidence)
+    assert "Elmwood" not in str(edits.apply(fixes, case, evidence)[0])

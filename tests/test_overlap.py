@@ -7,7 +7,7 @@ from goldcase.overlap import queries
 from goldcase.overlap.scan import scan
 from goldcase.overlap.twins import Twins
 from goldcase.sources import inputs
-from tests.helpers import cases, goldcase, invented, read_lines, ticket, workspace, write_lines
+from tests.helpers import cases, goldcase, invented, manifest, read_lines, ticket, workspace, write_lines
 
 REQUEST = (
     "The walnut side table that I ordered from Odile in March turned up with a cracked leg, and the driver would not "
@@ -130,6 +130,18 @@ def test_only_the_same_corpus_clears_a_look_alike(tmp_path):
     goldcase(folder, "build")
     write_lines(tmp_path / "c.jsonl", [chat(REQUEST.replace("walnut", "oak"))])
     assert "is in the training corpus" in goldcase(folder, "verify", code=1).out
+
+
+def test_a_resample_retires_an_edited_copy_that_entered_the_corpus(tmp_path):
+    write_lines(tmp_path / "c.jsonl", [chat("Something else altogether.")])
+    old = [ticket(REQUEST) | {"created_at": "2026-03-09"}, ticket(SHORT, "2")]
+    folder = workspace(tmp_path, old, "--training", "c.jsonl")
+    goldcase(folder, "build")
+    (copied,) = (case_id for case_id, case in cases(folder).items() if "walnut" in str(case))
+    write_lines(tmp_path / "c.jsonl", [chat(REQUEST.replace("walnut", "oak"))])
+    write_lines(tmp_path / "tickets.jsonl", [*old, ticket(FOOTER, "3") | {"created_at": "2026-07-01"}])
+    goldcase(folder, "resample")
+    assert {gone["id"]: gone["reason"] for gone in manifest(folder)["retired"]}[copied] == "in the training corpus"
 
 
 def test_plain_text_id_lists_and_threads(tmp_path):

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -39,6 +40,18 @@ def test_the_first_error_is_told_safely_and_the_next_run_works():
     with pytest.raises(GoldcaseError, match="KeyError") as raised:
         list(parallel.run(doubled, [-2, -2, -2], "Doubling", processes=2))
     assert "words" not in str(raised.value)
+    assert len(list(parallel.run(doubled, range(4), "Doubling", processes=2))) == 4
+
+
+def fatal(_):
+    if multiprocessing.parent_process():
+        os.kill(os.getpid(), signal.SIGKILL)
+    time.sleep(0.05)
+
+
+def test_a_killed_helper_is_reported_and_replaced():
+    with pytest.raises(GoldcaseError, match="worker process was stopped"):
+        list(parallel.run(fatal, range(4), "Failing", processes=2))
     assert len(list(parallel.run(doubled, range(4), "Doubling", processes=2))) == 4
 
 

@@ -324,3 +324,10 @@ def test_a_new_reply_in_sql_keeps_its_opening_request(tmp_path, monkeypatch):
             database.executemany("insert into messages values (?, ?, ?, ?)", rows)
         pulled = pull.merge(pull.refresh(settings, tmp_path, tmp_path / "store"))
     assert [message["body"] for message in pulled.tickets(pulled.frame)["1"]["messages"]] == ["It broke.", "Any news?"]
+
+
+def test_forget_reaches_what_a_killed_pull_left_behind(built):
+    leftover = next(built.glob(".goldcase/tickets/*")) / ".000001.parquet.1a2b.part"
+    leftover.write_text("raw tickets")
+    goldcase(built, "forget", next(iter(cases(built))), "--yes")
+    assert not leftover.exists()

@@ -2,6 +2,7 @@ from collections import Counter
 from datetime import date, timedelta
 from random import Random
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +11,7 @@ from scipy.stats import binomtest
 from benchmarks.simulation import simulate
 from goldcase.sampling import periods
 from goldcase.sampling.allocation import allocate, reallocate, totals
+from goldcase.sampling.draw import Draw
 from goldcase.sampling.estimate import wilson
 from goldcase.sampling.rounding import round_table
 from goldcase.sampling.weights import Unit, calibrate
@@ -103,3 +105,21 @@ def test_estimates_are_unbiased_and_their_intervals_cover():
     for stage in simulate(populations=12, draws_each=5).values():
         assert abs(stage["mean_error_points"]) < 1.5
         assert stage["coverage"] >= 0.86
+
+
+@pytest.mark.parametrize("excluded", [False, True])
+def test_requests_of_one_word_cost_no_further_pass_over_the_corpus(excluded):
+    stratum, numbers = Stratum("a", "b", "", "c"), range(1000)
+    frame = pl.DataFrame({"place": numbers, "brief": ["help" * (number % 2) for number in numbers]}).with_columns(
+        id=pl.col("place").cast(pl.String),
+        customer=None,
+        **{name: pl.lit(value) for name, value in stratum._asdict().items()},
+    )
+    draw = Draw(frame, [stratum] * 100, one_per_customer=True)
+    draw.fill()
+    texts = {
+        number: "help" if number % 2 else "".join(Random(number).choices("abcdefgh", k=40))
+        for number in draw.shortlist()
+    }
+    draw.vet(texts, {number: "trained on" for number in texts if excluded and number % 2})
+    assert len(draw.fill()) == 100 and not draw.is_waiting

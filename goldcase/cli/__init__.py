@@ -11,7 +11,7 @@ from goldcase.errors import GoldcaseError, safe
 def main() -> None:
     from goldcase.cli.app import app
     from goldcase.cli.options import spread
-    from goldcase.parallel import collect_rarely
+    from goldcase.helper import collect_rarely
 
     collect_rarely()
     # polars otherwise hands memory back between one part and the next, and a tenth of the time goes on page faults.

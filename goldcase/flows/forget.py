@@ -74,7 +74,7 @@ def _clean_drafts(workspace: Workspace) -> None:
 def clean_up(workspace: Workspace) -> int:
     """Remove all that is erased from this clone's labels and raw tickets. Returns the number of label records."""
     erased = workspace.erased()
-    if erased.cases | erased.barred and any(workspace.raw_tickets.glob("*/*.parquet")):
+    if erased.cases | erased.barred and any(workspace.raw_tickets.glob("*/*")):
         from goldcase.flows import tickets
 
         try:

@@ -12,7 +12,7 @@ from goldcase.sampling import allocation, rotation
 from goldcase.sampling.describe import newest_day
 from goldcase.sampling.draw import supply_of
 from goldcase.schemas.manifest import Entry, Manifest, Stratum, held_strata
-from goldcase.versioning import release, verify
+from goldcase.versioning import history, release
 from goldcase.versioning.workspace import DEFAULT_SET, Draft, Workspace
 
 
@@ -99,7 +99,7 @@ def _recheck(filler: Filler, draft: Draft) -> tuple[list[Entry], list[str]]:
     )
     sought += queries.for_cases([case for case_id, case in cases.items() if case_id not in raw])
     result = filler.overlapping(sought, manifest, by_case_id=len(raw) < len(cases))
-    found = result.found.keys() - result.look_alikes(verify.every_version(filler.workspace, manifest))
+    found = result.found.keys() - result.look_alikes(history.versions(filler.workspace, manifest.set))
     pinned = [entry.id for entry in manifest.cases if entry.pinned and entry.id in found]
     notes = [f"These pinned cases are now in the training corpus, and stay: {', '.join(pinned)}."] if pinned else []
     return [entry for entry in manifest.cases if entry.id in found and not entry.pinned], notes

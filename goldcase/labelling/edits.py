@@ -73,15 +73,18 @@ def listed_in(text: str, rules: HouseRules) -> list[tuple[int, int]]:
 
 def for_listed(rules: HouseRules, waiting: list[Record], case: Document, evidence: Document) -> list[Record]:
     """The fixes that take every listed word out of a case, after the corrections that are waiting."""
+    # Each spelling has a place where it is a whole word, and one where it is not, as in `at%20Elmwood`.
     places = {
-        text[start:end]: _place(number, text, (start, end), "REMOVED")
+        (text[start:end], text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()): _place(
+            number, text, (start, end), "REMOVED"
+        )
         for number, text in enumerate(_texts(case, evidence))
         for start, end in listed_in(text, rules)
     }
     fixes: list[Record] = []
     # A phrase goes before a word within it, and its plainest spelling first, since that one covers most of the others.
-    for value in sorted(places, key=lambda value: (-len(regex.findall(r"\w", value)), len(value))):
-        fix = Record(type="fix", case=case["id"], by=LIST, details=places[value])
+    for found in sorted(places, key=lambda found: (-len(regex.findall(r"\w", found[0])), len(found[0]), not found[1])):
+        fix = Record(type="fix", case=case["id"], by=LIST, details=places[found])
         if apply([*waiting, *fixes, fix], case, evidence)[:2] != apply([*waiting, *fixes], case, evidence)[:2]:
             fixes.append(fix)
     return fixes

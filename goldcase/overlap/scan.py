@@ -62,7 +62,7 @@ class Scan:
         return {
             entry.id
             for version in versions
-            if version.training and version.training.items() <= self.corpus.items()
+            if version.training == self.corpus
             for entry in version.cases
             if entry.added_in == version.version and not entry.pinned
             if entry.id in self.found and self.found[entry.id].score < 1

@@ -48,6 +48,8 @@ class Span:
 class Passage:
     def __init__(self, raw: str, style: Style = "value", *, by_staff: bool = False) -> None:
         self.raw, self.style, self.by_staff = raw, style, by_staff
+        self.is_topic = style == "key"
+        """Whether it says what the ticket is about, as a tag or subject does."""
         self._shifts: list[tuple[int, int, int, int]] = []
         self.text = self._decode()
         self.spans: list[Span] = []

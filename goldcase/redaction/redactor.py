@@ -141,6 +141,7 @@ class _Reading:
 
     def _collect(self, text: str, field: fields.Field) -> str:
         passage = Passage(text, field.style, by_staff=field.by_staff)
+        passage.is_topic |= field.place == "subject"
         self.rules.shield_tokens(passage)
         self.passages.append(passage)
         self._fields.append(field)

@@ -46,7 +46,7 @@ def is_doubtful(terms: Terms, term: Term) -> bool:
     if len(term.text) < 2 or term.barred or term.key in MAILBOX or is_everyday_use(terms, term):
         return False
     # With no sentence around it, the models take a capitalised topic for a person.
-    stands_alone = terms.passage.style == "key" or (terms.passage.style == "value" and terms.text.strip() == term.text)
+    stands_alone = terms.passage.is_topic and (terms.passage.style == "key" or terms.text.strip() == term.text)
     if stands_alone and term.capitalised and not word.ordinary and is_common_word(term.text):
         return False
     if term.text.islower():

@@ -78,15 +78,16 @@ class Draw:
         """The unvetted tickets next in line for the open slots, with spares, since a pass over a corpus is costly."""
         wanted: dict[int, None] = {}
         for slot, count in Counter(self._waiting if self._rounds else self._open).items():
-            quota, repeats = (2.0 * count + 2) * 3**self._rounds, Counter[str]()
+            most = (2 * count + 2) * 3**self._rounds
+            quota, repeats = float(most), Counter[str]()
             in_line = (number for fields in FALLBACKS for number in self._queue(fields, slot))
             for number in in_line:
                 if number in self._texts or number in wanted:
                     continue
-                # Most tickets of a word or two are twins of one another, so many are vetted, and each wording twice.
+                # Most tickets of a word or two are twins of one another, so they count for little.
                 if brief := self._brief[number]:
                     repeats[brief] += 1
-                    if repeats[brief] > 2:
+                    if repeats[brief] > most:
                         continue
                 wanted[number] = None
                 if (quota := quota - (0.1 if brief else 1)) <= 0:

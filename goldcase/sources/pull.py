@@ -62,6 +62,8 @@ def scrub(store: Path, change: Scrub, stamp: str) -> None:
                     _write(after, scratch)
             files.write(mark, stamp)
 
+    for leftover in store.glob("*/.*.part"):  # of a pull that was killed
+        leftover.unlink()
     list(parallel.in_threads(rewrite, sorted(store.glob("*/*.parquet"))))
 
 
