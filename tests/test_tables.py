@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import zipfile
+from dataclasses import replace
 from datetime import datetime
 
 import openpyxl
@@ -235,6 +236,18 @@ def test_damaged_files_are_read_or_refused_but_never_crash(tmp_path_factory, nam
         assert name in str(error)
     else:
         assert all(one["id"] and one["messages"] for one in found)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "jsonl.gz"])
+def test_a_file_read_in_stripes_gives_each_ticket_once(tmp_path, suffix):
+    table = pl.DataFrame({"id": range(101), "created": "2026-03-04", "body": 'It "broke",\n\nagain'})
+    path = tmp_path / f"t.{suffix}"
+    path.write_bytes(gzip.compress(table.write_ndjson().encode()))
+    if suffix != "jsonl.gz":
+        getattr(table, f"write_{suffix}")(path)
+    (piece,) = reader.plan(Source(path=str(path)), tmp_path, Company())
+    stripes = [[one["id"] for one, _ in reader.read(replace(piece, stripe=(mine, 3)))] for mine in range(3)]
+    assert all(stripes) and sorted(int(one_id) for ids in stripes for one_id in ids) == list(range(101))
 
 
 def test_init_finds_the_company_and_the_writers_in_a_table_of_messages(tmp_path):

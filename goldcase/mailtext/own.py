@@ -7,7 +7,7 @@ import polars as pl
 from goldcase.mailtext import markers
 from goldcase.mailtext.markers import unbounded
 
-_ATTRIBUTED_QUOTE = rf"(?im)^{markers.ATTRIBUTION}\s*^[ \t]*>"
+_ATTRIBUTED_QUOTE = rf"^{markers.ATTRIBUTION}\s*^[ \t]*>"
 _HISTORY = rf"^{markers.HISTORY_START}(?s:.*)"
 _FOOTER = rf"(?im)^(?:[^\n]*\S[^\n]*\n){{0,12}}[^\n]*{markers.FOOTER_WORDS}[^\n]*(?:\n[^\n]*\S[^\n]*)*"
 _SHORT_LINES = r"(?:\n+[^\n?]{0,70}){0,12}\s*\z"
@@ -40,10 +40,17 @@ def _cut_at(texts: pl.Series, ending: str) -> pl.Series:
     return _replace_where(texts.zip_with(too_early, heads), too_early, f"(?im){ending}", "")
 
 
-def _without_history(texts: pl.Series) -> pl.Series:
+def _without_attributions(texts: pl.Series) -> pl.Series:
+    """As in `_cut_at`, the slow search is left for the texts where the quick one finds something too long."""
     attribution = _ascii(_ATTRIBUTED_QUOTE)
-    texts = _replace_where(texts, texts.str.contains(unbounded(attribution)), attribution, ">")
-    return _cut_at(texts.str.replace_all(_NOISE, ""), _ascii(_HISTORY))
+    found = texts.str.extract_all(f"(?im){unbounded(attribution)}")
+    fits = found.list.eval(pl.element().str.contains(rf"(?im)\A{attribution}\z")).list.all()
+    texts = _replace_where(texts, fits & (found.list.len() > 0), f"(?im){unbounded(attribution)}", ">")
+    return _replace_where(texts, ~fits, f"(?im){attribution}", ">")
+
+
+def _without_history(texts: pl.Series) -> pl.Series:
+    return _cut_at(_without_attributions(texts).str.replace_all(_NOISE, ""), _ascii(_HISTORY))
 
 
 def _without_footers(texts: pl.Series) -> pl.Series:

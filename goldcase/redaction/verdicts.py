@@ -23,13 +23,16 @@ _COLOUR_BEFORE = regex.compile(
     r"|(?:red|green|blue) (?:and|or|to|then)) $"
 )
 _COLOUR_AFTER = regex.compile(r"(?i) (?:lights?|leds?|colou?r(?:ed)?|warning|glass|finish)\b")
+_SET_PHRASE = regex.compile(r"Good (?:morning|afternoon|evening|day)\b|(?<=\bOn )(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),")
 _HUMP = regex.compile(r"\p{Lu}\p{Ll}{2,}")
 _INITIALS_BEFORE = regex.compile(r"(?<![\w.])(?!U\.|P\.[SMO]|A\.M|D\.C|N\.[BY])\p{Lu}(?:\. ?\p{Lu}\. ?| \p{Lu} )$")
 
 
 def is_everyday_use(terms: Terms, term: Term) -> bool:
-    """Whether its neighbours show a possible name to be a colour (`flashing amber`) or a verb (`Ring Ilse`)."""
+    """Whether its neighbours show a word to be no name here: `flashing amber`, `Ring Ilse`, `On Sat, 3 May`."""
     before = terms.passage.before(term.start, 24)
+    if _SET_PHRASE.match(terms.text, term.start):
+        return True
     if term.key in COLOURS and not term.capitalised:
         return bool(_COLOUR_BEFORE.search(before) or _COLOUR_AFTER.match(terms.text, term.end))
     if term.text in ("van", "reg"):

@@ -14,6 +14,7 @@ from goldcase.errors import BadInput
 from goldcase.schemas.settings import FileOptions
 
 _NUMERIC = re.compile(r"(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4}|\d\d)\.?(?:,?[ T]+(.*))?")
+_COUNTED = re.compile(r"(?!20\d{12}$)(?:\d{5}(?:[.,]\d+)?|\d{9,19}(?:\.\d+)?)")
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?")
 _HOURS = {
     "EST": -5,
@@ -38,12 +39,19 @@ class DateReader:
     def __init__(self, options: FileOptions, place: str, column: Callable[[], Iterable[Any]] = tuple) -> None:
         self._order: str | None = options.date_order
         self._zone, self._place, self._column = ZoneInfo(options.timezone), place, column
+        self._last: tuple[str, str | None] = "", None
 
     def read(self, value: Any) -> str | None:
         """The time in UTC as `2026-03-04T09:15:00Z`, or None if the value is not one."""
+        if type(value) is not str:
+            return self._converted(value)
+        # A ticket's first message mostly has the ticket's own time.
+        if value != self._last[0]:
+            self._last = value, value if is_in_final_form(value) else self._converted(value)
+        return self._last[1]
+
+    def _converted(self, value: Any) -> str | None:
         try:
-            if type(value) is str and is_in_final_form(value):
-                return value
             moment = self._moment(value)
             if moment is None or not 1970 < moment.year < 2200:
                 return None
@@ -56,7 +64,7 @@ class DateReader:
         if isinstance(value, date):
             return value if isinstance(value, datetime) else datetime(value.year, value.month, value.day)
         text = str(value or "").strip().lstrip("'")
-        if re.fullmatch(r"\d{5}(?:[.,]\d+)?|\d{9,19}(?:\.\d+)?", text) and not re.fullmatch(r"20\d{12}", text):
+        if _COUNTED.fullmatch(text):
             number = float(text.replace(",", "."))
             while number > 1e11:
                 number /= 1000

@@ -28,6 +28,8 @@ MESSAGE_FIELDS = ("body", "role", "private", "sent_at", "from", "from_name", "to
 CUSTOMER_FIELDS = ("customer.id", "customer.name", "customer.email", "customer.phone")
 FIELDS = (*TICKET_FIELDS, *MESSAGE_FIELDS, *CUSTOMER_FIELDS)
 GROUPS = ("state", "fixtures")
+_OF_A_MESSAGE = frozenset(MESSAGE_FIELDS)
+_LITERAL = re.compile(r"-?(?:0|[1-9]\d{0,5})(?:\.\d+)?|true|false", re.ASCII)
 _PUBLIC = frozenset({"", "false", "no", "n", "0", "public"})
 
 
@@ -89,18 +91,16 @@ def loose_ticket(record: Any, source: Source) -> Any:
     loose: dict[str, Any] = {}
     message: dict[str, Any] = {}
     for field, path in source.map.items():
-        value = pick(record, path)
-        group, _, name = field.partition(".")
-        if field in MESSAGE_FIELDS:
+        value = record[path] if path in record and path != "." else pick(record, path)
+        if field in _OF_A_MESSAGE:
             message[field] = value
-        elif not name:
+        elif "." not in field:
             loose[field] = value
         elif value is not None and value != "":
+            group, _, name = field.partition(".")
             inside = loose.get(group)
-            loose[group] = {
-                **(inside if type(inside) is dict else {}),
-                name: typed(value) if group in GROUPS else value,
-            }
+            loose[group] = inside = inside.copy() if type(inside) is dict else {}
+            inside[name] = typed(value) if group in GROUPS else value
     if source.messages:
         loose["messages"] = [found for mapping in source.messages for found in _messages(record, mapping, loose)]
     elif "body" in source.map:
@@ -115,16 +115,17 @@ def typed(cell: Any) -> Any:
     if type(cell) is not str:
         return cell
     text = cell.strip()
-    if re.fullmatch(r"-?(?:0|[1-9]\d{0,5})(?:\.\d+)?|true|false", text.lower()):
+    if _LITERAL.fullmatch(text.lower()):
         return orjson.loads(text.lower())
     return nested(text)
 
 
 def _row_message(message: dict[str, Any], loose: dict[str, Any]) -> dict[str, Any]:
     message.setdefault("role", "customer")
-    if text_of(message.get("private")).lower() not in _PUBLIC:
+    if "private" in message and text_of(message["private"]).lower() not in _PUBLIC:
         message["role"] = "note"
-    if (name := text_of(message.get("from_name"))) and name not in (sender := party(message.get("from"))):
+    name = "from_name" in message and text_of(message["from_name"])
+    if name and name not in (sender := party(message.get("from"))):
         message["from"] = party({"name": name, "email": sender})
     message["sent_at"] = message.get("sent_at") or loose.get("created_at")
     loose["created_at"] = loose.get("created_at") or message["sent_at"]

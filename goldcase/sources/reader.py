@@ -89,7 +89,7 @@ def plan_files(found: list[Input], source: Source, company: Company, *, needs_da
 def read(piece: Piece) -> Iterator[Item]:
     if piece.is_mail:
         return _read_mail(piece)
-    source, (mine, stripes) = piece.layout.source, piece.stripe
+    source = piece.layout.source
 
     def all_records() -> Iterator[Any]:
         return (record for file in piece.siblings for _, record in records.read(file, source))
@@ -97,7 +97,7 @@ def read(piece: Piece) -> Iterator[Item]:
     rows: Iterable[tuple[str, int, Any]] = (
         (file.name, line, record)
         for file in piece.files
-        for line, record in itertools.islice(records.read(file, source, piece.span), mine, None, stripes)
+        for line, record in records.read(file, source, piece.span, piece.stripe)
     )
     if piece.span and not (source.map or source.roles or source.skip_when):
         rows = zip(

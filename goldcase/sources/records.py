@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 
@@ -29,19 +29,29 @@ class Broken:
 
 
 Record = tuple[int, Any]
+T = TypeVar("T")
 
 
-def read(file: Input, options: FileOptions, span: tuple[int, int] | None = None) -> Iterator[Record]:
-    """With a `span`, only the JSON lines that start in that byte range, numbered from its start."""
+def read(
+    file: Input, options: FileOptions, span: tuple[int, int] | None = None, stripe: tuple[int, int] = (0, 1)
+) -> Iterator[Record]:
+    """With a `span`, only the JSON lines that start in that byte range, numbered from its start.
+
+    With a `stripe` of (k, n), only every n-th record from the k-th.
+    """
     if span:
-        return (
-            (number, parse(line)) for number, line in enumerate(lines_in_range(file, span), 1) if not line.isspace()
-        )
+        lines = enumerate(lines_in_range(file, span), 1)
+        return ((number, parse(line)) for number, line in lines if not line.isspace())
     if file.kind == "json":
-        return _json(file, options)
+        return _json(file, options, stripe)
     if file.kind == "parquet":
-        return _parquet(file)
-    return _under_header(file, _sheet_rows(file, options) if file.kind == "sheet" else _csv_rows(file, options))
+        return _parquet(file, stripe)
+    rows = _sheet_rows(file, options) if file.kind == "sheet" else _csv_rows(file, options)
+    return _under_header(file, rows, stripe)
+
+
+def _striped(items: Iterable[T], stripe: tuple[int, int]) -> Iterator[T]:
+    return islice(items, stripe[0], None, stripe[1])
 
 
 def can_split(file: Input, options: FileOptions) -> bool:
@@ -99,7 +109,7 @@ def _bounded(line: Any, file: Input) -> Any:
     return line
 
 
-def _json(file: Input, options: FileOptions) -> Iterator[Record]:
+def _json(file: Input, options: FileOptions, stripe: tuple[int, int]) -> Iterator[Record]:
     with file.open_text(options.encoding) as text:
         lines = (
             (number, line)
@@ -110,7 +120,7 @@ def _json(file: Input, options: FileOptions) -> Iterator[Record]:
         opening = first[0][1].lstrip() if first else ""
         by_line = any(line.startswith("{") and isinstance(parse(line), dict) for _, line in first)
         if by_line and not opening.startswith("["):
-            for number, line in chain(first, lines):
+            for number, line in _striped(chain(first, lines), stripe):
                 record = parse(_bounded(line, file))
                 for item in _unwrap(record):
                     yield number, item
@@ -119,7 +129,7 @@ def _json(file: Input, options: FileOptions) -> Iterator[Record]:
     if len(whole) > MAX_DOCUMENT_BYTES:
         raise BadInput(f"{file.name} is one JSON document of over 1 GB. Export it as JSON Lines, one record per line.")
     if whole.strip():
-        yield from enumerate(_documents(whole, file), 1)
+        yield from _striped(enumerate(_documents(whole, file), 1), stripe)
 
 
 def _documents(whole: str, file: Input) -> list[Any]:
@@ -150,7 +160,7 @@ def _unwrap(document: Any) -> list[Any]:
     return [document]
 
 
-def _parquet(file: Input) -> Iterator[Record]:
+def _parquet(file: Input, stripe: tuple[int, int]) -> Iterator[Record]:
     import polars as pl
 
     number = 0
@@ -159,7 +169,8 @@ def _parquet(file: Input) -> Iterator[Record]:
             local = not file.is_packed and "://" not in file.location
             table = pl.scan_parquet(file.location, glob=False) if local else pl.scan_parquet(io.BytesIO(raw.read()))
             for batch in table.collect_batches(chunk_size=20_000):
-                yield from enumerate(batch.iter_rows(named=True), number + 1)
+                mine = [row for row in range(len(batch)) if (number + row) % stripe[1] == stripe[0]]
+                yield from zip((number + row + 1 for row in mine), batch[mine].iter_rows(named=True), strict=True)
                 number += len(batch)
         except pl.exceptions.PolarsError:
             raise BadInput(f"{file.name} is not a readable Parquet file. Export it again.") from None
@@ -202,7 +213,8 @@ def _csv_rows(file: Input, options: FileOptions) -> Iterator[tuple[int, list[Any
         sample = text.read(2**16)
         sample += text.readline(MAX_LINE_BYTES)
         delimiter = max(",;\t|", key=lambda candidate: _fit(sample, candidate))
-        rest = (_bounded(line, file) for line in iter(lambda: text.readline(MAX_LINE_BYTES), ""))
+        blocks = iter(lambda: text.read(2**18) + _bounded(text.readline(MAX_LINE_BYTES), file), "")
+        rest = chain.from_iterable(map(io.StringIO, blocks))
         reader = csv.reader(
             chain(io.StringIO(sample), rest), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
         )
@@ -230,9 +242,8 @@ def _fit(sample: str, delimiter: str) -> tuple[bool, float, int]:
     return rows > len(widths) / 3, round(rows / max(1, len(widths)), 1), width
 
 
-def _under_header(file: Input, rows: Iterable[tuple[int, list[Any]]]) -> Iterator[Record]:
-    filled = ((number, row) for number, row in rows if any(cell != "" and not str(cell).isspace() for cell in row))
-    first = list(islice(filled, HEADER_WITHIN))
+def _under_header(file: Input, rows: Iterator[tuple[int, list[Any]]], stripe: tuple[int, int]) -> Iterator[Record]:
+    first = list(islice(filter(_is_filled, rows), HEADER_WITHIN))
     if not first:
         return
     at = _header_position([row for _, row in first])
@@ -245,13 +256,17 @@ def _under_header(file: Input, rows: Iterable[tuple[int, list[Any]]]) -> Iterato
             names[index] = f"{name} ({seen[name]})" if name in repeated and seen[name] > 1 else name
     width = len(names)
     named = max(index for index, name in enumerate(names) if name) + 1
-    for number, row in chain(first[at + 1 :], filled):
+    for number, row in filter(_is_filled, _striped(chain(first[at + 1 :], rows), stripe)):
         if len(row) < named and file.kind == "csv" and len(row) <= named / 2:
             yield number, Broken("too few fields")
         elif len(row) > width and any(row[width:]):
             yield number, Broken("too many fields")
         elif row != first[at][1]:
-            yield number, dict(zip(names, row + [""] * (width - len(row)), strict=False))
+            yield number, dict(zip(names, row if len(row) == width else row + [""] * width, strict=False))
+
+
+def _is_filled(numbered: tuple[int, list[Any]]) -> bool:
+    return any(map(str.strip, map(str, numbered[1])))
 
 
 def _header_position(rows: list[list[Any]]) -> int:
