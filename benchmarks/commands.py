@@ -1,5 +1,6 @@
 """Every command at each size: through the command line, and through Python and Prefect where it has that form."""
 
+import json
 import shutil
 import sys
 from datetime import date
@@ -114,6 +115,7 @@ def _time_all(size, seed):
     shutil.rmtree(folder / ".dvc" / "cache")
     timed("pull")
     timed("fix", "fix", next(folder.glob("sets/golden/cases/*")).stem, "product", "--type", "REMOVED", "--yes")
-    timed("forget", "forget", "0", "--yes", codes=(0, 1))
+    with (data / "tickets.jsonl").open() as lines:
+        timed("forget", "forget", json.loads(next(lines))["customer"]["email"], "--yes")
     timed("clear")
     return times

@@ -131,7 +131,9 @@ def _message(loose: Any, dates: DateReader, roles: Mapping[str, Role]) -> Messag
     if "role" not in loose:
         loose = _lower_keys(loose)
     said, body = loose.get("role"), loose.get("body")
-    role = (roles.get(said) if type(said) is str else None) or roles.get(text_of(said).lower().replace(" ", "-"))
+    role = (roles.get(said) if type(said) is str else None) or roles.get(
+        text_of(said).lower().rstrip(".:").replace(" ", "-")
+    )
     if not role:
         raise Unusable("a role other than customer, agent or note")
     if type(body) is not str:
