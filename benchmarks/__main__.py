@@ -10,6 +10,7 @@ from benchmarks.measuring import WORK
 NAMES = (
     "redaction",
     "overlap",
+    "copies",
     "intents",
     "coverage",
     "simulation",

@@ -21,6 +21,11 @@ FOOTER = (
     "Fernhollow has made honest furniture from well-managed forests since 1987, and plants two trees for every table "
     "sold. Visit the showroom."
 )
+OUR_REQUEST = (
+    "We ordered ten benches for the canteen, and only four were on the van. We need the rest before the opening, or "
+    "we will have to cancel the whole order."
+)
+ANY_NEWS = f"Any news?\n\nOn 3 March 2026 at 09:15, Fernhollow wrote:\n> {REQUEST}"
 JAPANESE = (
     "先月注文したクルミのサイドテーブルが脚の割れた状態で届きました。"
     "交換ではなく返金をお願いしたいのですが可能でしょうか。"
@@ -59,6 +64,18 @@ def overlaps(folder, tickets, rows, name="corpus.jsonl"):
         (f"{SHORT}\n\n{FOOTER}", chat(f"{'You are a careful support agent. ' * 200}{SHORT}\n\n{FOOTER} Be brief.")),
         (f"{SHORT}\n\n{FOOTER}", chat(SHORT)),
         ("Where is my blue kettle?", chat("Answer politely.\n\nWhere is my blue kettle?")),
+        ("Where is my blue kettle?", {"prompt": f"{FOOTER * 5}\nCustomer: Where is my blue kettle?\n\nAgent:"}),
+        ("Where has my blue kettle got to?", chat(f"{FOOTER}\n<mail>\nWhere has my blue kettle got to?\n</mail>")),
+        ("Where is my blue kettle?", chat("Where is", "Go on.", "my blue kettle?")),
+        (f"{SHORT} It is new.", chat(f"{SHORT} It is new.".replace("whistles", "whistels").replace("stone", "ice"))),
+        (f"Dear Odile Hargreaves\n\n{OUR_REQUEST}", chat(f"Hello\n\n{OUR_REQUEST.replace('ten', 'six')}")),
+        (f"Odile Hargreaves of Leeds\n\n{OUR_REQUEST}", chat(f"[NAME] of [CITY]\n\n{OUR_REQUEST}")),
+        (
+            "Please tell Odile Hargreaves at Quill Brothers that the long oak bench we ordered for Alder Road, "
+            "Ambleside is late.",
+            chat("Please tell [NAME] at [ORG] that the long oak bench we ordered for [ADDRESS], [CITY] is late."),
+        ),
+        (ANY_NEWS, chat(ANY_NEWS)),
         (JAPANESE, chat(f"次のメールに返信してください。{JAPANESE[:30]}\n{JAPANESE[30:]}")),
         ("Anything at all", {"metadata": {"ticket_id": 1}, **chat("Quite different")}),
     ],
@@ -80,6 +97,10 @@ def test_copies_are_found_and_cited(tmp_path, body, row):
             ),
         ),
         ("Thanks", chat("Thanks")),
+        ("Please see attached.", chat(f"Hello\nPlease see attached.\n{REQUEST}")),
+        ("Where is my blue kettle?", chat("And where is my blue kettle? It was due today.")),
+        (ANY_NEWS, chat(ANY_NEWS.replace("Any news?", "That helped, thanks.").replace("09:15", "11:40"), REQUEST)),
+        (f"{SHORT}\n\n{FOOTER}", chat(f"Can [NAME] change the colour of the bench? Thanks, [NAME]\n\n{FOOTER}")),
         ("Anything at all", {"id": 1, **chat("A record that is merely numbered 1")}),
     ],
 )

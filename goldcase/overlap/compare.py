@@ -1,22 +1,32 @@
 """Deciding whether one row of a corpus holds a copy of one text."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
+from rapidfuzz import fuzz
 
+from goldcase.mailtext.markers import GREETING
 from goldcase.overlap import grams
 from goldcase.overlap.grams import FINE
 
 TINY = 40
 """Below this many letters, anyone could have written the same, so only a turn or line that equals it counts."""
 SHORTEST = 12
+SHORTEST_WITHIN_A_TURN = 22
+"""Longer than "thank you very much" or "please see attached", which are lines of many mails."""
+ALIKE = 90
+LONGEST_MASKED = 60
+MOST_MASKS = 500
 
 _NUMBER = re.compile(rb"(\D{5})(\d{4,})")
 # A redactor's 0000 or 9999 is no other number.
 _REAL_NUMBER = re.compile(rb"(?!(\d)\1{3})\d{4}")
 _VALUE = re.compile(r"(?<!\S)\S{0,64}?(?:@|\d{3})\S*")
-_MASK = re.compile(r"[\[<{](?:[A-Z][A-Z_ \d]{1,30}|redacted|email|phone|name|order\w*)[\]>}]|X{4}|\*{4}|█|\b0{4}")
+_MASK = re.compile(r"[\[<{](?:[A-Z][A-Z_ \d]{1,30}|redacted|email|phone|name|order\w*)[\]>}]|X{4,}|\*{4}|█|\b0{4,}")
+_SALUTATION = re.compile(rf"(?i)\s*(?:{GREETING}(?: [^\s?]+){{0,4}}|[^\n?]{{0,40}}[,:])\s*")
 _PERSONAL = re.compile(r"(?i)\?|\b(?:i|my|me|ich|mein\w*|je|mon|mi)\b")
 
 
@@ -27,8 +37,23 @@ def without_impersonal_end(text: str) -> str:
     return "\n\n".join(paragraphs[: last + 1])
 
 
+def short_turns(texts: list[str]) -> Iterator[tuple[int, bytes]]:
+    """What a tiny request could be in a row, and in which text: a line, what follows `Customer:`, or a few in a row."""
+    lines = [(position, line) for position, text in enumerate(texts) for line in text.splitlines() if line.strip()]
+    runs = [grams.letters(line) if len(line) < 90 else b"." * TINY for _, line in lines]
+    for first, (position, line) in enumerate(lines):
+        if ": " in line and len(line) < 90:
+            yield position, grams.letters(line.partition(": ")[2])
+        for after, run in enumerate(accumulate(runs[first : first + 6]), first + 1):
+            if len(run) >= TINY:
+                break
+            if len(run) >= SHORTEST_WITHIN_A_TURN or after == len(lines) or lines[after][0] != lines[after - 1][0]:
+                yield position, run
+
+
 class Sought:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, is_verbatim: bool = False) -> None:
+        self._is_verbatim = is_verbatim
         self.paragraphs = [paragraph for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]
         runs = [grams.letters(paragraph) for paragraph in self.paragraphs]
         self.run = b"".join(runs)
@@ -50,12 +75,15 @@ class Sought:
         """
         if self.run in row:
             return 1.0, "same text"
-        if self.is_stock and self._names_other_numbers(row):
+        if self._is_verbatim or (self.is_stock and self._names_other_numbers(row)):
             return None
         held = grams.covered(grams.among(self._hashes, grams.hashes(row, FINE)), FINE)
         share = int(np.count_nonzero(held)) / len(self.run)
-        kind = self._kind_of_copy(held, share) or (self.is_stock and self._copy_of_stock(row, written, held, share))
-        return (share, kind) if kind and not self._is_only_footer(held) else None
+        closer_look = self._copy_of_stock if self.is_stock else self._copy_in_pieces
+        kind = self._kind_of_copy(held, share) or closer_look(row, written, held, share)
+        if not kind or (self._is_only_footer(held) and self._is_only_footer(held | self._behind_masks(written))):
+            return None
+        return share, kind
 
     def _names_other_numbers(self, row: bytes) -> bool:
         """Whether the row has none of the text's numbers, and another where one stood: a different customer's order."""
@@ -84,6 +112,29 @@ class Sought:
             return "partial copy"
         return None
 
+    def _copy_in_pieces(self, row: bytes, written: list[str], held: np.ndarray, share: float) -> str | None:
+        """Typing slips in a short text, or masks close together, leave pieces too small to be held."""
+        if share < 0.3 or np.count_nonzero(held & ~self.common) < 25:
+            return None
+        if 50 <= len(self.run) <= min(200, len(row) * 1.2) and fuzz.partial_ratio(self.run, row, score_cutoff=ALIKE):
+            return "same text with small changes"
+        return (
+            "masked copy" if (hidden := self._behind_masks(written)).any() and (held | hidden).mean() >= 0.9 else None
+        )
+
+    def _behind_masks(self, written: list[str]) -> np.ndarray:
+        """The letters that a mask stands for, and those on each side by which its place is known."""
+        hidden, reached = np.zeros(len(self.run), bool), 0
+        masked = filter(_MASK.search, written)
+        pieces = [run for text in masked for run in map(grams.letters, _MASK.split(text)) if len(run) >= 5]
+        for before, after in pairwise([b"", *pieces[:MOST_MASKS], b""] if pieces else ()):
+            start = self.run.find(before[-FINE:], reached)
+            gap = start + len(before[-FINE:])
+            end = self.run.find(after[:FINE], gap) if after else len(self.run)
+            if start >= 0 and 0 <= end - gap <= LONGEST_MASKED:
+                hidden[start : end + len(after[:FINE])], reached = True, end
+        return hidden
+
     def _copy_of_stock(self, row: bytes, written: list[str], held: np.ndarray, share: float) -> str | None:
         """Stock phrases leave few letters of a text's own, so its order numbers and addresses decide."""
         if share < 0.45:
@@ -105,13 +156,17 @@ class Sought:
         return np.flatnonzero(rest)
 
     def _is_only_footer(self, held: np.ndarray) -> bool:
-        """Whether the row lacks the request, and shares only closing paragraphs with no I or we in them."""
+        """Whether the row lacks the request, and shares only closing paragraphs with no question and no I."""
         starts = [0, *self.ends[:-1]]
         shared = [
             end - start > 0 and held[start:end].mean() > 0.7 for start, end in zip(starts, self.ends, strict=True)
         ]
         missing = [
-            index for index, is_shared in enumerate(shared) if not is_shared and self.ends[index] - starts[index] >= 12
+            index
+            for index, is_shared in enumerate(shared)
+            if not is_shared
+            and self.ends[index] - starts[index] >= 12
+            and not _SALUTATION.fullmatch(self.paragraphs[index])
         ]
         if not missing or any(
             is_shared and self.ends[index] - starts[index] > 30 for index, is_shared in enumerate(shared[: missing[0]])

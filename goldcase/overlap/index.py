@@ -33,11 +33,11 @@ class Index:
         for query in queries:
             for one_id in query.ids:
                 self.by_id[one_id].append(query.key)
-            for sought in map(Sought, query.texts):
+            for sought in (*map(Sought, query.texts), Sought(query.verbatim, is_verbatim=True)):
                 if len(sought.run) >= TINY:
                     self.texts.append(sought)
                     self.owners.append(query.key)
-                    wholes.append(query.texts[0])
+                    wholes.append(query.texts[0] if query.texts else "")
                 elif len(sought.run) >= SHORTEST:
                     self.tiny[sought.run].append(query.key)
         counted = {query.texts[0] for query in typical if query.texts}

@@ -1,11 +1,13 @@
 """What to look for in a corpus: a ticket's ids and its customer's own words."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
+from goldcase.mailtext import markers
 from goldcase.mailtext.own import own_words
 from goldcase.overlap.compare import without_impersonal_end
 from goldcase.schemas.ticket import Message, Ticket
@@ -13,6 +15,7 @@ from goldcase.sources import turns
 from goldcase.sources.rows import TEXT_READ
 
 DISTINCTIVE_WORDS = 14
+_HISTORY = re.compile(f"(?im)^{markers.HISTORY_START}")
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Query:
     key: str
     ids: tuple[str, ...]
     texts: tuple[str, ...]
+    verbatim: str = ""
+    """A mail of a few words over dated history. The history is not the customer's, so only a full copy counts."""
 
 
 def for_tickets(tickets: Sequence[Ticket]) -> list[Query]:
@@ -59,5 +64,7 @@ def for_threads(threads: Sequence[tuple[str, tuple[str, ...], list[Message]]]) -
             texts.append(said[0][2])
         if len(request := without_impersonal_end(opening)) < 0.6 * len(opening) and len(request.split()) >= 8:
             texts.append(request)
-        queries.append(Query(key, tuple(filter(None, ids)), tuple(dict.fromkeys(filter(None, texts)))))
+        is_mostly_history = said and len(opening.split()) < DISTINCTIVE_WORDS and _HISTORY.search(said[0][2])
+        verbatim = said[0][2] if is_mostly_history else ""
+        queries.append(Query(key, tuple(filter(None, ids)), tuple(dict.fromkeys(filter(None, texts))), verbatim))
     return queries

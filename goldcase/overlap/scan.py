@@ -15,6 +15,7 @@ import numpy as np
 from goldcase import parallel
 from goldcase.errors import BadInput
 from goldcase.overlap import grams
+from goldcase.overlap.compare import short_turns
 from goldcase.overlap.grams import Runs
 from goldcase.overlap.index import Index
 from goldcase.overlap.queries import Query
@@ -193,17 +194,9 @@ def _same_ids(index: Index, rows: list[Row], disguise: Callable[[str], str] | No
 
 def _same_turns(index: Index, rows: list[Row], runs: Runs, *, lines_are_rows: bool) -> Iterator[_Hit]:
     for number, _, texts in (rows[position] for position in (runs.holding_any(index.tiny) if index.tiny else ())):
-        for position, text in enumerate(texts):
-            # A short request is a whole turn, or the last line under an instruction.
-            last = text[text.rfind("\n", 0, -1) + 1 :]
-            if len(last) < 90 and (len(text) < 400 or position == 0):
-                for run in {
-                    grams.letters(last),
-                    grams.letters(last.partition(": ")[2]),
-                    grams.letters(text[:90]) if len(text) < 90 else b"",
-                }:
-                    for key in index.tiny.get(run, ()):
-                        yield number + position * lines_are_rows, key, 1.0, "same text"
+        for position, run in short_turns(texts):
+            for key in index.tiny.get(run, ()):
+                yield number + position * lines_are_rows, key, 1.0, "same text"
 
 
 def _line_within(lines: list[str], run: bytes) -> int:
