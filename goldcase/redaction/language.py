@@ -35,7 +35,7 @@ def mark_languages(passage: Passage, supported: Collection[str]) -> str | None:
     """
     found, sizes = [], Counter[str]()
     for paragraph in _PARAGRAPH.finditer(passage.text):
-        prose = " ".join(line for line in paragraph[0].split("\n") if not _CLIENT_LINE.match(line))
+        prose = " ".join(line for line in paragraph[0].split("\n") if not _CLIENT_LINE.match(line[:500]))
         language, size = _identify(prose[:2000])
         found.append((*paragraph.span(), language))
         if language:

@@ -40,7 +40,7 @@ _PASSWORD = r"pass(?:word|wort|phrase|code|wd)|pwd?|kennwort|mot de passe|contra
 _PIN = r"pin|otp|2fa|mfa|cvv2?|cvc2?|passcode|geheimzahl|personal identification number"
 _CODE_OF = (
     r"verification|security|one[ -]time|login|sms|access|auth\w{0,10}|reset|backup|recovery|activation|unlock|door|gate"
-    r"|alarm|entry|safe|lock(?:box|er)?|keypad"
+    r"|alarm|entry|(?:key ?)?safe|(?:pad)?lock(?: ?box|er)?|keypad|garage|buzzer|intercom"
 )
 _SAME_SENTENCE = r"(?:[^.!?\n]|[.!?](?=\S)|(?<=:\W{0,3})\n{1,2}|(?<=\p{Ll} ?)\n(?=[> ]{0,8}\p{Ll}))"
 _WHOLE_WORD = r"""(?<![^\s"'`(“*=:>|])(?P<value>[^\s"'`(“*|]\S{5,63}?)(?=[.,;:)"'`”*|]{0,4}(?:\s|$))"""
@@ -167,6 +167,14 @@ ACCOUNTS = Stage(
         0.9,
         check=lambda match: len(match["value"]) > 3 or "code" not in match[0].lower() or "sec" in match[0].lower(),
         hint="pin|otp|fa|tan|cv|code|código|geheim|identification",
+        digits=3,
+    ),
+    Recognizer(
+        "code shaped like a date",
+        "SECRET",
+        rf"\b(?:{_PIN}|(?:{_CODE_OF}) ?code|combination){_IS}{_GAP}(?P<value>\d\d?(?:[./-]\d{{1,4}}){{2,4}})\b",
+        0.8,
+        hint="pin|otp|fa|cv|code|geheim|identification|combination",
         digits=3,
     ),
     Recognizer(
