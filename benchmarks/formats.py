@@ -76,7 +76,7 @@ def _write(folder, tickets):
 
 def run(options):
     results = {}
-    for size in options.sizes[:2]:
+    for size in options.sizes:
         folder = fresh("formats")
         with (invented(size, options.seed) / "tickets.jsonl").open("rb") as lines:
             _write(folder, [orjson.loads(line) for line in islice(lines, size)])

@@ -1,13 +1,17 @@
 import mailbox
 from email.message import EmailMessage
+from email.utils import getaddresses
 
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from goldcase.mailtext.html import html_to_text
 from goldcase.mailtext.own import own_words
 from goldcase.schemas.settings import Company, Source
-from goldcase.sources import reader, turns
+from goldcase.sources import inputs, mailboxes, reader, turns
+from goldcase.sources.mail import _parties
 from tests.helpers import goldcase
 
 
@@ -151,3 +155,19 @@ def test_the_customers_own_words(body, expected):
 def test_decision_points(thread, opening, later):
     messages = [{"role": {"c": "customer", "a": "agent", "n": "note"}[turn[0]], "body": turn[2:]} for turn in thread]
     assert (turns.opening(messages), turns.follow_ups(messages, opening)) == (opening, later)
+
+
+@pytest.mark.parametrize("kind", [mailbox.mbox, mailbox.Maildir])
+def test_init_finds_the_company_in_a_sample_of_a_large_mailbox(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(inputs, "RANGE_BYTES", 2000)
+    monkeypatch.setattr(mailboxes, "SAMPLED_BYTES", 500)
+    monkeypatch.setattr(mailboxes, "SAMPLED_FILES", 10)
+    box = store(tmp_path / "mbox", [mail(number, f"c{number}@example.org") for number in range(59)], kind)
+    assert 4 < len(list(mailboxes.read_sample(inputs.find(str(box), tmp_path), Source(path=""), Company()))) < 30
+    goldcase(tmp_path, "init", "ws", "--tickets", box)
+    assert "shop.example" in (tmp_path / "ws" / "goldcase.yaml").read_text()
+
+
+@given(st.from_regex(r"([aé1_ ]{1,9} <)?[aB1_.+-]{1,6}@[aB1-]{1,3}(\.[aB1]{1,3}){1,2}>?", fullmatch=True))
+def test_a_plain_address_is_read_as_the_library_reads_it(value):
+    assert _parties(value) == [(name, address.lower()) for name, address in getaddresses([value]) if address]

@@ -94,6 +94,21 @@ def test_other_containers(tmp_path):
     assert essentials(tmp_path / "*.parquet") == EXPECTED
 
 
+def test_a_sheet_of_notes_is_passed_over_and_a_second_of_data_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["B2"] = "Exported for the spring review"
+    data = book.create_sheet("Tickets")
+    for row in ([], HEADER, *ROWS):
+        data.append([None, *row])
+    data["D4"].data_type = "s"
+    book.save(tmp_path / "e.xlsx")
+    assert essentials(tmp_path) == EXPECTED
+    book.copy_worksheet(data)
+    book.save(tmp_path / "e.xlsx")
+    with pytest.raises(BadInput, match="several sheets"):
+        essentials(tmp_path)
+
+
 def test_line_breaks_inside_fields_lose_no_row(tmp_path):
     (path := tmp_path / "t.csv").write_text(
         "id,body,date\n" + "".join(f'{number},"Hello,\nit broke",2026-03-04\n' for number in range(20_000))

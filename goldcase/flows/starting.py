@@ -8,7 +8,7 @@ from goldcase.errors import BadInput
 from goldcase.schemas import settings
 from goldcase.schemas.settings import Company, Source
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import corpus, reader, skips
+from goldcase.sources import corpus, inputs, mailboxes, reader, skips
 from goldcase.sources.company import is_distinctive, likely_domains
 from goldcase.sources.reader import Piece
 from goldcase.sources.skips import Skipped
@@ -80,7 +80,11 @@ def init(
 
 def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[Ticket]]:
     """Read the start of a source, so that a wrong mapping or an ambiguous date is found out now."""
-    items = list(islice(reader.read(piece), None if piece.is_mail else TRIAL))
+    is_small_mailbox = piece.is_mail and piece.size <= inputs.RANGE_BYTES
+    if piece.is_mail and not is_small_mailbox:
+        items = list(mailboxes.read_sample(piece.files, piece.layout.source, piece.company))
+    else:
+        items = list(islice(reader.read(piece), None if is_small_mailbox else TRIAL))
     skipped = [item for item in items if isinstance(item, Skipped)]
     found = [item[0] for item in items if not isinstance(item, Skipped)]
     if not items:
@@ -93,7 +97,7 @@ def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[Ticket]]
         "has_intents": any("intent" in ticket for ticket in found),
         "skipped": skips.describe(skipped),
     }
-    if piece.is_mail:
+    if is_small_mailbox:
         report["counts"] = {
             "mails": sum(len(ticket["messages"]) for ticket in found) + len(skipped),
             "threads": len(found),

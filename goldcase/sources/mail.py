@@ -28,9 +28,11 @@ _MESSAGE_ID = re.compile(r"<([^<>]{1,400})>")
 _OLD_STYLE = re.compile(r"(?P<address>[^()<>]{3,200}?) \((?P<name>.*)\)")
 _VIA = re.compile(r"""^['"]?(?P<name>.*?)['"]? (?:via|through) .*""")
 _ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
+# Most headers are this simple, and the library's parser takes thirty times as long.
+_PLAIN_PARTY = re.compile(rf"(?:(?P<name>\w+(?: \w+)*) <)?(?P<address>{_ADDRESS.pattern})(?(name)>)")
 
 
-@dataclass
+@dataclass(slots=True)
 class Mail:
     place: tuple[str, int]
     problem: str = ""
@@ -153,6 +155,8 @@ class _Headers:
 
 @lru_cache(maxsize=2000)
 def _parties(value: str) -> list[tuple[str, str]]:
+    if plain := _PLAIN_PARTY.fullmatch(value):
+        return [(plain["name"] or "", plain["address"].lower())]
     # Pipermail writes `user at example.org (Name)`, with the address disguised in more ways than one.
     if "<" not in value and (old := _OLD_STYLE.fullmatch(value)):
         return [(_words(old["name"]), re.sub(r" (?:at|en) ", "@", old["address"]).lower())]

@@ -16,8 +16,8 @@ from goldcase.errors import BadInput
 from goldcase.schemas.settings import Settings, Source
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import helpdesks, layout, pulled, reader, rows, skips, sql
-from goldcase.sources.reader import Item, Piece
-from goldcase.sources.skips import Skipped
+from goldcase.sources.reader import Piece
+from goldcase.sources.skips import Item, Skipped
 
 FORMAT = 1
 

@@ -11,16 +11,13 @@ from goldcase import parallel
 from goldcase.files import digest
 from goldcase.schemas.settings import Company, Source
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import conforming, inputs, layout, mail, records, threads
+from goldcase.sources import conforming, inputs, layout, mailboxes, records
 from goldcase.sources.dates import DateReader
 from goldcase.sources.inputs import Input
 from goldcase.sources.layout import Layout
 from goldcase.sources.mapping import loose_ticket, matches, pick
 from goldcase.sources.normalise import ROLES, Unusable, normalise
-from goldcase.sources.skips import Skipped, refuse_if_broken
-
-Item = tuple[Ticket, str] | Skipped
-"""A ticket with the reason why it is set aside, or "" for none; or a skipped row."""
+from goldcase.sources.skips import Item, Skipped, refuse_if_broken
 
 
 @dataclass(frozen=True)
@@ -74,11 +71,9 @@ def plan_files(found: list[Input], source: Source, company: Company, *, needs_da
         elif records.can_split(file, source):
             pieces += [replace(piece, span=span) for span in file.ranges()]
         else:
-            stripes = (
-                parallel.cores()
-                if file.size > inputs.RANGE_BYTES / (4 if file.is_packed or file.kind == "parquet" else 1)
-                else 1
-            )
+            is_large = file.size > inputs.RANGE_BYTES / (4 if file.is_packed or file.kind == "parquet" else 1)
+            # Each stripe of a workbook holds all of it in memory.
+            stripes = 1 if not is_large else min(2, parallel.cores()) if file.kind == "sheet" else parallel.cores()
             pieces += [replace(piece, stripe=(number, stripes)) for number in range(stripes)]
     if by_message:
         # One ticket's messages may lie in several files.
@@ -88,7 +83,7 @@ def plan_files(found: list[Input], source: Source, company: Company, *, needs_da
 
 def read(piece: Piece) -> Iterator[Item]:
     if piece.is_mail:
-        return _read_mail(piece)
+        return mailboxes.read(piece.files, piece.layout.source, piece.company)
     source = piece.layout.source
 
     def all_records() -> Iterator[Any]:
@@ -199,38 +194,6 @@ def _joined(rows: list[Ticket]) -> Ticket:
     if changes := [row["updated_at"] for row in rows if "updated_at" in row]:
         ticket["updated_at"] = max(changes)
     return ticket
-
-
-def _read_mail(piece: Piece) -> Iterator[Item]:
-    parts: list[list[tuple[Input, tuple[int, int] | None]]] = [
-        [(file, span)]
-        for file in piece.files
-        if file.kind == "mbox"
-        for span in ([None] if file.is_packed else file.ranges())
-    ]
-    parts += parallel.batched(((file, None) for file in piece.files if file.kind == "eml"), 2000)
-    unique: dict[str, mail.Mail] = {}
-    for mails in parallel.run(_parse_mails, parts, "Reading mail", processes=1 + piece.size // inputs.RANGE_BYTES):
-        for one in mails:
-            if one.problem or one.id in unique:
-                yield Skipped(*one.place, one.problem or "a second copy of a mail")
-            else:
-                unique[one.id] = one
-    dates = DateReader(piece.layout.source, piece.files[0].name)
-    for loose, reason in threads.tickets(threads.thread(list(unique.values())), piece.company):
-        try:
-            yield normalise(loose, dates), reason
-        except Unusable as error:
-            yield Skipped(*unique[loose["id"]].place, str(error))
-
-
-def _parse_mails(parts: list[tuple[Input, tuple[int, int] | None]]) -> list[mail.Mail]:
-    found = []
-    for file, span in parts:
-        mails = mail.read(file, span)
-        offset = records.lines_before(file, span[0]) if span and any(one.problem for one in mails) else 0
-        found += [replace(one, place=(file.name, one.place[1] + offset)) for one in mails]
-    return found
 
 
 def read_paths(

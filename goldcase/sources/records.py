@@ -187,24 +187,32 @@ def _sheet_rows(file: Input, options: FileOptions) -> Iterator[tuple[int, list[A
             raise BadInput(f"{file.name} has no sheet `{options.sheet}`. Its sheets: {', '.join(book.sheet_names)}.")
         visible = [sheet.name for sheet in book.sheets_metadata if str(sheet.visible).endswith(".Visible")]
         sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False)
             for name in ([options.sheet] if options.sheet else visible)
         }
     except CalamineError:
         raise BadInput(
             f"{file.name} is not a readable spreadsheet. Save it again as .xlsx, without a password."
         ) from None
-    filled = {name: sum(cell != "" for row in rows for cell in row) for name, rows in sheets.items()}
+    for number, row in enumerate(sheets[_sheet_of_data(file, sheets)].iter_rows(), 1):
+        yield number, [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+
+
+def _sheet_of_data(file: Input, sheets: dict[str, Any]) -> str:
+    """The fullest, where the others are only notes."""
+    if len(sheets) == 1:
+        return next(iter(sheets))
+    filled = {name: sum(len(row) - row.count("") for row in sheet.iter_rows()) for name, sheet in sheets.items()}
+    headers = {name: next(sheet.iter_rows(), None) for name, sheet in sheets.items()}
     largest, *others = sorted(sheets, key=lambda name: -filled[name])
     if any(
-        filled[name] > max(30, filled[largest] / 5) or (filled[name] and sheets[name][:1] == sheets[largest][:1])
+        filled[name] > max(30, filled[largest] / 5) or (filled[name] and headers[name] == headers[largest])
         for name in others
     ):
         raise BadInput(
             f"{file.name} has several sheets of data ({', '.join(sheets)}). Name one in its source's `sheet`."
         )
-    for number, row in enumerate(sheets[largest], 1):
-        yield number, [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+    return largest
 
 
 def _csv_rows(file: Input, options: FileOptions) -> Iterator[tuple[int, list[Any]]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from goldcase.errors import BadInput
+from goldcase.schemas.ticket import Ticket
 
 BROKEN_SHARE = 0.2
 
@@ -27,6 +28,10 @@ def refuse_if_broken(skipped: list[Skipped], tickets: int, place: str) -> None:
         raise BadInput(
             f"{place} cannot be read: {describe(broken or skipped)}. Fix those lines, the mapping or the export."
         )
+
+
+Item = tuple[Ticket, str] | Skipped
+"""A ticket with the reason why it is set aside, or "" for none; or a skipped row."""
 
 
 def describe(skipped: list[Skipped]) -> str:

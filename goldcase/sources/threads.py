@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 
 from goldcase.schemas.settings import Company
@@ -66,9 +67,10 @@ def tickets(threads: list[list[Mail]], company: Company) -> Iterator[tuple[dict[
     """Each thread as a loose ticket, with the reason why it is no request, if it isn't."""
     staff = {address.lower() for address in company.staff}
     present = {mail.id for mails in threads for mail in mails}
+    owns = cache(company.owns)
 
     def is_staff(mail: Mail) -> bool:
-        return mail.address in staff or company.owns(mail.address.rpartition("@")[2])
+        return mail.address in staff or owns(mail.address.rpartition("@")[2])
 
     for mails in threads:
         first = mails[0]
@@ -85,7 +87,7 @@ def tickets(threads: list[list[Mail]], company: Company) -> Iterator[tuple[dict[
                 is_staff(mail)
                 and not on_list
                 and bool(_recipients(mail))
-                and all(company.owns(to.rpartition("@")[2]) for to in _recipients(mail))
+                and all(owns(to.rpartition("@")[2]) for to in _recipients(mail))
             )
             messages.append(
                 {
