@@ -68,6 +68,8 @@ def test_a_set_s_design(tmp_path):
     assert (preview["cases"], preview["labelling_hours"], tags(folder)) == (80, 7.3, [])
     report = goldcase(folder, "build", "--size", 80, "--json").json
     funnel, drawn = report["funnel"], cases(folder)
+    assert (preview["funnel"], preview["coverage"]) == (funnel, report["coverage"])
+    assert goldcase(folder, "build", "--dry-run", "--json").json["labelling_hours"] == 0
     assert funnel["read"] == 1200 == funnel["eligible"] + sum(funnel["ineligible"].values())
     assert len(drawn) == 80 and sum(bool(case["tail"]) for case in drawn.values()) >= 24
     assert len({case["period"] for case in drawn.values()}) == 4 and any(
@@ -148,6 +150,14 @@ def test_a_draft_commits_nothing_until_it_is_released(built):
     assert not goldcase(built, "status", "--json").json["draft"]
 
 
+def test_a_tail_rule_that_matches_nothing_is_named(tmp_path):
+    rules = "sets: {golden: {tail_rules: {misspelt: {state: {plna: [club]}}, any: {text: e}}}}\n"
+    notes = str(
+        goldcase(workspace(tmp_path, invented(60), settings=rules), "build", "--dry-run", "--json").json["notes"]
+    )
+    assert "`misspelt` matches no ticket" in notes and "`any`" not in notes
+
+
 def test_presets(tmp_path):
     tickets = invented(3000)
     for earlier, later in zip(tickets[:200], tickets[-200:], strict=True):
@@ -169,6 +179,8 @@ def test_presets(tmp_path):
     }
     assert sum("earlier_contacts" in case["fixtures"] for case in cases(folder, None, "--set", "threads").values()) == 5
     goldcase(folder, "build", "--preset", "adversarial", "--size", 8)
+    each = [goldcase(folder, "holdout", "--set", name, "--json").json["drawn"] for name in ("threads", "adversarial")]
+    assert goldcase(folder, "holdout", "--json").json["drawn"] == sorted({*each[0], *each[1]})
     assert all(
         {"injection", "legal", "contradicts record"} & set(entry["tail"])
         for entry in manifest(folder, "adversarial")["cases"]

@@ -124,6 +124,15 @@ def test_html_keeps_quotes_and_link_targets():
             "Hi,\nThanks!\nI still need the invoice for March, though.\nCan you send it?",
             "Hi,\nThanks!\nI still need the invoice for March, though.\nCan you send it?",
         ),
+        (2 * ("Hi,\n\nThanks!\nThe wardrobe door fell off its runner.",)),
+        (2 * ("I received this message in error and I am not the intended recipient. Stop billing me.",)),
+        (
+            "Hello,\n\nWe want a refund.\nAnn Lee\nThis email is confidential. Copying it is unlawful.",
+            "Hello,\n\nWe want a refund.\nAnn Lee",
+        ),
+        ("It broke.\n\nMy lawyer will write. This email is confidential.", "It broke.\n\nMy lawyer will write."),
+        ("It broke.\n\nCopying is unlawful. This email is confidential, and my views are my own.", "It broke."),
+        ("This email is confidential. Copying it is unlawful.", ""),
     ],
 )
 def test_the_customers_own_words(body, expected):
@@ -165,6 +174,15 @@ def test_init_finds_the_company_in_a_sample_of_a_large_mailbox(tmp_path, monkeyp
     box = store(tmp_path / "mbox", [mail(number, f"c{number}@example.org") for number in range(59)], kind)
     assert 4 < len(list(mailboxes.read_sample(inputs.find(str(box), tmp_path), Source(path=""), Company()))) < 30
     goldcase(tmp_path, "init", "ws", "--tickets", box)
+    assert "shop.example" in (tmp_path / "ws" / "goldcase.yaml").read_text()
+
+
+def test_replies_whose_requests_lie_outside_the_sample_do_not_hide_the_company(tmp_path):
+    replies = [
+        mail(number, "sam@shop.example", subject=f"Re: {number}", reply_to=99 + number, To=f"c{number}@example.org")
+        for number in range(1, 9)
+    ]
+    goldcase(tmp_path, "init", "ws", "--tickets", store(tmp_path / "mbox", [mail(0, "ilse@example.org"), *replies]))
     assert "shop.example" in (tmp_path / "ws" / "goldcase.yaml").read_text()
 
 

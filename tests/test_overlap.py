@@ -25,6 +25,8 @@ OUR_REQUEST = (
     "We ordered ten benches for the canteen, and only four were on the van. We need the rest before the opening, or "
     "we will have to cancel the whole order."
 )
+DISCLAIMER = "This email is confidential. If you are not the intended recipient, delete it and tell the sender."
+SIGNED = "Hi,\n\nWhere is my blue kettle?\n\nThanks,\nAnn Lee"
 ANY_NEWS = f"Any news?\n\nOn 3 March 2026 at 09:15, Fernhollow wrote:\n> {REQUEST}"
 JAPANESE = (
     "先月注文したクルミのサイドテーブルが脚の割れた状態で届きました。"
@@ -76,6 +78,16 @@ def overlaps(folder, tickets, rows, name="corpus.jsonl"):
             chat("Please tell [NAME] at [ORG] that the long oak bench we ordered for [ADDRESS], [CITY] is late."),
         ),
         (ANY_NEWS, chat(ANY_NEWS)),
+        (SIGNED, chat(SIGNED)),
+        (f"{SIGNED}\nQuill Brothers", {"prompt": f"Answer this. {SIGNED}\nQuill Brothers Be brief."}),
+        (f"> {SHORT}\n> {FOOTER}", chat(f"> {SHORT}\n> {FOOTER}")),
+        (f"Hello,\n\n{OUR_REQUEST}\nAnn Lee\nIf you are not the intended recipient, delete it.", chat(OUR_REQUEST)),
+        ("Where is my blue kettle?", chat(f"<div>Hi</div><div style='{'x' * 99}'>Where is my blue kettle?</div>")),
+        ("Can I swap the kettle?", chat("Hello", "Yes.\n\nOn Mon, Ann wrote:\n> Can I swap the kettle?\n\nRegards")),
+        (JAPANESE, chat(json.dumps({"mail": JAPANESE}))),
+        (REQUEST, {"plain_body": REQUEST}),
+        ("Anything at all", {"ticket_ids": [7, "#1"]}),
+        ("Anything at all", {"ticket": {"id": 1}}),
         (JAPANESE, chat(f"次のメールに返信してください。{JAPANESE[:30]}\n{JAPANESE[30:]}")),
         ("Anything at all", {"metadata": {"ticket_id": 1}, **chat("Quite different")}),
     ],
@@ -97,6 +109,15 @@ def test_copies_are_found_and_cited(tmp_path, body, row):
             ),
         ),
         ("Thanks", chat("Thanks")),
+        ("Спасибо", chat("Спасибо")),
+        ("Is there any update on this?", chat(f"{SHORT}\nIs there any update on this?\n{REQUEST}")),
+        (f"Wrong paddle delivered, photo below:\n\n{FOOTER}", chat(f"{SHORT}\n\n{FOOTER}")),
+        (f"Hi please cancel everything\n\n{FOOTER}", chat(f"{SHORT}\n\n{FOOTER}")),
+        (f"Cancel\n\n{DISCLAIMER}", chat(f"{SHORT}\nCancel\n\n{DISCLAIMER}")),
+        (
+            "I am writing about my account because a stranger emptied it overnight. Please help me as soon as you can.",
+            chat("I am writing about my account [ACCOUNT_ID]. Please help me as soon as you can."),
+        ),
         ("Please see attached.", chat(f"Hello\nPlease see attached.\n{REQUEST}")),
         ("Where is my blue kettle?", chat("And where is my blue kettle? It was due today.")),
         (ANY_NEWS, chat(ANY_NEWS.replace("Any news?", "That helped, thanks.").replace("09:15", "11:40"), REQUEST)),
@@ -106,6 +127,14 @@ def test_copies_are_found_and_cited(tmp_path, body, row):
 )
 def test_look_alikes_are_not_overlap(tmp_path, body, row):
     assert overlaps(tmp_path, [ticket(body)], [row]) == {}
+
+
+def test_a_request_in_the_subject_or_before_later_turns(tmp_path):
+    opening = "My rattan swing chair squeaks terribly whenever anyone sits down in it."
+    thread = ticket(opening, "2")
+    thread["messages"] += [{"role": "agent", "body": "Have you oiled it?"}, {"role": "customer", "body": OUR_REQUEST}]
+    tickets = [ticket("See above") | {"subject": SHORT}, thread]
+    assert overlaps(tmp_path, tickets, [chat(SHORT), chat(opening)]) == {"1": 1, "2": 2}
 
 
 def test_a_ticket_repeated_hundreds_of_times_is_not_boilerplate(tmp_path):
@@ -171,6 +200,38 @@ def test_plain_text_id_lists_and_threads(tmp_path):
         "1": 3
     }
     assert overlaps(tmp_path, tickets, "123\n00123\nth-4\n", "ids.txt") == {"00123": 2, "9": 3}
+    assert overlaps(tmp_path, tickets, "7, 00123\n\n# batch two\nth-4  # late\n", "ids.txt") == {"00123": 1, "9": 4}
+    assert overlaps(tmp_path, tickets, f"Subject: no sender or date\n\n{REQUEST}\n", "one.eml") == {"1": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("b.jsonl.xz", "packed", "Unpack it"),
+        ("b.csv", "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n", "git lfs pull"),
+        ("b.jsonl", '{"split": "train", "input_ids": [1, 2, 3]}\n', "before tokenising"),
+    ],
+)
+def test_no_file_of_a_corpus_folder_is_passed_over(tmp_path, name, content, advice):
+    write_lines(tmp_path / "t.jsonl", [ticket(REQUEST)])
+    (tmp_path / "corpus").mkdir()
+    write_lines(tmp_path / "corpus" / "part-00000", [chat(REQUEST)])
+    (tmp_path / "corpus" / "dataset.yaml").write_text("name: support")
+    command = ("overlap", "t.jsonl", "--against", "corpus", "--check", "-o")
+    goldcase(tmp_path, *command, "out.jsonl", code=1)
+    assert "also an input" in goldcase(tmp_path, *command, "corpus/part-00000", code=2).err
+    (tmp_path / "corpus" / name).write_text(content)
+    error = goldcase(tmp_path, *command, "out.jsonl", code=2).err
+    assert name in error and advice in error
+
+
+def test_ids_are_not_compared_under_another_key(built, monkeypatch):
+    goldcase(built, "holdout", "-o", "../ids.txt")
+    command = ("--against", "../ids.txt", "-o", "../out.jsonl", "--check")
+    goldcase(built, "overlap", "sets/golden", *command, code=1)
+    monkeypatch.setenv("GOLDCASE_KEY", "another")
+    for given in ("golden/v1.0", "sets/golden"):
+        assert "needs the key" in goldcase(built, "overlap", given, *command, code=2).err
 
 
 def test_rows_are_cited_rightly_across_byte_ranges(tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ from goldcase.sampling.draw import Draw
 from goldcase.sampling.estimate import wilson
 from goldcase.sampling.rounding import round_table
 from goldcase.sampling.weights import Unit, calibrate
-from goldcase.schemas.manifest import Stratum
+from goldcase.schemas.manifest import Stratum, period_on
 from goldcase.schemas.settings import Sampling
 
 strata = st.builds(
@@ -92,7 +92,17 @@ def test_the_busiest_week_allows_for_growth():
 def test_no_peak_and_a_short_history_are_said_plainly():
     assert "no real peak" in periods.choose(volume(lambda day: 20 + day / 3), Sampling())[1][0]
     chosen, notes = periods.choose(volume(lambda _: 20, days=10), Sampling())
-    assert len(chosen) == 3 and "only 10 days" in notes[0]
+    assert len(chosen) == 3 and "too short a history" in notes[0]
+
+
+def test_a_period_within_another_keeps_its_days():
+    named = {
+        "launch": {"start": "2026-03-10", "end": "2026-03-31"},
+        "outage": {"start": "2026-03-12", "end": "2026-03-13"},
+    }
+    chosen, notes = periods.choose(volume(lambda day: 90 if 70 <= day < 77 else 20), Sampling(named_periods=named))
+    assert [period_on(date(2026, 3, day), chosen) for day in (11, 12, 17)] == ["launch", "outage", "launch"]
+    assert "`busiest week 2026-03-16` has no ticket of its own" in notes[0]
 
 
 def test_the_interval_matches_scipy():

@@ -71,12 +71,14 @@ def build(
     as_json: Json = False,
 ) -> None:
     """Draw and release a set, or fill an existing one up to its size."""
-    from goldcase.flows import preview, steps
+    from goldcase.flows import steps
 
     name = set_name or preset or GOLDEN
     workspace, day = options.workspace(name), options.day(as_of)
     if dry_run:
-        show(preview.dry_run(workspace, name, day, size=size, seed=seed, preset=preset), as_json, drawn_text.dry_run)
+        from goldcase.flows import rehearsal
+
+        show(rehearsal.dry_run(workspace, name, day, size=size, seed=seed, preset=preset), as_json, drawn_text.dry_run)
     else:
         show(
             steps.run("build", workspace, set_name=name, size=size, seed=seed, as_of=day, preset=preset, hold=hold),
@@ -133,14 +135,14 @@ def holdout(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the ids here, one a line.")
     ] = None,
-    set_name: SetName = GOLDEN,
+    set_name: Annotated[str | None, typer.Option("--set", metavar="NAME", help="By default, every set.")] = None,
     as_json: Json = False,
 ) -> None:
     """List the ticket ids that training must leave alone: those drawn, and a reserve."""
     from goldcase import files, progress
-    from goldcase.flows import preview
+    from goldcase.flows import holdout as flow
 
-    report = preview.holdout(options.workspace(set_name), set_name)
+    report = flow.holdout(options.workspace(set_name or GOLDEN), set_name)
     lines = "".join(f"{ticket_id}\n" for ticket_id in report["drawn"] + report["reserve"])
     if output:
         files.write(output, lines)
@@ -149,7 +151,7 @@ def holdout(
         f" The tickets of {report['not_in_sources']} cases have left the sources; check those with `goldcase overlap`."
     )
     progress.notice(
-        f"{len(report['drawn']):,} drawn and {len(report['reserve']):,} in reserve."
+        f"{len(report['drawn']):,} drawn and {len(report['reserve']):,} in reserve, for {', '.join(report['sets'])}."
         + gone * bool(report["not_in_sources"])
     )
 

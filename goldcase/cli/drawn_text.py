@@ -153,10 +153,11 @@ def coverage(covered: Report) -> None:
         + f" ({kinds})" * bool(kinds)
     )
     for why, text in (
-        ("no cases", "have tickets but no case"),
-        ("thin", "have a single case"),
-        ("no tickets", "have no ticket"),
+        ("no cases", "tickets but no case"),
+        ("thin", "a single case"),
+        ("no tickets", "no usable ticket"),
     ):
         if spots := [f"{spot['intent']} / {spot['state']}" for spot in covered["blind_spots"] if spot["why"] == why]:
-            say(f"Blind spots: {len(spots)} cells {text}: {'; '.join(spots[:3])}{'; ...' * (len(spots) > 3)}")
+            cells_have = "1 cell has" if len(spots) == 1 else f"{len(spots)} cells have"
+            say(f"Blind spots: {cells_have} {text}: {'; '.join(spots[:3])}{'; ...' * (len(spots) > 3)}")
     say(f"A production estimate will be good to about {percent(covered['margin'], '±')}.\n")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
@@ -19,6 +19,10 @@ from goldcase.sources.pulled import Pulled
 from goldcase.versioning import origin, release
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import DEFAULT_SET, Draft, Workspace
+
+if TYPE_CHECKING:
+    from goldcase.flows.filling import Filler
+    from goldcase.sampling.describe import Described
 
 
 def build(
@@ -40,7 +44,7 @@ def build(
         if draft:
             settling.drop_unwanted(workspace, draft)
         if draft is None or drawn(draft.manifest) < sampling.size:
-            draft = _fill(workspace, set_name, draft, key, pulled, sampling, as_of)
+            draft = _survey_and_fill(workspace, set_name, draft, key, pulled, sampling, as_of)
         elif size and size < drawn(draft.manifest):
             notes.append(
                 f"The set already has {drawn(draft.manifest)} cases, and a build never removes any. Use --set to "
@@ -107,7 +111,7 @@ def source_notes(pulled: Pulled, key: Key, manifest: Manifest | None) -> list[st
     return notes
 
 
-def _fill(
+def _survey_and_fill(
     workspace: Workspace,
     set_name: str,
     earlier: Draft | None,
@@ -117,13 +121,16 @@ def _fill(
     as_of: date | None,
 ) -> Draft:
     from goldcase.flows import surveying
+    from goldcase.flows.filling import Filler
 
     before = earlier.manifest if earlier else None
     wanted = min(len(pulled.frame), sampling.size) - (drawn(before) if before else 0)
     described = step("describe", lambda: surveying.for_cases(workspace, pulled, sampling, as_of, before, wanted))
-    from goldcase.flows.filling import Filler  # by now its imports have been done in the background
+    return fill(Filler(workspace, key, pulled, sampling), set_name, earlier, described)
 
-    filler = Filler(workspace, key, pulled, sampling)
+
+def fill(filler: "Filler", set_name: str, earlier: Draft | None, described: "Described") -> Draft:
+    sampling = filler.sampling
     draft = earlier or filler.new_draft(set_name, described)
     manifest, size = draft.manifest, presets.size_for(described, sampling)
     frame = filler.available(described, manifest)
@@ -159,8 +166,8 @@ def _fill(
     hard = sum(bool(entry.kind) for entry in manifest.cases if not entry.pinned)
     if hard < sampling.tail_share * drawn(manifest) - 1:
         notes.append(
-            f"Only {hard} cases are hard ones, short of {sampling.tail_share:.0%}: the tickets hold no more that can "
-            "be used. `sampling.tail_rules` adds your own kinds."
+            f"Hard cases are {hard / drawn(manifest):.0%} of the set, short of {sampling.tail_share:.0%}: the tickets "
+            "hold no more that can be used. `sampling.tail_rules` adds your own kinds."
         )
     manifest.notes += notes
     return draft

@@ -15,6 +15,7 @@ from goldcase.redaction.leaks import LeakCheck
 from goldcase.redaction.redactor import Redacted, redact
 from goldcase.sampling import cut, presets
 from goldcase.sampling.describe import Described
+from goldcase.sampling.draw import BARRED, FOREIGN, LEAKED
 from goldcase.schemas.case import FORMAT
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.ticket import Ticket
@@ -26,7 +27,6 @@ from goldcase.versioning.workspace import Draft
 
 MOST_EVIDENCE = 40
 EARLIER_CONTACTS = 3
-FOREIGN, LEAKED, BARRED = "language without a model", "failed the leak check twice", "erased"
 
 
 @dataclass

@@ -8,7 +8,7 @@ import polars as pl
 
 from goldcase import files
 from goldcase.errors import CheckFailed
-from goldcase.flows import casemaker, tickets
+from goldcase.flows import tickets
 from goldcase.flows.steps import step
 from goldcase.models import store
 from goldcase.overlap import queries
@@ -18,7 +18,7 @@ from goldcase.redaction.house_rules import HouseRules
 from goldcase.redaction.language import language_of
 from goldcase.sampling import weights
 from goldcase.sampling.describe import Described
-from goldcase.sampling.draw import Draw
+from goldcase.sampling.draw import FOREIGN, LEAKED, OVERLAP, Draw
 from goldcase.schemas.manifest import Entry, Funnel, Manifest, Stratum
 from goldcase.schemas.settings import Sampling
 from goldcase.sources.pulled import Pulled
@@ -26,7 +26,6 @@ from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Draft, Workspace
 
 MOST_REPLACED = 0.02
-OVERLAP = "in the training corpus"
 _PLACE = ("id", "part", "row")
 
 
@@ -86,7 +85,6 @@ class Filler:
         draw = step("draw", lambda: self._start(draft, frame, plan(), leaving))
         made: dict[int, Entry] = {}
         overlaps: list[Overlap] = []
-        barred = self.workspace.erased().barred
         while True:
             taken = draw.fill()
             while draw.is_waiting:
@@ -94,21 +92,25 @@ class Filler:
                 taken += draw.fill()
             if not taken:
                 break
-            results = casemaker.make(
-                casemaker.picks(self.pulled, draw.frame[taken], described), draft, self.rules, self.key, barred
-            )
+            results = self.make(draw.frame[taken], described, draft)
             for number, result in zip(taken, results, strict=True):
                 if isinstance(result, Entry):
                     made[number] = result
                 else:
                     draw.reopen(number, result)
             _check_replacements(
-                draw.passed_over()[casemaker.LEAKED], max(len(draft.manifest.cases) + len(made), self.sampling.size)
+                draw.passed_over()[LEAKED], max(len(draft.manifest.cases) + len(made), self.sampling.size)
             )
         draft.manifest.cases = sorted([*draft.manifest.cases, *made.values()], key=lambda entry: entry.id)
         self._account(draft.manifest, described, draw, len(made))
         self.report_overlaps(overlaps)
         return list(made.values())
+
+    def make(self, rows: pl.DataFrame, described: Described, draft: Draft) -> list[Entry | str]:
+        from goldcase.flows import casemaker  # a dry run need not wait for Presidio
+
+        picks = casemaker.picks(self.pulled, rows, described)
+        return casemaker.make(picks, draft, self.rules, self.key, self.workspace.erased().barred)
 
     def overlapping(self, sought: Sequence[Query], manifest: Manifest, *, by_case_id: bool = False) -> Scan:
         training, disguise = self.workspace.settings.training, self.key.case_id if by_case_id else None
@@ -138,6 +140,7 @@ class Filler:
             (
                 case_id,
                 (),
+                "",
                 [message for message in raw[case_id]["messages"] if message["role"] != "note"][: shown[case_id]]
                 if case_id in raw
                 else case["input"]["messages"],
@@ -162,7 +165,10 @@ class Filler:
             queries.for_tickets(candidates) if self.workspace.settings.training else [], manifest
         ).found
         shown = queries.for_threads(
-            [(ticket["id"], (), ticket["messages"][:cut]) for ticket, cut in zip(candidates, rows["cut"], strict=True)]
+            [
+                (ticket["id"], (), "", ticket["messages"][:cut])
+                for ticket, cut in zip(candidates, rows["cut"], strict=True)
+            ]
         )
         texts, excluded = {}, {}
         for number, ticket, query in zip(rows["number"], candidates, shown, strict=True):
@@ -170,14 +176,14 @@ class Filler:
             if ticket["id"] in overlaps:
                 excluded[number] = OVERLAP
             elif language_of(texts[number]) not in (None, *self.rules.languages):
-                excluded[number] = casemaker.FOREIGN
+                excluded[number] = FOREIGN
         draw.vet(texts, excluded)
         return list(overlaps.values())
 
     def _account(self, manifest: Manifest, described: Described, draw: Draw, drawn: int) -> None:
         """Earlier periods keep the counts that they had, since their tickets may since have left the export."""
         known = {period.name for period in manifest.periods}
-        excluded = [number for number, reason in draw.turned_away.items() if reason in (OVERLAP, casemaker.FOREIGN)]
+        excluded = [number for number, reason in draw.turned_away.items() if reason in (OVERLAP, FOREIGN)]
         new = described.frame.filter(~pl.col("period").is_in(list(known)))
         ids = draw.frame["id"]
         manifest.population += weights.population(new, ids[draw.examined].to_list(), ids[excluded].to_list())

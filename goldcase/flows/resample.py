@@ -5,12 +5,12 @@ from datetime import date
 import polars as pl
 
 from goldcase.flows import build, settling, surveying, tickets
-from goldcase.flows.filling import OVERLAP, Filler
+from goldcase.flows.filling import Filler
 from goldcase.flows.steps import Report, step
 from goldcase.overlap import queries
 from goldcase.sampling import allocation, rotation
 from goldcase.sampling.describe import newest_day
-from goldcase.sampling.draw import supply_of
+from goldcase.sampling.draw import OVERLAP, supply_of
 from goldcase.schemas.manifest import Entry, Manifest, Stratum, held_strata
 from goldcase.versioning import history, release
 from goldcase.versioning.workspace import DEFAULT_SET, Draft, Workspace
@@ -94,9 +94,7 @@ def _recheck(filler: Filler, draft: Draft) -> tuple[list[Entry], list[str]]:
         return [], []
     cases = filler.workspace.documents(draft)
     raw = tickets.behind(filler.pulled, tickets.ticket_ids(filler.pulled, filler.key, cases.keys()))
-    sought = queries.for_threads(
-        [(case_id, (ticket["id"], ticket.get("thread", "")), ticket["messages"]) for case_id, ticket in raw.items()]
-    )
+    sought = queries.for_tickets(list(raw.values()), raw)
     sought += queries.for_cases([case for case_id, case in cases.items() if case_id not in raw])
     result = filler.overlapping(sought, manifest, by_case_id=len(raw) < len(cases))
     found = result.found.keys() - result.look_alikes(history.versions(filler.workspace, manifest.set))

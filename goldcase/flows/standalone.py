@@ -12,6 +12,7 @@ from goldcase import files, parallel
 from goldcase.errors import BadInput
 from goldcase.flows.cluster import on_cluster
 from goldcase.schemas import settings as settings_file
+from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.settings import Settings, Source
 from goldcase.sources import inputs, reader, records, skips
 from goldcase.versioning import history, key
@@ -77,15 +78,21 @@ def overlap(paths: list[str], template: Source, against: list[str], output: Path
     released = {path: _released_cases(path) for path in paths}
     skipped: list[skips.Skipped] = []
     tickets = reader.read_paths(
-        [path for path in paths if not released[path]], template, settings.company, skipped, needs_date=False
+        [path for path in paths if not released[path][0]], template, settings.company, skipped, needs_date=False
     )
-    cases = [case for found in released.values() for case in found]
+    cases = [case for found, _ in released.values() for case in found]
     sought = queries.for_cases(cases) + [
         query for batch in parallel.batched(tickets, TICKETS_AT_ONCE) for query in queries.for_tickets(batch)
     ]
     secret = key.find() if cases else None
+    fingerprints = {fingerprint for found, fingerprint in released.values() if found}
+    secret = secret if secret and fingerprints <= {secret.fingerprint, None} else None
     with on_cluster(settings.dask_scheduler):
         result = scan(sought, against, Path.cwd(), secret.case_id if secret else None)
+    if cases and not secret and not result.checksum:
+        raise BadInput(
+            "The corpus holds only ids, and comparing them with cases needs the key that the set was made with."
+        )
     files.write_lines(
         output,
         (
@@ -94,9 +101,11 @@ def overlap(paths: list[str], template: Source, against: list[str], output: Path
             if one_id in result.found
         ),
     )
-    notes = _skipped(skipped) + ["Cases were compared by text alone: comparing their ids needs the key."] * bool(
-        cases and not secret
-    )
+    notes = _skipped(skipped)
+    if cases and not secret:
+        notes.append("Cases were compared by text alone: comparing their ids needs the key that the set was made with.")
+    elif None in fingerprints:
+        notes.append("Ids were compared under the key here. An export does not say whether that is the set's own.")
     return {"sought": len(sought), "overlapping": len(result.found), "rows": result.rows, "notes": notes}
 
 
@@ -111,12 +120,13 @@ def fetch_models() -> Path:
     return store.folder()
 
 
-def _released_cases(path: str) -> list[dict[str, Any]]:
-    """The cases of a version, of a set's folder or of an export; none if the path holds tickets."""
+def _released_cases(path: str) -> tuple[list[dict[str, Any]], str | None]:
+    """The cases of a version, a set's folder or an export, and their key's fingerprint. Tickets give no cases."""
     place = Path(path)
     if not place.exists() and history.numbers(path) != (0, 0):
         workspace = Workspace.find()
-        return history.open_cases(workspace, history.resolve(workspace, DEFAULT_SET, path)[1])[0]
+        _, manifest = history.resolve(workspace, DEFAULT_SET, path)
+        return history.open_cases(workspace, manifest)[0], manifest.key
     folder = next(
         (
             folder
@@ -130,18 +140,20 @@ def _released_cases(path: str) -> list[dict[str, Any]]:
         and (found := [orjson.loads(file.read_bytes()) for file in sorted(folder.glob("c*.json"))])
         and "origin" in found[0]
     ):
-        return found
+        beside = folder.with_name("manifest.json")
+        return found, Manifest.parse(beside.read_bytes(), str(beside)).key if beside.exists() else None
     if (place / "manifest.json").exists():
         raise BadInput(f"{path} has a manifest but no cases. Run `goldcase pull` first.")
     first = inputs.find(path, Path.cwd())[0]
     record = next(records.read(first, Source(path=path)), (0, None))[1] if first.kind == "json" else None
     if not isinstance(record, dict) or not {"input", "now"} <= record.keys():
-        return []
-    return [case for file in inputs.find(path, Path.cwd()) for _, case in records.read(file, Source(path=path))]
+        return [], None
+    return [case for file in inputs.find(path, Path.cwd()) for _, case in records.read(file, Source(path=path))], None
 
 
 def _refuse_to_overwrite(output: Path, paths: list[str]) -> None:
-    if output.exists() and any(Path(path).exists() and output.samefile(path) for path in paths):
+    local = (path for path in paths if "://" not in path) if output.exists() else ()
+    if any(output.samefile(file.location) for path in local for file in inputs.local_files(path, Path.cwd())):
         raise BadInput(f"{output} is also an input. Choose another file for -o.")
 
 

@@ -103,4 +103,5 @@ def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[Ticket]]
             "threads": len(found),
             "customers": len({str(ticket["customer"]) for ticket in found}),
         }
-    return report, found
+    # A reply without its request is addressed to the customer, and says nothing of the company.
+    return report, [item[0] for item in items if not isinstance(item, Skipped) and not item[1]] or found

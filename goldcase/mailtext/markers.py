@@ -50,6 +50,10 @@ HISTORY_START = rf"(?:{FORWARD_LINE}|{ORIGINAL_LINE}|{HEADER_BLOCK}|{SENDER_WITH
 GREETING = _any("""hi there|hi|hello|hey|hiya|hai|dear|greetings|good morning|good afternoon|good evening|good day
     |morning|howdy|hallo|liebe[rs]?|sehr geehrte[rs]?|guten tag|guten morgen|moin|bonjour|bonsoir|salut|cher|chère
     |hola|estimad[oa]s?|querid[oa]|buenos días|buenas tardes|buenas|ciao|hej|hei|olá|beste|witam""")
+SALUTATION = (
+    rf"(?i:{GREETING}(?: (?:there|all|team|support|everyone|folks|sir|or|madam))*)(?:[ ,]+[A-Z][\w.'-]*){{0,4}}"
+    r"[ ,:.!]*"
+)
 CLOSING = _any("""(?:with )?(?:best|kind|kindest|warm|warmest|many|all the|very best) (?:regards|wishes|thanks
     |best)
     |thanks?(?: you)?(?: (?:so|very) much| again| a lot| kindly)?(?: in advance| for [a-z ]{3,30}|,? (?:and

@@ -10,10 +10,14 @@ from goldcase.mailtext.markers import unbounded
 _ATTRIBUTED_QUOTE = rf"^{markers.ATTRIBUTION}\s*^[ \t]*>"
 _HISTORY = rf"^{markers.HISTORY_START}(?s:.*)"
 _FOOTER = rf"(?im)^(?:[^\n]*\S[^\n]*\n){{0,12}}[^\n]*{markers.FOOTER_WORDS}[^\n]*(?:\n[^\n]*\S[^\n]*)*"
+_FOOTER_SENTENCE = rf"[^.!?\n]*{markers.FOOTER_WORDS}"
+_PERSONAL = r"\?(?:[ \r]*(?:\n|\z)| [A-Z][a-z])|(?-u:\b)(?:I|[Mm]y)(?-u:\b)"
 _SHORT_LINES = r"(?:\n+[^\n?]{0,70}){0,12}\s*\z"
+# A sentence of five words or more is part of the request, even under a "Thanks!".
+_NAME_LINE = r"(?:[^\n?]{0,44}[^\n?.]|(?:[^\s?]+ ){0,3}[^\s?]*\.)"
 _SIGNATURE = (
     rf"\n(?:-- \r?$(?s:.*)|{markers.SIGNATURE_RULE}{_SHORT_LINES}"
-    rf"|[ \t]*{markers.CLOSING}[,.! \t\r]*$(?:\n+[^\n?]{{0,45}}){{0,2}}(?:\n+[^\n?]{{0,60}}[^\n?.!]){{0,10}}\s*\z)"
+    rf"|[ \t]*{markers.CLOSING}[,.! \t\r]*$(?:\n+{_NAME_LINE}){{0,2}}(?:\n+[^\n?]{{0,60}}[^\n?.!]){{0,10}}\s*\z)"
 )
 _NOISE = rf"(?im)^[ \t]*(?:>|{markers.DEVICE_LINE}|\[\[alternative HTML)[^\n]*"
 
@@ -53,11 +57,29 @@ def _without_history(texts: pl.Series) -> pl.Series:
     return _cut_at(_without_attributions(texts).str.replace_all(_NOISE, ""), _ascii(_HISTORY))
 
 
+def _before_footer(paragraphs: pl.Series) -> pl.Series:
+    """Whoever writes "I am not the intended recipient" is no footer."""
+    heads = paragraphs.str.replace(rf"(?i){_ascii(_FOOTER_SENTENCE)}(?s:.*)", "")
+    return paragraphs.zip_with(
+        paragraphs.str.strip_prefix(heads).str.contains(r"\A[^.!?]*\bI(?: am|'m| got| rec)"), heads
+    )
+
+
 def _without_footers(texts: pl.Series) -> pl.Series:
-    """A short paragraph with a footer's words goes whole. Only in others must the slow search find where it starts."""
+    """A short paragraph with a footer's words goes whole. Only in others must the slow search find where it starts.
+
+    A footer may also follow the request without a blank line: after an I or a question, or when nothing came before.
+    """
     paragraphs = pl.DataFrame({"text": texts.str.split("\n\n")}).with_row_index().explode("text")
     text = paragraphs["text"]
     is_footer = text.str.to_lowercase().str.contains(_ascii(markers.FOOTER_WORDS))
+    says_something = ~pl.col("text").str.contains(_ascii(rf"\A\s*(?:{markers.SALUTATION})?\s*\z"))
+    is_first = paragraphs.with_columns(says=says_something).select(pl.col("says").cum_sum().over("index") == 1)["says"]
+    heads = _where(text, is_footer & (is_first | text.str.contains(_PERSONAL)), _before_footer)
+    holds_request = is_footer & (
+        (is_first & heads.str.contains(r"\A\s*[^\s_=-]")) | ((heads != text) & heads.str.contains(_PERSONAL))
+    )
+    text, is_footer = heads.zip_with(holds_request, text), is_footer & ~holds_request
     is_short = (text.str.count_matches("\n", literal=True) <= 12) & ~text.str.contains(r"\n[ \t\r]*\n")
     text = _replace_where(text.set(is_footer & is_short, ""), is_footer & ~is_short, _ascii(_FOOTER), "")
     joined = paragraphs.with_columns(text).group_by("index", maintain_order=True).agg(pl.col("text").str.join("\n\n"))

@@ -1,32 +1,24 @@
 """Deciding whether one row of a corpus holds a copy of one text."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, pairwise
+from typing import Literal
 
 import numpy as np
 from rapidfuzz import fuzz
 
-from goldcase.mailtext.markers import GREETING
-from goldcase.overlap import grams
+from goldcase.mailtext.markers import SALUTATION
+from goldcase.overlap import grams, masks
 from goldcase.overlap.grams import FINE
 
-TINY = 40
-"""Below this many letters, anyone could have written the same, so only a turn or line that equals it counts."""
-SHORTEST = 12
-SHORTEST_WITHIN_A_TURN = 22
-"""Longer than "thank you very much" or "please see attached", which are lines of many mails."""
 ALIKE = 90
-LONGEST_MASKED = 60
-MOST_MASKS = 500
+Match = Literal["any copy", "word for word", "a whole turn"]
 
 _NUMBER = re.compile(rb"(\D{5})(\d{4,})")
 # A redactor's 0000 or 9999 is no other number.
 _REAL_NUMBER = re.compile(rb"(?!(\d)\1{3})\d{4}")
 _VALUE = re.compile(r"(?<!\S)\S{0,64}?(?:@|\d{3})\S*")
-_MASK = re.compile(r"[\[<{](?:[A-Z][A-Z_ \d]{1,30}|redacted|email|phone|name|order\w*)[\]>}]|X{4,}|\*{4}|█|\b0{4,}")
-_SALUTATION = re.compile(rf"(?i)\s*(?:{GREETING}(?: [^\s?]+){{0,4}}|[^\n?]{{0,40}}[,:])\s*")
+_SALUTATION = re.compile(rf"\s*(?:{SALUTATION}|(?:[A-Z]\S* ?){{1,4}}[,:])\s*")
 _PERSONAL = re.compile(r"(?i)\?|\b(?:i|my|me|ich|mein\w*|je|mon|mi)\b")
 
 
@@ -37,23 +29,9 @@ def without_impersonal_end(text: str) -> str:
     return "\n\n".join(paragraphs[: last + 1])
 
 
-def short_turns(texts: list[str]) -> Iterator[tuple[int, bytes]]:
-    """What a tiny request could be in a row, and in which text: a line, what follows `Customer:`, or a few in a row."""
-    lines = [(position, line) for position, text in enumerate(texts) for line in text.splitlines() if line.strip()]
-    runs = [grams.letters(line) if len(line) < 90 else b"." * TINY for _, line in lines]
-    for first, (position, line) in enumerate(lines):
-        if ": " in line and len(line) < 90:
-            yield position, grams.letters(line.partition(": ")[2])
-        for after, run in enumerate(accumulate(runs[first : first + 6]), first + 1):
-            if len(run) >= TINY:
-                break
-            if len(run) >= SHORTEST_WITHIN_A_TURN or after == len(lines) or lines[after][0] != lines[after - 1][0]:
-                yield position, run
-
-
 class Sought:
-    def __init__(self, text: str, *, is_verbatim: bool = False) -> None:
-        self._is_verbatim = is_verbatim
+    def __init__(self, text: str, match: Match = "any copy") -> None:
+        self.match = match
         self.paragraphs = [paragraph for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]
         runs = [grams.letters(paragraph) for paragraph in self.paragraphs]
         self.run = b"".join(runs)
@@ -73,9 +51,9 @@ class Sought:
 
         `written` is the row as the corpus has it.
         """
-        if self.run in row:
+        if self.run in row and (self.match != "a whole turn" or self.run in map(grams.letters, written)):
             return 1.0, "same text"
-        if self._is_verbatim or (self.is_stock and self._names_other_numbers(row)):
+        if self.match != "any copy" or (self.is_stock and self._names_other_numbers(row)):
             return None
         held = grams.covered(grams.among(self._hashes, grams.hashes(row, FINE)), FINE)
         share = int(np.count_nonzero(held)) / len(self.run)
@@ -123,17 +101,7 @@ class Sought:
         )
 
     def _behind_masks(self, written: list[str]) -> np.ndarray:
-        """The letters that a mask stands for, and those on each side by which its place is known."""
-        hidden, reached = np.zeros(len(self.run), bool), 0
-        masked = filter(_MASK.search, written)
-        pieces = [run for text in masked for run in map(grams.letters, _MASK.split(text)) if len(run) >= 5]
-        for before, after in pairwise([b"", *pieces[:MOST_MASKS], b""] if pieces else ()):
-            start = self.run.find(before[-FINE:], reached)
-            gap = start + len(before[-FINE:])
-            end = self.run.find(after[:FINE], gap) if after else len(self.run)
-            if start >= 0 and 0 <= end - gap <= LONGEST_MASKED:
-                hidden[start : end + len(after[:FINE])], reached = True, end
-        return hidden
+        return masks.hidden_letters(" ".join(self.paragraphs), self.run, written)
 
     def _copy_of_stock(self, row: bytes, written: list[str], held: np.ndarray, share: float) -> str | None:
         """Stock phrases leave few letters of a text's own, so its order numbers and addresses decide."""
@@ -144,7 +112,7 @@ class Sought:
             return "edited copy"
         rest = self._without_values
         is_all_held = 60 <= len(rest) < len(self.run) and np.count_nonzero(held[rest]) >= 0.85 * len(rest)
-        return "masked copy" if is_all_held and any(map(_MASK.search, written)) else None
+        return "masked copy" if is_all_held and any(map(masks.MASK.search, written)) else None
 
     @cached_property
     def _without_values(self) -> np.ndarray:

@@ -4,6 +4,7 @@ With spacing, punctuation, case and markup gone, a rewrapped, quoted or HTML cop
 """
 
 import html
+import json
 import re
 import unicodedata
 import zlib
@@ -24,6 +25,7 @@ _MARKUP = re.compile(
     r"</?(?:p|div|br|span|html|body|b|i|u|a|em|strong|ul|ol|li|table|tbody|tr|td|blockquote|font|pre|img|h\d|o:p)\b[^<>]{0,400}>"
     r"|\\[nrt]"
 )
+_ESCAPES = re.compile(r"\\u[\da-fA-F]{4}(?:\\u[\da-fA-F]{4})*")
 # Bounded, so that the cache of folded stretches stays small in scripts without spaces.
 _NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]{0,99}")
 _LOWER = bytes(range(256)).lower()
@@ -40,7 +42,9 @@ def letters(text: str) -> bytes:
 
 def _unmarked(text: str) -> bytes:
     """The text without markup, and with all but its ASCII characters already in their final form."""
-    if "<" in text or "\\" in text:
+    if "\\" in text:
+        text = _MARKUP.sub("", _ESCAPES.sub(lambda found: json.loads(f'"{found[0]}"'), text))
+    elif "<" in text:
         text = _MARKUP.sub("", text)
     if "&" in text:
         text = html.unescape(text)

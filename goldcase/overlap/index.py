@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 
 import numpy as np
 
-from goldcase.overlap import grams
-from goldcase.overlap.compare import SHORTEST, TINY, Sought
+from goldcase.overlap import grams, short
+from goldcase.overlap.compare import Sought
 from goldcase.overlap.grams import PROBE, Runs
 from goldcase.overlap.queries import Query
 
@@ -33,12 +34,12 @@ class Index:
         for query in queries:
             for one_id in query.ids:
                 self.by_id[one_id].append(query.key)
-            for sought in (*map(Sought, query.texts), Sought(query.verbatim, is_verbatim=True)):
-                if len(sought.run) >= TINY:
+            for sought in (*map(Sought, query.texts), *starmap(Sought, query.strict)):
+                if short.size(sought.run) >= short.TINY:
                     self.texts.append(sought)
                     self.owners.append(query.key)
                     wholes.append(query.texts[0] if query.texts else "")
-                elif len(sought.run) >= SHORTEST:
+                elif short.size(sought.run) >= short.SHORTEST:
                     self.tiny[sought.run].append(query.key)
         counted = {query.texts[0] for query in typical if query.texts}
         self._choose_probes(sample, Runs(counted), np.array([whole in counted for whole in wholes], int))

@@ -14,8 +14,7 @@ import numpy as np
 
 from goldcase import parallel
 from goldcase.errors import BadInput
-from goldcase.overlap import grams
-from goldcase.overlap.compare import short_turns
+from goldcase.overlap import grams, short
 from goldcase.overlap.grams import Runs
 from goldcase.overlap.index import Index
 from goldcase.overlap.queries import Query
@@ -194,7 +193,7 @@ def _same_ids(index: Index, rows: list[Row], disguise: Callable[[str], str] | No
 
 def _same_turns(index: Index, rows: list[Row], runs: Runs, *, lines_are_rows: bool) -> Iterator[_Hit]:
     for number, _, texts in (rows[position] for position in (runs.holding_any(index.tiny) if index.tiny else ())):
-        for position, run in short_turns(texts):
+        for position, run in short.utterances(texts):
             for key in index.tiny.get(run, ()):
                 yield number + position * lines_are_rows, key, 1.0, "same text"
 

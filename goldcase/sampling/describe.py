@@ -91,6 +91,11 @@ def describe(
         chosen[-1] = periods.span(chosen[-1].start, as_of)
         notes += remarks
     kinds = [*signals, tail.RARE_INTENT]
+    notes += [
+        f"The tail rule `{name}` matches no ticket. Check its words, tags and state fields."
+        for name in sampling.tail_rules
+        if not (frame["tail"] & (1 << kinds.index(name))).cast(pl.Boolean).any()
+    ]
     frame = with_draw_columns(frame.with_columns(period=periods.name_of(frame["day"], chosen)), kinds, sampling)
     return Described(check_described(frame), kinds, chosen, dimensions, as_of, dropped, assigned.groups, notes)
 

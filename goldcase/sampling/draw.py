@@ -22,6 +22,8 @@ FALLBACKS = (
     (),
 )
 SAME_CUSTOMER, TWIN = "customer already in the set", "near-identical to another case"
+OVERLAP, FOREIGN = "in the training corpus", "language without a model"
+LEAKED, BARRED = "failed the leak check twice", "erased"
 
 
 def supply_of(frame: pl.DataFrame) -> Counter[Stratum]:

@@ -27,7 +27,7 @@ def choose(volume: Mapping[date, int], settings: Sampling) -> tuple[list[Period]
     mondays = [day for day in _days(first, last - 6 * DAY) if day.weekday() == 0]
     if len(mondays) < FEWEST_WEEKS:
         notes.append(
-            f"The tickets cover only {(last - first).days + 1} days: too short a history to have a busiest week or to "
+            f"The tickets cover only {first} to {last}: too short a history to have a busiest week or to "
             "show change over time."
         )
     else:
@@ -38,9 +38,15 @@ def choose(volume: Mapping[date, int], settings: Sampling) -> tuple[list[Period]
         )
         if not is_real:
             notes.append(
-                f"Volume has no real peak: the busiest week, from {mondays[week]}, has {counts[week]:,} tickets, "
-                "which is within the usual variation."
+                f"Volume has no real peak among the whole weeks: the busiest, from {mondays[week]}, has "
+                f"{counts[week]:,} tickets, which is within the usual variation."
             )
+    served = {period_on(day, special) for day in volume}
+    notes += [
+        f"The period `{period.name}` has no ticket of its own: its days are empty, or belong to a named period."
+        for period in special
+        if period.name not in served
+    ]
     days = (last - first).days + 1
     spans = min(days, max(3 - bool(special), settings.periods - 1))
     edges = [first + DAY * (days * number // spans) for number in range(spans + 1)]
@@ -48,9 +54,10 @@ def choose(volume: Mapping[date, int], settings: Sampling) -> tuple[list[Period]
 
 
 def named(settings: Sampling, first: date, last: date) -> list[Period]:
+    """The shortest first, so that an outage within a launch keeps its own days."""
     return [
         Period(name=name, start=max(first, period.start), end=min(last, period.end), special=True)
-        for name, period in settings.named_periods.items()
+        for name, period in sorted(settings.named_periods.items(), key=lambda item: item[1].end - item[1].start)
         if period.start <= last and period.end >= first
     ]
 

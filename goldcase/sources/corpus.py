@@ -16,10 +16,15 @@ from goldcase.sources.normalise import ROLES, text_of
 WINDOW_CHARS = 16_000
 
 _NAMED_IDS = frozenset(
-    "ticketid ticket ticketnumber conversationid threadid thread caseid casenumber complaintid sourceid".split()
+    "ticketid ticketids ticket ticketnumber conversationid conversationids threadid threadids thread caseid casenumber "
+    "complaintid sourceid sourceids".split()
 )
 _SIGNS_OF_A_TICKET = frozenset("createdat created datereceived subject requester requesterid customer".split())
-_NOT_TEXT = frozenset({"role", "from", "type", "id", "created_at", "sent_at", "to", "tools", "html_body", "plain_body"})
+_NOT_TEXT = frozenset({"role", "from", "type", "id", "created_at", "sent_at", "to", "tools"})
+_BESIDE_A_BODY = _NOT_TEXT | {"html_body", "plain_body"}
+_TOKEN_IDS = frozenset({"input_ids", "token_ids"})
+_READ_WHOLE = "The corpus must be read whole, or overlap would be missed."
+_COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$")
 
 Row = tuple[int, list[str], list[str]]
 """A row's number, the ids that it names, and its texts with the customer's turns first."""
@@ -36,7 +41,10 @@ class Part:
 
 
 def plan(paths: Iterable[str], base: Path) -> list[Part]:
-    found = [file for path in paths for file in inputs.find(path, base)]
+    found = [file for path in paths for file in inputs.find(path, base, whole=True)]
+    for file in found:
+        if file.size < 300 and file.head(30).startswith(b"version https://git-lfs"):
+            raise BadInput(f"{file.name} is a Git LFS pointer, not the training data. Run `git lfs pull`.")
     return [
         Part(file, span)
         for file in found
@@ -54,26 +62,32 @@ def read(part: Part) -> Iterator[Row]:
             for number, line in lines
         )
     if file.kind in ("mbox", "eml") or (file.kind == "text" and file.head(5) == b"From "):
-        return ((one.place[1], [one.id, *one.parents], [one.body]) for one in mail.read(file))
+        return map(_mail_row, mail.read(file))
     if file.kind == "text" or (file.kind == "csv" and _is_id_list(file)):
         return _plain_text(file)
     return (_row(part, number, record, prompts) for number, record in records.read(file, FileOptions()))
+
+
+def _mail_row(one: mail.Mail) -> Row:
+    if one.problem and one.problem != mail.ANONYMOUS:
+        raise BadInput(f"{one.place[0]}, line {one.place[1]}: {one.problem}. {_READ_WHOLE} Remove that mail.")
+    return one.place[1], list(filter(None, (one.id, *one.parents))), [one.body, one.subject]
 
 
 def _row(part: Part, number: int, record: Any, prompts: set[str]) -> Row:
     if type(record) is not dict:
         if isinstance(record, records.Broken):
             line = number + (records.lines_before(part.file, part.span[0]) if part.span else 0)
-            raise BadInput(
-                f"{part.file.name}, line {line}: {record.reason}. The corpus must be read whole, or overlap would be "
-                "missed. Fix or remove that line."
-            )
+            raise BadInput(f"{part.file.name}, line {line}: {record.reason}. {_READ_WHOLE} Fix or remove that line.")
         return number, [text_of(record)] if not isinstance(record, list) else [], list(_texts(record))
     turns = record.get("messages") or record.get("conversations")
     if len(record) == 1 and type(turns) is list:
         return number, [], _turns(turns, prompts)
     rest = {key: value for key, value in record.items() if value is not turns}
-    return number, _ids(record), [*(_turns(turns, prompts) if type(turns) is list else _texts(turns)), *_texts(rest)]
+    texts = [*(_turns(turns, prompts) if type(turns) is list else _texts(turns)), *_texts(rest)]
+    if _TOKEN_IDS & record.keys() and not any(" " in text or not text.isascii() for text in texts):
+        raise BadInput(f"{part.file.name} holds token ids and no text. Name the corpus as it was before tokenising.")
+    return number, _ids(record), texts
 
 
 def _turns(turns: list[Any], prompts: set[str]) -> list[str]:
@@ -110,7 +124,8 @@ def _texts(value: Any) -> Iterator[str]:
         if type(item) is str:
             yield item
         elif type(item) is dict:
-            todo += [inner for key, inner in reversed(item.items()) if key not in _NOT_TEXT]
+            passed_over = _BESIDE_A_BODY if "body" in item else _NOT_TEXT
+            todo += [inner for key, inner in reversed(item.items()) if key not in passed_over]
         elif type(item) is list:
             todo += reversed(item)
 
@@ -121,7 +136,7 @@ def _ids(record: dict[str, Any]) -> list[str]:
         simplified(key): value
         for key, value in [*(metadata.items() if type(metadata) is dict else ()), *record.items()]
     }
-    found = [text_of(fields[name]) for name in _NAMED_IDS & fields.keys() if not isinstance(fields[name], dict | list)]
+    found = [one for name in _NAMED_IDS & fields.keys() for one in _named_ids(fields[name])]
     own = text_of(fields.get("id"))
     # Chat records are often numbered 1, 2, 3, which says nothing about tickets 1, 2 and 3.
     if own and (not (own.isdigit() and len(own) < 6) or len(fields) == 1 or _SIGNS_OF_A_TICKET & fields.keys()):
@@ -129,10 +144,28 @@ def _ids(record: dict[str, Any]) -> list[str]:
     return found
 
 
+def _named_ids(value: Any) -> Iterator[str]:
+    for item in value if type(value) is list else [value]:
+        one = item.get("id") if type(item) is dict else item
+        if not isinstance(one, dict | list):
+            yield from {text_of(one), text_of(one).lstrip("#")}
+
+
+def _listed_ids(line: str) -> list[str]:
+    return [one for part in re.split("[,;]", _COMMENT.sub("", line)) if (one := part.strip().strip('"<>').lstrip("#"))]
+
+
 def _is_id_list(file: Input) -> bool:
+    """One id a line under any heading, or in a text file several, if each has a digit."""
+
+    def holds_only_ids(line: str) -> bool:
+        ids = _listed_ids(line)
+        are_several = file.kind == "text" and all(re.search(r"\d", one) for one in ids)
+        return all(re.fullmatch(r"[!-~]{1,200}", one) for one in ids) and (are_several or not re.search("[,;]", line))
+
     with file.open_text() as text:
         lines = [line for line in text.read(20_000).splitlines()[:200] if line.strip()]
-    return all(re.fullmatch(r"[^\s,;]{1,200}", line.strip()) and line.isascii() for line in lines[1:] or lines)
+    return all(map(holds_only_ids, lines[1:] or lines))
 
 
 def _plain_text(file: Input) -> Iterator[Row]:
@@ -141,7 +174,7 @@ def _plain_text(file: Input) -> Iterator[Row]:
     with file.open_text() as text:
         lines = enumerate(iter(lambda: text.readline(inputs.MAX_LINE_BYTES), ""), 1)
         if is_list:
-            yield from ((number, [line.strip().strip('"<>').lstrip("#")], []) for number, line in lines if line.strip())
+            yield from ((number, ids, []) for number, line in lines if (ids := _listed_ids(line)))
             return
         window: list[str] = []
         first, size = 1, 0

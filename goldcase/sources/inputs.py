@@ -27,6 +27,9 @@ KINDS = {
     **dict.fromkeys((".txt", ".md", ".text", ".ids"), "text"),
     ".eml": "eml",
 }
+_NEVER_DATA = frozenset(
+    ".dvc .lock .log .yaml .yml .toml .cfg .ini .py .pyc .ipynb .sh .md5 .sha256 .crc .png .jpg .jpeg .gif .svg".split()
+)
 
 
 @dataclass(frozen=True)
@@ -131,14 +134,17 @@ def check_workbook(file: Input, content: bytes) -> None:
         _check_unpacked(file.name, sum(entry.file_size for entry in entries), len(content))
 
 
-def find(path: str, base: Path) -> list[Input]:
-    """Every readable file at `path`, which is relative to `base`, in a fixed order."""
-    found = _remote(path) if "://" in path else _local(path, base)
+def find(path: str, base: Path, *, whole: bool = False) -> list[Input]:
+    """Every readable file at `path`, which is relative to `base`, in a fixed order.
+
+    With `whole`, a file that may hold data and cannot be read is an error.
+    """
+    found = _remote(path) if "://" in path else local_files(path, base)
     named_itself = len(found) == 1 and found[0].location.endswith(PurePosixPath(path).name)
     inputs = [member for file in found for member in _members(file)]
     if named_itself and len(inputs) == 1 and not inputs[0].kind:
         inputs = [replace(inputs[0], known_kind=_kind_by_content(inputs[0]))]
-    inputs = [file for file in inputs if file.kind]
+    inputs = [file for file in (map(_accounted_for, inputs) if whole else inputs) if file.kind]
     if not inputs:
         raise BadInput(
             f"{path}: {'no file of a kind that can be read' if found else 'no such file or folder'}. "
@@ -147,13 +153,25 @@ def find(path: str, base: Path) -> list[Input]:
     return inputs
 
 
+def _accounted_for(file: Input) -> Input:
+    name = PurePosixPath((file.member or file.location).lower())
+    if file.kind or not file.size or name.suffix in _NEVER_DATA or name.name.startswith((".", "dovecot")):
+        return file
+    if kind := _kind_by_content(file) or ("" if name.suffix else "text"):
+        return replace(file, known_kind=kind)
+    raise BadInput(
+        f"{file.name} is of a kind that cannot be read, so what it holds would be missed. Unpack it or convert it to "
+        "JSON Lines, or name the other files with a glob."
+    )
+
+
 def _kind_by_content(file: Input) -> str:
     head = file.head(200).lstrip(b"\xef\xbb\xbf \r\n")
     starts = {b"{": "json", b"[": "json", b"From ": "mbox", b"PAR1": "parquet"}
     return next((kind for start, kind in starts.items() if head.startswith(start)), "")
 
 
-def _local(path: str, base: Path) -> list[Input]:
+def local_files(path: str, base: Path) -> list[Input]:
     exact = base / Path(path).expanduser()
     # A name such as `export [1].csv` is a file before it is a pattern.
     matches = [exact] if exact.exists() else [base / match for match in glob.glob(path, root_dir=base, recursive=True)]  # noqa: PTH207

@@ -21,6 +21,7 @@ from goldcase.sources.inputs import MAX_LINE_BYTES, Input
 MAX_MAIL_BYTES = 100 * 2**20
 MAX_MIME_PARTS = 1000
 MAX_MIME_NESTING = 50
+ANONYMOUS = "a mail without a sender or date"
 
 # A body line may begin with "From " too, but does not go on to a time and a year.
 _SEPARATOR = re.compile(rb"From \S.{0,300} \d\d?:\d\d(?::\d\d)?.{0,12} \d{4}.{0,12}\r?$")
@@ -101,7 +102,7 @@ def parse(raw: bytes, place: tuple[str, int], dates: DateReader) -> Mail:
     mail.group = next(iter(_ADDRESS.findall(headers.text("list-post") or headers.text("x-beenthere"))), "").lower()
     mail.name, mail.address = _sender(headers, mail)
     if not (mail.sent_at and (mail.address or mail.name)):
-        return Mail(place, "a mail without a sender or date")
+        mail.problem = ANONYMOUS
     own_id = _MESSAGE_ID.findall(headers.text("message-id"))
     mail.id = own_id[0].replace(" ", "") if own_id else digest([mail.address, mail.sent_at, mail.subject, mail.body])
     parents = _MESSAGE_ID.findall(f"{headers.text('references')} {headers.text('in-reply-to')}")
