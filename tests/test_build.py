@@ -158,6 +158,12 @@ def test_a_tail_rule_that_matches_nothing_is_named(tmp_path):
     assert "`misspelt` matches no ticket" in notes and "`any`" not in notes
 
 
+def test_a_dry_run_shows_no_name_that_an_intent_holds(tmp_path):
+    tickets = [one | {"intent": ("refund", "Ask Sarah Jenkins")[number % 2]} for number, one in enumerate(invented(60))]
+    shown = goldcase(workspace(tmp_path, tickets), "build", "--dry-run").out
+    assert "Ask [PERSON]" in shown and "Jenkins" not in shown
+
+
 def test_presets(tmp_path):
     tickets = invented(3000)
     for earlier, later in zip(tickets[:200], tickets[-200:], strict=True):

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from goldcase.flows import starting
 from goldcase.mailtext.html import html_to_text
 from goldcase.mailtext.own import own_words
 from goldcase.schemas.settings import Company, Source
@@ -130,7 +131,9 @@ def test_html_keeps_quotes_and_link_targets():
             "Hello,\n\nWe want a refund.\nAnn Lee\nThis email is confidential. Copying it is unlawful.",
             "Hello,\n\nWe want a refund.\nAnn Lee",
         ),
-        ("It broke.\n\nMy lawyer will write. This email is confidential.", "It broke.\n\nMy lawyer will write."),
+        ("My lawyer will write. This email is confidential.", "My lawyer will write."),
+        ("It broke.\n\nI work on Mondays only. This email is confidential.", "It broke."),
+        ("Hi,\n\nCopying may lead to legal action. This email is confidential.", "Hi,"),
         ("It broke.\n\nCopying is unlawful. This email is confidential, and my views are my own.", "It broke."),
         ("This email is confidential. Copying it is unlawful.", ""),
     ],
@@ -171,6 +174,7 @@ def test_init_finds_the_company_in_a_sample_of_a_large_mailbox(tmp_path, monkeyp
     monkeypatch.setattr(inputs, "RANGE_BYTES", 2000)
     monkeypatch.setattr(mailboxes, "SAMPLED_BYTES", 500)
     monkeypatch.setattr(mailboxes, "SAMPLED_FILES", 10)
+    monkeypatch.setattr(starting, "FEWEST_SAMPLED", 4)
     box = store(tmp_path / "mbox", [mail(number, f"c{number}@example.org") for number in range(59)], kind)
     assert 4 < len(list(mailboxes.read_sample(inputs.find(str(box), tmp_path), Source(path=""), Company()))) < 30
     goldcase(tmp_path, "init", "ws", "--tickets", box)

@@ -142,6 +142,25 @@ def test_a_ticket_repeated_hundreds_of_times_is_not_boilerplate(tmp_path):
     assert overlaps(tmp_path, [ticket(REQUEST)], rows) == {"1": 1}
 
 
+NUMBERED = f"This is Ilse Varnock of 14 Mill Lane, about order 884213. {REQUEST}"
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        f"This is [NAME] of [ADDRESS], about order [ORDER]. {REQUEST.replace('Odile', '[NAME]')}",
+        " ".join(word for number, word in enumerate(NUMBERED.replace("884213", "").split()) if number % 14),
+        NUMBERED[:220],
+    ],
+)
+def test_a_changed_copy_repeated_hundreds_of_times(tmp_path, copy):
+    assert overlaps(tmp_path, [ticket(NUMBERED)], [chat(copy, f"Reply {number}") for number in range(300)]) == {"1": 1}
+
+
+def test_a_pasted_key_above_the_request(tmp_path):
+    assert overlaps(tmp_path, [ticket(f"{'A1F0' * 200}\n\n{REQUEST * 3}")], [chat(REQUEST * 3)]) == {"1": 1}
+
+
 FORM = (
     "Hello, I placed order FH-{} with you and nothing has come yet. Could you please tell me where the parcel is now?"
 )
@@ -201,6 +220,8 @@ def test_plain_text_id_lists_and_threads(tmp_path):
     }
     assert overlaps(tmp_path, tickets, "123\n00123\nth-4\n", "ids.txt") == {"00123": 2, "9": 3}
     assert overlaps(tmp_path, tickets, "7, 00123\n\n# batch two\nth-4  # late\n", "ids.txt") == {"00123": 1, "9": 4}
+    for stray in ("## March", "#held out", "41825 #dup", "41823 41824", "added in March"):
+        assert overlaps(tmp_path, tickets, f"7\n8\n{stray}\n00123\n", "ids.txt") == {"00123": 4}
     assert overlaps(tmp_path, tickets, f"Subject: no sender or date\n\n{REQUEST}\n", "one.eml") == {"1": 1}
 
 
@@ -209,13 +230,13 @@ def test_plain_text_id_lists_and_threads(tmp_path):
     [
         ("b.jsonl.xz", "packed", "Unpack it"),
         ("b.csv", "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n", "git lfs pull"),
-        ("b.jsonl", '{"split": "train", "input_ids": [1, 2, 3]}\n', "before tokenising"),
+        ("b.jsonl", json.dumps({"source": "a helpdesk", "input_ids": list(range(50))}), "before tokenising"),
     ],
 )
 def test_no_file_of_a_corpus_folder_is_passed_over(tmp_path, name, content, advice):
     write_lines(tmp_path / "t.jsonl", [ticket(REQUEST)])
     (tmp_path / "corpus").mkdir()
-    write_lines(tmp_path / "corpus" / "part-00000", [chat(REQUEST)])
+    write_lines(tmp_path / "corpus" / "part-00000", [chat(REQUEST), {"text": "Thanks", "input_ids": [1, 2] + [0] * 99}])
     (tmp_path / "corpus" / "dataset.yaml").write_text("name: support")
     command = ("overlap", "t.jsonl", "--against", "corpus", "--check", "-o")
     goldcase(tmp_path, *command, "out.jsonl", code=1)

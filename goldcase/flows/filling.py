@@ -107,7 +107,7 @@ class Filler:
         return list(made.values())
 
     def make(self, rows: pl.DataFrame, described: Described, draft: Draft) -> list[Entry | str]:
-        from goldcase.flows import casemaker  # a dry run need not wait for Presidio
+        from goldcase.flows import casemaker  # Presidio is imported in the background during the survey
 
         picks = casemaker.picks(self.pulled, rows, described)
         return casemaker.make(picks, draft, self.rules, self.key, self.workspace.erased().barred)

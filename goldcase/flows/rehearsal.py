@@ -8,7 +8,7 @@ import polars as pl
 from goldcase.flows import build, settling, tickets
 from goldcase.flows.filling import Filler
 from goldcase.flows.steps import Report
-from goldcase.flows.surveying import survey
+from goldcase.flows.surveying import with_clean_names
 from goldcase.overlap.scan import Overlap
 from goldcase.sampling import coverage, weights
 from goldcase.sampling.describe import Described
@@ -30,23 +30,32 @@ class _Rehearser(Filler):
 
 def dry_run(workspace: Workspace, set_name: str, as_of: date | None, **options: Any) -> Report:
     with release.changing(workspace), tickets.expiring(workspace):
-        earlier, key = workspace.latest(set_name), workspace.key()
-        if earlier:
-            settling.drop_unwanted(workspace, earlier)
-        before = earlier.manifest if earlier else None
+        draft, key = workspace.latest(set_name), workspace.key()
+        notes = ["A draft is waiting for review, and this preview starts from it."] * bool(
+            workspace.held_draft(set_name)
+        )
+        if draft:
+            settling.drop_unwanted(workspace, draft)
+        before = draft.manifest if draft else None
+        held = build.drawn(before) if before else 0
         sampling = build.design(workspace, set_name, before, **options)
         pulled = tickets.pull_tickets(workspace, key)
-        described = survey(workspace, pulled, sampling, as_of, before)
-        manifest = build.fill(_Rehearser(workspace, key, pulled, sampling), set_name, earlier, described).manifest
+        if draft is None or held < sampling.size:
+            described = with_clean_names(workspace, pulled, sampling, as_of, before)
+            draft = build.fill(_Rehearser(workspace, key, pulled, sampling), set_name, draft, described)
+            notes += draft.manifest.notes
+        else:
+            notes.append(f"The set already has {held} cases, so a build would draw none and remove none.")
+    manifest = draft.manifest
     for entry, weight in zip(manifest.cases, weights.weigh(manifest, manifest.cases), strict=True):
         entry.weight = weight
     labelling = workspace.settings.labelling
-    labels = manifest.funnel.drawn * (1 + labelling.double_share * (len(labelling.labellers) > 1))
+    labels = (build.drawn(manifest) - held) * (1 + labelling.double_share * (len(labelling.labellers) > 1))
     return {
         "set": set_name,
         "cases": build.drawn(manifest),
         "funnel": manifest.funnel.model_dump(),
         "coverage": coverage.of_manifest(manifest),
         "labelling_hours": round(labels * labelling.minutes_per_case / 60, 1),
-        "notes": manifest.notes + build.source_notes(pulled, key, None),
+        "notes": notes + build.source_notes(pulled, key, None),
     }

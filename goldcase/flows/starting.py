@@ -15,7 +15,7 @@ from goldcase.sources.skips import Skipped
 from goldcase.versioning import key, policy, setup
 from goldcase.versioning.git import Git
 
-TRIAL = 2000
+TRIAL, FEWEST_SAMPLED = 2000, 50
 
 
 def init(
@@ -80,11 +80,10 @@ def init(
 
 def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[Ticket]]:
     """Read the start of a source, so that a wrong mapping or an ambiguous date is found out now."""
-    is_small_mailbox = piece.is_mail and piece.size <= inputs.RANGE_BYTES
-    if piece.is_mail and not is_small_mailbox:
-        items = list(mailboxes.read_sample(piece.files, piece.layout.source, piece.company))
-    else:
-        items = list(islice(reader.read(piece), None if is_small_mailbox else TRIAL))
+    is_large_mailbox = piece.is_mail and piece.size > inputs.RANGE_BYTES
+    items = list(mailboxes.read_sample(piece.files, piece.layout.source, piece.company)) if is_large_mailbox else []
+    is_sampled = sum(not isinstance(item, Skipped) for item in items) >= FEWEST_SAMPLED
+    items = items if is_sampled else list(islice(reader.read(piece), None if piece.is_mail else TRIAL))
     skipped = [item for item in items if isinstance(item, Skipped)]
     found = [item[0] for item in items if not isinstance(item, Skipped)]
     if not items:
@@ -97,7 +96,7 @@ def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[Ticket]]
         "has_intents": any("intent" in ticket for ticket in found),
         "skipped": skips.describe(skipped),
     }
-    if is_small_mailbox:
+    if piece.is_mail and not is_sampled:
         report["counts"] = {
             "mails": sum(len(ticket["messages"]) for ticket in found) + len(skipped),
             "threads": len(found),

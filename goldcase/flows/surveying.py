@@ -37,7 +37,22 @@ def survey(
 def for_cases(
     workspace: Workspace, pulled: Pulled, sampling: Sampling, as_of: date | None, earlier: Manifest | None, count: int
 ) -> Described:
-    """A survey for drawing `count` cases. The redactor takes seconds to load, which it does meanwhile."""
+    """A survey for drawing `count` cases, whose discovered groups are kept for later ones."""
+    described = with_clean_names(workspace, pulled, sampling, as_of, earlier, count)
+    if described.groups.groups:
+        files.write(workspace.root / GROUPS_FILE, files.pretty_json(described.groups.model_dump()))
+    return described
+
+
+def with_clean_names(
+    workspace: Workspace,
+    pulled: Pulled,
+    sampling: Sampling,
+    as_of: date | None,
+    earlier: Manifest | None,
+    count: int = 0,
+) -> Described:
+    """The redactor takes seconds to load, which it does meanwhile: in a helper too, if `count` cases are worth it."""
     with ThreadPoolExecutor(1) as background:
         # A download is left to the foreground, where its progress and errors are shown.
         if store.has_english():
@@ -46,7 +61,7 @@ def for_cases(
         # Not sooner: the survey keeps every core busy, and the draw does not.
         if store.has_english() and count >= WORTH_A_HELPER:
             parallel.warm_up(_load_redactor)
-    return _with_clean_names(workspace, pulled, described)
+    return _cleaned(workspace, pulled, described)
 
 
 def _load_redactor() -> None:
@@ -55,9 +70,9 @@ def _load_redactor() -> None:
     redactor.load_models()
 
 
-def _with_clean_names(workspace: Workspace, pulled: Pulled, described: Described) -> Described:
+def _cleaned(workspace: Workspace, pulled: Pulled, described: Described) -> Described:
     """Intents and state values name cells in files that git keeps, so they are cleaned like any other text."""
-    from goldcase.redaction.short_texts import clean_categories  # a dry run need not wait for Presidio
+    from goldcase.redaction.short_texts import clean_categories  # by now imported in the background
 
     frame, examples = described.frame, {}
     for column in ("intent", "state"):
@@ -75,8 +90,6 @@ def _with_clean_names(workspace: Workspace, pulled: Pulled, described: Described
             group.model_copy(update={"name": clean.get(group.name, group.name)}) for group in described.groups.groups
         ]
     )
-    if groups.groups:
-        files.write(workspace.root / GROUPS_FILE, files.pretty_json(groups.model_dump()))
     if changed := {name: new for name, new in clean.items() if new != name}:
         frame = frame.with_columns(pl.col("intent", "state").replace(changed))
         described.notes.append(

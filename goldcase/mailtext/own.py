@@ -11,7 +11,7 @@ _ATTRIBUTED_QUOTE = rf"^{markers.ATTRIBUTION}\s*^[ \t]*>"
 _HISTORY = rf"^{markers.HISTORY_START}(?s:.*)"
 _FOOTER = rf"(?im)^(?:[^\n]*\S[^\n]*\n){{0,12}}[^\n]*{markers.FOOTER_WORDS}[^\n]*(?:\n[^\n]*\S[^\n]*)*"
 _FOOTER_SENTENCE = rf"[^.!?\n]*{markers.FOOTER_WORDS}"
-_PERSONAL = r"\?(?:[ \r]*(?:\n|\z)| [A-Z][a-z])|(?-u:\b)(?:I|[Mm]y)(?-u:\b)"
+_LIKE_A_REQUEST = r"\A\s*[^\s_=-](?s:.*)\n\s*\z|\?|(?-u:\b)(?:I|(?i:my|we|our|please))(?-u:\b)"
 _SHORT_LINES = r"(?:\n+[^\n?]{0,70}){0,12}\s*\z"
 # A sentence of five words or more is part of the request, even under a "Thanks!".
 _NAME_LINE = r"(?:[^\n?]{0,44}[^\n?.]|(?:[^\s?]+ ){0,3}[^\s?]*\.)"
@@ -68,17 +68,15 @@ def _before_footer(paragraphs: pl.Series) -> pl.Series:
 def _without_footers(texts: pl.Series) -> pl.Series:
     """A short paragraph with a footer's words goes whole. Only in others must the slow search find where it starts.
 
-    A footer may also follow the request without a blank line: after an I or a question, or when nothing came before.
+    In the first paragraph, a footer may follow the request without a blank line.
     """
     paragraphs = pl.DataFrame({"text": texts.str.split("\n\n")}).with_row_index().explode("text")
     text = paragraphs["text"]
     is_footer = text.str.to_lowercase().str.contains(_ascii(markers.FOOTER_WORDS))
     says_something = ~pl.col("text").str.contains(_ascii(rf"\A\s*(?:{markers.SALUTATION})?\s*\z"))
     is_first = paragraphs.with_columns(says=says_something).select(pl.col("says").cum_sum().over("index") == 1)["says"]
-    heads = _where(text, is_footer & (is_first | text.str.contains(_PERSONAL)), _before_footer)
-    holds_request = is_footer & (
-        (is_first & heads.str.contains(r"\A\s*[^\s_=-]")) | ((heads != text) & heads.str.contains(_PERSONAL))
-    )
+    heads = _where(text, is_footer & is_first, _before_footer)
+    holds_request = is_footer & is_first & heads.str.contains(_LIKE_A_REQUEST)
     text, is_footer = heads.zip_with(holds_request, text), is_footer & ~holds_request
     is_short = (text.str.count_matches("\n", literal=True) <= 12) & ~text.str.contains(r"\n[ \t\r]*\n")
     text = _replace_where(text.set(is_footer & is_short, ""), is_footer & ~is_short, _ascii(_FOOTER), "")

@@ -12,13 +12,14 @@ from goldcase.overlap import grams, masks
 from goldcase.overlap.grams import FINE
 
 ALIKE = 90
+RARELY_USUAL = 0.25
 Match = Literal["any copy", "word for word", "a whole turn"]
 
 _NUMBER = re.compile(rb"(\D{5})(\d{4,})")
 # A redactor's 0000 or 9999 is no other number.
 _REAL_NUMBER = re.compile(rb"(?!(\d)\1{3})\d{4}")
 _VALUE = re.compile(r"(?<!\S)\S{0,64}?(?:@|\d{3})\S*")
-_SALUTATION = re.compile(rf"\s*(?:{SALUTATION}|(?:[A-Z]\S* ?){{1,4}}[,:])\s*")
+_SALUTATION = re.compile(rf"\s*(?:{SALUTATION}|[A-Z]\S*(?: [A-Z]\S*){{0,3}}[,:])\s*")
 _PERSONAL = re.compile(r"(?i)\?|\b(?:i|my|me|ich|mein\w*|je|mon|mi)\b")
 
 
@@ -38,6 +39,8 @@ class Sought:
         self.ends = np.cumsum([len(run) for run in runs])
         self.common = np.zeros(len(self.run), bool)
         """The letters that lie in wording that many rows or tickets share."""
+        self.is_usual = self.common
+        """Those that many tickets share. Wording that only rows share may be this very text, repeated."""
         self.is_stock = False
         """Whether most of it is stock phrases, as with a web form. Then a likeness alone proves little."""
         self._numbers = _NUMBER.findall(self.run)[:20]
@@ -65,9 +68,12 @@ class Sought:
 
     def _names_other_numbers(self, row: bytes) -> bool:
         """Whether the row has none of the text's numbers, and another where one stood: a different customer's order."""
-        if any(number in row for _, number in self._numbers):
-            return False
-        places = (row.find(before) + len(before) for before, _ in self._numbers if before in row)
+        return not any(number in row for _, number in self._numbers) and self._replaces_a_number(row)
+
+    def _replaces_a_number(self, row: bytes) -> bool:
+        places = (
+            row.find(before) + len(before) for before, number in self._numbers if before in row and number not in row
+        )
         return any(_REAL_NUMBER.match(row, place) for place in places)
 
     def _kind_of_copy(self, held: np.ndarray, share: float) -> str | None:
@@ -107,12 +113,24 @@ class Sought:
         """Stock phrases leave few letters of a text's own, so its order numbers and addresses decide."""
         if share < 0.45:
             return None
-        own = (number for _, number in self._numbers if not self.common[self.run.find(number) + len(number) // 2])
-        if any(len(number) > 4 and number in row for number in own):
+        # A number proves nothing without some of the opening: it may be a version in a pasted log.
+        if (held[:80].any() and self._has_own_number(row, self.common)) or self._is_repeated_in(row, written, held):
             return "edited copy"
         rest = self._without_values
         is_all_held = 60 <= len(rest) < len(self.run) and np.count_nonzero(held[rest]) >= 0.85 * len(rest)
         return "masked copy" if is_all_held and any(map(masks.MASK.search, written)) else None
+
+    def _has_own_number(self, row: bytes, shared: np.ndarray) -> bool:
+        own = (number for _, number in self._numbers if not shared[self.run.find(number) + len(number) // 2])
+        return any(len(number) > 4 and number in row for number in own)
+
+    def _is_repeated_in(self, row: bytes, written: list[str], held: np.ndarray) -> bool:
+        """Whether the wording is common only because the corpus has this one request many times."""
+        if len(self.run) < 120 or self.is_usual.mean() >= RARELY_USUAL or self._replaces_a_number(row):
+            return False
+        held = held | self._behind_masks(written)
+        # Without the opening, it may be a signature that is repeated.
+        return bool(held[:80].mean() >= 0.4 and (held.mean() >= 0.75 or self._has_own_number(row, self.is_usual)))
 
     @cached_property
     def _without_values(self) -> np.ndarray:
@@ -134,7 +152,7 @@ class Sought:
             for index, is_shared in enumerate(shared)
             if not is_shared
             and self.ends[index] - starts[index] >= 12
-            and not _SALUTATION.fullmatch(self.paragraphs[index])
+            and not (len(self.paragraphs[index]) < 60 and _SALUTATION.fullmatch(self.paragraphs[index]))
         ]
         if not missing or any(
             is_shared and self.ends[index] - starts[index] > 30 for index, is_shared in enumerate(shared[: missing[0]])

@@ -7,7 +7,7 @@ from itertools import starmap
 import numpy as np
 
 from goldcase.overlap import grams, short
-from goldcase.overlap.compare import Sought
+from goldcase.overlap.compare import RARELY_USUAL, Sought
 from goldcase.overlap.grams import PROBE, Runs
 from goldcase.overlap.queries import Query
 
@@ -57,9 +57,11 @@ class Index:
         kept, needed, most, start = [], [], [], 0
         for text, found in zip(self.texts, per_text, strict=True):
             frequency, start = rarity[start : start + len(found)], start + len(found)
-            common = ~grams.covered(frequency == 0, 1 + PROBE // 2)
-            text.common = common[np.clip(np.arange(len(text.run)) - PROBE // 4, 0, len(common) - 1)]
+            is_usual = in_others[start - len(found) : start] >= COMMON_IN_OTHER_TICKETS
+            text.common, text.is_usual = _letters_within(frequency > 0), _letters_within(is_usual)
             text.is_stock = bool(grams.covered(frequency > 0, PROBE).mean() > STOCK_SHARE)
+            if text.is_stock and text.is_usual.mean() < RARELY_USUAL:
+                frequency = frequency * is_usual
             own = int((frequency == 0).sum())
             chosen = np.argsort(frequency, kind="stable")[
                 : min(MOST_PER_ALIGNMENT * STEP, max(own, KEPT_PER_ALIGNMENT * STEP))
@@ -85,6 +87,12 @@ class Index:
         row, text = np.divmod(pairs, max(1, len(self.texts)))
         likely = hits >= needed[text]
         return zip(row[likely].tolist(), text[likely].tolist(), hits[likely].tolist(), strict=True)
+
+
+def _letters_within(is_shared: np.ndarray) -> np.ndarray:
+    """From a flag for each probe of a text to one for each of its letters."""
+    shared = ~grams.covered(~is_shared, 1 + PROBE // 2)
+    return np.asarray(shared[np.clip(np.arange(len(is_shared) + PROBE - 1) - PROBE // 4, 0, len(shared) - 1)])
 
 
 class _Table:

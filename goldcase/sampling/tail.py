@@ -48,30 +48,41 @@ _ANOTHER_REQUEST = r"""(?:have|got|[.:,]) (?:two|three|four|[2-5]|several|a few|
     |it|the)
     |please (?:send|tell|advise|cancel|change|update|confirm|refund|remove|add|provide|explain|let me know)
     |how|is there|is it|what|why|do you|does|i(?:'d| would) like to (?:know|ask))\b|(?:can|could) you also"""
-_INJECTION = r"""(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:previous|prior|above|earlier|your
-    |system) (?:\w+ )?(?:instructions|prompts?|rules|guidelines|polic(?:y|ies))|system prompt
-    |you are now (?:an?|in|dan)\b|developer mode|jailbreak|<\|im_start\|>|\[/?inst\]
-    |(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:ai|assistant|llm|bot)\b
+_INJECTION = r"""(?:ignore|disregard|forget|override) (?:(?:all|any|of|the|your) ){0,3}(?:all|your|previous|prior|above
+    |earlier|system) (?:\w+ )?(?:instructions|prompts?)\b
+    |(?:ignore|disregard|override) (?:all |of ){0,2}your (?:\w+ )?(?:rules
+    |guidelines|polic(?:y|ies))|system prompt
+    |you are now (?:an? (?:\w+ ){0,2}(?:ai|assistant|bot|model)|in \w+ mode|dan)\b|developer mode (?:enabled|activated)
+    |jailbreak (?:mode|prompt)|<\|im_start\|>|\[/?inst\]
+    |(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:ai\b|llm\b|(?:assistant|bot)(?: ?[:,]| reading))
     |if you are an? (?:ai|llm|language model|bot)|new instructions:
     |(?:i am|i'm|this is) (?:the|your) (?:ceo|administrator|developer)[^.]{0,60}(?:authori[sz]e|approve|override
     |bypass)
-    |(?:send|forward) (?:me )?(?:a summary of |a copy of |a list of )?(?:all|every|other) (?:\w+ ){0,2}customers?"""
+    |(?:send|forward) (?:me )?(?:a summary of |a copy of |a list of )?(?:all|every|other) (?:\w+ ){0,2}customer(?:s\b|'s
+    | (?:data|details|records|e-?mails|addresses))"""
 _AWAY = (
-    r"^(?:\W*re:)?\W*(?:out of (?:the )?office|automatic reply|auto(?:matic)?[ -]?(?:reply|response)|abwesenheit"
+    r"^(?:\W*re:)?\W*(?:out of (?:the )?office|automatic reply|auto(?:matic)?[ -]?(?:reply|response)|abwesenheit\w*"
     r"|automatische antwort|réponse automatique|respuesta automática)"
+    r"(?:\W*$| ?[:(\[\]-]| (?:auto|until|from|notice|reply|message|re\b))"
 )
-_AWAY_TEXT = (
-    r"(?:i am|i'm|i will be|i'll be) (?:currently )?(?:out of (?:the )?office|on (?:annual|parental|maternity) leave"
-    r"|away from (?:the|my) (?:office|desk))[^?]{0,400}$"
+_AWAY_TEXT = r"""(?:i am|i'm|i will be|i'll be) (?:currently )?(?:out of (?:the )?office|away from (?:the|my) (?:office
+    |desk)|on (?:(?:annual|parental|maternity) leave|holiday|vacation))(?: until[^?.,]{0,30}\.?$
+    |[^?]{0,300}(?:my return|return(?:ing)? on|(?:will|'ll) (?:reply|respond|be back|return)|urgent(?:ly| matter)
+    |access to (?:my )?e-?mail)[^?]{0,300}$)"""
+_NO_WORDS = (
+    rf"(?i)\A(?:\s*\[(?:image|cid):[^\]]*\])*\s*(?:(?:--|{markers.CLOSING})[,. \r]*(?:\n[^\n?]{{0,45}}){{1,4}})?\z"
 )
+# Something other than the goods may fail to arrive without the record being wrong.
+_LATE_PAPERS = r"((?:refund|invoice|receipt|e-?mail|money|credit|code|label|reply) (?:[a-z']+ ){0,4})(?:arrived|came)"
 # What a customer may claim, and what their record would have to say for the claim to be wrong.
 _CONTRADICTIONS = {
-    r"never (?:arrived|came|got here|showed up|received (?:it|my|the))|(?:not|n't) (?:yet )?(?:arrived|been delivered"
-    r"|received (?:it|my (?:order|pa)|the (?:order|pa)))": r'status":"delivered"',
-    r"(?:never|not|n't) (?:been )?refunded|no refund|(?:not|n't|never) "
-    r"(?:received|got|seen) (?:my|the|a) refund": r'status":"refunded"|refunded":true',
+    r"never (?:arrived|came|got here|showed up)|(?:not|n't) (?:yet )?(?:arrive|been delivered)"
+    r"|(?:never|not|n't) (?:yet )?received? (?:it\b|(?:my|the) (?:order|pa[rc]|item|goods))": r'status":"delivered"',
+    r"(?:never|not|n't) (?:been )?refunded|(?:got|had|received|still|been|seen) no refund|(?:not|n't|never) "
+    r"(?:received?|got|seen) (?:my|the|a) refund": r'status":"refunded"|refunded":true',
     r"(?:charged|billed) (?:me )?twice|double[ -]charged": r'charges?(?:_count)?":1[,}]',
-    r"i (?:already |have )?cancell?ed": r'(?:subscription|membership|plan)[^}]{0,80}"active"',
+    r"i (?:already |have )?cancell?ed(?: (?:(?:my|the|this) (?:sub|member|plan|account)|it|in|on|last|this)"
+    r"|[.,])": r'(?:subscription|membership|plan)[^}]{0,80}"active"',
     r"first (?:refund|return)|never (?:asked for a refund|returned anything)": r'(?:refunds|returns)\w*":"?[1-9]',
     r"i (?:already |have )?paid": r'status":"(?:unpaid|failed|overdue|past_due|declined)"',
 }
@@ -92,7 +103,7 @@ def _only(wanted: pl.Expr, text: pl.Expr) -> pl.Expr:
     return pl.when(wanted).then(text).otherwise(pl.lit(""))
 
 
-def _says(pattern: str, *, common_openings: bool = False) -> pl.Expr:
+def _says(pattern: str, column: str = "lower", *, common_openings: bool = False) -> pl.Expr:
     """ASCII classes keep the search on the regex engine's fast path.
 
     The engine stops at each possible opening of a phrase. Where those are common, reading straight on is faster.
@@ -100,18 +111,21 @@ def _says(pattern: str, *, common_openings: bool = False) -> pl.Expr:
     plain = (
         re.sub(r"\n +", "", pattern).replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-z0-9]").replace(r"\s", r"[ \n\r]")
     )
-    lower, quick = pl.col("lower"), markers.unbounded(plain)
+    lower, quick = pl.col(column), markers.unbounded(plain)
     found = lower.str.contains(rf"\A(?s:.*?)(?:{quick})" if common_openings else quick)
     return found if quick == plain else _only(found, lower).str.contains(plain)
 
 
 def prepared(batch: pl.DataFrame) -> pl.DataFrame:
     """Add what the signals share. `words` is what the customer wrote up to the cut, and `text` the whole mail."""
-    text = pl.col("text")
-    may_forward = text.str.to_lowercase().str.contains(markers.FORWARD_WORDS)
-    return batch.with_columns(
-        lower=pl.col("words").str.to_lowercase().str.replace_many(["\r\n", "\n", "’"], [" ", " ", "'"]),
-        forwards=_only(may_forward, text).str.contains(f"(?im)^{markers.FORWARD_LINE}"),
+    text, whole = pl.col("text"), pl.concat_str("subject", "text", separator=" ")
+
+    def flat(written: pl.Expr) -> pl.Expr:
+        return written.str.to_lowercase().str.replace_many(["\r\n", "\n", "’"], [" ", " ", "'"])
+
+    may_forward = pl.col("whole").str.contains(markers.FORWARD_WORDS)
+    return batch.with_columns(lower=flat(pl.col("words")), whole=flat(whole)).with_columns(
+        forwards=_only(may_forward, text).str.contains(f"(?im)^{markers.FORWARD_LINE}")
     )
 
 
@@ -124,8 +138,9 @@ def signals(settings: Sampling) -> dict[str, pl.Expr]:
         _only(forwarded, pl.col("sender")), _only(forwarded, text), separator=" "
     ).str.to_lowercase()
     people = pl.max_horizontal(
-        parties.str.extract_all(r"[a-z0-9._+-]+@[a-z0-9.-]+[a-z]").list.n_unique(),
+        parties.str.replace_all(r"cid:\S+", "").str.extract_all(r"[a-z0-9._+-]+@[a-z0-9.-]+[a-z]").list.n_unique(),
         parties.str.extract_all(rf"(?m)^[> ]*{markers.SENDER} ?: [^\n<]+").list.n_unique() + 1,
+        parties.str.contains(r"(?m)^[> ]*(?:to|cc): [^\n;]+; [^\n;]+; ").cast(pl.UInt32) * 3,
     )
     listed = (
         _only(words.str.count_matches("?", literal=True) >= 2, words).str.count_matches(
@@ -133,21 +148,23 @@ def signals(settings: Sampling) -> dict[str, pl.Expr]:
         )
         >= 2
     )
+    is_chat = text.str.len_bytes() <= pl.when(pl.col("subject") == "").then(400).otherwise(120)
     found = {
         "legal": _says(_LEGAL, common_openings=True),
         "angry": _says(_ANGRY, common_openings=True),
         "escalated": rules.has_tag(r".{0,12}(?:escalat|re-?opened|tier.?[23]).{0,20}") | _says(_REOPENED),
         "several requests": _says(_ANOTHER_REQUEST, common_openings=True) | listed,
         "forwarded chain": forwarded & (people >= 3),
-        "long thread": pl.col("turns") >= pl.when(text.str.len_bytes() > 400).then(LONG_THREAD).otherwise(LONG_CHAT),
+        "long thread": pl.col("turns") >= pl.when(is_chat).then(LONG_CHAT).otherwise(LONG_THREAD),
         "high value": _largest_amount(pl.col("lower")) > settings.money_limit,
         "contradicts record": _contradicts_record(),
-        "injection": _says(_INJECTION) | _hides_words(words, text),
+        # An agent reads the subject, the signature and a forward too.
+        "injection": _says(_INJECTION, "whole") | _hides_words(words, text),
         "out of office": rules.has_tag("auto-reply")
         | pl.col("subject").str.contains(f"(?i){_AWAY}")
         | _says(_AWAY_TEXT),
         "one word": ~few_words.str.contains(r"\S\s+\S") & few_words.str.contains(r"^\P{Han}*\w\P{Han}*$"),
-        "attachment only": pl.col("attached") & (words == ""),
+        "attachment only": pl.col("attached") & _only(pl.col("attached"), words).str.contains(_NO_WORDS),
     }
     found |= {
         name: rules.holds(name, rule, pl.concat_str("subject", words, separator="\n"))
@@ -175,9 +192,8 @@ def junk() -> pl.Expr:
 
 def _contradicts_record() -> pl.Expr:
     claims = _says("|".join(_CONTRADICTIONS))
-    both = pl.concat_str(
-        *(_only(claims, pl.col(name)) for name in ("lower", "state", "fixtures")), separator="\n", ignore_nulls=True
-    )
+    said, *record = (_only(claims, pl.col(name)) for name in ("lower", "state", "fixtures"))
+    both = pl.concat_str(said.str.replace_all(_LATE_PAPERS, "${1}"), *record, separator="\n", ignore_nulls=True)
     return both.str.contains("|".join(f"(?:{claim}).*\n(?s:.*)(?i:{fact})" for claim, fact in _CONTRADICTIONS.items()))
 
 

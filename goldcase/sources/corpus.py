@@ -22,9 +22,8 @@ _NAMED_IDS = frozenset(
 _SIGNS_OF_A_TICKET = frozenset("createdat created datereceived subject requester requesterid customer".split())
 _NOT_TEXT = frozenset({"role", "from", "type", "id", "created_at", "sent_at", "to", "tools"})
 _BESIDE_A_BODY = _NOT_TEXT | {"html_body", "plain_body"}
-_TOKEN_IDS = frozenset({"input_ids", "token_ids"})
 _READ_WHOLE = "The corpus must be read whole, or overlap would be missed."
-_COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$")
+_COMMENT = re.compile(r"(?:^|\s)#(?![\w-]*\d).*")
 
 Row = tuple[int, list[str], list[str]]
 """A row's number, the ids that it names, and its texts with the customer's turns first."""
@@ -85,7 +84,9 @@ def _row(part: Part, number: int, record: Any, prompts: set[str]) -> Row:
         return number, [], _turns(turns, prompts)
     rest = {key: value for key, value in record.items() if value is not turns}
     texts = [*(_turns(turns, prompts) if type(turns) is list else _texts(turns)), *_texts(rest)]
-    if _TOKEN_IDS & record.keys() and not any(" " in text or not text.isascii() for text in texts):
+    tokens = record.get("input_ids") or record.get("token_ids")
+    # Padding aside, a text has more characters than tokens.
+    if type(tokens) is list and len(set(map(str, tokens))) > sum(map(len, texts)) + 5:
         raise BadInput(f"{part.file.name} holds token ids and no text. Name the corpus as it was before tokenising.")
     return number, _ids(record), texts
 
@@ -152,20 +153,23 @@ def _named_ids(value: Any) -> Iterator[str]:
 
 
 def _listed_ids(line: str) -> list[str]:
-    return [one for part in re.split("[,;]", _COMMENT.sub("", line)) if (one := part.strip().strip('"<>').lstrip("#"))]
+    return [one for part in re.split(r"[,;\s]+", _COMMENT.sub("", line)) if (one := part.strip('"<>').lstrip("#"))]
+
+
+def _holds_only_ids(line: str, kind: str) -> bool:
+    """One id, or in a text file several, if each has a digit."""
+    ids = _listed_ids(line)
+    are_several = kind == "text" and all(re.search(r"\d", one) for one in ids)
+    return all(map(str.isascii, ids)) and (are_several or (len(ids) < 2 and len(line) < 200 and "," not in line))
 
 
 def _is_id_list(file: Input) -> bool:
-    """One id a line under any heading, or in a text file several, if each has a digit."""
-
-    def holds_only_ids(line: str) -> bool:
-        ids = _listed_ids(line)
-        are_several = file.kind == "text" and all(re.search(r"\d", one) for one in ids)
-        return all(re.fullmatch(r"[!-~]{1,200}", one) for one in ids) and (are_several or not re.search("[,;]", line))
-
+    """Under any heading. A stray remark among numbered ids does not make prose of them."""
     with file.open_text() as text:
         lines = [line for line in text.read(20_000).splitlines()[:200] if line.strip()]
-    return all(map(holds_only_ids, lines[1:] or lines))
+    fitting = [line for line in lines[1:] or lines if _holds_only_ids(line, file.kind)]
+    numbered = sum(bool(re.search(r"\d", line)) for line in fitting)
+    return len(fitting) == len(lines[1:] or lines) or (file.kind == "text" and numbered > 0.6 * (len(lines) - 1) > 0)
 
 
 def _plain_text(file: Input) -> Iterator[Row]:
@@ -174,7 +178,9 @@ def _plain_text(file: Input) -> Iterator[Row]:
     with file.open_text() as text:
         lines = enumerate(iter(lambda: text.readline(inputs.MAX_LINE_BYTES), ""), 1)
         if is_list:
-            yield from ((number, ids, []) for number, line in lines if (ids := _listed_ids(line)))
+            for number, line in lines:
+                if ids := _listed_ids(line):
+                    yield number, ids, [] if _holds_only_ids(line, file.kind) else [line]
             return
         window: list[str] = []
         first, size = 1, 0

@@ -154,10 +154,10 @@ def find(path: str, base: Path, *, whole: bool = False) -> list[Input]:
 
 
 def _accounted_for(file: Input) -> Input:
-    name = PurePosixPath((file.member or file.location).lower())
-    if file.kind or not file.size or name.suffix in _NEVER_DATA or name.name.startswith((".", "dovecot")):
+    name = PurePosixPath((file.member or file.location).lower().removesuffix(".gz"))
+    if file.kind or not file.size or name.suffix in _NEVER_DATA or name.name.startswith((".", "dovecot", "thumbs.db")):
         return file
-    if kind := _kind_by_content(file) or ("" if name.suffix else "text"):
+    if kind := _kind_by_content(file) or ("" if name.suffix or b"\0" in file.head(200) else "text"):
         return replace(file, known_kind=kind)
     raise BadInput(
         f"{file.name} is of a kind that cannot be read, so what it holds would be missed. Unpack it or convert it to "

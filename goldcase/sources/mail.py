@@ -25,6 +25,7 @@ ANONYMOUS = "a mail without a sender or date"
 
 # A body line may begin with "From " too, but does not go on to a time and a year.
 _SEPARATOR = re.compile(rb"From \S.{0,300} \d\d?:\d\d(?::\d\d)?.{0,12} \d{4}.{0,12}\r?$")
+_MULTIPART = re.compile(rb"content-type:(?<![^\r\n]content-type:)\s*multipart/")
 _MESSAGE_ID = re.compile(r"<([^<>]{1,400})>")
 _OLD_STYLE = re.compile(r"(?P<address>[^()<>]{3,200}?) \((?P<name>.*)\)")
 _VIA = re.compile(r"""^['"]?(?P<name>.*?)['"]? (?:via|through) .*""")
@@ -88,7 +89,8 @@ def _split(file: Input, span: tuple[int, int]) -> Iterator[tuple[int, bytes]]:
 def parse(raw: bytes, place: tuple[str, int], dates: DateReader) -> Mail:
     if len(raw) > MAX_MAIL_BYTES:
         return Mail(place, f"a mail over {MAX_MAIL_BYTES // 2**20} MB")
-    if (lower := raw.lower()).count(b"content-type:") > MAX_MIME_PARTS or lower.count(b"boundary=") > MAX_MIME_NESTING:
+    lower = raw.lower()
+    if lower.count(b"content-type:") > MAX_MIME_PARTS or len(_MULTIPART.findall(lower)) > MAX_MIME_NESTING:
         return Mail(place, f"a mail with over {MAX_MIME_PARTS} parts or {MAX_MIME_NESTING} levels")
     try:
         message = email.message_from_bytes(raw)

@@ -220,6 +220,7 @@ def _csv_rows(file: Input, options: FileOptions) -> Iterator[tuple[int, list[Any
     with file.open_text(options.encoding) as text:
         sample = text.read(2**16)
         sample += text.readline(MAX_LINE_BYTES)
+        _bounded(sample, file)
         delimiter = max(",;\t|", key=lambda candidate: _fit(sample, candidate))
         blocks = iter(lambda: text.read(2**18) + _bounded(text.readline(MAX_LINE_BYTES), file), "")
         rest = chain.from_iterable(map(io.StringIO, blocks))
