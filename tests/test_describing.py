@@ -43,6 +43,8 @@ def column(found, name):
         ("1. Where is my lamp?\n2. Can I pay later?", {}, ["several requests"]),
         ("Your colleague was sympathetic.", {}, []),
         (FORWARD, {}, ["forwarded chain"]),
+        ("See a@example.org, b@example.org, c@example.org.", {"subject": "RE: FW: lamp"}, ["forwarded chain"]),
+        ("See a@example.org, b@example.org, c@example.org.", {"subject": "RE: lamp"}, []),
         ("The sofa cost 1.250,00 € in all.", {}, ["high value"]),
         ("The lamp cost $125.00 in all.", {}, []),
         ("My parcel never arrived.", {"fixtures": {"get_order": {"status": "delivered"}}}, ["contradicts record"]),

@@ -96,6 +96,8 @@ def test_a_sign_off_with_a_kiss(name, ending):
         "I ordered 2 Oak Trays, Large, and 3 Blue Mugs, London edition.",
         "Thanks for 5 Great Years, London team!",
         "We met at Town Hall, Tuesday.",
+        "Then I contacted Omni Loans about it.",
+        "I called Barclays Bank twice.",
         "The password must be 8-12 characters, and the password page returns HTTP500 on Win11.",
         "My PIN was changed on 3-14-22.",
         "The day pass is £12.50. The pin is 25mm long.",
@@ -105,6 +107,19 @@ def test_a_sign_off_with_a_kiss(name, ending):
 )
 def test_everyday_words_stay(body):
     assert text(body) == body
+
+
+@pytest.mark.parametrize("name", ["Oyelaran Hall", "Tendai Smith", "Xiadani Park", "Folasade West", "Priya Church"])
+@pytest.mark.parametrize(
+    "sentence", ["Ask {}.", "{} promised a refund.", "It was ordered for {} last week.", "My neighbour {} signed."]
+)
+def test_a_full_name_that_sounds_like_a_place_goes(sentence, name):
+    assert text(sentence.format(name)) == sentence.format("[PERSON_1]")
+
+
+@pytest.mark.parametrize("relation", ["neighbour", "cousin", "flatmate", "granddaughter"])
+def test_a_rare_name_after_a_relation_goes(relation):
+    assert text(f"It went to my {relation} Nkemelu instead.") == f"It went to my {relation} [PERSON_1] instead."
 
 
 WORDS = "12|7a|X'|O'|The|Old|House|Am|Lane|Leeds|LS1 4AB|to|at|password|pin|reg|x|Ring|Ilse|a1!Bc#2d|is|,|\n|:|-"

@@ -60,8 +60,10 @@ _INTRODUCTION = regex.compile(
     r"|under the name(?: of)?|on behalf of|im auftrag von|mein name ist|ich hei(?:ß|ss)e"
     r"|je m['’]appelle|mon nom est|me llamo|mi nombre es)"
     r"|\b(?:this is|i am|i['’]?m|it['’]?s|name is|name|named|called|call me|ich bin|je suis|soy|signed|c/o"
-    r"|(?:spoke|talked|speak|talk|speaking|chatted) (?:to|with)|(?:my|our|his|her) (?:wife|husband|son|daughter|mother"
-    r"|father|mom|mum|dad|sister|brother|friend|partner|colleague|boss),?))"
+    r"|(?:spoke|talked|speak|talk|speaking|chatted) (?:to|with)"
+    r"|(?:my|our|his|her) (?:partner|(?P<relation>wife|husband|(?:grand|step)?(?:son|daughter|mother|father)|mom|mum"
+    r"|dad|sister|brother|aunt|uncle|cousin|niece|nephew|(?:boy|girl)?friend|fianc[ée]e?|colleague|co-?worker|boss"
+    r"|neighbou?r|(?:flat|house|room)mate|carer)),?))"
     r"[ \t*\"|]{1,8}(?P<value>\p{L}[^\n,;:!?]{0,60})",
     FLAGS,
 )
@@ -274,7 +276,7 @@ def _introduced(terms: Terms, match: regex.Match[str]) -> None:
     if not runs or runs[0][0].start != match.start("value"):
         return
     run = [term for term in runs[0][:4] if term.key not in TITLES]
-    if any(term.key in MAILBOX and term.capitalised for term in run):
+    if not match["relation"] and any(term.key in MAILBOX and term.capitalised for term in run):
         return
     for index, term in enumerate(run):
         word = term.word
@@ -310,6 +312,7 @@ def _introduced(terms: Terms, match: regex.Match[str]) -> None:
         else:
             fits = (
                 (word.namelike and (term.capitalised or not word.ordinary))
+                or (bool(match["relation"]) and term.text.istitle() and not word.ordinary and not word.place)
                 or (word.unknown and ((terms.uncased and not is_slip(term.key)) or index > 0))
                 or (terms.uncased and not word.ordinary and not word.place and word.could_be_name and word.zipf > 0)
                 or (word.given and term.text.istitle() and word.could_be_name and word.function)

@@ -26,6 +26,14 @@ _COLOUR_AFTER = regex.compile(r"(?i) (?:lights?|leds?|colou?r(?:ed)?|warning|gla
 _SET_PHRASE = regex.compile(r"Good (?:morning|afternoon|evening|day)\b|(?<=\bOn )(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),")
 _HUMP = regex.compile(r"\p{Lu}\p{Ll}{2,}")
 _INITIALS_BEFORE = regex.compile(r"(?<![\w.])(?!U\.|P\.[SMO]|A\.M|D\.C|N\.[BY])\p{Lu}(?:\. ?\p{Lu}\. ?| \p{Lu} )$")
+_DEALT_WITH_BEFORE = regex.compile(
+    r"(?i)\b(?:ask(?:ed)?|tell|told|thank|contact(?:ed)?|call(?:ed)?|ring|rang|e-?mail(?:ed)?|met|cc|attn:?"
+    r"|(?:spoke|speak|talk(?:ed)?|wrote|chatted) (?:to|with)|(?:give|gave|hand|handed) (?:\w+ ){1,2}to"
+    r"|(?:signed(?: for)?|told|helped|served|handled|collected) by|belongs to|(?:reply|heard|call) from) $"
+)
+_ACTS_AFTER = regex.compile(
+    r" (?:said|says|told|wrote|promised|asked|called|rang|e-?mailed|replied|answered|confirmed|signed|helped|agreed)\b"
+)
 
 
 def is_everyday_use(terms: Terms, term: Term) -> bool:
@@ -82,6 +90,8 @@ def is_doubtful(terms: Terms, term: Term) -> bool:
 def verdict(term: Term, opinion: Opinion, terms: Terms, also_lower_case: bool) -> float:
     """Half a point makes a name. One model carries it where the word list leans that way, both where it doesn't."""
     word = term.word
+    if _opens_a_full_name(terms, term):
+        return 0.7
     if word.likeness is None:
         prior = 0.38 if word.listed else 0.3
     else:
@@ -118,6 +128,24 @@ def verdict(term: Term, opinion: Opinion, terms: Terms, also_lower_case: bool) -
     elif also_lower_case and not word.namelike:
         score -= 0.25
     return score
+
+
+def _opens_a_full_name(terms: Terms, term: Term) -> bool:
+    """Both models take a rare first name before `Hall` or `Smith` for a place or a firm, so they get no say."""
+    word, before = term.word, terms.passage.before(term.start, 32)
+    following = regex.match(r" (\p{Lu}\p{Ll}{2,})\b(?! \p{Lu}\p{Ll})", terms.text, pos=term.end)
+    if not following or not term.text.istitle() or word.ordinary or word.place or not word.could_be_name:
+        return False
+    surname = look_up(following[1], terms.passage.language_at(term.start))
+    if surname.function or following[1].lower() in MAILBOX or is_compound(term.text) or is_slip(term.key):
+        return False
+    if surname.ordinary and not surname.listed and following[1].endswith("s"):
+        return False  # `Omni Loans`
+    return bool(
+        _DEALT_WITH_BEFORE.search(before)
+        or _ACTS_AFTER.match(terms.text, following.end())
+        or (surname.family and not regex.search(r"(?i)\b(?:an?|the|my|your|our|in|at) $", before))
+    )
 
 
 def _is_half_of_a_pair(terms: Terms, term: Term) -> bool:

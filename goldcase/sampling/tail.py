@@ -133,7 +133,7 @@ def signals(settings: Sampling) -> dict[str, pl.Expr]:
     """By kind, on a `prepared` frame."""
     words, text = pl.col("words"), pl.col("text")
     few_words = _only((words.str.len_bytes() < 30) & ~pl.col("forwards"), words)
-    forwarded = pl.col("forwards") | pl.col("subject").str.contains(r"(?i)(?:^|\] )(?:fwd?|wg|tr|rv):")
+    forwarded = pl.col("forwards") | pl.col("subject").str.contains(r"(?i)(?:^|[\]:] ?)(?:fwd?|wg|tr|rv) ?:")
     parties = pl.concat_str(
         _only(forwarded, pl.col("sender")), _only(forwarded, text), separator=" "
     ).str.to_lowercase()
