@@ -96,7 +96,7 @@ def test_a_sign_off_with_a_kiss(name, ending):
         "I ordered 2 Oak Trays, Large, and 3 Blue Mugs, London edition.",
         "Thanks for 5 Great Years, London team!",
         "We met at Town Hall, Tuesday.",
-        "Then I contacted Omni Loans about it.",
+        "Then I rang Zorvane Cycles about it.",
         "I called Barclays Bank twice.",
         "The password must be 8-12 characters, and the password page returns HTTP500 on Win11.",
         "My PIN was changed on 3-14-22.",

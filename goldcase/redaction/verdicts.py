@@ -132,20 +132,24 @@ def verdict(term: Term, opinion: Opinion, terms: Terms, also_lower_case: bool) -
 
 def _opens_a_full_name(terms: Terms, term: Term) -> bool:
     """Both models take a rare first name before `Hall` or `Smith` for a place or a firm, so they get no say."""
-    word, before = term.word, terms.passage.before(term.start, 32)
+    word = term.word
+    if not term.text.istitle() or word.ordinary or word.place or not word.could_be_name:
+        return False
     following = regex.match(r" (\p{Lu}\p{Ll}{2,})\b(?! \p{Lu}\p{Ll})", terms.text, pos=term.end)
-    if not following or not term.text.istitle() or word.ordinary or word.place or not word.could_be_name:
+    if not following:
         return False
     surname = look_up(following[1], terms.passage.language_at(term.start))
-    if surname.function or following[1].lower() in MAILBOX or is_compound(term.text) or is_slip(term.key):
+    if surname.function or following[1].lower() in MAILBOX:
         return False
     if surname.ordinary and not surname.listed and following[1].endswith("s"):
-        return False  # `Omni Loans`
-    return bool(
+        return False  # a plural names a trade: `Loans`, `Cycles`
+    before = terms.passage.before(term.start, 32)
+    reads_as_a_person = (
         _DEALT_WITH_BEFORE.search(before)
         or _ACTS_AFTER.match(terms.text, following.end())
         or (surname.family and not regex.search(r"(?i)\b(?:an?|the|my|your|our|in|at) $", before))
     )
+    return bool(reads_as_a_person) and not is_compound(term.text) and not is_slip(term.key)
 
 
 def _is_half_of_a_pair(terms: Terms, term: Term) -> bool:
