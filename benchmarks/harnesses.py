@@ -13,7 +13,7 @@ import goldcase
 from benchmarks.measuring import CHECKOUT, WORK, fresh, measure, workspace
 from goldcase import files
 from goldcase.evaluation import rubric
-from goldcase.mailtext.display import as_text
+from goldcase.text.display import as_text
 
 VERSIONS = {"inspect-ai": "0.3.299", "deepeval": "4.3.1", "promptfoo": "0.121.20"}
 TOOLS = WORK / "harnesses"

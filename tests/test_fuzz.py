@@ -9,13 +9,13 @@ import pytest
 
 from goldcase.errors import BadInput
 from goldcase.labelling import cells
-from goldcase.mailtext.html import html_to_text
 from goldcase.overlap import queries
 from goldcase.overlap.scan import scan
 from goldcase.schemas.settings import Company, Source
 from goldcase.sources import conforming, reader, records, rows
 from goldcase.sources.dates import DateReader
 from goldcase.sources.normalise import normalise
+from goldcase.text.html import html_to_text
 from goldcase.versioning import policy
 from tests.helpers import CHECKOUT, invented, ticket
 from tests.test_helpdesks import EXPORTS

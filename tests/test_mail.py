@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from goldcase.flows import starting
-from goldcase.mailtext.html import html_to_text
-from goldcase.mailtext.own import own_words
 from goldcase.schemas.settings import Company, Source
 from goldcase.sources import inputs, mailboxes, reader, turns
 from goldcase.sources.mail import _parties
+from goldcase.text.html import html_to_text
+from goldcase.text.own import own_words
 from tests.helpers import goldcase
 
 

@@ -13,9 +13,9 @@ import orjson
 from goldcase import files
 from goldcase.evaluation import rubric
 from goldcase.evaluation.cases import open_version
-from goldcase.mailtext.display import as_text, spreadsheet_text
 from goldcase.schemas.documents import map_strings
 from goldcase.schemas.label import Label
+from goldcase.text.display import as_text, spreadsheet_text
 from goldcase.versioning.workspace import Workspace
 
 Case = dict[str, Any]

@@ -15,7 +15,6 @@ from goldcase.labelling import assignment, resolve
 from goldcase.labelling.cells import COLUMNS, FIELDS, YES, of_label, to_label
 from goldcase.labelling.intake import NO_POLICY, Intake, Submission
 from goldcase.labelling.store import same_person
-from goldcase.mailtext.display import as_text, from_spreadsheet, spreadsheet_text
 from goldcase.schemas.documents import suggestion
 from goldcase.schemas.label import Label
 from goldcase.schemas.record import Record, timestamp
@@ -23,6 +22,7 @@ from goldcase.schemas.settings import FileOptions
 from goldcase.sources import inputs, records
 from goldcase.sources.mapping import simplified
 from goldcase.sources.normalise import text_of
+from goldcase.text.display import as_text, from_spreadsheet, spreadsheet_text
 from goldcase.versioning.workspace import Workspace
 
 CELL_LIMIT = 32_000

@@ -10,9 +10,9 @@ from typing import Any
 from goldcase.labelling import assignment, edits, resolve, reviews
 from goldcase.labelling.intake import Intake
 from goldcase.labelling.store import same_person
-from goldcase.mailtext.markers import HISTORY_START
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
+from goldcase.text.markers import HISTORY_START
 
 SUGGESTED_CLAUSES = 4
 _HISTORY = re.compile(f"(?im)^{HISTORY_START}")

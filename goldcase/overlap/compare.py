@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 from rapidfuzz import fuzz
 
-from goldcase.mailtext.markers import SALUTATION
 from goldcase.overlap import grams, masks
 from goldcase.overlap.grams import FINE
+from goldcase.text.markers import SALUTATION
 
 ALIKE = 90
 RARELY_USUAL = 0.25

@@ -7,13 +7,13 @@ from typing import Any
 
 import polars as pl
 
-from goldcase.mailtext import markers
-from goldcase.mailtext.own import own_words
 from goldcase.overlap import grams, short
 from goldcase.overlap.compare import Match, without_impersonal_end
 from goldcase.schemas.ticket import Message, Ticket
 from goldcase.sources import turns
 from goldcase.sources.rows import TEXT_READ
+from goldcase.text import markers
+from goldcase.text.own import own_words
 
 DISTINCTIVE_WORDS, FEW_WORDS = 14, 4
 _HISTORY = re.compile(f"(?im)^{markers.HISTORY_START}")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 
-from goldcase.mailtext.html import html_to_text
-from goldcase.mailtext.markers import SALUTATION
 from goldcase.overlap import grams
+from goldcase.text.html import html_to_text
+from goldcase.text.markers import SALUTATION
 
 TINY, SHORTEST = 40, 12
 LONGEST_LINE = 120

@@ -6,9 +6,9 @@ from functools import cache
 
 import regex
 
-from goldcase.mailtext import markers
 from goldcase.redaction.lexicon import look_up
 from goldcase.redaction.passage import Passage, Span
+from goldcase.text import markers
 
 FOREIGN_SHARE = 0.3
 

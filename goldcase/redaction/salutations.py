@@ -2,7 +2,10 @@
 
 import regex
 
-from goldcase.mailtext.markers import (
+from goldcase.redaction.lexicon import is_slip
+from goldcase.redaction.terms import Term, Terms
+from goldcase.redaction.vocabulary import JOB_WORDS, MAILBOX, PARTICLES, TITLES
+from goldcase.text.markers import (
     CLOSING,
     COLON,
     DEVICE_LINE,
@@ -12,9 +15,6 @@ from goldcase.mailtext.markers import (
     RECIPIENT,
     SENDER,
 )
-from goldcase.redaction.lexicon import is_slip
-from goldcase.redaction.terms import Term, Terms
-from goldcase.redaction.vocabulary import JOB_WORDS, MAILBOX, PARTICLES, TITLES
 
 FLAGS = regex.IGNORECASE | regex.MULTILINE
 HEADER_LABEL = rf"\*?(?:{SENDER}|{RECIPIENT}|{OTHER_HEADER}){COLON}"

@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 import regex
 
-from goldcase.mailtext.markers import HISTORY_START
 from goldcase.redaction.passage import Span, squeeze
 from goldcase.redaction.terms import Term, Terms
 from goldcase.redaction.vocabulary import JOB_WORDS, ORGANISATION
+from goldcase.text.markers import HISTORY_START
 
 LINES = 7
 

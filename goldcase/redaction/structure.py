@@ -4,7 +4,12 @@ from itertools import pairwise
 
 import regex
 
-from goldcase.mailtext.markers import (
+from goldcase.redaction.lexicon import is_slip
+from goldcase.redaction.passage import remembered
+from goldcase.redaction.salutations import FLAGS, HEADER_LABEL, name_greeted, name_run, name_signers
+from goldcase.redaction.terms import Term, Terms
+from goldcase.redaction.vocabulary import MAILBOX, PARTICLES, SURE_TITLES, TITLES
+from goldcase.text.markers import (
     COLON,
     DATED_OPENING,
     GREETING,
@@ -13,11 +18,6 @@ from goldcase.mailtext.markers import (
     SENDER,
     WROTE,
 )
-from goldcase.redaction.lexicon import is_slip
-from goldcase.redaction.passage import remembered
-from goldcase.redaction.salutations import FLAGS, HEADER_LABEL, name_greeted, name_run, name_signers
-from goldcase.redaction.terms import Term, Terms
-from goldcase.redaction.vocabulary import MAILBOX, PARTICLES, SURE_TITLES, TITLES
 
 _HEADER = regex.compile(
     rf"(?:^{QUOTE}|(?<=\t|  |- |> ?))\*?(?:(?P<sender>{SENDER}|forwarded by|please respond to)|{RECIPIENT})(?:{COLON}"

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from goldcase.mailtext.markers import FORWARD_LINE
 from goldcase.schemas.ticket import Message, Ticket
+from goldcase.text.markers import FORWARD_LINE
 
 _FORWARD = re.compile(f"(?im)^{FORWARD_LINE}")
 

@@ -7,9 +7,9 @@ import re
 
 import polars as pl
 
-from goldcase.mailtext import markers
 from goldcase.sampling import rules
 from goldcase.schemas.settings import Sampling
+from goldcase.text import markers
 
 RARE_INTENT = "rare intent"
 LONG_THREAD, LONG_CHAT = 6, 10

@@ -12,11 +12,11 @@ from functools import lru_cache
 from typing import Any
 
 from goldcase.files import digest
-from goldcase.mailtext.html import html_to_text
-from goldcase.mailtext.markers import HIDDEN_OPEN
 from goldcase.schemas.settings import FileOptions
 from goldcase.sources.dates import DateReader
 from goldcase.sources.inputs import MAX_LINE_BYTES, Input
+from goldcase.text.html import html_to_text
+from goldcase.text.markers import HIDDEN_OPEN
 
 MAX_MAIL_BYTES = 100 * 2**20
 MAX_MIME_PARTS = 1000

@@ -7,9 +7,9 @@ from typing import Any
 import orjson
 
 from goldcase.files import digest
-from goldcase.mailtext.html import html_to_text
 from goldcase.schemas.settings import MessageMapping, Source
 from goldcase.sources.normalise import Unusable, nested, party, text_of
+from goldcase.text.html import html_to_text
 
 TICKET_FIELDS = (
     "id",

@@ -8,9 +8,9 @@ from typing import Any
 
 import orjson
 
-from goldcase.mailtext.html import html_to_text, looks_like_html
 from goldcase.schemas.ticket import MAX_MESSAGE_CHARS, MAX_MESSAGES, MAX_NESTING, Attachment, Message, Role, Ticket
 from goldcase.sources.dates import DateReader
+from goldcase.text.html import html_to_text, looks_like_html
 
 ROLES: dict[str, Role] = {
     **dict.fromkeys(

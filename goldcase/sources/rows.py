@@ -9,9 +9,9 @@ import orjson
 import polars as pl
 
 from goldcase import parallel
-from goldcase.mailtext.own import own_words
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import turns
+from goldcase.text.own import own_words
 
 # Enough of a message to tell what it is about, and to recognise a copy of it.
 TEXT_READ = 20_000

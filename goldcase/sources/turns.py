@@ -2,8 +2,8 @@
 
 import re
 
-from goldcase.mailtext.markers import GREETING
 from goldcase.schemas.ticket import Message
+from goldcase.text.markers import GREETING
 
 _NO_REQUEST_YET = re.compile(
     rf"(?:\W*(?:{GREETING}|hi+|he+y+|hel+o+|ho|yo|there|again|team|sir|madam|support|yes|yeah|ok|okay|sure|please"

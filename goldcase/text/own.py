@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import polars as pl
 
-from goldcase.mailtext import markers
-from goldcase.mailtext.markers import unbounded
+from goldcase.text import markers
+from goldcase.text.markers import unbounded
 
 _ATTRIBUTED_QUOTE = rf"^{markers.ATTRIBUTION}\s*^[ \t]*>"
 _HISTORY = rf"^{markers.HISTORY_START}(?s:.*)"

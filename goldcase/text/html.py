@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from goldcase.mailtext.markers import HIDDEN_OPEN
+from goldcase.text.markers import HIDDEN_OPEN
 
 MAX_OPEN_TAGS = 20_000
 MAX_QUOTE_DEPTH = 30
