@@ -31,7 +31,7 @@ Message-ID: <1@example.org>
 Date: Wed, 4 Mar 2026 09:15:00 +0100
 From: =?utf-8?q?Ilse_V=C3=A4rnock?= via List <list@example.org>
 Reply-To: ilse@example.org
-To: "Help, Desk" <help@shop.example>, odile at example.org (Odile)
+To: "Help, PageApi" <help@shop.example>, odile at example.org (Odile)
 Subject: =?iso-8859-1?b?R3L832U=?= {SECRET}
 Content-Type: multipart/mixed; boundary="a"
 

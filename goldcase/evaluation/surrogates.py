@@ -36,14 +36,14 @@ def with_surrogates(case: dict[str, Any]) -> dict[str, Any]:
 
 
 def _invent(token: re.Match[str], start: int) -> str:
-    kind, form, count = token["kind"], token["form"], int(token["number"])
+    entity, form, count = token["entity"], token["form"], int(token["number"])
     number = start + count
     given, family = _GIVEN[number % 20], _STEMS[(number * 3 + count // 20) % 20] + _ENDS[number % 7]
-    if kind == "PERSON":
+    if entity == "PERSON":
         return {"first": given, "last": family, "initials": given[0] + family[0]}.get(form, f"{given} {family}")
-    if kind == "CARD":
+    if entity == "CARD":
         return _CARDS[(count - 1) % len(_CARDS)][-4 if form else 0 :]
-    digits = f"{(number * 7919 + sum(kind.encode()) * 104729) % 900_000 + 100_000}"
+    digits = f"{(number * 7919 + sum(entity.encode()) * 104729) % 900_000 + 100_000}"
     return {
         "EMAIL": f"{given}.{family}@example.com".lower(),
         "PHONE": f"+1 {_AREAS[number // 100 % 10]}-555-01{number % 100:02}",
@@ -59,4 +59,4 @@ def _invent(token: re.Match[str], start: int) -> str:
         "SECRET": f"test-{digits}",
         "WITHHELD": "(text withheld)",
         "REMOVED": "(removed)",
-    }.get(kind, f"00{digits}")
+    }.get(entity, f"00{digits}")

@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 
 from goldcase.errors import BadInput
-from goldcase.labelling import listed
-from goldcase.labelling.checks import public_text, shapes_in
+from goldcase.labelling import remove_list
+from goldcase.labelling.validation import identifiers_in, public_text
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.redaction.leaks import LeakCheck
 from goldcase.schemas.documents import strings
@@ -34,7 +34,7 @@ def leaks_in(workspace: Workspace, manifest: Manifest, contents: Iterable[bytes]
     public = public_text(workspace.settings, [workspace.policy(), *workspace.editions()])
     # Most strings are keys and values that every case has, and each string is judged on its own.
     in_ticket = cache(lambda text: [span.kind for span in check.hits(text)])
-    in_label = cache(lambda text: shapes_in(text, check, public))
+    in_label = cache(lambda text: identifiers_in(text, check, public))
     for document in map(orjson.loads, contents):
         drawn = {name: value for name, value in document.items() if name not in _OUR_OWN + _LABELLERS_OWN}
         kinds = [kind for text in strings(drawn) for kind in in_ticket(text)]
@@ -63,14 +63,14 @@ def check(workspace: Workspace, set_name: str, version: str | None, *, policy_to
     ]
     if not problems:
         problems += leaks_in(workspace, manifest, contents.values())
-        holders = listed.fixes_due(workspace, Draft(manifest), {}, retired_too=not version)
+        holders = remove_list.fixes_due(workspace, Draft(manifest), {}, retired_too=not version)
         problems += [
             f"case {case_id} holds a word that is listed for removal: run `goldcase release --yes --set {manifest.set}`"
             for case_id in holders
         ]
         problems += [
             f"case {case_id} has a word that is listed for removal in its label or intent: see `goldcase label`"
-            for case_id in listed.in_labels(workspace, map(orjson.loads, contents.values()))
+            for case_id in remove_list.in_labels(workspace, map(orjson.loads, contents.values()))
             if case_id not in holders
         ]
         problems += _overlaps(workspace, manifest, every_version, notes)

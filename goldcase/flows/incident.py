@@ -9,7 +9,7 @@ from goldcase.flows import build, casemaker, settling, surveying, tickets
 from goldcase.flows.casemaker import Pick
 from goldcase.flows.filling import Filler
 from goldcase.flows.steps import Report
-from goldcase.labelling.checks import Checker
+from goldcase.labelling.validation import Validator
 from goldcase.overlap import queries
 from goldcase.sampling import periods
 from goldcase.schemas.manifest import Incident, Manifest, period_on
@@ -37,7 +37,7 @@ def add(
         manifest, key = draft.manifest, workspace.key()
         named = [incident.incident, incident.failure_class, intent or ""]
         if any("@" in text for text in named) or (
-            problem := Checker(workspace.settings, None).leaks(
+            problem := Validator(workspace.settings, None).leaks(
                 [(named[1:], {"input": [entry.intent for entry in manifest.cases]})]
             )[0]
         ):

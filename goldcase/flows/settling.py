@@ -6,7 +6,7 @@ from typing import Any
 
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.flows import erasure, release_notes
-from goldcase.labelling import assignment, edits, listed, reviews
+from goldcase.labelling import assignment, edits, remove_list, reviews
 from goldcase.labelling.resolve import Resolver
 from goldcase.labelling.store import Store, every_fix, every_store
 from goldcase.sampling import weights
@@ -120,7 +120,7 @@ def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge
         workspace.hold(draft) if is_new else workspace.drop_draft(manifest.set)
         return release_notes.outcome(manifest, previous, None) | {"draft": bool(is_new)}
     # An erasure or a single fix must not wait for the list, nor purge other cases unannounced.
-    if not may_purge and (holders := listed.fixes_due(workspace, draft, every_fix(workspace))):
+    if not may_purge and (holders := remove_list.fixes_due(workspace, draft, every_fix(workspace))):
         raise _needs_consent(workspace, manifest.set, holders)
     _last_check(workspace, draft)
     ever = {entry.id for entry in manifest.cases} | {gone.id for gone in manifest.retired}
@@ -156,7 +156,7 @@ def fix_listed(workspace: Workspace, draft: Draft, *, may_purge: bool) -> int:
     """Store a fix for each listed word in the set's cases. Returns the number of cases.
 
     A fix cannot be taken back, so none is stored before the user has seen what a mistyped word would cost."""
-    due = listed.fixes_due(workspace, draft, every_fix(workspace))
+    due = remove_list.fixes_due(workspace, draft, every_fix(workspace))
     if not may_purge and erasure.copies_of(workspace, due).files:
         raise _needs_consent(workspace, draft.manifest.set, due)
     Store(workspace, draft.manifest.set).append(fix for fixes in due.values() for fix in fixes)

@@ -34,7 +34,7 @@ def assign(entries: Sequence[Entry], settings: Labelling) -> dict[str, list[str]
     return assigned
 
 
-class Deal:
+class Assignments:
     """Who is still asked for a label. The page, packs and sheets all go by this."""
 
     def __init__(self, intake: Intake) -> None:

@@ -16,8 +16,8 @@ from goldcase.schemas.tokens import TOKEN, token
 Document = dict[str, Any]
 Replacements = list[tuple[regex.Pattern[str], str]]
 EDITS = ("intent", "fixture", "fix")
-KINDS = ("PERSON", "EMAIL", "PHONE", "ADDRESS", "ORDER", "ACCOUNT", "ID", "USERNAME", "ORG", "SECRET", "URL", "REMOVED")
-LIST = "remove list"
+ENTITIES = "PERSON EMAIL PHONE ADDRESS ORDER ACCOUNT ID USERNAME ORG SECRET URL REMOVED".split()
+REMOVE_LIST = "remove list"
 """The author of the fixes that the list of words to remove calls for."""
 _STRUCTURAL = ("role", "sent_at")
 
@@ -43,48 +43,48 @@ def _outside_tokens(pattern: str, flags: int = 0) -> regex.Pattern[str]:
     return regex.compile(f"{TOKEN.pattern}(*SKIP)(*FAIL)|{pattern}", flags)
 
 
-def locate(value: str, kind: str, case: Document, evidence: Document) -> dict[str, Any]:
+def locate(value: str, entity: str, case: Document, evidence: Document) -> dict[str, Any]:
     """Where a missed value stands. A fix is stored as this place, so that no record holds the value.
 
-    Without a kind it is not called a person, but if it could be a name, its parts go as a name's do."""
-    could_be_name = not kind and not regex.search(r"[\d@]", value)
-    kind = kind or "REMOVED"
-    if not regex.fullmatch(r"[A-Z][A-Z_]{0,30}", kind) and not TOKEN.fullmatch(kind):
-        raise BadInput(f"The type must be one such as {', '.join(KINDS)}, or a token that the case has.")
+    Without an entity it is not called a person, but if it could be a name, its parts go as a name's do."""
+    could_be_name = not entity and not regex.search(r"[\d@]", value)
+    entity = entity or "REMOVED"
+    if not regex.fullmatch(r"[A-Z][A-Z_]{0,30}", entity) and not TOKEN.fullmatch(entity):
+        raise BadInput(f"The type must be one such as {', '.join(ENTITIES)}, or a token that the case has.")
     if len(regex.findall(r"\w", value)) < 2 or TOKEN.search(value):
         raise BadInput("Select the missed value alone: at least two letters or digits, and no token.")
     for number, text in enumerate(_texts(case, evidence)):
         if match := _pattern(value).search(text):
-            return _place(number, text, match.span(), kind) | ({"parts": True} if could_be_name else {})
+            return _place(number, text, match.span(), entity) | ({"parts": True} if could_be_name else {})
     raise BadInput("That value is not in the case as a whole word. Select all of it.")
 
 
-def _place(number: int, text: str, span: tuple[int, int], kind: str) -> dict[str, Any]:
-    return {"string": number, "length": len(text), "start": span[0], "end": span[1], "kind": kind}
+def _place(number: int, text: str, span: tuple[int, int], entity: str) -> dict[str, Any]:
+    return {"string": number, "length": len(text), "start": span[0], "end": span[1], "kind": entity}
 
 
-def listed_in(text: str, rules: HouseRules) -> list[tuple[int, int]]:
-    """Where the redactor would take out something that the rules list."""
+def spans_to_remove(text: str, rules: HouseRules) -> list[tuple[int, int]]:
+    """Where the redactor would take out a word of the remove list."""
     passage = Passage(text)
     rules.shield_tokens(passage)
     rules.claim_removals(passage)
     return [passage.raw_range(span) for span in passage.spans]
 
 
-def for_listed(rules: HouseRules, waiting: list[Record], case: Document, evidence: Document) -> list[Record]:
-    """The fixes that take every listed word out of a case, after the corrections that are waiting."""
+def fixes_for_remove_list(rules: HouseRules, waiting: list[Record], case: Document, evidence: Document) -> list[Record]:
+    """The fixes that take every word of the remove list out of a case, after the corrections that are waiting."""
     # Each spelling has a place where it is a whole word, and one where it is not, as in `at%20Elmwood`.
     places = {
         (text[start:end], text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()): _place(
             number, text, (start, end), "REMOVED"
         )
         for number, text in enumerate(_texts(case, evidence))
-        for start, end in listed_in(text, rules)
+        for start, end in spans_to_remove(text, rules)
     }
     fixes: list[Record] = []
     # A phrase goes before a word within it, and its plainest spelling first, since that one covers most of the others.
     for found in sorted(places, key=lambda found: (-len(regex.findall(r"\w", found[0])), len(found[0]), not found[1])):
-        fix = Record(type="fix", case=case["id"], by=LIST, details=places[found])
+        fix = Record(type="fix", case=case["id"], by=REMOVE_LIST, details=places[found])
         if apply([*waiting, *fixes, fix], case, evidence)[:2] != apply([*waiting, *fixes], case, evidence)[:2]:
             fixes.append(fix)
     return fixes
@@ -156,11 +156,11 @@ def replaced(value: Any, replacements: Replacements) -> Any:
     return map_strings(value, change)
 
 
-def _next_token(kind: str, case: Document, evidence: Document) -> str:
+def _next_token(entity: str, case: Document, evidence: Document) -> str:
     used = [
         int(match["number"])
         for text in _texts(case, evidence)
         for match in TOKEN.finditer(text)
-        if match["kind"] == kind
+        if match["entity"] == entity
     ]
-    return token(kind, max(used, default=0) + 1)
+    return token(entity, max(used, default=0) + 1)

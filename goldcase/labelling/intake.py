@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from goldcase.errors import BadInput
 from goldcase.labelling import edits, resolve
-from goldcase.labelling.checks import Checker
 from goldcase.labelling.store import Store, every_fix, person_name, same_person
+from goldcase.labelling.validation import Validator
 from goldcase.schemas.documents import explain
 from goldcase.schemas.label import Label
 from goldcase.schemas.manifest import Entry
@@ -60,7 +60,7 @@ class Intake:
             if entry.id not in self.erased and not self.draft.lacks(entry, erased.files)
         }
         self.resolver = resolve.Resolver(workspace)
-        self.checker = Checker(workspace.settings, self.resolver.policy)
+        self.validator = Validator(workspace.settings, self.resolver.policy)
         self._stamp: Any = None
         self._records: dict[str, list[Record]] = {}
 
@@ -131,7 +131,7 @@ class Intake:
                 outcome.stored.append(record)
                 if record.label:
                     labels.append((submission.place, record.label, case or {}))
-            leaks = self.checker.label_leaks([(label, case) for _, label, case in labels])
+            leaks = self.validator.label_leaks([(label, case) for _, label, case in labels])
             problems += [f"{place}: {leak}" for (place, _, _), leak in zip(labels, leaks, strict=True) if leak]
             if problems:
                 more = f"\n... and {len(problems) - 20} more" * (len(problems) > 20)
@@ -155,8 +155,8 @@ class Intake:
         except ValidationError as error:
             raise BadInput(explain(error, Label)) from None
         policy = self._policy_seen(submission.edition)
-        checker = self.checker if policy is self.resolver.policy else Checker(self.workspace.settings, policy)
-        if case and (found := checker.problems(label, case)):
+        validator = self.validator if policy is self.resolver.policy else Validator(self.workspace.settings, policy)
+        if case and (found := validator.problems(label, case)):
             raise BadInput("; ".join(found))
         intent = self.entries[case_id].intent if case_id in self.entries else ""
         standing = self.resolver.resolve(records, intent).records
@@ -244,7 +244,7 @@ class Intake:
                 {"input": [entry.intent for entry in self.entries.values()]} if submission.type == "intent" else case
             )
             value = {details["name"]: details["value"]} if submission.type == "fixture" else details["intent"]
-            if problem := self.checker.leaks([(value, existing)])[0]:
+            if problem := self.validator.leaks([(value, existing)])[0]:
                 raise BadInput(problem)
         elif submission.type not in ("approve", "reject"):
             raise BadInput("`type` must be label, approve, reject, intent, fixture or fix")

@@ -26,7 +26,7 @@ class Conflict(GoldcaseError):
     """The case was saved elsewhere since this tab loaded it."""
 
 
-class Desk:
+class PageApi:
     """The page's three requests, answered one at a time and always from the workspace as it now is."""
 
     def __init__(self, workspace: Workspace, set_name: str) -> None:
@@ -86,9 +86,9 @@ class Desk:
 class Server(ThreadingHTTPServer):
     daemon_threads = True
 
-    def __init__(self, desk: Desk, boot: dict[str, Any], port: int) -> None:
+    def __init__(self, api: PageApi, boot: dict[str, Any], port: int) -> None:
         super().__init__(("127.0.0.1", port), Handler)
-        self.desk, self.token = desk, secrets.token_urlsafe(24)
+        self.api, self.token = api, secrets.token_urlsafe(24)
         self.page = page.render(boot)
         self.hosts = {f"{name}:{self.server_port}" for name in ("127.0.0.1", "localhost")}
 
@@ -115,7 +115,7 @@ class Handler(BaseHTTPRequestHandler):
             request = orjson.loads(self.rfile.read(int(length)))
             status, answer = (
                 HTTPStatus.OK,
-                self.server.desk.answer(action, person_name(str(request["person"])), request),
+                self.server.api.answer(action, person_name(str(request["person"])), request),
             )
         except Exception as error:
             status, answer = (
@@ -157,10 +157,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 def serve(workspace: Workspace, set_name: str, person: str | None, port: int, *, open_browser: bool) -> None:
-    desk = Desk(workspace, set_name)
+    api = PageApi(workspace, set_name)
     try:
         server = Server(
-            desk, {"person": person and person_name(person), "people": workspace.settings.labelling.labellers}, port
+            api, {"person": person and person_name(person), "people": workspace.settings.labelling.labellers}, port
         )
     except OSError:
         raise BadInput(f"Port {port} cannot be used. Choose another with --port.") from None
@@ -174,5 +174,5 @@ def serve(workspace: Workspace, set_name: str, person: str | None, port: int, *,
     with server, suppress(KeyboardInterrupt):
         # The second that this takes passes while the browser opens, and would otherwise hold up a save.
         with suppress(GoldcaseError):
-            desk.views.intake.checker.warm_up()
+            api.views.intake.validator.warm_up()
         server.serve_forever()

@@ -34,7 +34,7 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
     if output.suffix.lower() not in (".xlsx", ".csv", ".jsonl"):
         raise BadInput("The file must end in .xlsx, .csv or .jsonl.")
     intake, rows, labels = Intake(workspace, set_name), [], []
-    deal, statuses = assignment.Deal(intake), Counter[str]()
+    deal, statuses = assignment.Assignments(intake), Counter[str]()
     for entry in assignment.cases_for(intake, labeller):
         own = intake.records.get(entry.id, [])
         resolution, case = intake.resolver.resolve(own, entry.intent), intake.view(entry.id, own)[0]

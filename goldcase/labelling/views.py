@@ -54,7 +54,7 @@ class Views:
 
     def overview(self, person: str) -> dict[str, Any]:
         intake = self.intake
-        entries, deal = assignment.cases_for(intake, None), assignment.Deal(intake)
+        entries, deal = assignment.cases_for(intake, None), assignment.Assignments(intake)
         queues: dict[str, list[dict[str, Any]]] = {"label": [], "relabel": [], "disputes": [], "review": []}
         for entry in entries:
             records = intake.records.get(entry.id, [])
@@ -78,7 +78,7 @@ class Views:
             "tools": assignment.known_tools(intake),
             "intents": sorted({entry.intent for entry in entries}),
             "clauses": {clause.id: {"heading": clause.heading, "text": clause.text} for clause in self._clauses},
-            "kinds": edits.KINDS,
+            "kinds": edits.ENTITIES,
         }
 
     def case(self, case_id: str, person: str) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def clean_categories(examples: Mapping[str, tuple[Ticket, int]], rules: HouseRul
         for name, (ticket, count) in examples.items()
     ]
     cleaned = {
-        name: TOKEN.sub(r"[\g<kind>]", result.ticket["tags"][0])
+        name: TOKEN.sub(r"[\g<entity>]", result.ticket["tags"][0])
         for name, result in zip(examples, redact(carriers, rules), strict=True)
     }
     seen = Counter[str]()

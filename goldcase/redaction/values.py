@@ -107,7 +107,7 @@ class Numbering:
     """Tokens numbered in order of first use, passing over any number that the text already holds."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._taken = {(match["kind"], int(match["number"])) for text in texts for match in TOKEN.finditer(text)}
+        self._taken = {(match["entity"], int(match["number"])) for text in texts for match in TOKEN.finditer(text)}
         self._tokens: dict[tuple[str, str], tuple[str, int]] = {}
         self._kinds: dict[str, str] = {}
         self._counts = Counter[str]()

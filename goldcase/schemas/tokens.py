@@ -5,18 +5,18 @@ from typing import Any
 
 import orjson
 
-TOKEN = re.compile(r"\[(?P<kind>[A-Z][A-Z_]{0,30})_(?P<number>\d{1,5})(?:\.(?P<form>first|last|initials|last4))?\]")
+TOKEN = re.compile(r"\[(?P<entity>[A-Z][A-Z_]{0,30})_(?P<number>\d{1,5})(?:\.(?P<form>first|last|initials|last4))?\]")
 
 
-def token(kind: str, number: int, form: str = "") -> str:
-    return f"[{kind}_{number}{'.' if form else ''}{form}]"
+def token(entity: str, number: int, form: str = "") -> str:
+    return f"[{entity}_{number}{'.' if form else ''}{form}]"
 
 
 def without_forms(text: str) -> str:
-    return TOKEN.sub(r"[\g<kind>_\g<number>]", text)
+    return TOKEN.sub(r"[\g<entity>_\g<number>]", text)
 
 
 def tokens_in(value: Any) -> list[str]:
     """The distinct tokens in any JSON value, in order, without their forms."""
     found = TOKEN.finditer(orjson.dumps(value).decode())
-    return list(dict.fromkeys(token(match["kind"], int(match["number"])) for match in found))
+    return list(dict.fromkeys(token(match["entity"], int(match["number"])) for match in found))

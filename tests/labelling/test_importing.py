@@ -7,7 +7,7 @@ import pytest
 from goldcase.errors import BadInput
 from goldcase.labelling.agreement import alpha
 from goldcase.labelling.assignment import assign, turns
-from goldcase.labelling.server import Desk
+from goldcase.labelling.server import PageApi
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.settings import Labelling
 from goldcase.versioning.workspace import Workspace
@@ -55,11 +55,11 @@ def test_a_bad_label_is_refused_with_its_whole_file(built, fields, message):
 
 
 def test_the_page_refuses_a_word_that_was_listed_while_it_was_open(built):
-    desk, case_id = Desk(Workspace(built), "golden"), next(iter(cases(built)))
+    api, case_id = PageApi(Workspace(built), "golden"), next(iter(cases(built)))
     (built / ".goldcase" / "remove.txt").write_text("marmalade\n")
     label = {"escalation": "resolve", "must_include": ["marmalade"]}
     with pytest.raises(BadInput, match="personal data"):
-        desk.answer("save", "ana", {"case": case_id, "type": "label", "label": label, "revision": ""})
+        api.answer("save", "ana", {"case": case_id, "type": "label", "label": label, "revision": ""})
 
 
 def test_importing_twice_is_not_agreeing_with_oneself(built):

@@ -1,4 +1,4 @@
-"""Words to remove that were listed after their cases had been drawn."""
+"""Words that were put on the remove list after their cases had been drawn."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -24,7 +24,7 @@ def _rules(workspace: Workspace) -> HouseRules | None:
 def fixes_due(
     workspace: Workspace, draft: Draft, stored: Mapping[str, list[Record]], *, retired_too: bool = True
 ) -> dict[str, list[Record]]:
-    """For each case that holds a listed word even after the `stored` fixes, the further fixes that it needs."""
+    """For each case that holds such a word even after the `stored` fixes, the further fixes that it needs."""
     if (rules := _rules(workspace)) is None:
         return {}
     purged = workspace.erased().files
@@ -34,7 +34,7 @@ def fixes_due(
     return {
         entry.id: fixes
         for entry, case, later in copies + (_retired(workspace, draft) if retired_too else [])
-        if (fixes := edits.for_listed(rules, edits.pending(entry, stored.get(entry.id, [])), case, later))
+        if (fixes := edits.fixes_for_remove_list(rules, edits.pending(entry, stored.get(entry.id, [])), case, later))
     }
 
 
@@ -55,7 +55,7 @@ def _retired(workspace: Workspace, draft: Draft) -> list[tuple[Entry, edits.Docu
 
 
 def in_labels(workspace: Workspace, documents: Iterable[dict[str, Any]]) -> list[str]:
-    """The cases whose label or intent holds a listed word. A fix is a place in a ticket, so it cannot start there."""
+    """The cases whose label or intent holds such a word. A fix is a place in a ticket, so it cannot start there."""
     if (rules := _rules(workspace)) is None:
         return []
 
@@ -64,4 +64,4 @@ def in_labels(workspace: Workspace, documents: Iterable[dict[str, Any]]) -> list
         fixed = ("case", "escalation", "clauses", "next_steps")
         return [document.get("intent"), *(value for name, value in label.items() if name not in fixed)]
 
-    return [one["id"] for one in documents if any(edits.listed_in(text, rules) for text in strings(written(one)))]
+    return [one["id"] for one in documents if any(edits.spans_to_remove(text, rules) for text in strings(written(one)))]

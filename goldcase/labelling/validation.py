@@ -34,8 +34,8 @@ def public_text(settings: Settings, policies: Sequence[Policy | None]) -> str:
     return " ".join(map(_letters, strings(documents)))
 
 
-def shapes_in(value: Any, check: "LeakCheck", public: str) -> list[str]:
-    """The kinds of identifier in what a labeller wrote, except those that the company publishes, such as its hotline.
+def identifiers_in(value: Any, check: "LeakCheck", public: str) -> list[str]:
+    """The types of identifier in what a labeller wrote, except those that the company publishes, such as its hotline.
 
     Intake and release both ask this, so that no stored label can block a release."""
     return [
@@ -46,7 +46,7 @@ def shapes_in(value: Any, check: "LeakCheck", public: str) -> list[str]:
     ]
 
 
-class Checker:
+class Validator:
     def __init__(self, settings: Settings, policy: Policy | None) -> None:
         self._settings, self._policy = settings, policy
 
@@ -112,11 +112,11 @@ class Checker:
             rules = HouseRules(self._settings.redaction, self._settings.company)
             check, public = LeakCheck(rules), public_text(self._settings, [self._policy])
             for number, found in zip(new, personal_data_in([items[number][0] for number in new], rules), strict=True):
-                kinds = [kind for kind, value in found if not value or "@" in value or _words(value) - known[number]]
-                if kinds := kinds or shapes_in(items[number][0], check, public):
+                new_ones = [name for name, value in found if not value or "@" in value or _words(value) - known[number]]
+                if entities := new_ones or identifiers_in(items[number][0], check, public):
                     verdicts[number] = (
-                        f"it seems to hold personal data ({kinds[0].lower().replace('_', ' ')}). Use the case's token "
-                        "instead, or add the word to `redaction.keep` if it is not personal"
+                        f"it seems to hold personal data ({entities[0].lower().replace('_', ' ')}). Use the case's "
+                        "token instead, or add the word to `redaction.keep` if it is not personal"
                     )
         return verdicts
 

@@ -174,5 +174,5 @@ def test_a_value_of_unknown_type_is_no_person_but_its_parts_go(five):
 def test_a_listed_word_goes_both_where_it_stands_alone_and_where_it_is_encoded(body):
     case = {"id": "c", "label": None, "state": {}, "fixtures": {}, "input": {"messages": [{"body": body}]}}
     evidence = {"messages": [], "tags": []}
-    fixes = edits.for_listed(HouseRules(Redaction(remove=["Elmwood"]), Company()), [], case, evidence)
+    fixes = edits.fixes_for_remove_list(HouseRules(Redaction(remove=["Elmwood"]), Company()), [], case, evidence)
     assert "Elmwood" not in str(edits.apply(fixes, case, evidence)[0])
