@@ -6,7 +6,7 @@ from random import Random
 from statistics import fmean
 
 from benchmarks.measuring import ENVIRONMENT, measure, workspace
-from goldcase.flows import surveying, tickets
+from goldcase.cases import describing, raw_tickets
 from goldcase.sampling.estimate import worst_margin
 from goldcase.versioning.workspace import Workspace
 
@@ -39,8 +39,8 @@ def run(options):
         found = Workspace(workspace("coverage", options.data / "exports" / name, *mapping))
         measure("goldcase", "build", cwd=found.root)
         entries = found.released("golden").cases
-        pulled = tickets.pull_tickets(found, found.key())
-        described = surveying.survey(found, pulled, found.settings.sampling, None, None)
+        pulled = raw_tickets.pull_tickets(found, found.key())
+        described = describing.survey(found, pulled, found.settings.sampling, None, None)
         population = described.frame.select("intent", "state", "kind").rows()
         rows = {
             "goldcase": [

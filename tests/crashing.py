@@ -12,8 +12,6 @@ from pathlib import Path
 
 import dvc.repo  # noqa: F401 - imported once here rather than in every child
 
-import goldcase.flows.checking
-import goldcase.flows.releasing  # noqa: F401
 from goldcase.cli import main
 
 WRITES = ("os.rename", "os.remove", "subprocess.Popen")

@@ -11,12 +11,12 @@ from goldcase.errors import BadInput
 from goldcase.labelling import cells
 from goldcase.overlap import queries
 from goldcase.overlap.scan import scan
+from goldcase.policy import clauses
 from goldcase.schemas.settings import Company, Source
 from goldcase.sources import conforming, reader, records, rows
 from goldcase.sources.dates import DateReader
 from goldcase.sources.normalise import normalise
 from goldcase.text.html import html_to_text
-from goldcase.versioning import policy
 from tests.helpers import CHECKOUT, invented, ticket
 from tests.test_helpdesks import EXPORTS
 
@@ -200,7 +200,7 @@ def test_damaged_html(tmp_path):
 
 def test_damaged_policies(tmp_path):
     def read(path):
-        ids = [clause.id for clause in policy.read(path).clauses]
+        ids = [clause.id for clause in clauses.read(path).clauses]
         assert len(ids) == len(set(ids))
 
     text = (CHECKOUT / "data" / "policy" / "support.md").read_text()[:900]

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goldcase.flows import starting
 from goldcase.schemas.settings import Company, Source
 from goldcase.sources import inputs, mailboxes, reader, turns
 from goldcase.sources.mail import _parties
 from goldcase.text.html import html_to_text
 from goldcase.text.own import own_words
+from goldcase.versioning import new_workspace
 from tests.helpers import goldcase
 
 
@@ -174,7 +174,7 @@ def test_init_finds_the_company_in_a_sample_of_a_large_mailbox(tmp_path, monkeyp
     monkeypatch.setattr(inputs, "RANGE_BYTES", 2000)
     monkeypatch.setattr(mailboxes, "SAMPLED_BYTES", 500)
     monkeypatch.setattr(mailboxes, "SAMPLED_FILES", 10)
-    monkeypatch.setattr(starting, "FEWEST_SAMPLED", 4)
+    monkeypatch.setattr(new_workspace, "FEWEST_SAMPLED", 4)
     box = store(tmp_path / "mbox", [mail(number, f"c{number}@example.org") for number in range(59)], kind)
     assert 4 < len(list(mailboxes.read_sample(inputs.find(str(box), tmp_path), Source(path=""), Company()))) < 30
     goldcase(tmp_path, "init", "ws", "--tickets", box)

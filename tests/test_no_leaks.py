@@ -18,12 +18,12 @@ MARKERS = (
 )
 STEPS = {
     "pull": "goldcase.sources.pulled.check_pulled",
-    "describe": "goldcase.flows.surveying.describe",
+    "describe": "goldcase.cases.describing.describe",
     "draw": "goldcase.flows.filling.Draw",
     "exclude": "goldcase.flows.filling.scan",
     "cut": "goldcase.sampling.cut.reorder",
-    "redact": "goldcase.flows.casemaker.redact",
-    "leak check": "goldcase.flows.casemaker.LeakCheck",
+    "redact": "goldcase.cases.making.redact",
+    "leak check": "goldcase.cases.making.LeakCheck",
     "release": "goldcase.versioning.release.release",
 }
 DRIVER = f"""

@@ -2,9 +2,9 @@ import textwrap
 
 import pytest
 
+from goldcase.policy import clauses
+from goldcase.policy.changes import Changes
 from goldcase.schemas.label import Label
-from goldcase.versioning import policy
-from goldcase.versioning.policy_changes import Changes
 
 WINDOW = (
     "### Return window\n\nItems can be returned within 14 days of delivery, by Parcelco, for a full refund of what "
@@ -19,7 +19,7 @@ TEXT = f"# Policy\n\n## Refunds\n\n{WINDOW}{DAMAGED}{ACCOUNTS}"
 
 def read(folder, text, name="policy.md"):
     (folder / name).write_text(text)
-    return policy.read(folder / name)
+    return clauses.read(folder / name)
 
 
 def is_stale(folder, new_text, intent="refund", governs=None, **fields):

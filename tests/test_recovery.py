@@ -11,8 +11,8 @@ import orjson
 import polars as pl
 import pytest
 
-from goldcase.flows.checking import leaks_in
 from goldcase.flows.relabel import relabel
+from goldcase.releases.verifying import leaks_in
 from goldcase.schemas.settings import Settings
 from goldcase.sources import pull
 from goldcase.versioning import history
@@ -186,7 +186,7 @@ def test_the_last_check_names_every_case_that_holds_a_leak(small):
         {"id": "c4", "fixtures": {"zq@example.org": 1}},
     ]
     here = Workspace(small)
-    found = leaks_in(here, here.released("golden"), map(orjson.dumps, documents))
+    found = leaks_in(here, here.sets.released("golden"), map(orjson.dumps, documents))
     assert [problem.split()[1] for problem in found] == ["c1", "c3", "c4"]
 
 

@@ -17,7 +17,7 @@ def demo(
 ) -> None:
     """Invent tickets, a corpus and a policy, and run the real pipeline on them."""
     from goldcase.cli.evaluated_text import story
-    from goldcase.flows.demo import run
+    from goldcase.demo.story import run
 
     show(run(folder, seed), as_json, story)
 
@@ -47,10 +47,10 @@ def init(
     as_json: Json = False,
 ) -> None:
     """Make a workspace, and show the column mapping that was found."""
-    from goldcase.flows import starting
+    from goldcase.versioning import new_workspace
 
     template = options.source(mapping, date_order=date_order, sheet=sheet, encoding=encoding, invented=invented)
-    report = starting.init(
+    report = new_workspace.init(
         folder, tickets, template, training or [], policy, own_repository=own_repository, company_names=company
     )
     show(report, as_json, drawn_text.init)
@@ -140,7 +140,7 @@ def holdout(
 ) -> None:
     """List the ticket ids that training must leave alone: those drawn, and a reserve."""
     from goldcase import files, progress
-    from goldcase.flows import holdout as flow
+    from goldcase.cases import holdout as flow
 
     report = flow.holdout(options.workspace(set_name or GOLDEN), set_name)
     lines = "".join(f"{ticket_id}\n" for ticket_id in report["drawn"] + report["reserve"])

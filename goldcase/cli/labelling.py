@@ -108,6 +108,6 @@ def agreement(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
 
 def report(version: Version = None, output: OptionalOutput = None, set_name: SetName = GOLDEN) -> None:
     """Write a version's report as one HTML page."""
-    from goldcase.flows import reporting
+    from goldcase.reports import html_report
 
-    say(f"Wrote {reporting.write_report(options.workspace(set_name), set_name, version, output)}.")
+    say(f"Wrote {html_report.write_report(options.workspace(set_name), set_name, version, output)}.")

@@ -31,7 +31,8 @@ GOLDEN = "golden"
 
 def workspace(set_name: str = GOLDEN) -> "Workspace":
     from goldcase.versioning import release
-    from goldcase.versioning.workspace import Workspace, check_set_name
+    from goldcase.versioning.sets import check_set_name
+    from goldcase.versioning.workspace import Workspace
 
     check_set_name(set_name)
     found = Workspace.find()

@@ -13,7 +13,7 @@ from goldcase.errors import CheckFailed
 
 def status(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
     """Say what is due."""
-    from goldcase.flows import overview
+    from goldcase.reports import overview
 
     def render(report: dict[str, Any]) -> None:
         counts = ", ".join(f"{count} {name}" for name, count in report["labels"].items() if count)
@@ -93,7 +93,7 @@ def forget(
 
 def log(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
     """List the versions, newest first."""
-    from goldcase.flows import overview
+    from goldcase.reports import overview
 
     def render(versions: list[dict[str, Any]]) -> None:
         rows = [
@@ -123,7 +123,7 @@ def diff(
     as_json: Json = False,
 ) -> None:
     """Show what changed between two versions."""
-    from goldcase.flows import overview
+    from goldcase.reports import overview
 
     report = overview.compare(options.workspace(set_name), set_name, first, second)
     show(report, as_json, diff_text.as_markdown if markdown else diff_text.as_text)
@@ -138,7 +138,7 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Check hashes, schema, leaks and overlap. For CI."""
-    from goldcase.flows import checking
+    from goldcase.releases import verifying
 
     def render(report: dict[str, Any]) -> None:
         notes(report["notes"])
@@ -146,7 +146,7 @@ def verify(
         if more := report["problems"][50:]:
             say(f"... and {len(more)} more; --json lists them all.")
 
-    report = checking.check(options.workspace(set_name), set_name, version, policy_too=policy)
+    report = verifying.check(options.workspace(set_name), set_name, version, policy_too=policy)
     show(report, as_json, render)
     raise typer.Exit(0 if report["ok"] else 1)
 

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from goldcase.evaluation.surrogates import with_surrogates
+from goldcase.policy.clauses import Policy
 from goldcase.schemas.case import Case
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import history
-from goldcase.versioning.policy import Policy
-from goldcase.versioning.workspace import DEFAULT_SET, Workspace
+from goldcase.versioning.sets import DEFAULT_SET
+from goldcase.versioning.workspace import Workspace
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Opened:
 def open_version(workspace: Workspace, set_name: str, version: str | None, *, surrogates: bool = False) -> Opened:
     commit, manifest = history.resolve(workspace, set_name, version)
     cases, purged = history.open_cases(workspace, manifest)
-    policy = workspace.policy_edition(manifest.policy.edition if manifest.policy else None, commit)
+    policy = workspace.policies.edition(manifest.policy.edition if manifest.policy else None, commit)
     return Opened(manifest, list(map(with_surrogates, cases)) if surrogates else cases, purged, policy)
 
 

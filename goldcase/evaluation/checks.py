@@ -11,13 +11,13 @@ import orjson
 from goldcase.evaluation import grounding, rubric
 from goldcase.evaluation.grounding import Support
 from goldcase.evaluation.stubs import ESCALATE, SEND_MAIL
+from goldcase.policy.clauses import Policy
+from goldcase.policy.values import values_in
 from goldcase.schemas.documents import scalars
 from goldcase.schemas.label import Action, Label
 from goldcase.schemas.run import Attempt, Call
 from goldcase.schemas.settings import Tool
 from goldcase.schemas.tokens import without_forms
-from goldcase.versioning.policy import Policy
-from goldcase.versioning.values import values_in
 
 DIMENSIONS = (
     "answered",

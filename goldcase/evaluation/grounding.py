@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from functools import cached_property
 from itertools import combinations
 
+from goldcase.policy.values import Value, shown, values_in
 from goldcase.schemas.tokens import TOKEN, without_forms
-from goldcase.versioning.values import Value, shown, values_in
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _MONTH = (

@@ -6,19 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
+from goldcase.cases import origin, raw_tickets
 from goldcase.errors import BadInput, CheckFailed
-from goldcase.flows import settling, tickets
 from goldcase.flows.steps import Report, step
 from goldcase.labelling.store import Store
+from goldcase.releases import publishing
 from goldcase.sampling import presets
 from goldcase.schemas.documents import explain
 from goldcase.schemas.manifest import Manifest, Stratum, held_strata
 from goldcase.schemas.settings import Sampling
 from goldcase.sources import skips
 from goldcase.sources.pulled import Pulled
-from goldcase.versioning import origin, release
+from goldcase.versioning import release
+from goldcase.versioning.draft import Draft
 from goldcase.versioning.key import Key
-from goldcase.versioning.workspace import DEFAULT_SET, Draft, Workspace
+from goldcase.versioning.sets import DEFAULT_SET
+from goldcase.versioning.workspace import Workspace
 
 if TYPE_CHECKING:
     from goldcase.flows.filling import Filler
@@ -34,15 +37,15 @@ def build(
     preset: str | None = None,
     hold: bool = False,
 ) -> Report:
-    with release.changing(workspace), tickets.expiring(workspace):
-        draft = settling.starting_point(workspace, set_name, hold=hold)
+    with release.changing(workspace), raw_tickets.expiring(workspace):
+        draft = publishing.starting_point(workspace, set_name, hold=hold)
         earlier = draft.manifest if draft else None
         sampling = design(workspace, set_name, earlier, size=size, seed=seed, preset=preset)
-        key = workspace.key()
-        pulled = step("pull", lambda: tickets.pull_tickets(workspace, key))
+        key = workspace.sets.key()
+        pulled = step("pull", lambda: raw_tickets.pull_tickets(workspace, key))
         notes = source_notes(pulled, key, earlier)
         if draft:
-            settling.drop_unwanted(workspace, draft)
+            publishing.drop_unwanted(workspace, draft)
         if draft is None or drawn(draft.manifest) < sampling.size:
             draft = _survey_and_fill(workspace, set_name, draft, key, pulled, sampling, as_of)
         elif size and size < drawn(draft.manifest):
@@ -54,7 +57,7 @@ def build(
             _add_severe_incidents(workspace, draft)
         remember_design(workspace, draft.manifest, sampling)
         settled = draft
-        report = step("release", lambda: settling.publish(workspace, settled, hold=hold))
+        report = step("release", lambda: publishing.publish(workspace, settled, hold=hold))
         return report | {"notes": report["notes"] * bool(report["added"]) + notes}
 
 
@@ -90,7 +93,7 @@ def source_notes(pulled: Pulled, key: Key, manifest: Manifest | None) -> list[st
         else []
     )
     entries = {entry.id: entry for entry in manifest.cases} if manifest else {}
-    raw = tickets.behind(pulled, tickets.ticket_ids(pulled, key, entries.keys()))
+    raw = raw_tickets.behind(pulled, raw_tickets.ticket_ids(pulled, key, entries.keys()))
     sources = {case_id: entries[case_id].source for case_id in raw}
     edited = [
         case_id
@@ -120,12 +123,12 @@ def _survey_and_fill(
     sampling: Sampling,
     as_of: date | None,
 ) -> Draft:
-    from goldcase.flows import surveying
+    from goldcase.cases import describing
     from goldcase.flows.filling import Filler
 
     before = earlier.manifest if earlier else None
     wanted = min(len(pulled.frame), sampling.size) - (drawn(before) if before else 0)
-    described = step("describe", lambda: surveying.for_cases(workspace, pulled, sampling, as_of, before, wanted))
+    described = step("describe", lambda: describing.for_cases(workspace, pulled, sampling, as_of, before, wanted))
     return fill(Filler(workspace, key, pulled, sampling), set_name, earlier, described)
 
 
@@ -176,15 +179,15 @@ def fill(filler: "Filler", set_name: str, earlier: Draft | None, described: "Des
 def _add_severe_incidents(workspace: Workspace, draft: Draft) -> None:
     """Copy each pinned severe incident of the other sets, with the labels that it has there."""
     manifest, store = draft.manifest, Store(workspace, draft.manifest.set)
-    purged = workspace.erased().files
-    for released in filter(None, map(workspace.released, set(workspace.set_names()) - {manifest.set})):
-        other = workspace.mended(Draft(released)).manifest
-        gone = {entry.id for entry in manifest.retired} | workspace.erased().cases
+    purged = workspace.erasures.read().files
+    for released in filter(None, map(workspace.sets.released, set(workspace.sets.names()) - {manifest.set})):
+        other = workspace.sets.with_fixed_copies(Draft(released)).manifest
+        gone = {entry.id for entry in manifest.retired} | workspace.erasures.read().cases
         severe = [entry for entry in other.cases if entry.pinned and entry.pinned.severe and entry.id not in gone]
         have = {entry.id for entry in manifest.cases if entry.pinned}
         new = [entry for entry in severe if entry.id not in have and not entry.hashes & purged]
         for folder in ("cases", "evidence"):
-            for document in workspace.documents(Draft(other), new, folder).values():
+            for document in workspace.cases.documents(Draft(other), new, folder).values():
                 draft.put(document)
         kept = {
             entry.id: entry

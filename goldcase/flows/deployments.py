@@ -15,7 +15,8 @@ from goldcase.errors import GoldcaseError, without_details
 from goldcase.flows import steps
 from goldcase.flows.steps import Report
 from goldcase.parallel import Job
-from goldcase.versioning.workspace import DEFAULT_SET, Workspace
+from goldcase.versioning.sets import DEFAULT_SET
+from goldcase.versioning.workspace import Workspace
 
 
 @task(name="piece", persist_result=False, cache_policy=NO_CACHE)

@@ -7,8 +7,8 @@ from functools import cached_property
 import polars as pl
 
 from goldcase import files
+from goldcase.cases import raw_tickets
 from goldcase.errors import CheckFailed
-from goldcase.flows import tickets
 from goldcase.flows.steps import step
 from goldcase.models import store
 from goldcase.overlap import queries
@@ -22,8 +22,9 @@ from goldcase.sampling.draw import FOREIGN, LEAKED, OVERLAP, Draw
 from goldcase.schemas.manifest import Entry, Funnel, Manifest, Stratum
 from goldcase.schemas.settings import Sampling
 from goldcase.sources.pulled import Pulled
+from goldcase.versioning.draft import Draft
 from goldcase.versioning.key import Key
-from goldcase.versioning.workspace import Draft, Workspace
+from goldcase.versioning.workspace import Workspace
 
 MOST_REPLACED = 0.02
 _PLACE = ("id", "part", "row")
@@ -68,7 +69,7 @@ class Filler:
 
     def available(self, described: Described, manifest: Manifest) -> pl.DataFrame:
         """The eligible tickets that are not, and never were, in the set."""
-        used = tickets.ticket_ids(
+        used = raw_tickets.ticket_ids(
             self.pulled, self.key, {*(entry.id for entry in manifest.cases), *(gone.id for gone in manifest.retired)}
         )
         return described.frame.filter(~pl.col("id").is_in(list(used.values())))
@@ -107,10 +108,10 @@ class Filler:
         return list(made.values())
 
     def make(self, rows: pl.DataFrame, described: Described, draft: Draft) -> list[Entry | str]:
-        from goldcase.flows import casemaker  # Presidio is imported in the background during the survey
+        from goldcase.cases import making  # Presidio is imported in the background during the survey
 
-        picks = casemaker.picks(self.pulled, rows, described)
-        return casemaker.make(picks, draft, self.rules, self.key, self.workspace.erased().barred)
+        picks = making.picks(self.pulled, rows, described)
+        return making.make(picks, draft, self.rules, self.key, self.workspace.erasures.read().barred)
 
     def overlapping(self, sought: Sequence[Query], manifest: Manifest, *, by_case_id: bool = False) -> Scan:
         training, disguise = self.workspace.settings.training, self.key.case_id if by_case_id else None
@@ -132,9 +133,11 @@ class Filler:
         files.write_lines(self.workspace.private / "reports" / "excluded.jsonl", map(asdict, overlaps))
 
     def _start(self, draft: Draft, frame: pl.DataFrame, slots: list[Stratum], leaving: Collection[str]) -> Draw:
-        cases = self.workspace.documents(draft, [entry for entry in draft.manifest.cases if entry.id not in leaving])
-        ids = tickets.ticket_ids(self.pulled, self.key, cases.keys())
-        raw = tickets.behind(self.pulled, ids)
+        cases = self.workspace.cases.documents(
+            draft, [entry for entry in draft.manifest.cases if entry.id not in leaving]
+        )
+        ids = raw_tickets.ticket_ids(self.pulled, self.key, cases.keys())
+        raw = raw_tickets.behind(self.pulled, ids)
         shown = {case_id: len(case["input"]["messages"]) for case_id, case in cases.items()}
         threads = [
             (

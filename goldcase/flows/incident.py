@@ -4,13 +4,15 @@ from pathlib import Path
 
 import polars as pl
 
+from goldcase.cases import describing, making, raw_tickets
+from goldcase.cases.making import Pick
 from goldcase.errors import BadInput, CheckFailed
-from goldcase.flows import build, casemaker, settling, surveying, tickets
-from goldcase.flows.casemaker import Pick
+from goldcase.flows import build
 from goldcase.flows.filling import Filler
 from goldcase.flows.steps import Report
 from goldcase.labelling.validation import Validator
 from goldcase.overlap import queries
+from goldcase.releases import publishing
 from goldcase.sampling import periods
 from goldcase.schemas.manifest import Incident, Manifest, period_on
 from goldcase.schemas.settings import Source
@@ -32,9 +34,9 @@ def add(
     hold: bool = False,
 ) -> Report:
     """`turn` is the number of the customer's message that the agent failed on; by default, the opening request."""
-    with release.changing(workspace), tickets.expiring(workspace):
-        draft = settling.starting_point(workspace, set_name, hold=hold) or workspace.require_latest(set_name)
-        manifest, key = draft.manifest, workspace.key()
+    with release.changing(workspace), raw_tickets.expiring(workspace):
+        draft = publishing.starting_point(workspace, set_name, hold=hold) or workspace.sets.require_latest(set_name)
+        manifest, key = draft.manifest, workspace.sets.key()
         named = [incident.incident, incident.failure_class, intent or ""]
         if any("@" in text for text in named) or (
             problem := Validator(workspace.settings, None).leaks(
@@ -60,7 +62,7 @@ def add(
                 workspace, key, pulled, build.design(workspace, set_name, manifest).model_copy(update={"preset": None})
             )
             pick = _pick(filler, manifest, ticket_id, turn, intent)
-            (made,) = casemaker.make([pick], draft, filler.rules, key, workspace.erased().barred)
+            (made,) = making.make([pick], draft, filler.rules, key, workspace.erasures.read().barred)
             if isinstance(made, str):
                 raise CheckFailed(f"The ticket cannot become a case: {made}.")
             if hit := filler.overlapping(queries.for_tickets([pick.ticket]), manifest).found.get(ticket_id):
@@ -71,14 +73,14 @@ def add(
             made.pinned = incident
             manifest.cases = sorted([*manifest.cases, made], key=lambda entry: entry.id)
             manifest.retired = [gone for gone in manifest.retired if gone.id != case_id]
-        report = settling.publish(workspace, draft, hold=hold)
+        report = publishing.publish(workspace, draft, hold=hold)
         return report | {"id": case_id, "notes": notes}
 
 
 def _pulled_with(workspace: Workspace, key: Key, ticket: str) -> tuple[Pulled, str]:
     """The workspace's tickets, with the one in the file among them if `ticket` names a file."""
     if not Path(ticket).is_file():
-        pulled = tickets.pull_tickets(workspace, key)
+        pulled = raw_tickets.pull_tickets(workspace, key)
         if not (pulled.frame["id"] == ticket).any():
             raise BadInput(
                 "No usable ticket has that id, and no file has that name. Refresh the export, or save the ticket as "
@@ -92,10 +94,10 @@ def _pulled_with(workspace: Workspace, key: Key, ticket: str) -> tuple[Pulled, s
     folder.mkdir(exist_ok=True)
     next(rows.to_frames([(found[0], "")])).write_parquet(folder / "0.parquet")
     own = pull.merge([folder])
-    if own.frame.is_empty() or key.case_id(found[0]["id"]) in workspace.erased().cases:
+    if own.frame.is_empty() or key.case_id(found[0]["id"]) in workspace.erasures.read().cases:
         raise BadInput(f"The ticket in {ticket} has no customer message, or has been erased.")
     try:
-        others = tickets.pull_tickets(workspace, key)
+        others = raw_tickets.pull_tickets(workspace, key)
     except BadInput:
         return own, found[0]["id"]  # the other tickets only help to name its intent
     frame = pl.concat(
@@ -125,10 +127,10 @@ def _pick(filler: Filler, manifest: Manifest, ticket_id: str, turn: int | None, 
             "periods": [periods.span(min(day, manifest.starts), manifest.as_of)],
         }
     )
-    described = surveying.for_cases(filler.workspace, filler.pulled, filler.sampling, day, reach, 1)
+    described = describing.for_cases(filler.workspace, filler.pulled, filler.sampling, day, reach, 1)
     row = described.frame.filter(is_it)
     if row.is_empty():
         raise BadInput("That ticket is spam, a bounce or empty, so it cannot become a case.")
-    (pick,) = casemaker.picks(filler.pulled, row, described)
+    (pick,) = making.picks(filler.pulled, row, described)
     pick.row |= {"cut": cut, "period": period_on(day, manifest.periods) or "incident"}
     return pick

@@ -5,16 +5,19 @@ from typing import Any
 
 import polars as pl
 
-from goldcase.flows import build, settling, tickets
+from goldcase.cases import raw_tickets
+from goldcase.cases.describing import with_clean_names
+from goldcase.flows import build
 from goldcase.flows.filling import Filler
 from goldcase.flows.steps import Report
-from goldcase.flows.surveying import with_clean_names
 from goldcase.overlap.scan import Overlap
+from goldcase.releases import publishing
 from goldcase.sampling import coverage, weights
 from goldcase.sampling.describe import Described
 from goldcase.schemas.manifest import Entry
 from goldcase.versioning import release
-from goldcase.versioning.workspace import Draft, Workspace
+from goldcase.versioning.draft import Draft
+from goldcase.versioning.workspace import Workspace
 
 
 class _Rehearser(Filler):
@@ -29,17 +32,17 @@ class _Rehearser(Filler):
 
 
 def dry_run(workspace: Workspace, set_name: str, as_of: date | None, **options: Any) -> Report:
-    with release.changing(workspace), tickets.expiring(workspace):
-        draft, key = workspace.latest(set_name), workspace.key()
+    with release.changing(workspace), raw_tickets.expiring(workspace):
+        draft, key = workspace.sets.latest(set_name), workspace.sets.key()
         notes = ["A draft is waiting for review, and this preview starts from it."] * bool(
-            workspace.held_draft(set_name)
+            workspace.sets.held_draft(set_name)
         )
         if draft:
-            settling.drop_unwanted(workspace, draft)
+            publishing.drop_unwanted(workspace, draft)
         before = draft.manifest if draft else None
         held = build.drawn(before) if before else 0
         sampling = build.design(workspace, set_name, before, **options)
-        pulled = tickets.pull_tickets(workspace, key)
+        pulled = raw_tickets.pull_tickets(workspace, key)
         if draft is None or held < sampling.size:
             described = with_clean_names(workspace, pulled, sampling, as_of, before)
             draft = build.fill(_Rehearser(workspace, key, pulled, sampling), set_name, draft, described)

@@ -1,11 +1,13 @@
 """Pairing a set with a changed policy, and queueing the labels that the change puts in doubt."""
 
 from goldcase import progress
-from goldcase.flows import releasing, settling
+from goldcase.flows import releasing
 from goldcase.flows.steps import Report, step
+from goldcase.policy.changes import Changes
+from goldcase.releases import publishing
 from goldcase.versioning import release
-from goldcase.versioning.policy_changes import Changes
-from goldcase.versioning.workspace import DEFAULT_SET, Workspace
+from goldcase.versioning.sets import DEFAULT_SET
+from goldcase.versioning.workspace import Workspace
 
 
 def relabel(workspace: Workspace, set_name: str = DEFAULT_SET, pull_first: bool = False) -> Report:
@@ -16,14 +18,16 @@ def relabel(workspace: Workspace, set_name: str = DEFAULT_SET, pull_first: bool 
             progress.notice(note)
         return relabel(Workspace(workspace.root), set_name)
     with release.changing(workspace):
-        draft = workspace.require_latest(set_name)
+        draft = workspace.sets.require_latest(set_name)
         paired = draft.manifest.policy
         changes = step(
             "compare policy",
-            lambda: Changes(workspace.policy_edition(paired.edition if paired else None), workspace.policy()),
+            lambda: Changes(
+                workspace.policies.edition(paired.edition if paired else None), workspace.policies.current()
+            ),
         )
-        hold = workspace.held_draft(set_name) is not None
-        report = step("release", lambda: settling.publish(workspace, draft, hold=hold))
+        hold = workspace.sets.held_draft(set_name) is not None
+        report = step("release", lambda: publishing.publish(workspace, draft, hold=hold))
     return report | {
         "changes": [change.report() for change in changes.all],
         "old_value_remains": changes.leftovers(),

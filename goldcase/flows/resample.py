@@ -4,25 +4,29 @@ from datetime import date
 
 import polars as pl
 
-from goldcase.flows import build, settling, surveying, tickets
+from goldcase.cases import describing, raw_tickets
+from goldcase.flows import build
 from goldcase.flows.filling import Filler
 from goldcase.flows.steps import Report, step
 from goldcase.overlap import queries
+from goldcase.releases import publishing
 from goldcase.sampling import allocation, rotation
 from goldcase.sampling.describe import newest_day
 from goldcase.sampling.draw import OVERLAP, supply_of
 from goldcase.schemas.manifest import Entry, Manifest, Stratum, held_strata
 from goldcase.versioning import history, release
-from goldcase.versioning.workspace import DEFAULT_SET, Draft, Workspace
+from goldcase.versioning.draft import Draft
+from goldcase.versioning.sets import DEFAULT_SET
+from goldcase.versioning.workspace import Workspace
 
 
 def resample(
     workspace: Workspace, set_name: str = DEFAULT_SET, as_of: date | None = None, hold: bool = False
 ) -> Report:
-    with release.changing(workspace), tickets.expiring(workspace):
-        draft = settling.starting_point(workspace, set_name, hold=hold) or workspace.require_latest(set_name)
-        manifest, key = draft.manifest, workspace.key()
-        pulled = step("pull", lambda: tickets.pull_tickets(workspace, key))
+    with release.changing(workspace), raw_tickets.expiring(workspace):
+        draft = publishing.starting_point(workspace, set_name, hold=hold) or workspace.sets.require_latest(set_name)
+        manifest, key = draft.manifest, workspace.sets.key()
+        pulled = step("pull", lambda: raw_tickets.pull_tickets(workspace, key))
         until = as_of or newest_day(pulled.frame["created_at"].dt.date())
         reason = rotation.why_not_due(manifest, until)
         if (
@@ -35,11 +39,11 @@ def resample(
             reason = f"no ticket has arrived since {manifest.sampled_through}"
         if reason:
             return _not_due(manifest, reason)
-        settling.drop_unwanted(workspace, draft)
+        publishing.drop_unwanted(workspace, draft)
         filler = Filler(workspace, key, pulled, build.design(workspace, set_name, manifest))
         quota = rotation.quota(manifest, filler.sampling.rotation_share)
         described = step(
-            "describe", lambda: surveying.for_cases(workspace, pulled, filler.sampling, until, manifest, quota)
+            "describe", lambda: describing.for_cases(workspace, pulled, filler.sampling, until, manifest, quota)
         )
         recent = filler.available(described, manifest).filter(pl.col("day") > manifest.sampled_through)
         if len(recent) < quota and (until - manifest.sampled_through).days < rotation.FEWEST_DAYS:
@@ -48,8 +52,8 @@ def resample(
             )
 
         trained, notes = step("recheck", lambda: _recheck(filler, draft))
-        settling.retire(manifest, {entry.id: OVERLAP for entry in trained}, refill=True)
-        clocks = {case_id: case["now"] for case_id, case in workspace.documents(draft).items()}
+        publishing.retire(manifest, {entry.id: OVERLAP for entry in trained}, refill=True)
+        clocks = {case_id: case["now"] for case_id, case in workspace.cases.documents(draft).items()}
         leaving = rotation.oldest(manifest.cases, quota, clocks)
 
         def plan() -> list[Stratum]:
@@ -67,11 +71,13 @@ def resample(
                 f"Only {len(rotated)} of {quota} cases were rotated: there were no more new tickets to take their "
                 "place."
             )
-        settling.retire(manifest, {entry.id: f"oldest, rotated out in {rotation.quarter(until)}" for entry in rotated})
+        publishing.retire(
+            manifest, {entry.id: f"oldest, rotated out in {rotation.quarter(until)}" for entry in rotated}
+        )
         rotation.move_on(manifest, until, rotated)
         manifest.notes += notes
         build.remember_design(workspace, manifest, filler.sampling)
-        report = step("release", lambda: settling.publish(workspace, draft, hold=hold))
+        report = step("release", lambda: publishing.publish(workspace, draft, hold=hold))
         return report | {"rotated": bool(rotated), "notes": report["notes"] + build.source_notes(pulled, key, manifest)}
 
 
@@ -92,8 +98,8 @@ def _recheck(filler: Filler, draft: Draft) -> tuple[list[Entry], list[str]]:
     manifest = draft.manifest
     if not filler.workspace.settings.training:
         return [], []
-    cases = filler.workspace.documents(draft)
-    raw = tickets.behind(filler.pulled, tickets.ticket_ids(filler.pulled, filler.key, cases.keys()))
+    cases = filler.workspace.cases.documents(draft)
+    raw = raw_tickets.behind(filler.pulled, raw_tickets.ticket_ids(filler.pulled, filler.key, cases.keys()))
     sought = queries.for_tickets(list(raw.values()), raw)
     sought += queries.for_cases([case for case_id, case in cases.items() if case_id not in raw])
     result = filler.overlapping(sought, manifest, by_case_id=len(raw) < len(cases))

@@ -48,7 +48,7 @@ def serve(workspace: Workspace, set_name: str, port: int) -> None:
             f"Serving build, resample ({workspace.settings.schedule}, UTC) and relabel as `{name}` on "
             f"{url.removesuffix('/api')}. Stop with Ctrl-C."
         )
-        manifest = workspace.released(set_name)
+        manifest = workspace.sets.released(set_name)
         if manifest and last_due.date() > manifest.sampled_through:
             from prefect.deployments import run_deployment
 
@@ -96,8 +96,8 @@ def _watch_policy(workspace: Workspace, set_name: str, name: str) -> None:
     while True:
         time.sleep(POLL_SECONDS)
         try:
-            current, draft = Workspace(workspace.root).policy(), workspace.latest(set_name)
-            is_due = draft is not None and workspace.policy_differs(draft.manifest.policy, current)
+            current, draft = Workspace(workspace.root).policies.current(), workspace.sets.latest(set_name)
+            is_due = draft is not None and workspace.policies.differs(draft.manifest.policy, current)
         except (GoldcaseError, OSError):
             continue  # a file is half saved
         version = current.edition if current else None

@@ -16,7 +16,8 @@ from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.settings import Settings, Source
 from goldcase.sources import inputs, reader, records, skips
 from goldcase.versioning import history, key
-from goldcase.versioning.workspace import DEFAULT_SET, Workspace
+from goldcase.versioning.sets import DEFAULT_SET
+from goldcase.versioning.workspace import Workspace
 
 TICKETS_AT_ONCE = 20_000
 Report = dict[str, Any]

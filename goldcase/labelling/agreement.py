@@ -7,10 +7,10 @@ from typing import Any
 
 from goldcase.labelling import resolve
 from goldcase.labelling.store import Store
+from goldcase.policy.clauses import slug
 from goldcase.schemas.label import Label
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.record import Record
-from goldcase.versioning.policy import slug
 from goldcase.versioning.workspace import Workspace
 
 RESAMPLES = 1000
@@ -60,7 +60,7 @@ def independent(records: list[Record]) -> list[Label]:
 
 
 def of_set(workspace: Workspace, set_name: str) -> dict[str, Any]:
-    return of_records(workspace.require_latest(set_name).manifest, Store(workspace, set_name).read())
+    return of_records(workspace.sets.require_latest(set_name).manifest, Store(workspace, set_name).read())
 
 
 def of_records(manifest: Manifest, records: Mapping[str, list[Record]]) -> dict[str, Any]:

@@ -10,12 +10,13 @@ from goldcase.errors import BadInput
 from goldcase.labelling import edits, resolve
 from goldcase.labelling.store import Store, every_fix, person_name, same_person
 from goldcase.labelling.validation import Validator
+from goldcase.policy.clauses import Policy
 from goldcase.schemas.documents import explain
 from goldcase.schemas.label import Label
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
-from goldcase.versioning.policy import Policy
-from goldcase.versioning.workspace import Draft, Workspace
+from goldcase.versioning.draft import Draft
+from goldcase.versioning.workspace import Workspace
 
 NO_POLICY = "-"
 """The edition of a label that was made when there was no policy."""
@@ -51,8 +52,8 @@ class Outcome:
 class Intake:
     def __init__(self, workspace: Workspace, set_name: str) -> None:
         self.workspace, self.store = workspace, Store(workspace, set_name)
-        self.draft: Draft = workspace.require_latest(set_name)
-        erased = workspace.erased()
+        self.draft: Draft = workspace.sets.require_latest(set_name)
+        erased = workspace.erasures.read()
         self.erased, self._fixes = erased.cases, every_fix(workspace)
         self.entries: dict[str, Entry] = {
             entry.id: entry
@@ -71,12 +72,14 @@ class Intake:
         return self._records
 
     def _entry(self, case_id: str) -> Entry | None:
-        return self.entries.get(case_id) or self.workspace.last_copies({case_id}, self.draft.manifest.set).get(case_id)
+        return self.entries.get(case_id) or self.workspace.sets.last_copies({case_id}, self.draft.manifest.set).get(
+            case_id
+        )
 
     def released(self, case_id: str) -> tuple[dict[str, Any], dict[str, Any]]:
         entry = self._entry(case_id)
         assert entry
-        return self.workspace.case_and_evidence(self.draft, entry)
+        return self.workspace.cases.case_and_evidence(self.draft, entry)
 
     def pending_edits(self, case_id: str, records: list[Record]) -> list[Record]:
         return edits.pending(self.entries[case_id], [*records, *self._fixes.get(case_id, [])])
@@ -136,7 +139,7 @@ class Intake:
             if problems:
                 more = f"\n... and {len(problems) - 20} more" * (len(problems) > 20)
                 raise BadInput("\n".join(problem.removeprefix(": ") for problem in problems[:20]) + more)
-            self.workspace.remember(self.resolver.policy)
+            self.workspace.policies.remember(self.resolver.policy)
             self.store.append(outcome.stored)
             self._stamp, self._records = (
                 self.store.stamp(),
@@ -217,7 +220,7 @@ class Intake:
             return current
         if edition == NO_POLICY:
             return None
-        if (policy := self.workspace.policy_edition(edition)) is None:
+        if (policy := self.workspace.policies.edition(edition)) is None:
             raise BadInput(
                 "it was made under a policy text that this workspace lacks. Run `goldcase push` where the file was "
                 "exported and `goldcase pull` here, or check it against today's policy and remove its `edition` or "

@@ -14,7 +14,7 @@ from goldcase.labelling import assignment
 from goldcase.labelling.intake import Intake
 from goldcase.labelling.store import person_name
 from goldcase.labelling.views import Views
-from goldcase.versioning.policy import slug
+from goldcase.policy.clauses import slug
 from goldcase.versioning.workspace import Workspace
 
 _SCRIPTS = ("dom", "backends", "hints", "picker", "case", "form", "main")
@@ -47,7 +47,7 @@ def write_pack(workspace: Workspace, set_name: str, person: str, output: Path | 
     }
     overview["queues"] = {name: [row for row in rows if row["id"] in own] for name, rows in overview["queues"].items()}
     cases = {case_id: views.case(case_id, person) for case_id in sorted(own)}
-    workspace.remember(views.intake.resolver.policy)
+    workspace.policies.remember(views.intake.resolver.policy)
     path = output or Path(f"{set_name}-{slug(person)}.html")
     files.write(
         path,

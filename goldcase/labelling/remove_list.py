@@ -13,7 +13,9 @@ from goldcase.schemas.documents import strings
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
 from goldcase.schemas.settings import Redaction
-from goldcase.versioning.workspace import Draft, Workspace, case_files
+from goldcase.versioning.case_files import hashes_by_path
+from goldcase.versioning.draft import Draft
+from goldcase.versioning.workspace import Workspace
 
 
 def _rules(workspace: Workspace) -> HouseRules | None:
@@ -27,9 +29,9 @@ def fixes_due(
     """For each case that holds such a word even after the `stored` fixes, the further fixes that it needs."""
     if (rules := _rules(workspace)) is None:
         return {}
-    purged = workspace.erased().files
+    purged = workspace.erasures.read().files
     entries = [entry for entry in draft.manifest.cases if not draft.lacks(entry, purged)]
-    cases, evidence = (workspace.documents(draft, entries, folder) for folder in ("cases", "evidence"))
+    cases, evidence = (workspace.cases.documents(draft, entries, folder) for folder in ("cases", "evidence"))
     copies = [(entry, cases[entry.id], evidence[entry.id]) for entry in entries]
     return {
         entry.id: fixes
@@ -42,10 +44,10 @@ def _retired(workspace: Workspace, draft: Draft) -> list[tuple[Entry, edits.Docu
     """Old versions still hold these. A copy that cannot be had must not hold up the others."""
     manifest = draft.manifest
     gone = {one.id for one in manifest.retired} - {entry.id for entry in manifest.cases}
-    entries = list(workspace.last_copies(gone, manifest.set).values())
-    wanted = case_files(manifest.model_copy(update={"cases": entries}))
+    entries = list(workspace.sets.last_copies(gone, manifest.set).values())
+    wanted = hashes_by_path(manifest.model_copy(update={"cases": entries}))
     try:
-        found = {wanted[path]: orjson.loads(content) for path, content in workspace.contents(wanted).items()}
+        found = {wanted[path]: orjson.loads(content) for path, content in workspace.cases.contents(wanted).items()}
     except GoldcaseError:
         found = {}
     copies = [(entry, found[entry.hash], found[entry.evidence]) for entry in entries if entry.hashes <= found.keys()]

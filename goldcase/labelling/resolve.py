@@ -9,12 +9,12 @@ from typing import Any
 
 import orjson
 
+from goldcase.policy.changes import Change, Changes
+from goldcase.policy.clauses import slug
 from goldcase.schemas.label import Label
 from goldcase.schemas.manifest import LabelState, Status
 from goldcase.schemas.record import Record
 from goldcase.schemas.tokens import without_forms
-from goldcase.versioning.policy import slug
-from goldcase.versioning.policy_changes import Change, Changes
 from goldcase.versioning.workspace import Workspace
 
 ALWAYS_COMPARED = ("escalation", "required_actions", "forbidden_actions")
@@ -106,7 +106,7 @@ def merged(records: list[Record]) -> Label | None:
 
 class Resolver:
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self.policy = workspace, workspace.policy()
+        self._workspace, self.policy = workspace, workspace.policies.current()
         self._edition = self.policy.edition if self.policy else None
         self._changes: dict[tuple[str | None, str | None], Changes] = {}
 
@@ -116,7 +116,7 @@ class Resolver:
     def _between(self, old: str | None, new: str | None) -> Changes:
         if (old, new) not in self._changes:
             self._changes[old, new] = Changes(
-                *(self.policy if one == self._edition else self._workspace.policy_edition(one) for one in (old, new))
+                *(self.policy if one == self._edition else self._workspace.policies.edition(one) for one in (old, new))
             )
         return self._changes[old, new]
 
@@ -166,7 +166,7 @@ class Resolver:
 
     @cached_property
     def _order(self) -> dict[str, int]:
-        return self._workspace.edition_order()
+        return self._workspace.policies.edition_order()
 
     def in_todays_terms(self, record: Record) -> Label:
         """A record's label citing its clauses by the ids that they have now."""

@@ -16,8 +16,9 @@ from goldcase.labelling import page
 from goldcase.labelling.intake import Intake, Submission
 from goldcase.labelling.store import person_name
 from goldcase.labelling.views import Views
-from goldcase.versioning import policy
-from goldcase.versioning.workspace import Workspace, manifest_path
+from goldcase.policy import clauses
+from goldcase.versioning.sets import manifest_path
+from goldcase.versioning.workspace import Workspace
 
 MAX_REQUEST_BYTES = 2**20
 
@@ -38,7 +39,7 @@ class PageApi:
     def _open(self) -> Views:
         intake = Intake(self._workspace, self._set_name)
         # A tab may save after the policy that it shows has changed.
-        self._workspace.remember(intake.resolver.policy)
+        self._workspace.policies.remember(intake.resolver.policy)
         return Views(intake)
 
     def answer(self, action: str, person: str, request: dict[str, Any]) -> dict[str, Any]:
@@ -78,7 +79,7 @@ class PageApi:
         ]
         paths = [
             *(workspace.root / name for name in names),
-            *policy.documents(workspace.root / workspace.settings.policy.path),
+            *clauses.documents(workspace.root / workspace.settings.policy.path),
         ]
         return [(path.name, path.stat().st_mtime_ns) for path in paths if path.exists()]
 

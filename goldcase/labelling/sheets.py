@@ -77,7 +77,7 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
                 " ".join(info),
             ]
         )
-    workspace.remember(intake.resolver.policy)
+    workspace.policies.remember(intake.resolver.policy)
     if output.suffix.lower() == ".jsonl":
         files.write_lines(output, labels)
         return statuses
@@ -97,7 +97,7 @@ def _with_edition(intake: Intake, label: Label, records: list[Record], *, is_sta
     """A label with the policy text that it was made under, so that importing it cannot make it fresh."""
     edition = records[0].edition
     if is_stale or all(record.edition == edition for record in records):
-        policy = intake.workspace.policy_edition(edition)
+        policy = intake.workspace.policies.edition(edition)
         cited = dict.fromkeys(clause for record in records if record.label for clause in record.label.clauses)
         label = label.model_copy(update={"clauses": [one for one in cited if policy and one in policy.by_id]})
     else:

@@ -10,8 +10,8 @@ from filelock import FileLock
 
 from goldcase import files
 from goldcase.errors import BadInput
+from goldcase.policy.clauses import slug
 from goldcase.schemas.record import Record, holds_records, stored_record
-from goldcase.versioning.policy import slug
 from goldcase.versioning.workspace import Workspace
 
 
@@ -98,7 +98,7 @@ class Store:
 
 def every_store(workspace: Workspace) -> list[Store]:
     """Also those of sets whose only draft was dropped."""
-    names = set(workspace.set_names())
+    names = set(workspace.sets.names())
     names |= {
         file.parent.name
         for file in workspace.root.glob("labels/*/*.jsonl")

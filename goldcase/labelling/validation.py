@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from goldcase.policy.clauses import Policy
 from goldcase.schemas.case import SHOWN
 from goldcase.schemas.documents import scalars, strings, suggestion
 from goldcase.schemas.label import Label
 from goldcase.schemas.settings import Settings
 from goldcase.schemas.tokens import tokens_in
-from goldcase.versioning.policy import Policy
 
 if TYPE_CHECKING:
     from goldcase.redaction.leaks import LeakCheck

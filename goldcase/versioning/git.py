@@ -81,6 +81,15 @@ class Git:
         """Whether any commit of any branch has the text in a file under the path."""
         return bool(self.ask("log", "--all", "-1", "--format=%h", f"-S{text}", "--", path))
 
+    def order_of_arrival(self, folder: str) -> dict[str, int]:
+        """For each file ever committed in the folder, a number that is higher the later it came."""
+        options = ("--reverse", "--date-order", "--no-renames", "--diff-filter=A", "--format=%x00", "--name-only")
+        order: dict[str, int] = {}
+        for number, paths in enumerate((self.ask("log", *options, "--", folder) or "").split("\0")):
+            for path in paths.split():
+                order.setdefault(path, number)
+        return order
+
     def commit(self, paths: Iterable[str], message: str) -> None:
         """Commit these files as they are on disk, if they differ from HEAD. Safe to repeat after a crash."""
         listed = "".join(f"{path}\0" for path in paths).encode(errors="surrogateescape")

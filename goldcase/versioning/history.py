@@ -5,7 +5,9 @@ from typing import Any
 
 from goldcase.errors import BadInput
 from goldcase.schemas.manifest import Manifest
-from goldcase.versioning.workspace import Draft, Workspace, check_set_name, manifest_path
+from goldcase.versioning.draft import Draft
+from goldcase.versioning.sets import check_set_name, manifest_path
+from goldcase.versioning.workspace import Workspace
 
 _VERSION = re.compile(r"(?:(?P<set>[\w-]+)/)?v?(?P<major>\d+)\.(?P<minor>\d+)")
 
@@ -39,7 +41,7 @@ def resolve(workspace: Workspace, set_name: str, version: str | None) -> tuple[s
         known = tags(workspace, set_name)
         advice = (
             "Run `goldcase release` to release its draft."
-            if workspace.held_draft(set_name)
+            if workspace.sets.held_draft(set_name)
             else "Draw it with `goldcase build`."
         )
         raise BadInput(
@@ -52,9 +54,9 @@ def resolve(workspace: Workspace, set_name: str, version: str | None) -> tuple[s
 
 def open_cases(workspace: Workspace, manifest: Manifest) -> tuple[list[dict[str, Any]], list[str]]:
     """A version's cases as they are exported, and the ids of those that have since been purged from it."""
-    erased = workspace.erased()
+    erased = workspace.erasures.read()
     present = [entry for entry in manifest.cases if entry.hash not in erased.files and entry.id not in erased.cases]
-    documents = workspace.documents(Draft(manifest), present)
+    documents = workspace.cases.documents(Draft(manifest), present)
     cases = [
         {
             **{name: value for name, value in documents[entry.id].items() if name not in ("format", "origin")},

@@ -15,12 +15,18 @@ import orjson
 from filelock import Timeout
 
 from goldcase import files, progress
+from goldcase.erasure import records
 from goldcase.errors import CheckFailed, GoldcaseError
+from goldcase.policy import clauses
+from goldcase.policy.archive import POLICIES
 from goldcase.schemas import settings
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.record import holds_records
-from goldcase.versioning import erased, history, pipeline, policy
-from goldcase.versioning.workspace import POLICIES, Draft, Workspace, case_files, manifest_path
+from goldcase.versioning import dvc_stages, history
+from goldcase.versioning.case_files import hashes_by_path
+from goldcase.versioning.draft import Draft
+from goldcase.versioning.sets import manifest_path
+from goldcase.versioning.workspace import Workspace
 
 GROUPS_FILE = "intents.json"
 _SHARED = (settings.FILE_NAME, GROUPS_FILE, ".dvc/.gitignore", ".dvcignore")
@@ -66,7 +72,7 @@ def recover(workspace: Workspace) -> None:
         filter(None, (job["branch"], job["tag"] and f"refs/tags/{job['tag']}")), _journal(workspace).stat().st_mtime
     )
     if job["draft"]:
-        workspace.data.clear_locks()
+        workspace.storage.clear_locks()
     for scratch in [*workspace.root.glob(".*.part"), *workspace.root.glob("sets/**/.*.part")]:
         scratch.unlink()
     _finish(workspace, job)
@@ -82,13 +88,13 @@ def differs(workspace: Workspace, new: Manifest, old: Manifest | None) -> str | 
             entry.model_dump(exclude={"weight": True, "deal": True, "label": {"because"}}) for entry in manifest.cases
         ]
 
-    return "minor" if substance(new) != substance(old) or workspace.policy_differs(old.policy, new.policy) else None
+    return "minor" if substance(new) != substance(old) or workspace.policies.differs(old.policy, new.policy) else None
 
 
 def release(workspace: Workspace, draft: Draft, change: str, reports: dict[str, str]) -> str | None:
     """Commit and tag the draft, with `reports` beside its manifest. Returns the tag, or None if nothing changed."""
     manifest = draft.manifest
-    previous = workspace.released(manifest.set)
+    previous = workspace.sets.released(manifest.set)
     step = differs(workspace, manifest, previous)
     if previous and manifest.version != previous.version:
         raise CheckFailed(
@@ -104,7 +110,7 @@ def release(workspace: Workspace, draft: Draft, change: str, reports: dict[str, 
         else:
             check_out(workspace, Draft(previous))
         if draft.is_held:
-            workspace.drop_draft(manifest.set)
+            workspace.sets.drop_draft(manifest.set)
         return None
     major, minor = history.numbers(previous.version if previous else "")
     manifest.version = f"v{major + 1}.0" if step == "major" else f"v{major}.{minor + 1}"
@@ -120,7 +126,7 @@ def release(workspace: Workspace, draft: Draft, change: str, reports: dict[str, 
         gone.version = gone.version or manifest.version
     # Whatever is missing must be found out now, while nothing has been touched.
     for folder in ("cases", "evidence"):
-        workspace.documents(draft, folder=folder)
+        workspace.cases.documents(draft, folder=folder)
     pairing = f"policy {manifest.policy}" if manifest.policy else "no policy"
     _start(workspace, f"Release {manifest.tag}: {change} ({pairing})", manifest.tag, draft, reports)
     return manifest.tag
@@ -133,9 +139,9 @@ def commit_labels(workspace: Workspace, message: str) -> None:
 
 def check_out(workspace: Workspace, draft: Draft) -> None:
     """Make the set's folders hold exactly the files of the manifest, less those that were purged."""
-    purged = workspace.erased().files
-    wanted = {path: md5 for path, md5 in case_files(draft.manifest).items() if md5 not in purged}
-    for path, content in workspace.contents(wanted, draft).items():
+    purged = workspace.erasures.read().files
+    wanted = {path: md5 for path, md5 in hashes_by_path(draft.manifest).items() if md5 not in purged}
+    for path, content in workspace.cases.contents(wanted, draft).items():
         file = workspace.root / path
         if not file.exists() or file.read_bytes() != content:
             file.unlink(missing_ok=True)  # it may be a link into DVC's cache
@@ -146,7 +152,7 @@ def check_out(workspace: Workspace, draft: Draft) -> None:
 
 def stray_files(workspace: Workspace, manifest: Manifest) -> list[str]:
     """Files in the set's folders that were edited or added by hand."""
-    expected = case_files(manifest)
+    expected = hashes_by_path(manifest)
     return [
         path
         for path in _working_files(workspace, manifest.set)
@@ -170,7 +176,7 @@ def _check_clean(workspace: Workspace, previous: Manifest | None) -> None:
     if not previous or not (stray := stray_files(workspace, previous)):
         return
     # After a plain `git pull` or `git switch` the files are another version's, and no one's work.
-    known = {md5 for manifest in workspace.every_manifest() for md5 in case_files(manifest).values()}
+    known = {md5 for manifest in workspace.sets.every_manifest() for md5 in hashes_by_path(manifest).values()}
     if edited := [path for path in stray if files.md5((workspace.root / path).read_bytes()) not in known]:
         raise CheckFailed(
             f"{edited[0]}{f' and {len(edited) - 1} more' * (len(edited) > 1)}: changed by hand, which would bypass "
@@ -212,8 +218,8 @@ def _finish(workspace: Workspace, job: dict[str, Any]) -> None:
             workspace.git.tag(job["tag"], job["message"])
     if draft:
         if draft.is_held:
-            workspace.drop_draft(draft.manifest.set)
-        workspace.data.delete_here(workspace.erased().files)
+            workspace.sets.drop_draft(draft.manifest.set)
+        workspace.storage.delete_here(workspace.erasures.read().files)
     _journal(workspace).unlink()
 
 
@@ -234,8 +240,8 @@ def _write_set(workspace: Workspace, draft: Draft, reports: dict[str, str]) -> l
         (workspace.root / folder / pointer).mkdir(exist_ok=True)
         (workspace.root / folder / f"{pointer}.dvc").unlink(missing_ok=True)
     _restore_if_torn(workspace, "dvc.lock")
-    workspace.data.track([f"{folder}/cases", f"{folder}/evidence"])
-    workspace.data.record_stages([pipeline.declare(workspace, name)])
+    workspace.storage.track([f"{folder}/cases", f"{folder}/evidence"])
+    workspace.storage.record_stages([dvc_stages.declare(workspace, name)])
     own = [*written, *(f"{folder}/{file}" for file in (*reports, "cases.dvc", "evidence.dvc")), "dvc.yaml", "dvc.lock"]
     return own + _shared_paths(workspace)
 
@@ -258,10 +264,10 @@ def _refuse_secrets(workspace: Workspace) -> None:
 
 def _label_paths(workspace: Workspace, new_set: str | None = None) -> list[str]:
     """Only what goldcase wrote. Any other file in labels/ has passed no leak check."""
-    root, sets = workspace.root, {*workspace.set_names(), new_set}
+    root, sets = workspace.root, {*workspace.sets.names(), new_set}
     tracked = {root / path for path in workspace.git.files_at("HEAD", "labels")}
-    found = [root / name for name in ("labels/.gitattributes", erased.FILE_NAME, _DVC_CONFIG)]
-    found += [root / POLICIES / f"{kept.edition}.json" for kept in workspace.editions()]
+    found = [root / name for name in ("labels/.gitattributes", records.FILE_NAME, _DVC_CONFIG)]
+    found += [root / POLICIES / f"{kept.edition}.json" for kept in workspace.policies.editions()]
     for file in root.glob("labels/*/*.jsonl"):
         if file.parent.name not in sets and file not in tracked:
             continue
@@ -276,8 +282,10 @@ def _shared_paths(workspace: Workspace) -> list[str]:
     place = (workspace.root / workspace.settings.policy.path).resolve()
     paths = [path for path in _SHARED if (workspace.root / path).exists()]
     if place.is_relative_to(workspace.root):
-        paths += [file.relative_to(workspace.root).as_posix() for file in policy.documents(place)]
-        paths += [path for path in workspace.git.files_at("HEAD", str(place)) if path.lower().endswith(policy.SUFFIXES)]
+        paths += [file.relative_to(workspace.root).as_posix() for file in clauses.documents(place)]
+        paths += [
+            path for path in workspace.git.files_at("HEAD", str(place)) if path.lower().endswith(clauses.SUFFIXES)
+        ]
     return paths
 
 

@@ -11,9 +11,10 @@ from typing import Any
 
 from goldcase import files
 from goldcase.errors import BadInput
+from goldcase.policy import clauses
 from goldcase.schemas import settings
 from goldcase.schemas.settings import Source
-from goldcase.versioning import data, policy
+from goldcase.versioning import dvc_storage
 from goldcase.versioning.git import Git
 from goldcase.versioning.workspace import PRIVATE, Workspace
 
@@ -38,13 +39,13 @@ def create(
         outer.run("init", "--quiet", *(() if outer.ask("config", "init.defaultBranch") else ("--initial-branch=main",)))
     workspace = Workspace(root)
     assert workspace.git.top
-    if data.root_of(root, workspace.git.top) is None:
-        data.initialise(root, below_git_root=workspace.git.top != root)
+    if dvc_storage.root_of(root, workspace.git.top) is None:
+        dvc_storage.initialise(root, below_git_root=workspace.git.top != root)
     ignore = root / ".dvcignore"
     if f"/{PRIVATE}" not in (listed := ignore.read_text() if ignore.exists() else ""):
         files.write(ignore, f"{listed}/{PRIVATE}\n")
     (root / "policy").mkdir(exist_ok=True)
-    for document in policy.documents(policy_path) if policy_path else ():
+    for document in clauses.documents(policy_path) if policy_path else ():
         assert policy_path
         target = root / "policy" / (document.relative_to(policy_path) if policy_path.is_dir() else document.name)
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -4,10 +4,13 @@ import re
 from typing import Any
 
 from goldcase import files, progress
+from goldcase.erasure import records
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.schemas.manifest import Manifest
-from goldcase.versioning import erased, history, release
-from goldcase.versioning.workspace import Draft, Workspace, case_files
+from goldcase.versioning import history, release
+from goldcase.versioning.case_files import hashes_by_path
+from goldcase.versioning.draft import Draft
+from goldcase.versioning.workspace import Workspace
 
 _THEIR_TAGS = "refs/goldcase/remote-tags"
 
@@ -25,16 +28,17 @@ def push(workspace: Workspace) -> dict[str, Any]:
             )
         if upstream and git.attempt("merge-base", "--is-ancestor", upstream, "HEAD").returncode:
             raise CheckFailed(f"{remote} has commits that this clone lacks. Run `goldcase pull` first.")
-    uploaded, absent = workspace.data.upload(_all_hashes(workspace))
+    uploaded, absent = workspace.storage.upload(_all_hashes(workspace))
     if absent:
         progress.notice(
             f"{absent} files are neither in DVC's cache nor on its remote, so colleagues cannot get them. `goldcase "
             "verify` names their versions."
         )
     purged = sum(
-        workspace.data.delete_on_remote(workspace.erased().files, name) for name in workspace.data.remote_names()
+        workspace.storage.delete_on_remote(workspace.erasures.read().files, name)
+        for name in workspace.storage.remote_names()
     )
-    tags = [f"refs/tags/{tag}" for name in workspace.set_names() for tag in history.tags(workspace, name)]
+    tags = [f"refs/tags/{tag}" for name in workspace.sets.names() for tag in history.tags(workspace, name)]
     if remote:
         git.run("push", "--atomic", "--set-upstream", remote, f"HEAD:{_their_branch(workspace)}", *tags)
     return {"uploaded": uploaded, "purged": purged, "git_remote": remote, "versions": len(tags)}
@@ -43,8 +47,8 @@ def push(workspace: Workspace) -> dict[str, Any]:
 def pull(workspace: Workspace) -> dict[str, Any]:
     git, remote = workspace.git, _git_remote(workspace)
     set_aside: list[str] = []
-    ours = {name: workspace.released(name) for name in workspace.set_names()}
-    if not remote and not workspace.data.has_remote:
+    ours = {name: workspace.sets.released(name) for name in workspace.sets.names()}
+    if not remote and not workspace.storage.has_remote:
         raise BadInput(
             "There is nothing to pull from. Add remotes with `git remote add origin URL` and `dvc remote add -d "
             "storage URL`."
@@ -67,12 +71,12 @@ def pull(workspace: Workspace) -> dict[str, Any]:
             if re.fullmatch(r"[\w-]+/v\d+\.\d+", tag := ref.removeprefix(f"{_THEIR_TAGS}/")):
                 git.run("update-ref", f"refs/tags/{tag}", ref)
     merged = Workspace(workspace.root)  # the merge may have brought new settings or a new DVC remote
-    downloaded = merged.data.download(_all_hashes(merged))
-    purged = merged.erased().files
-    merged.data.delete_here(purged)
-    current = [manifest for name in merged.set_names() if (manifest := merged.released(name))]
+    downloaded = merged.storage.download(_all_hashes(merged))
+    purged = merged.erasures.read().files
+    merged.storage.delete_here(purged)
+    current = [manifest for name in merged.sets.names() if (manifest := merged.sets.released(name))]
     for manifest in current:
-        merged.documents(Draft(manifest), [entry for entry in manifest.cases if entry.hash not in purged])
+        merged.cases.documents(Draft(manifest), [entry for entry in manifest.cases if entry.hash not in purged])
         release.check_out(merged, Draft(manifest))
     overruled = {tag.partition("/")[0] for tag in set_aside}
     return {
@@ -83,7 +87,7 @@ def pull(workspace: Workspace) -> dict[str, Any]:
             note
             for manifest in current
             if manifest.set in overruled and (before := ours.get(manifest.set))
-            for note in _undone(before, manifest, merged.erased().cases)
+            for note in _undone(before, manifest, merged.erasures.read().cases)
         ],
     }
 
@@ -92,7 +96,7 @@ def _orphans(workspace: Workspace, upstream: str, overruled: set[str]) -> list[s
     """This branch's versions that the remote lacks, and that the set no longer descends from."""
     git, found = workspace.git, []
     own = git.refs("--merged=HEAD", f"--no-merged={upstream}", "refs/tags")
-    for manifest in filter(None, map(workspace.released, workspace.set_names())):
+    for manifest in filter(None, map(workspace.sets.released, workspace.sets.names())):
         for tag in history.tags(workspace, manifest.set):
             # A version can also be ahead of its set after a merge by hand.
             is_left = manifest.set in overruled or history.numbers(tag) > history.numbers(manifest.version)
@@ -121,9 +125,9 @@ def _undone(ours: Manifest, theirs: Manifest, erased_cases: set[str]) -> list[st
 
 def _all_hashes(workspace: Workspace) -> set[str]:
     """The files of every tagged version, with the listings by which plain DVC finds them."""
-    manifests = [manifest for name in workspace.set_names() for manifest in history.versions(workspace, name)]
-    current = filter(None, map(workspace.released, workspace.set_names()))
-    manifests += [workspace.mended(Draft(manifest)).manifest for manifest in current]
+    manifests = [manifest for name in workspace.sets.names() for manifest in history.versions(workspace, name)]
+    current = filter(None, map(workspace.sets.released, workspace.sets.names()))
+    manifests += [workspace.sets.with_fixed_copies(Draft(manifest)).manifest for manifest in current]
     pointers = workspace.git.read_many(
         [
             (f"refs/tags/{manifest.tag}", f"sets/{manifest.set}/{name}.dvc")
@@ -133,7 +137,8 @@ def _all_hashes(workspace: Workspace) -> set[str]:
     )
     listings = {match.decode() for pointer in pointers for match in re.findall(rb"[0-9a-f]{32}\.dir", pointer or b"")}
     return (
-        listings | {md5 for manifest in manifests for md5 in case_files(manifest).values()} - workspace.erased().files
+        listings
+        | {md5 for manifest in manifests for md5 in hashes_by_path(manifest).values()} - workspace.erasures.read().files
     )
 
 
@@ -164,7 +169,7 @@ def _fetch(workspace: Workspace, remote: str) -> tuple[str | None, list[str]]:
         f"+refs/heads/*:refs/remotes/{remote}/*",
         f"+refs/tags/*:{_THEIR_TAGS}/*",
     )
-    ours = [tag for name in workspace.set_names() for tag in history.tags(workspace, name)]
+    ours = [tag for name in workspace.sets.names() for tag in history.tags(workspace, name)]
     taken = [
         tag for tag in ours if git.commit_at(f"{_THEIR_TAGS}/{tag}") not in (None, git.commit_at(f"refs/tags/{tag}"))
     ]
@@ -173,7 +178,7 @@ def _fetch(workspace: Workspace, remote: str) -> tuple[str | None, list[str]]:
 
 def _merge(workspace: Workspace, upstream: str) -> set[str]:
     """Returns the sets in which their release has taken the place of any of ours."""
-    git, known = workspace.git, workspace.erased()
+    git, known = workspace.git, workspace.erasures.read()
     if not git.attempt("merge-base", "--is-ancestor", "HEAD", upstream).returncode:
         git.run("merge", "--ff-only", upstream)
         return set()
@@ -188,8 +193,8 @@ def _merge(workspace: Workspace, upstream: str) -> set[str]:
     if theirs:
         git.run("checkout", upstream, "--", *sorted(theirs))
     if known.files or known.cases or known.barred:
-        files.write(workspace.root / erased.FILE_NAME, erased.to_bytes(known))
-        git.run("add", erased.FILE_NAME)
+        files.write(workspace.root / records.FILE_NAME, records.to_bytes(known))
+        git.run("add", records.FILE_NAME)
     if conflicts := git.run("diff", "--name-only", "--diff-filter=U").splitlines():
         git.run("merge", "--abort")
         raise CheckFailed(

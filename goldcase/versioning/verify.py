@@ -8,13 +8,15 @@ from pydantic import ValidationError
 from goldcase.schemas.case import StoredCase
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import history, release
-from goldcase.versioning.workspace import Workspace, case_files, manifest_path
+from goldcase.versioning.case_files import hashes_by_path
+from goldcase.versioning.sets import manifest_path
+from goldcase.versioning.workspace import Workspace
 
 
 def working_tree(workspace: Workspace, manifest: Manifest) -> list[str]:
     problems = [f"{path} is not the released file" for path in release.stray_files(workspace, manifest)]
-    purged = workspace.erased().files
-    expected = {path for path, md5 in case_files(manifest).items() if md5 not in purged}
+    purged = workspace.erasures.read().files
+    expected = {path for path, md5 in hashes_by_path(manifest).items() if md5 not in purged}
     absent = sorted(path for path in expected if not (workspace.root / path).exists())
     if 0 < len(absent) < len(expected):
         problems += [f"{path} is missing" for path in absent]
@@ -31,12 +33,12 @@ def working_tree(workspace: Workspace, manifest: Manifest) -> list[str]:
 
 def stored_data(workspace: Workspace, manifests: list[Manifest]) -> list[str]:
     """Each version's files must be in DVC's cache or on its remote. A copy in the working tree is not kept safe."""
-    purged = workspace.erased().files
-    wanted = {md5 for manifest in manifests for md5 in case_files(manifest).values()} - purged
-    gone = {md5 for md5 in wanted if workspace.data.read(md5) is None}
-    if gone and workspace.data.has_remote:
-        gone -= set(workspace.data.on_remote(gone))
-    counts = {manifest.tag: len(gone.intersection(case_files(manifest).values())) for manifest in manifests}
+    purged = workspace.erasures.read().files
+    wanted = {md5 for manifest in manifests for md5 in hashes_by_path(manifest).values()} - purged
+    gone = {md5 for md5 in wanted if workspace.storage.read(md5) is None}
+    if gone and workspace.storage.has_remote:
+        gone -= set(workspace.storage.on_remote(gone))
+    counts = {manifest.tag: len(gone.intersection(hashes_by_path(manifest).values())) for manifest in manifests}
     return [
         f"{tag}: {count} files are gone from DVC's cache and remote, or damaged"
         for tag, count in counts.items()

@@ -8,11 +8,12 @@ import orjson
 import polars as pl
 
 from goldcase import files, parallel
+from goldcase.cases import origin
+from goldcase.erasure.records import Erased
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import inputs, pull
 from goldcase.sources.pulled import Pulled
-from goldcase.versioning import origin, setup
-from goldcase.versioning.erased import Erased
+from goldcase.versioning import setup
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Workspace
 
@@ -42,7 +43,7 @@ def pull_tickets(workspace: Workspace, key: Key) -> Pulled:
             )
     pull.expire(workspace.raw_tickets, settings.retention_days)
     folders = pull.refresh(settings, workspace.root, workspace.raw_tickets)
-    scrub(workspace, key, workspace.erased())
+    scrub(workspace, key, workspace.erasures.read())
     pulled = pull.merge(folders)
     files.write_lines(
         workspace.private / "reports" / "skipped.jsonl",

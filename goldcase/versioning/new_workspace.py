@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from goldcase.errors import BadInput
+from goldcase.policy import clauses
 from goldcase.schemas import settings
 from goldcase.schemas.settings import Company, Source
 from goldcase.schemas.ticket import Ticket
@@ -12,7 +13,7 @@ from goldcase.sources import corpus, inputs, mailboxes, reader, skips
 from goldcase.sources.company import is_distinctive, likely_domains
 from goldcase.sources.reader import Piece
 from goldcase.sources.skips import Skipped
-from goldcase.versioning import key, policy, setup
+from goldcase.versioning import key, setup
 from goldcase.versioning.git import Git
 
 TRIAL, FEWEST_SAMPLED = 2000, 50
@@ -30,7 +31,7 @@ def init(
 ) -> dict[str, Any]:
     if (root / settings.FILE_NAME).exists():
         raise BadInput(f"{root} is already a workspace. Edit its {settings.FILE_NAME}, or choose another folder.")
-    if policy_path and not policy.read(policy_path):
+    if policy_path and not clauses.read(policy_path):
         raise BadInput(f"{policy_path}: no policy found. Name a Markdown or text file, or a folder of them.")
     for part in corpus.plan(training, Path.cwd())[:20]:
         next(corpus.read(part), None)
@@ -66,8 +67,8 @@ def init(
         own_repository=own_repository,
     )
     setup.keep_out_of_git(workspace.git, locations, may_be_tracked=template.invented)
-    workspace.key()
-    read = workspace.policy()
+    workspace.sets.key()
+    read = workspace.policies.current()
     return {
         "workspace": str(root),
         "sources": reports,

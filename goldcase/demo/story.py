@@ -7,11 +7,13 @@ from goldcase import files, progress
 from goldcase.demo import shop
 from goldcase.errors import BadInput
 from goldcase.evaluation import gate, replay
-from goldcase.flows import releasing, starting, steps
+from goldcase.flows import releasing, steps
 from goldcase.labelling.intake import Intake, Submission
 from goldcase.schemas import settings
 from goldcase.schemas.settings import Source
-from goldcase.versioning.workspace import DEFAULT_SET, Workspace
+from goldcase.versioning import new_workspace
+from goldcase.versioning.sets import DEFAULT_SET
+from goldcase.versioning.workspace import Workspace
 
 TICKETS = 4000
 
@@ -23,7 +25,7 @@ def run(folder: Path, seed: int = 0) -> dict[str, Any]:
     inputs = folder / "invented"
     answers = shop.write(inputs, TICKETS, seed)
     template = Source(path="", invented=True)
-    starting.init(
+    new_workspace.init(
         folder,
         [str(inputs / "tickets.jsonl")],
         template,
@@ -37,11 +39,11 @@ def run(folder: Path, seed: int = 0) -> dict[str, Any]:
     workspace = Workspace(folder)
     steps.run("build", workspace, hold=True)
 
-    intake, key = Intake(workspace, DEFAULT_SET), workspace.key()
+    intake, key = Intake(workspace, DEFAULT_SET), workspace.sets.key()
     truths = {key.case_id(ticket_id): truth for ticket_id, truth in answers.items()}
     labels = [
         Submission(case_id, "label", shop.label(truths[case_id], case), [])
-        for case_id, case in workspace.documents(intake.draft).items()
+        for case_id, case in workspace.cases.documents(intake.draft).items()
     ]
     intake.submit(labels, "generator")
     released = releasing.release_pending(workspace, DEFAULT_SET)

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 import polars as pl
 
+from goldcase.cases import origin
 from goldcase.flows.steps import step
 from goldcase.redaction import risk
 from goldcase.redaction.house_rules import HouseRules
@@ -21,9 +22,8 @@ from goldcase.schemas.manifest import Entry
 from goldcase.schemas.ticket import Ticket
 from goldcase.schemas.tokens import tokens_in
 from goldcase.sources.pulled import Pulled
-from goldcase.versioning import origin
+from goldcase.versioning.draft import Draft
 from goldcase.versioning.key import Key
-from goldcase.versioning.workspace import Draft
 
 MOST_EVIDENCE = 40
 EARLIER_CONTACTS = 3

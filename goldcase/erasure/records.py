@@ -7,6 +7,7 @@ from pydantic import Field, ValidationError
 from goldcase import files
 from goldcase.errors import BadInput
 from goldcase.schemas.documents import Strict
+from goldcase.versioning.git import Git
 
 FILE_NAME = "erased.json"
 
@@ -32,3 +33,20 @@ def parse(content: bytes | None) -> Erased:
 
 def to_bytes(erased: Erased) -> bytes:
     return files.pretty_json({name: sorted(value) if isinstance(value, set) else value for name, value in erased})
+
+
+class ErasureRecords:
+    def __init__(self, git: Git) -> None:
+        self._git, self._root = git, git.folder
+
+    def read(self) -> Erased:
+        """Read from the tip of every branch, so that an old checkout still knows of later erasures."""
+        tips = self._git.read_many([(ref, FILE_NAME) for ref in self._git.refs("refs/heads", "refs/remotes")])
+        here = self._root / FILE_NAME
+        known = parse(here.read_bytes() if here.exists() else None)
+        for content in set(tips):
+            known |= parse(content)
+        return known
+
+    def add(self, more: Erased) -> None:
+        files.write(self._root / FILE_NAME, to_bytes(self.read() | more), durable=True)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from goldcase.policy.clauses import Clause, Policy, slug
+from goldcase.policy.values import Value, shown, values_in
 from goldcase.schemas.documents import scalars
 from goldcase.schemas.label import Label
-from goldcase.versioning.policy import Clause, Policy, slug
-from goldcase.versioning.values import Value, shown, values_in
 
 
 def _holds(values: Counter[Value], wanted: Value) -> bool:

@@ -14,7 +14,9 @@ from goldcase.redaction.leaks import LeakCheck
 from goldcase.schemas.documents import strings
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import history, key, verify
-from goldcase.versioning.workspace import Draft, Workspace, case_files
+from goldcase.versioning.case_files import hashes_by_path
+from goldcase.versioning.draft import Draft
+from goldcase.versioning.workspace import Workspace
 
 _OUR_OWN = ("format", "id", "origin")
 _LABELLERS_OWN = ("label", "fixtures")
@@ -31,7 +33,7 @@ def leaks_in(workspace: Workspace, manifest: Manifest, contents: Iterable[bytes]
         for span in check.hits([*words, *manifest.notes])
     ]
     # A stale label may quote a number that only an earlier policy had.
-    public = public_text(workspace.settings, [workspace.policy(), *workspace.editions()])
+    public = public_text(workspace.settings, [workspace.policies.current(), *workspace.policies.editions()])
     # Most strings are keys and values that every case has, and each string is judged on its own.
     in_ticket = cache(lambda text: [span.kind for span in check.hits(text)])
     in_label = cache(lambda text: identifiers_in(text, check, public))
@@ -48,13 +50,13 @@ def leaks_in(workspace: Workspace, manifest: Manifest, contents: Iterable[bytes]
 
 def check(workspace: Workspace, set_name: str, version: str | None, *, policy_too: bool) -> dict[str, Any]:
     _, manifest = history.resolve(workspace, set_name, version)
-    purged = workspace.erased().files
+    purged = workspace.erasures.read().files
     every_version = verify.every_version(workspace, manifest)
     versions = [manifest] if version else every_version
     problems = [] if version else verify.working_tree(workspace, manifest)
-    wanted = {path: md5 for path, md5 in case_files(manifest).items() if md5 not in purged}
+    wanted = {path: md5 for path, md5 in hashes_by_path(manifest).items() if md5 not in purged}
     lost = verify.stored_data(workspace, versions)
-    contents = {} if lost else workspace.contents(wanted)
+    contents = {} if lost else workspace.cases.contents(wanted)
     problems += lost or verify.schema(wanted, contents)
     notes = [
         f"{one.tag}: {count} cases were purged after its release"
@@ -74,7 +76,7 @@ def check(workspace: Workspace, set_name: str, version: str | None, *, policy_to
             if case_id not in holders
         ]
         problems += _overlaps(workspace, manifest, every_version, notes)
-    if not version and workspace.policy_differs(manifest.policy, workspace.policy()):
+    if not version and workspace.policies.differs(manifest.policy, workspace.policies.current()):
         (problems if policy_too else notes).append(
             f"the policy has changed since {manifest.tag}: run `goldcase relabel`"
         )

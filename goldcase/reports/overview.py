@@ -5,16 +5,17 @@ from typing import Any
 
 from goldcase.labelling import edits, resolve, reviews
 from goldcase.labelling.store import Store
+from goldcase.policy.changes import Changes
+from goldcase.reports import diff
 from goldcase.sampling import rotation
 from goldcase.schemas.manifest import Entry, Manifest
 from goldcase.schemas.record import Record
-from goldcase.versioning import diff, history
-from goldcase.versioning.policy_changes import Changes
+from goldcase.versioning import history
 from goldcase.versioning.workspace import Workspace
 
 
 def status(workspace: Workspace, set_name: str) -> dict[str, Any]:
-    draft, released = workspace.latest(set_name), workspace.released(set_name)
+    draft, released = workspace.sets.latest(set_name), workspace.sets.released(set_name)
     if draft is None:
         return {"set": set_name, "version": None, "cases": 0, "labels": {}, "due": ["Draw the set: goldcase build"]}
     manifest, records, resolver = draft.manifest, Store(workspace, set_name).read(), resolve.Resolver(workspace)
@@ -27,8 +28,8 @@ def status(workspace: Workspace, set_name: str) -> dict[str, Any]:
         states[entry.id].records != entry.label.records or _has_new_reviews(entry, records.get(entry.id, []))
         for entry in manifest.cases
     )
-    policy_changed = workspace.policy_differs(manifest.policy, resolver.policy)
-    is_draft = workspace.held_draft(set_name) is not None
+    policy_changed = workspace.policies.differs(manifest.policy, resolver.policy)
+    is_draft = workspace.sets.held_draft(set_name) is not None
     last = manifest.rotations[-1] if manifest.rotations else manifest.sampled_through
     rotation_due = (
         rotation.quarter(last) != rotation.quarter(date.today()) and (date.today() - last).days >= rotation.FEWEST_DAYS
@@ -65,7 +66,7 @@ def _has_new_reviews(entry: Entry, records: list[Record]) -> bool:
 
 
 def log(workspace: Workspace, set_name: str) -> list[dict[str, Any]]:
-    purged = workspace.erased().files
+    purged = workspace.erasures.read().files
     return [
         {
             "version": manifest.tag,
@@ -87,13 +88,13 @@ def compare(workspace: Workspace, set_name: str, first: str, second: str | None)
         history.resolve(workspace, set_name, version) for version in (first, second)
     )
     policies = [
-        workspace.policy_edition(manifest.policy.edition if manifest.policy else None, commit)
+        workspace.policies.edition(manifest.policy.edition if manifest.policy else None, commit)
         for commit, manifest in ((old_commit, old), (new_commit, new))
     ]
     before = {entry.id: entry.label.records for entry in old.cases}
     changed = {
         entry.id for entry in new.cases if entry.label.records != before.get(entry.id, entry.label.records)
-    } - workspace.erased().cases
+    } - workspace.erasures.read().cases
     return diff.compare(
         old,
         new,

@@ -8,9 +8,9 @@ from typing import Any
 import jinja2
 
 from goldcase import files
-from goldcase.flows import overview
 from goldcase.labelling import agreement
 from goldcase.labelling.store import Store
+from goldcase.reports import overview
 from goldcase.sampling import coverage
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import history
@@ -24,7 +24,7 @@ def write_report(workspace: Workspace, set_name: str, version: str | None, outpu
         for one in history.versions(workspace, manifest.set)
         if history.numbers(one.version) < history.numbers(manifest.version)
     ]
-    covered, purged = coverage.of_manifest(manifest), workspace.erased().files
+    covered, purged = coverage.of_manifest(manifest), workspace.erasures.read().files
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("goldcase.labelling", "web"), autoescape=True, undefined=jinja2.StrictUndefined
     )

@@ -43,7 +43,7 @@ def _reporting(doing: str) -> Iterator[None]:
         raise GoldcaseError(f"{doing} failed: {error}{cause}. Fix that and run the command again.") from None
 
 
-class Data:
+class DvcStorage:
     def __init__(self, folder: Path, private: Path) -> None:
         self._folder, self._private = folder, private
 

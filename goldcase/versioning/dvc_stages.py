@@ -5,14 +5,15 @@ import io
 from ruamel.yaml import YAML
 
 from goldcase import files
-from goldcase.versioning.workspace import Workspace, manifest_path
+from goldcase.versioning.sets import manifest_path
+from goldcase.versioning.workspace import Workspace
 
 
 def declare(workspace: Workspace, set_name: str) -> str:
     """Add or update the set's stage, metrics and plot, leaving the rest of the file alone. Returns the stage's name."""
     path, yaml, folder = workspace.root / "dvc.yaml", YAML(), f"sets/{set_name}"
     document = (yaml.load(path) if path.exists() else None) or {}
-    policy = [workspace.settings.policy.path] if workspace.policy() else []
+    policy = [workspace.settings.policy.path] if workspace.policies.current() else []
     stage = {
         "cmd": f"goldcase verify --set {set_name} --policy",
         "deps": [*policy, f"{folder}/cases", manifest_path(set_name)],

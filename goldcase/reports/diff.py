@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from goldcase.policy.changes import Changes
 from goldcase.schemas.manifest import Entry, Manifest
-from goldcase.versioning.policy_changes import Changes
 
 Labels = Mapping[str, dict[str, Any] | None]
 

@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from goldcase import files
+from goldcase.erasure.records import Erased
 from goldcase.errors import GoldcaseError
 from goldcase.schemas.record import Record
-from goldcase.versioning.erased import Erased
-from goldcase.versioning.workspace import Draft, Workspace
+from goldcase.versioning.draft import Draft
+from goldcase.versioning.workspace import Workspace
 
 
 @dataclass
@@ -21,7 +22,7 @@ class Purge:
 
 def copies_of(workspace: Workspace, case_ids: Collection[str]) -> Purge:
     purge = Purge(cases=set(case_ids))
-    for manifest in workspace.every_manifest() if case_ids else ():
+    for manifest in workspace.sets.every_manifest() if case_ids else ():
         if hashes := {md5 for entry in manifest.cases if entry.id in case_ids for md5 in entry.hashes}:
             purge.files |= hashes
             purge.versions.add(manifest.tag)
@@ -35,7 +36,7 @@ def leaky_copies(workspace: Workspace, fixes: Mapping[str, list[Record]], settle
     purge = Purge()
     if not fixes:
         return purge
-    manifests, purged = workspace.every_manifest(), workspace.erased().files
+    manifests, purged = workspace.sets.every_manifest(), workspace.erasures.read().files
     # A purge that was cut short is done again, for its receipt and its remotes.
     unfinished = {case_id for draft in settled if draft.is_held for case_id in draft.leaky}
     clean = {
@@ -57,17 +58,17 @@ def leaky_copies(workspace: Workspace, fixes: Mapping[str, list[Record]], settle
 def record_leaks(workspace: Workspace, drafts: list[Draft], purge: Purge) -> None:
     """The fixed files are safe on disk before the leaky ones, from which they were made, are given up."""
     for draft in drafts:
-        workspace.hold(draft)
-    workspace.record_erasure(Erased(files=purge.files))
+        workspace.sets.hold(draft)
+    workspace.erasures.add(Erased(files=purge.files))
 
 
 def delete_here(workspace: Workspace) -> None:
     """From DVC's cache and from the sets' folders, whether or not a release has replaced the files."""
-    erased = workspace.erased()
+    erased = workspace.erasures.read()
     for file in (*workspace.root.glob("sets/*/cases/*.json"), *workspace.root.glob("sets/*/evidence/*.json")):
         if file.stem in erased.cases or files.md5(file.read_bytes()) in erased.files:
             file.unlink()
-    workspace.data.delete_here(erased.files)
+    workspace.storage.delete_here(erased.files)
 
 
 def announce(purge: Purge) -> str:
@@ -79,13 +80,13 @@ def announce(purge: Purge) -> str:
 
 def finish(workspace: Workspace, purge: Purge, **details: Any) -> dict[str, Any]:
     """Delete everything that erased.json lists, and write the receipt."""
-    everything = workspace.erased().files
+    everything = workspace.erasures.read().files
     workspace.clear_private("reports", "runs", "incident")
     delete_here(workspace)
     remotes, unreached = {}, []
-    for name in workspace.data.remote_names():
+    for name in workspace.storage.remote_names():
         try:
-            remotes[name] = workspace.data.delete_on_remote(everything, name)
+            remotes[name] = workspace.storage.delete_on_remote(everything, name)
         except GoldcaseError:
             unreached.append(f"the DVC remote `{name}`, which did not answer: `goldcase push` tries again")
     labelled = sorted(case_id for case_id in purge.cases if workspace.git.ever_held(case_id, "labels"))

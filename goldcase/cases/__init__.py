@@ -1,0 +1,1 @@
+"""From tickets to cases: the steps that the flows are made of."""

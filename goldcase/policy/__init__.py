@@ -1,0 +1,1 @@
+"""The support policy: its clauses, and what a change to it touches."""

@@ -1,0 +1,1 @@
+"""Bringing labels, fixes and the policy into a draft, and releasing, verifying and sharing the result."""
