@@ -3,6 +3,11 @@
 from typing import Any, Literal, NotRequired, TypedDict
 
 Role = Literal["customer", "agent", "note"]
+JsonObject = dict[str, Any]
+"""Data whose shape is the user's own, such as an account's state."""
+Customer = dict[str, str | None]
+"""Any of `CUSTOMER_FIELDS`."""
+CUSTOMER_FIELDS = ("id", "name", "email", "phone")
 
 MAX_MESSAGE_CHARS = 2_000_000
 MAX_MESSAGES = 5_000
@@ -35,9 +40,9 @@ class Ticket(TypedDict):
     updated_at: NotRequired[str]
     thread: NotRequired[str]
     subject: NotRequired[str]
-    customer: NotRequired[dict[str, str | None]]
+    customer: NotRequired[Customer]
     intent: NotRequired[str]
     tags: NotRequired[list[str]]
-    state: NotRequired[dict[str, Any]]
+    state: NotRequired[JsonObject]
     messages: list[Message]
-    fixtures: NotRequired[dict[str, Any]]
+    fixtures: NotRequired[JsonObject]

@@ -1,1 +1,1 @@
-"""The conventions of mail text: quotes, forwards, signatures and HTML."""
+"""The conventions of mail text (quotes, forwards, signatures, HTML), and the parsers of addresses, dates, amounts."""
