@@ -35,7 +35,7 @@ def population(seed):
     return pl.DataFrame(
         {
             "id": [str(number) for number in range(size)],
-            "lot": random.integers(0, 2**63, size, dtype=np.uint64),
+            "id_hash": random.integers(0, 2**63, size, dtype=np.uint64),
             "day": [START + timedelta(days=int(number)) for number in day],
             "intent": [f"intent {number}" for number in intent],
             "state": [f"state {number}" for number in state],
@@ -54,8 +54,8 @@ def _fill(manifest, frame, slots, customers):
     while draw.is_waiting:
         rows = draw.frame[draw.shortlist()]
         texts = {
-            number: f"{lot:x}".translate(str.maketrans("0123456789", "ghijklmnop"))
-            for number, lot in rows.select("number", "lot").iter_rows()
+            number: f"{id_hash:x}".translate(str.maketrans("0123456789", "ghijklmnop"))
+            for number, id_hash in rows.select("number", "id_hash").iter_rows()
         }
         draw.vet(texts, dict.fromkeys(rows.filter("trained_on")["number"], "trained on"))
         taken += draw.fill()
@@ -66,7 +66,7 @@ def _fill(manifest, frame, slots, customers):
     manifest.volume |= dict(frame["day"].value_counts().iter_rows())
     return [
         Entry.model_construct(**row, arrived=row["day"])
-        for row in draw.frame[taken].select("id", "day", *weights.Unit._fields).iter_rows(named=True)
+        for row in draw.frame[taken].select("id", "day", *weights.WeightClass._fields).iter_rows(named=True)
     ]
 
 
@@ -77,7 +77,7 @@ def _error(manifest, tickets, passes):
     found = estimate(
         [passes[entry.id] for entry in manifest.cases],
         weights.weigh(manifest, manifest.cases),
-        [weights.unit_of(entry) for entry in manifest.cases],
+        [weights.weight_class(entry) for entry in manifest.cases],
     )
     return found.rate - truth, found.low <= truth <= found.high
 

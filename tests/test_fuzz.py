@@ -13,7 +13,7 @@ from goldcase.overlap import queries
 from goldcase.overlap.scan import scan
 from goldcase.policy import clauses
 from goldcase.schemas.settings import Company, Source
-from goldcase.sources import conforming, reader, records, rows
+from goldcase.sources import conforming, reader, records, ticket_frame
 from goldcase.sources.dates import DateReader
 from goldcase.sources.normalise import normalise
 from goldcase.text.html import html_to_text
@@ -155,7 +155,7 @@ def survives(work, path, make):
 def read_tickets(path):
     source = Source(path=str(path))
     found = list(reader.read_paths([str(path)], source, Company(), []))
-    assert sum(map(len, rows.to_frames((one, "") for one in found))) == len(queries.for_tickets(found))
+    assert sum(map(len, ticket_frame.to_frames((one, "") for one in found))) == len(queries.for_tickets(found))
     for one in found:
         assert normalise(one, DateReader(source, ""))["id"] == one["id"]
 

@@ -11,7 +11,7 @@ from goldcase.schemas.settings import Company, Source
 from goldcase.sources import inputs, mailboxes, reader, turns
 from goldcase.sources.mail import _parties
 from goldcase.text.html import html_to_text
-from goldcase.text.own import own_words
+from goldcase.text.own_words import own_words
 from goldcase.versioning import new_workspace
 from tests.helpers import goldcase
 

@@ -4,8 +4,8 @@ import textwrap
 import pytest
 
 from goldcase.overlap import queries
+from goldcase.overlap.near_duplicates import NearDuplicates
 from goldcase.overlap.scan import scan
-from goldcase.overlap.twins import Twins
 from goldcase.sources import inputs
 from tests.helpers import cases, goldcase, invented, manifest, read_lines, ticket, workspace, write_lines
 
@@ -293,8 +293,8 @@ def test_a_released_set_is_checked_without_the_raw_tickets(built, monkeypatch):
         assert [hit["id"] for hit in read_lines(built.parent / "out.jsonl")] == [longest["id"]]
 
 
-def test_twins():
-    twins = Twins()
+def test_taken_texts():
+    twins = NearDuplicates()
     twins.add(REQUEST)
     twins.add("Where is order 123?")
     assert twins.has(REQUEST.replace("March", "April")) and twins.has("where is order 987654")

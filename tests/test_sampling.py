@@ -14,7 +14,7 @@ from goldcase.sampling.allocation import allocate, reallocate, totals
 from goldcase.sampling.draw import Draw
 from goldcase.sampling.estimate import wilson
 from goldcase.sampling.rounding import round_table
-from goldcase.sampling.weights import Unit, calibrate
+from goldcase.sampling.weights import WeightClass, calibrate
 from goldcase.schemas.manifest import Stratum, period_on
 from goldcase.schemas.settings import Sampling
 
@@ -73,7 +73,7 @@ def test_a_rotation_keeps_the_cells_and_takes_in_a_new_intent():
 
 def test_a_weight_is_its_stratum_s_tickets_over_its_cases():
     plain, hard, unseen = (
-        Unit(intent, "all", kind, "1", False) for intent, kind in (("a", ""), ("a", "legal"), ("b", ""))
+        WeightClass(intent, "all", kind, "1", False) for intent, kind in (("a", ""), ("a", "legal"), ("b", ""))
     )
     assert calibrate([plain, plain, hard], Counter({plain: 90, hard: 10, unseen: 7}), ["1"]).tolist() == pytest.approx(
         [45, 45, 10]
@@ -120,8 +120,8 @@ def test_estimates_are_unbiased_and_their_intervals_cover():
 @pytest.mark.parametrize("excluded", [False, True])
 def test_requests_of_one_word_cost_no_further_pass_over_the_corpus(excluded):
     stratum, numbers = Stratum("a", "b", "", "c"), range(1000)
-    frame = pl.DataFrame({"place": numbers, "brief": ["help" * (number % 2) for number in numbers]}).with_columns(
-        id=pl.col("place").cast(pl.String),
+    frame = pl.DataFrame({"draw_order": numbers, "brief": ["help" * (number % 2) for number in numbers]}).with_columns(
+        id=pl.col("draw_order").cast(pl.String),
         customer=None,
         **{name: pl.lit(value) for name, value in stratum._asdict().items()},
     )

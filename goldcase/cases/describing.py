@@ -78,7 +78,7 @@ def _cleaned(workspace: Workspace, pulled: Pulled, described: Described) -> Desc
     for column in ("intent", "state"):
         first = (
             frame.group_by(column)
-            .agg(pl.col("id", "part", "row").get(pl.col("lot").arg_min()), count=pl.len())
+            .agg(pl.col("id", "part", "row").get(pl.col("id_hash").arg_min()), count=pl.len())
             .sort(column)
         )
         found = pulled.tickets(first.unique("id"))

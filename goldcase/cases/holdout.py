@@ -5,7 +5,7 @@ import polars as pl
 from goldcase.cases import raw_tickets
 from goldcase.flows import build
 from goldcase.flows.steps import Report
-from goldcase.sampling.describe import shuffled
+from goldcase.sampling.describe import draw_order
 from goldcase.versioning import release
 from goldcase.versioning.sets import DEFAULT_SET
 from goldcase.versioning.workspace import Workspace
@@ -20,7 +20,7 @@ def holdout(workspace: Workspace, set_name: str | None) -> Report:
     live = {entry.id for manifest in manifests for entry in manifest.cases}
     used = raw_tickets.ticket_ids(pulled, key, live | {gone.id for manifest in manifests for gone in manifest.retired})
     designs = [build.design(workspace, manifest.set, manifest) for manifest in manifests]
-    in_front = [shuffled(pulled.frame["lot"], design.seed) / 2**64 < design.reserve_share for design in designs]
+    in_front = [draw_order(pulled.frame["id_hash"], design.seed) / 2**64 < design.reserve_share for design in designs]
     reserve = pulled.frame.filter(pl.any_horizontal(in_front), ~pl.col("id").is_in(list(used.values())))["id"]
     return {
         "sets": names,

@@ -76,7 +76,7 @@ def read_lines(path: Path, model: type[M]) -> list[M]:
         raise BadInput(f"{path}: no such file.")
     found = []
     for line, record in records.read(
-        inputs.Input(str(path), path.stat().st_size, "", known_kind="json"), FileOptions()
+        inputs.Input(str(path), path.stat().st_size, "", known_format="json"), FileOptions()
     ):
         try:
             found.append(model.model_validate(record))

@@ -87,7 +87,7 @@ def _production(manifest: Manifest, cases: list[Scored]) -> dict[str, Any] | Non
     if not drawn:
         return None
     found = weights.weigh(manifest, [case.entry for case in drawn])
-    result = estimate([case.share for case in drawn], found, [weights.unit_of(case.entry) for case in drawn])
+    result = estimate([case.share for case in drawn], found, [weights.weight_class(case.entry) for case in drawn])
     return result._asdict() | {
         "from": str(manifest.starts),
         "to": str(manifest.as_of),

@@ -122,7 +122,7 @@ class Filler:
     @cached_property
     def _typical_rows(self) -> pl.DataFrame:
         count = TYPICAL_TICKETS if self.workspace.settings.training else 0
-        return self.pulled.frame.select(*_PLACE, "lot").bottom_k(count, by="lot").select(_PLACE)
+        return self.pulled.frame.select(*_PLACE, "id_hash").bottom_k(count, by="id_hash").select(_PLACE)
 
     @cached_property
     def _typical(self) -> list[Query]:

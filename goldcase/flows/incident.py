@@ -16,7 +16,7 @@ from goldcase.releases import publishing
 from goldcase.sampling import periods
 from goldcase.schemas.manifest import Incident, Manifest, period_on
 from goldcase.schemas.settings import Source
-from goldcase.sources import pull, reader, rows
+from goldcase.sources import pull, reader, ticket_frame
 from goldcase.sources.pulled import Pulled
 from goldcase.versioning import release
 from goldcase.versioning.key import Key
@@ -92,7 +92,7 @@ def _pulled_with(workspace: Workspace, key: Key, ticket: str) -> tuple[Pulled, s
         raise BadInput(f"{ticket} holds {len(found)} tickets, and `add` takes one.")
     folder = workspace.private / "incident"
     folder.mkdir(exist_ok=True)
-    next(rows.to_frames([(found[0], "")])).write_parquet(folder / "0.parquet")
+    next(ticket_frame.to_frames([(found[0], "")])).write_parquet(folder / "0.parquet")
     own = pull.merge([folder])
     if own.frame.is_empty() or key.case_id(found[0]["id"]) in workspace.erasures.read().cases:
         raise BadInput(f"The ticket in {ticket} has no customer message, or has been erased.")

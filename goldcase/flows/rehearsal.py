@@ -23,7 +23,9 @@ from goldcase.versioning.workspace import Workspace
 class _Rehearser(Filler):
     def make(self, rows: pl.DataFrame, described: Described, draft: Draft) -> list[Entry | str]:
         return [
-            Entry.model_construct(id=self.key.case_id(row["id"]), **{name: row[name] for name in weights.Unit._fields})
+            Entry.model_construct(
+                id=self.key.case_id(row["id"]), **{name: row[name] for name in weights.WeightClass._fields}
+            )
             for row in rows.iter_rows(named=True)
         ]
 

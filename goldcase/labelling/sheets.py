@@ -107,14 +107,14 @@ def _with_edition(intake: Intake, label: Label, records: list[Record], *, is_sta
 
 def read(path: Path, labeller: str) -> list[Submission]:
     found = inputs.find(str(path), Path.cwd())
-    if len(found) > 1 or found[0].kind not in ("json", "csv", "sheet"):
+    if len(found) > 1 or found[0].format not in ("json", "csv", "sheet"):
         raise BadInput(f"{path} must be one JSON Lines, CSV or xlsx file.")
     submissions: list[Submission] = []
     for line, record in records.read(found[0], FileOptions()):
-        place = f"{'line' if found[0].kind == 'json' else 'row'} {line}"
+        place = f"{'line' if found[0].format == 'json' else 'row'} {line}"
         if not isinstance(record, dict):
             raise BadInput(f"{path}, {place}: {getattr(record, 'reason', 'not a label')}. Nothing was imported.")
-        if found[0].kind != "json":
+        if found[0].format != "json":
             submissions += _from_row(record, f"{path}, {place}", place)
             continue
         confirmed, edition = str(record.pop("confirm", "")).lower() in YES, str(record.pop("edition", "") or "")

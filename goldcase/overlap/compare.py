@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from rapidfuzz import fuzz
 
-from goldcase.overlap import grams, masks
-from goldcase.overlap.grams import FINE
+from goldcase.overlap import letter_runs, masks
+from goldcase.overlap.letter_runs import FINE
 from goldcase.text.markers import SALUTATION
 
 ALIKE = 90
@@ -30,11 +30,11 @@ def without_impersonal_end(text: str) -> str:
     return "\n\n".join(paragraphs[: last + 1])
 
 
-class Sought:
+class SoughtText:
     def __init__(self, text: str, match: Match = "any copy") -> None:
         self.match = match
         self.paragraphs = [paragraph for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]
-        runs = [grams.letters(paragraph) for paragraph in self.paragraphs]
+        runs = [letter_runs.letters(paragraph) for paragraph in self.paragraphs]
         self.run = b"".join(runs)
         self.ends = np.cumsum([len(run) for run in runs])
         self.common = np.zeros(len(self.run), bool)
@@ -47,18 +47,18 @@ class Sought:
 
     @cached_property
     def _hashes(self) -> np.ndarray:
-        return grams.hashes(self.run, FINE)
+        return letter_runs.hashes(self.run, FINE)
 
     def score(self, row: bytes, written: list[str]) -> tuple[float, str] | None:
         """The share of the text that the row holds and what kind of copy that makes it, or None if it is no copy.
 
         `written` is the row as the corpus has it.
         """
-        if self.run in row and (self.match != "a whole turn" or self.run in map(grams.letters, written)):
+        if self.run in row and (self.match != "a whole turn" or self.run in map(letter_runs.letters, written)):
             return 1.0, "same text"
         if self.match != "any copy" or (self.is_stock and self._names_other_numbers(row)):
             return None
-        held = grams.covered(grams.among(self._hashes, grams.hashes(row, FINE)), FINE)
+        held = letter_runs.covered(letter_runs.among(self._hashes, letter_runs.hashes(row, FINE)), FINE)
         share = int(np.count_nonzero(held)) / len(self.run)
         closer_look = self._copy_of_stock if self.is_stock else self._copy_in_pieces
         kind = self._kind_of_copy(held, share) or closer_look(row, written, held, share)
@@ -78,7 +78,7 @@ class Sought:
 
     def _kind_of_copy(self, held: np.ndarray, share: float) -> str | None:
         size, own = len(self.run), ~self.common
-        if share >= 0.9 and grams.longest_run(~held) <= 20 and size >= 60:
+        if share >= 0.9 and letter_runs.longest_run(~held) <= 20 and size >= 60:
             return "same text with small changes"
         own_held = np.count_nonzero(held & own)
         if own_held < 50:
@@ -86,7 +86,7 @@ class Sought:
         own_share = own_held / np.count_nonzero(own)
         if own_share >= (0.8 if size < 120 else 0.62) and share >= 0.5:
             return "edited copy"
-        passage = grams.longest_run(held & own)
+        passage = letter_runs.longest_run(held & own)
         opens = bool(held[: min(size, 30)].all())
         if (
             (passage >= 100 and own_share >= 0.35)
@@ -136,7 +136,7 @@ class Sought:
     def _without_values(self) -> np.ndarray:
         """The places of the letters that a redactor would leave."""
         rest = np.ones(len(self.run), bool)
-        for value in map(grams.letters, _VALUE.findall("\n".join(self.paragraphs))):
+        for value in map(letter_runs.letters, _VALUE.findall("\n".join(self.paragraphs))):
             start = self.run.find(value)
             rest[start : start + len(value)] = False
         return np.flatnonzero(rest)

@@ -6,9 +6,9 @@ from itertools import starmap
 
 import numpy as np
 
-from goldcase.overlap import grams, short
-from goldcase.overlap.compare import RARELY_USUAL, Sought
-from goldcase.overlap.grams import PROBE, Runs
+from goldcase.overlap import letter_runs, short_requests
+from goldcase.overlap.compare import RARELY_USUAL, SoughtText
+from goldcase.overlap.letter_runs import PROBE, Runs
 from goldcase.overlap.queries import Query
 
 STEP = 8
@@ -28,25 +28,25 @@ class Index:
     def __init__(self, queries: Sequence[Query], sample: Runs, typical: Sequence[Query]) -> None:
         self.by_id: dict[str, list[str]] = defaultdict(list)
         self.tiny: dict[bytes, list[str]] = defaultdict(list)
-        self.texts: list[Sought] = []
+        self.texts: list[SoughtText] = []
         self.owners: list[str] = []
         wholes = []
         for query in queries:
             for one_id in query.ids:
                 self.by_id[one_id].append(query.key)
-            for sought in (*map(Sought, query.texts), *starmap(Sought, query.strict)):
-                if short.size(sought.run) >= short.TINY:
+            for sought in (*map(SoughtText, query.texts), *starmap(SoughtText, query.strict)):
+                if short_requests.size(sought.run) >= short_requests.TINY:
                     self.texts.append(sought)
                     self.owners.append(query.key)
                     wholes.append(query.texts[0] if query.texts else "")
-                elif short.size(sought.run) >= short.SHORTEST:
+                elif short_requests.size(sought.run) >= short_requests.SHORTEST:
                     self.tiny[sought.run].append(query.key)
         counted = {query.texts[0] for query in typical if query.texts}
         self._choose_probes(sample, Runs(counted), np.array([whole in counted for whole in wholes], int))
 
     def _choose_probes(self, sample: Runs, typical: Runs, is_typical: np.ndarray) -> None:
         """Index each text by its own wording. One that has little is indexed by its rarest stock phrases too."""
-        per_text = [grams.hashes(text.run, PROBE) for text in self.texts]
+        per_text = [letter_runs.hashes(text.run, PROBE) for text in self.texts]
         distinct, inverse = np.unique(np.concatenate([np.empty(0, np.uint64), *per_text]), return_inverse=True)
         table = _Table(distinct)
         in_rows = table.count_holders(sample)[inverse]
@@ -59,7 +59,7 @@ class Index:
             frequency, start = rarity[start : start + len(found)], start + len(found)
             is_usual = in_others[start - len(found) : start] >= COMMON_IN_OTHER_TICKETS
             text.common, text.is_usual = _letters_within(frequency > 0), _letters_within(is_usual)
-            text.is_stock = bool(grams.covered(frequency > 0, PROBE).mean() > STOCK_SHARE)
+            text.is_stock = bool(letter_runs.covered(frequency > 0, PROBE).mean() > STOCK_SHARE)
             if text.is_stock and text.is_usual.mean() < RARELY_USUAL:
                 frequency = frequency * is_usual
             own = int((frequency == 0).sum())
@@ -91,7 +91,7 @@ class Index:
 
 def _letters_within(is_shared: np.ndarray) -> np.ndarray:
     """From a flag for each probe of a text to one for each of its letters."""
-    shared = ~grams.covered(~is_shared, 1 + PROBE // 2)
+    shared = ~letter_runs.covered(~is_shared, 1 + PROBE // 2)
     return np.asarray(shared[np.clip(np.arange(len(is_shared) + PROBE - 1) - PROBE // 4, 0, len(shared) - 1)])
 
 
@@ -112,7 +112,7 @@ class _Table:
 
     def find_in(self, rows: Runs, step: int) -> tuple[np.ndarray, np.ndarray]:
         """For each hit, the number of its row and the position of its hash."""
-        probes = grams.hashes(rows.joined, PROBE, step)
+        probes = letter_runs.hashes(rows.joined, PROBE, step)
         maybe = np.flatnonzero(self._present[(probes >> self._shift).view(np.int64)])
         probes = probes[maybe]
         # Sorted look-ups walk the table in order, which is several times faster than random ones.

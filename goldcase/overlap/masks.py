@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from goldcase.overlap import grams
-from goldcase.overlap.grams import FINE
+from goldcase.overlap import letter_runs
+from goldcase.overlap.letter_runs import FINE
 
 LONGEST_HIDDEN = 60
 MOST_PLAIN_LETTERS = 16
@@ -22,12 +22,12 @@ MASK = re.compile(
 def hidden_letters(text: str, run: bytes, written: list[str]) -> np.ndarray:
     """The letters of `text` that a mask in `written` stands for, and those on each side by which its place is known."""
     hidden, reached = np.zeros(len(run), bool), 0
-    pieces = [piece for one in filter(MASK.search, written) for piece in map(grams.letters, MASK.split(one))]
+    pieces = [piece for one in filter(MASK.search, written) for piece in map(letter_runs.letters, MASK.split(one))]
     if not (pieces := [piece for piece in pieces if len(piece) >= 5]):
         return hidden
     words = text.split()
     is_plain = np.repeat(
-        [not re.search(r"[A-ZÀ-Þ\d@]", word) for word in words], [len(grams.letters(w)) for w in words]
+        [not re.search(r"[A-ZÀ-Þ\d@]", word) for word in words], [len(letter_runs.letters(w)) for w in words]
     )
     for before, after in pairwise([b"", *pieces[:MOST_MASKS], b""]):
         start = run.find(before[-FINE:], reached)

@@ -7,13 +7,13 @@ from typing import Any
 
 import polars as pl
 
-from goldcase.overlap import grams, short
+from goldcase.overlap import letter_runs, short_requests
 from goldcase.overlap.compare import Match, without_impersonal_end
 from goldcase.schemas.ticket import Message, Ticket
 from goldcase.sources import turns
-from goldcase.sources.rows import TEXT_READ
+from goldcase.sources.ticket_frame import TEXT_READ
 from goldcase.text import markers
-from goldcase.text.own import own_words
+from goldcase.text.own_words import own_words
 
 DISTINCTIVE_WORDS, FEW_WORDS = 14, 4
 _HISTORY = re.compile(f"(?im)^{markers.HISTORY_START}")
@@ -85,5 +85,5 @@ def _strict(opening: str, mail: str, sought: list[str]) -> Iterator[tuple[str, M
     # History names a time and a sender. Without it, a word over a footer may well be the end of another mail.
     if words < DISTINCTIVE_WORDS and _HISTORY.search(mail):
         yield mail, "word for word"
-    elif short.size(grams.letters(opening[:999])) < short.TINY and mail.strip() != opening:
+    elif short_requests.size(letter_runs.letters(opening[:999])) < short_requests.TINY and mail.strip() != opening:
         yield mail, "word for word" if words >= FEW_WORDS else "a whole turn"

@@ -14,15 +14,15 @@ import numpy as np
 
 from goldcase import parallel
 from goldcase.errors import BadInput
-from goldcase.overlap import grams, short
-from goldcase.overlap.grams import Runs
+from goldcase.overlap import letter_runs, short_requests
 from goldcase.overlap.index import Index
+from goldcase.overlap.letter_runs import Runs
 from goldcase.overlap.queries import Query
 from goldcase.schemas.manifest import Manifest
 from goldcase.sources import corpus
 from goldcase.sources.corpus import Part, Row
 from goldcase.sources.inputs import Input
-from goldcase.sources.rows import lot
+from goldcase.sources.ticket_frame import id_hash
 
 BATCH_BYTES = 2**20
 SAMPLE_BYTES = 4 * 2**20
@@ -95,7 +95,7 @@ def scan(
     parts = corpus.plan(paths, base)
     result = Scan(files=len({part.file for part in parts}))
     sample = _sample(parts)
-    typical = typical or heapq.nsmallest(TYPICAL_TICKETS, queries, key=lambda query: lot(query.key))
+    typical = typical or heapq.nsmallest(TYPICAL_TICKETS, queries, key=lambda query: id_hash(query.key))
     processes = 1 + sum(part.size for part in parts) // 2**26
     for batch in list(parallel.batched(queries, QUERIES_PER_PASS)) or [[]]:
         search = partial(_scan_parts, Index(batch, sample, typical), disguise)
@@ -159,7 +159,7 @@ def _scan_parts(index: Index, disguise: Callable[[str], str] | None, parts: list
     done: set[str] = set()
     results = list(map(_Scanned, parts))
     for result in results:
-        part, is_plain = result.part, result.part.file.kind == "text"
+        part, is_plain = result.part, result.part.file.format == "text"
         for rows, runs in _batches(corpus.read(part)):
             result.rows += len(rows) - sum(not rows[position][1] for position in np.flatnonzero(runs.sizes == 0))
             result.last_row = rows[-1][0]
@@ -193,18 +193,18 @@ def _same_ids(index: Index, rows: list[Row], disguise: Callable[[str], str] | No
 
 def _same_turns(index: Index, rows: list[Row], runs: Runs, *, lines_are_rows: bool) -> Iterator[_Hit]:
     for number, _, texts in (rows[position] for position in (runs.holding_any(index.tiny) if index.tiny else ())):
-        for position, run in short.utterances(texts):
+        for position, run in short_requests.utterances(texts):
             for key in index.tiny.get(run, ()):
                 yield number + position * lines_are_rows, key, 1.0, "same text"
 
 
 def _line_within(lines: list[str], run: bytes) -> int:
     """Where in a window of plain text a copy starts."""
-    stretches = {run[start : start + grams.PROBE] for start in range(len(run) - grams.PROBE + 1)}
+    stretches = {run[start : start + letter_runs.PROBE] for start in range(len(run) - letter_runs.PROBE + 1)}
 
     def shared(line: str) -> int:
-        own = grams.letters(line)
-        return sum(own[start : start + grams.PROBE] in stretches for start in range(len(own)))
+        own = letter_runs.letters(line)
+        return sum(own[start : start + letter_runs.PROBE] in stretches for start in range(len(own)))
 
     counts = [shared(line) for line in lines]
     return next(number for number, count in enumerate(counts) if count >= max(counts) / 2)

@@ -20,7 +20,7 @@ def _encoder() -> Encoder:
 
 
 def embed(texts: Sequence[str]) -> np.ndarray:
-    """Unit vectors, one per text."""
+    """WeightClass vectors, one per text."""
     encoder, distinct = _encoder(), {text: number for number, text in enumerate(dict.fromkeys(texts))}
     encoded = [
         list(encoding.ids) for encoding in encoder.tokenizer.encode_batch(list(distinct), padding=None, truncation=None)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from goldcase.sampling.estimate import worst_margin
-from goldcase.sampling.weights import Unit, eligible_tickets, unit_of
+from goldcase.sampling.weights import WeightClass, eligible_tickets, weight_class
 from goldcase.schemas.manifest import Manifest
 
 THIN = 2
@@ -13,10 +13,12 @@ THIN = 2
 
 def of_manifest(manifest: Manifest) -> dict[str, Any]:
     drawn = [entry for entry in manifest.cases if not entry.pinned]
-    return summarise([unit_of(entry) for entry in drawn], [entry.weight for entry in drawn], eligible_tickets(manifest))
+    return summarise(
+        [weight_class(entry) for entry in drawn], [entry.weight for entry in drawn], eligible_tickets(manifest)
+    )
 
 
-def summarise(cases: Sequence[Unit], weights: Sequence[float], tickets: Counter[Unit]) -> dict[str, Any]:
+def summarise(cases: Sequence[WeightClass], weights: Sequence[float], tickets: Counter[WeightClass]) -> dict[str, Any]:
     def side_by_side(*names: str) -> list[dict[str, Any]]:
         drawn = Counter(tuple(getattr(case, name) for name in names) for case in cases)
         volume: dict[tuple[str, ...], float] = defaultdict(float, dict.fromkeys(drawn, 0))

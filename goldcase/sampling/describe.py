@@ -42,9 +42,9 @@ class Described:
         return pl.col("tail") & sum(1 << self.kinds.index(kind) for kind in kinds) != 0
 
 
-def shuffled(lots: pl.Series, seed: int, salt: int = 0) -> pl.Series:
+def draw_order(id_hashes: pl.Series, seed: int, salt: int = 0) -> pl.Series:
     """Each ticket's place in the draw under a seed, by the SplitMix64 finaliser."""
-    mixed = lots.to_numpy() + np.uint64((seed * 2 + salt + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    mixed = id_hashes.to_numpy() + np.uint64((seed * 2 + salt + 1) * 0x9E3779B97F4A7C15 % 2**64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
     return pl.Series(mixed ^ (mixed >> np.uint64(31)))
@@ -114,7 +114,7 @@ def with_draw_columns(frame: pl.DataFrame, kinds: list[str], sampling: Sampling)
     frequent = written.filter(pl.col("count") >= max(3, 0.25 * len(frame) / sampling.size))["customer"]
     often = pl.col("customer").is_in(frequent.implode()).fill_null(False)
     return frame.with_columns(
-        kind=rarest.fill_null(""), place=shuffled(frame["lot"], sampling.seed), frequent_customer=often
+        kind=rarest.fill_null(""), draw_order=draw_order(frame["id_hash"], sampling.seed), frequent_customer=often
     )
 
 
@@ -141,7 +141,7 @@ def _with_cuts(frame: pl.DataFrame, sampling: Sampling) -> pl.DataFrame:
     """Cut enough threads at a later message to make up the set share, but no more than half of those that allow it."""
     possible = float((frame["later_cut"] > 0).sum()) / len(frame)
     chance = min(max(0.5, sampling.later_cut_share), sampling.later_cut_share / max(possible, 1e-9))
-    is_later = (pl.col("later_cut") > 0) & (shuffled(frame["lot"], sampling.seed, salt=1) / 2**64 < chance)
+    is_later = (pl.col("later_cut") > 0) & (draw_order(frame["id_hash"], sampling.seed, salt=1) / 2**64 < chance)
     return frame.with_columns(is_later=is_later).with_columns(
         cut=pl.when("is_later").then("later_cut").otherwise("first_cut")
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from goldcase.overlap.twins import Twins
+from goldcase.overlap.near_duplicates import NearDuplicates
 from goldcase.sampling.allocation import totals
 from goldcase.schemas.manifest import Stratum
 
@@ -21,7 +21,7 @@ FALLBACKS = (
     ("is_tail",),
     (),
 )
-SAME_CUSTOMER, TWIN = "customer already in the set", "near-identical to another case"
+SAME_CUSTOMER, NEAR_DUPLICATE = "customer already in the set", "near-identical to another case"
 OVERLAP, FOREIGN = "in the training corpus", "language without a model"
 LEAKED, BARRED = "failed the leak check twice", "erased"
 
@@ -42,16 +42,16 @@ class Draw:
         customers: Iterable[str | None] = (),
         texts: Iterable[str] = (),
     ) -> None:
-        self.frame = frame.sort("place", "id").with_columns(is_tail=pl.col("kind") != "").with_row_index("number")
+        self.frame = frame.sort("draw_order", "id").with_columns(is_tail=pl.col("kind") != "").with_row_index("number")
         supply = supply_of(frame)
         # Thin strata choose first, since they have no one to spare.
         self._open = sorted(slots, key=lambda slot: (supply[slot], slot))
         self._one_per_customer = one_per_customer
         self._customer_of, self._brief = self.frame["customer"], self.frame["brief"]
         self._customers = Counter(filter(None, customers))
-        self._twins = Twins()
+        self._taken_texts = NearDuplicates()
         for text in texts:
-            self._twins.add(text)
+            self._taken_texts.add(text)
         self._queues: dict[tuple[str, ...], dict[tuple[Any, ...], Any]] = {}
         self._texts: dict[int, str] = {}
         self._waiting: list[Stratum] = []
@@ -160,7 +160,7 @@ class Draw:
                 else:
                     self.taken[number] = slot
                     self._customers[self._customer_of[number]] += 1
-                    self._twins.add(self._texts[number])
+                    self._taken_texts.add(self._texts[number])
             slots = unfilled
         return slots
 
@@ -180,8 +180,8 @@ class Draw:
                 self._held_back.add(number)
                 continue
             text = self._texts.get(number, self._brief[number])
-            if (text or number in self._texts) and self._twins.has(text):
-                self.turned_away[number] = TWIN
+            if (text or number in self._texts) and self._taken_texts.has(text):
+                self.turned_away[number] = NEAR_DUPLICATE
                 continue
             while number not in self._texts:
                 yield None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goldcase.sampling.weights import Unit
+from goldcase.sampling.weights import WeightClass
 
 Z = 1.959963984540054
 
@@ -33,7 +33,7 @@ def worst_margin(weights: Sequence[float]) -> float:
     return wilson(0.5, effective_size(weights)).high - 0.5
 
 
-def estimate(outcomes: Sequence[float], weights: Sequence[float], units: Sequence[Unit]) -> Estimate:
+def estimate(outcomes: Sequence[float], weights: Sequence[float], units: Sequence[WeightClass]) -> Estimate:
     """Wilson's interval at the effective sample size.
 
     The weights fix the mix of intents, states, periods and tail, so only the variation that those leave unexplained

@@ -92,9 +92,9 @@ def _filled(frame: pl.DataFrame, found: pl.DataFrame, source: str) -> pl.DataFra
 
 def _sample(frame: pl.DataFrame, pulled: Pulled, count: int, *, per_intent: bool = False) -> pl.DataFrame:
     """Tickets in the lottery's order, with their text. `per_intent` takes from each intent in turn."""
-    order = [pl.col("lot").rank("ordinal").over("intent"), "lot"] if per_intent else ["lot"]
+    order = [pl.col("id_hash").rank("ordinal").over("intent"), "id_hash"] if per_intent else ["id_hash"]
     chosen = (
-        frame.select("id", "lot", "intent", "part", "row")
+        frame.select("id", "id_hash", "intent", "part", "row")
         .lazy()
         .sort(order)
         .head(count)

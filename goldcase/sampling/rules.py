@@ -4,7 +4,7 @@ import polars as pl
 
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import Rule
-from goldcase.sources.rows import SEPARATOR
+from goldcase.sources.ticket_frame import SEPARATOR
 
 
 def state_value(name: str) -> pl.Expr:

@@ -22,7 +22,7 @@ from goldcase.sources.dates import DateReader
 from goldcase.sources.mapping import pick, simplified, typed
 from goldcase.sources.normalise import text_of
 from goldcase.sources.pulled import Pulled
-from goldcase.sources.rows import SEPARATOR
+from goldcase.sources.ticket_frame import SEPARATOR
 
 HISTORY = "contact"
 MOST_VALUES = 12

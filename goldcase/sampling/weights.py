@@ -15,7 +15,7 @@ Row = tuple[str, str, str, str, bool, int, float]
 PRIOR = 10
 
 
-class Unit(NamedTuple):
+class WeightClass(NamedTuple):
     intent: str
     state: str
     kind: str
@@ -23,8 +23,8 @@ class Unit(NamedTuple):
     frequent_customer: bool
 
 
-def unit_of(entry: Entry) -> Unit:
-    return Unit(*entry.stratum, entry.frequent_customer)
+def weight_class(entry: Entry) -> WeightClass:
+    return WeightClass(*entry.stratum, entry.frequent_customer)
 
 
 def population(frame: "pl.DataFrame", examined: Sequence[str], excluded: Sequence[str]) -> list[Row]:
@@ -32,24 +32,24 @@ def population(frame: "pl.DataFrame", examined: Sequence[str], excluded: Sequenc
     import polars as pl
 
     seen, out = pl.col("id").is_in(examined), pl.col("id").is_in(excluded)
-    table = frame.group_by(Unit._fields).agg(tickets=pl.len(), seen=seen.sum(), out=out.sum())
+    table = frame.group_by(WeightClass._fields).agg(tickets=pl.len(), seen=seen.sum(), out=out.sum())
     overall = pl.sum("out") / pl.sum("seen").clip(1)
     # An intent's own rate counts for more, the more of it was examined.
     rate = (pl.sum("out").over("intent") + PRIOR * overall) / (pl.sum("seen").over("intent") + PRIOR)
     eligible = pl.col("seen") - pl.col("out") + (pl.col("tickets") - pl.col("seen")) * (1 - rate)
-    return sorted(table.select(*Unit._fields, "tickets", eligible.round(2)).iter_rows())
+    return sorted(table.select(*WeightClass._fields, "tickets", eligible.round(2)).iter_rows())
 
 
-def eligible_tickets(manifest: Manifest) -> Counter[Unit]:
+def eligible_tickets(manifest: Manifest) -> Counter[WeightClass]:
     """The population from the day on which the set now starts."""
     whole, left = Counter[str | None](), Counter[str | None]()
     for day, tickets in manifest.volume.items():
         period = period_on(day, manifest.periods)
         whole[period] += tickets
         left[period] += tickets * (day >= manifest.starts)
-    sizes: dict[Unit, float] = defaultdict(float)
+    sizes: dict[WeightClass, float] = defaultdict(float)
     for intent, state, kind, period, frequent, _, eligible in manifest.population:
-        sizes[Unit(intent, state, kind, period, frequent)] += eligible * left[period] / max(1, whole[period])
+        sizes[WeightClass(intent, state, kind, period, frequent)] += eligible * left[period] / max(1, whole[period])
     return +Counter(sizes)
 
 
@@ -57,7 +57,7 @@ def weigh(manifest: Manifest, entries: Sequence[Entry]) -> list[float]:
     """A weight for each entry, were they the whole sample."""
     drawn = [entry for entry in entries if not entry.pinned]
     order = [period.name for period in sorted(manifest.periods, key=lambda period: period.start)]
-    weights = calibrate([unit_of(entry) for entry in drawn], eligible_tickets(manifest), order)
+    weights = calibrate([weight_class(entry) for entry in drawn], eligible_tickets(manifest), order)
     by_id = {entry.id: round(float(weight), 4) for entry, weight in zip(drawn, weights, strict=True)}
     return [by_id.get(entry.id, 0.0) for entry in entries]
 
@@ -68,7 +68,7 @@ def uncovered_share(manifest: Manifest, weights: Sequence[float]) -> float:
     return round(max(0.0, 1 - sum(weights) / max(1, tickets)), 4)
 
 
-def calibrate(cases: Sequence[Unit], tickets: Counter[Unit], periods: Sequence[str]) -> np.ndarray:
+def calibrate(cases: Sequence[WeightClass], tickets: Counter[WeightClass], periods: Sequence[str]) -> np.ndarray:
     """A stratum's tickets over its cases. Empty strata merge into their cell, then their intent, and raking then
     restores the totals by period, tail kind and state that merging blurred (Deming and Stephan, 1940)."""
     intents = {case.intent for case in cases}
@@ -76,7 +76,7 @@ def calibrate(cases: Sequence[Unit], tickets: Counter[Unit], periods: Sequence[s
     if not covered:
         return np.ones(len(cases))
     weights = np.zeros(len(cases))
-    levels: list[Callable[[Unit], Hashable]] = [
+    levels: list[Callable[[WeightClass], Hashable]] = [
         lambda unit: (unit.intent, unit.state, bool(unit.kind)),
         lambda unit: (unit.intent, unit.state),
         lambda unit: (unit.intent, bool(unit.kind)),
@@ -94,13 +94,13 @@ def calibrate(cases: Sequence[Unit], tickets: Counter[Unit], periods: Sequence[s
     # A case whose stratum the population no longer lists, after a corrected intent say, stands for itself.
     weights[weights == 0] = 1
 
-    def nearest_period(unit: Unit, sampled: Counter[Hashable]) -> Hashable:
+    def nearest_period(unit: WeightClass, sampled: Counter[Hashable]) -> Hashable:
         position = periods.index(unit.period) if unit.period in periods else 0
         return min(
             sampled, key=lambda name: abs(periods.index(str(name)) - position) if name in periods else len(periods)
         )
 
-    def commonest_tail(unit: Unit, sampled: Counter[Hashable]) -> Hashable:
+    def commonest_tail(unit: WeightClass, sampled: Counter[Hashable]) -> Hashable:
         return max(sampled, key=lambda kind: (bool(kind) == bool(unit.kind), sampled[kind]))
 
     margins = [
@@ -120,10 +120,10 @@ def calibrate(cases: Sequence[Unit], tickets: Counter[Unit], periods: Sequence[s
 
 
 def _margin(
-    cases: Sequence[Unit],
-    tickets: dict[Unit, int],
+    cases: Sequence[WeightClass],
+    tickets: dict[WeightClass, int],
     name: str,
-    stand_in: Callable[[Unit, Counter[Hashable]], Hashable] | None,
+    stand_in: Callable[[WeightClass, Counter[Hashable]], Hashable] | None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each case's category on one margin, and each category's tickets, with those of unsampled categories handed on."""
     sampled = Counter[Hashable](getattr(case, name) for case in cases)

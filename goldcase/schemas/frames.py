@@ -13,7 +13,7 @@ def check_pulled(frame: pl.DataFrame) -> pl.DataFrame:
 
     columns = {
         "id": pa.Column(pl.String, unique=True),
-        "lot": pa.Column(pl.UInt64),
+        "id_hash": pa.Column(pl.UInt64),
         "created_at": pa.Column(pl.Datetime("ms")),
         "first_cut": pa.Column(pl.UInt32, pa.Check.ge(1)),
     }
@@ -28,7 +28,7 @@ def check_described(frame: pl.DataFrame) -> pl.DataFrame:
     import pandera.polars as pa
 
     columns = {name: pa.Column(pl.String) for name in ("id", "intent", "state", "kind", "period")}
-    columns |= {"cut": pa.Column(pl.UInt32, pa.Check.ge(1)), "place": pa.Column(pl.UInt64)}
+    columns |= {"cut": pa.Column(pl.UInt32, pa.Check.ge(1)), "draw_order": pa.Column(pl.UInt64)}
     rules = [_rule("tail_has_a_kind", (pl.col("tail") == 0) == (pl.col("kind") == ""))]
     return _check(frame, pa.DataFrameSchema(columns, checks=rules), "described tickets")
 

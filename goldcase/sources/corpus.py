@@ -60,9 +60,9 @@ def read(part: Part) -> Iterator[Row]:
             (number, [], []) if line.isspace() else _row(part, number, records.parse(line), prompts)
             for number, line in lines
         )
-    if file.kind in ("mbox", "eml") or (file.kind == "text" and file.head(5) == b"From "):
+    if file.format in ("mbox", "eml") or (file.format == "text" and file.head(5) == b"From "):
         return map(_mail_row, mail.read(file))
-    if file.kind == "text" or (file.kind == "csv" and _is_id_list(file)):
+    if file.format == "text" or (file.format == "csv" and _is_id_list(file)):
         return _plain_text(file)
     return (_row(part, number, record, prompts) for number, record in records.read(file, FileOptions()))
 
@@ -167,9 +167,9 @@ def _is_id_list(file: Input) -> bool:
     """Under any heading. A stray remark among numbered ids does not make prose of them."""
     with file.open_text() as text:
         lines = [line for line in text.read(20_000).splitlines()[:200] if line.strip()]
-    fitting = [line for line in lines[1:] or lines if _holds_only_ids(line, file.kind)]
+    fitting = [line for line in lines[1:] or lines if _holds_only_ids(line, file.format)]
     numbered = sum(bool(re.search(r"\d", line)) for line in fitting)
-    return len(fitting) == len(lines[1:] or lines) or (file.kind == "text" and numbered > 0.6 * (len(lines) - 1) > 0)
+    return len(fitting) == len(lines[1:] or lines) or (file.format == "text" and numbered > 0.6 * (len(lines) - 1) > 0)
 
 
 def _plain_text(file: Input) -> Iterator[Row]:
@@ -180,7 +180,7 @@ def _plain_text(file: Input) -> Iterator[Row]:
         if is_list:
             for number, line in lines:
                 if ids := _listed_ids(line):
-                    yield number, ids, [] if _holds_only_ids(line, file.kind) else [line]
+                    yield number, ids, [] if _holds_only_ids(line, file.format) else [line]
             return
         window: list[str] = []
         first, size = 1, 0

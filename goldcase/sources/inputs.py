@@ -18,7 +18,7 @@ MAX_EXPANSION = 250
 MAX_LINE_BYTES = 64 * 2**20
 RANGE_BYTES = 32 * 2**20
 
-KINDS = {
+FORMATS = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "json"),
     **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "sheet"),
@@ -39,7 +39,7 @@ class Input:
     stamp: str
     """Changes whenever the content does."""
     member: str = ""
-    known_kind: str = ""
+    known_format: str = ""
 
     @property
     def name(self) -> str:
@@ -50,11 +50,11 @@ class Input:
         return bool(self.member) or self.location.lower().endswith(".gz")
 
     @property
-    def kind(self) -> str:
+    def format(self) -> str:
         path = PurePosixPath((self.member or self.location).lower().removesuffix(".gz"))
-        in_maildir = path.parent.name in ("cur", "new") and path.suffix not in KINDS
-        return self.known_kind or (
-            "eml" if in_maildir else KINDS.get(path.suffix, "mbox" if path.name == "mbox" else "")
+        in_maildir = path.parent.name in ("cur", "new") and path.suffix not in FORMATS
+        return self.known_format or (
+            "eml" if in_maildir else FORMATS.get(path.suffix, "mbox" if path.name == "mbox" else "")
         )
 
     @contextmanager
@@ -142,33 +142,38 @@ def find(path: str, base: Path, *, whole: bool = False) -> list[Input]:
     found = _remote(path) if "://" in path else local_files(path, base)
     named_itself = len(found) == 1 and found[0].location.endswith(PurePosixPath(path).name)
     inputs = [member for file in found for member in _members(file)]
-    if named_itself and len(inputs) == 1 and not inputs[0].kind:
-        inputs = [replace(inputs[0], known_kind=_kind_by_content(inputs[0]))]
-    inputs = [file for file in (map(_accounted_for, inputs) if whole else inputs) if file.kind]
+    if named_itself and len(inputs) == 1 and not inputs[0].format:
+        inputs = [replace(inputs[0], known_format=_format_by_content(inputs[0]))]
+    inputs = [file for file in (map(_accounted_for, inputs) if whole else inputs) if file.format]
     if not inputs:
         raise BadInput(
             f"{path}: {'no file of a kind that can be read' if found else 'no such file or folder'}. "
-            f"Name a file, folder or glob of {', '.join(sorted(KINDS))} files, which may be gzipped or zipped."
+            f"Name a file, folder or glob of {', '.join(sorted(FORMATS))} files, which may be gzipped or zipped."
         )
     return inputs
 
 
 def _accounted_for(file: Input) -> Input:
     name = PurePosixPath((file.member or file.location).lower().removesuffix(".gz"))
-    if file.kind or not file.size or name.suffix in _NEVER_DATA or name.name.startswith((".", "dovecot", "thumbs.db")):
+    if (
+        file.format
+        or not file.size
+        or name.suffix in _NEVER_DATA
+        or name.name.startswith((".", "dovecot", "thumbs.db"))
+    ):
         return file
-    if kind := _kind_by_content(file) or ("" if name.suffix or b"\0" in file.head(200) else "text"):
-        return replace(file, known_kind=kind)
+    if file_format := _format_by_content(file) or ("" if name.suffix or b"\0" in file.head(200) else "text"):
+        return replace(file, known_format=file_format)
     raise BadInput(
         f"{file.name} is of a kind that cannot be read, so what it holds would be missed. Unpack it or convert it to "
         "JSON Lines, or name the other files with a glob."
     )
 
 
-def _kind_by_content(file: Input) -> str:
+def _format_by_content(file: Input) -> str:
     head = file.head(200).lstrip(b"\xef\xbb\xbf \r\n")
     starts = {b"{": "json", b"[": "json", b"From ": "mbox", b"PAR1": "parquet"}
-    return next((kind for start, kind in starts.items() if head.startswith(start)), "")
+    return next((file_format for start, file_format in starts.items() if head.startswith(start)), "")
 
 
 def local_files(path: str, base: Path) -> list[Input]:

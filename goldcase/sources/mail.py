@@ -56,7 +56,7 @@ class Mail:
 def read(file: Input, span: tuple[int, int] | None = None) -> list[Mail]:
     """With a `span`, the mails whose separator starts in that byte range; their lines count from its start."""
     dates = DateReader(FileOptions(), file.name)
-    if file.kind == "eml":
+    if file.format == "eml":
         return [parse(file.head(MAX_MAIL_BYTES + 1), (file.name, 1), dates)]
     return [parse(raw, (file.name, line), dates) for line, raw in _split(file, span or (0, 2**62))]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from goldcase import parallel
 from goldcase.schemas.settings import Company, Source
-from goldcase.sources import inputs, mail, records, threads
+from goldcase.sources import inputs, mail, mail_threads, records
 from goldcase.sources.dates import DateReader
 from goldcase.sources.inputs import Input
 from goldcase.sources.normalise import Unusable, normalise
@@ -34,10 +34,10 @@ def _parts(files: Sequence[Input]) -> list[_Part]:
     parts: list[_Part] = [
         [(file, span)]
         for file in files
-        if file.kind == "mbox"
+        if file.format == "mbox"
         for span in ([None] if file.is_packed else file.ranges())
     ]
-    parts += parallel.batched(((file, None) for file in files if file.kind == "eml"), 2000)
+    parts += parallel.batched(((file, None) for file in files if file.format == "eml"), 2000)
     return parts
 
 
@@ -62,7 +62,7 @@ def _tickets(parsed: Iterator[list[mail.Mail]], source: Source, company: Company
             else:
                 unique[one.id] = one
     dates = DateReader(source, source.path or "")
-    for loose, reason in threads.tickets(threads.thread(list(unique.values())), company):
+    for loose, reason in mail_threads.tickets(mail_threads.thread(list(unique.values())), company):
         try:
             yield normalise(loose, dates), reason
         except Unusable as error:

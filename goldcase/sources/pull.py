@@ -15,7 +15,7 @@ from goldcase import files, parallel
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import Settings, Source
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import helpdesks, layout, pulled, reader, rows, skips, sql
+from goldcase.sources import helpdesks, layout, pulled, reader, skips, sql, ticket_frame
 from goldcase.sources.reader import Piece
 from goldcase.sources.skips import Item, Skipped
 
@@ -108,7 +108,7 @@ def _append(folder: Path, items: Iterable[Item], **progress: Any) -> None:
             else:
                 yield item
 
-    for frame in rows.to_frames(tickets()):
+    for frame in ticket_frame.to_frames(tickets()):
         with files.replacing(folder / f"{state['parts']:06}.parquet") as scratch:
             _write(frame, scratch)
         state["parts"] += 1

@@ -57,6 +57,7 @@ def merge(parts: list[Path], skipped: list[Skipped]) -> Pulled:
     frame = pl.concat(
         pl.scan_parquet(part, glob=False)
         .drop(TEXT_COLUMNS)
+        .rename({"lot": "id_hash"}, strict=False)  # its name in copies made by 0.1
         .with_row_index("row")
         .with_columns(part=pl.lit(number, pl.UInt32))
         for number, part in enumerate(parts)
@@ -75,7 +76,7 @@ def merge(parts: list[Path], skipped: list[Skipped]) -> Pulled:
 
 
 def _newest_copies(everything: Pulled) -> pl.DataFrame:
-    repeated = everything.frame["lot"].is_duplicated()
+    repeated = everything.frame["id_hash"].is_duplicated()
     if not repeated.any():
         return everything.frame
     # The content breaks a tie, so that the order of the rows never does.

@@ -33,7 +33,7 @@ class Piece:
 
     @property
     def is_mail(self) -> bool:
-        return self.files[0].kind in ("mbox", "eml")
+        return self.files[0].format in ("mbox", "eml")
 
     @property
     def size(self) -> int:
@@ -49,16 +49,18 @@ class Piece:
 def plan(source: Source, base: Path, company: Company, *, needs_date: bool = True) -> list[Piece]:
     assert source.path
     found = inputs.find(source.path, base)
-    return plan_files([file for file in found if file.kind != "text"] or found, source, company, needs_date=needs_date)
+    return plan_files(
+        [file for file in found if file.format != "text"] or found, source, company, needs_date=needs_date
+    )
 
 
 def plan_files(found: list[Input], source: Source, company: Company, *, needs_date: bool = True) -> list[Piece]:
     found = [
-        replace(file, known_kind="mbox" if file.head(5) == b"From " else "csv") if file.kind == "text" else file
+        replace(file, known_format="mbox" if file.head(5) == b"From " else "csv") if file.format == "text" else file
         for file in found
     ]
-    mails = tuple(file for file in found if file.kind in ("mbox", "eml"))
-    others = tuple(file for file in found if file.kind not in ("mbox", "eml"))
+    mails = tuple(file for file in found if file.format in ("mbox", "eml"))
+    others = tuple(file for file in found if file.format not in ("mbox", "eml"))
     pieces = [Piece(mails, Layout("mail", source), company)] if mails else []
     by_message = []
     for file in others:
@@ -71,9 +73,9 @@ def plan_files(found: list[Input], source: Source, company: Company, *, needs_da
         elif records.can_split(file, source):
             pieces += [replace(piece, span=span) for span in file.ranges()]
         else:
-            is_large = file.size > inputs.RANGE_BYTES / (4 if file.is_packed or file.kind == "parquet" else 1)
+            is_large = file.size > inputs.RANGE_BYTES / (4 if file.is_packed or file.format == "parquet" else 1)
             # Each stripe of a workbook holds all of it in memory.
-            stripes = 1 if not is_large else min(2, parallel.cores()) if file.kind == "sheet" else parallel.cores()
+            stripes = 1 if not is_large else min(2, parallel.cores()) if file.format == "sheet" else parallel.cores()
             pieces += [replace(piece, stripe=(number, stripes)) for number in range(stripes)]
     if by_message:
         # One ticket's messages may lie in several files.

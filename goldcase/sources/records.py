@@ -42,11 +42,11 @@ def read(
     if span:
         lines = enumerate(lines_in_range(file, span), 1)
         return ((number, parse(line)) for number, line in lines if not line.isspace())
-    if file.kind == "json":
+    if file.format == "json":
         return _json(file, options, stripe)
-    if file.kind == "parquet":
+    if file.format == "parquet":
         return _parquet(file, stripe)
-    rows = _sheet_rows(file, options) if file.kind == "sheet" else _csv_rows(file, options)
+    rows = _sheet_rows(file, options) if file.format == "sheet" else _csv_rows(file, options)
     return _under_header(file, rows, stripe)
 
 
@@ -55,7 +55,7 @@ def _striped(items: Iterable[T], stripe: tuple[int, int]) -> Iterator[T]:
 
 
 def can_split(file: Input, options: FileOptions) -> bool:
-    if file.kind != "json" or file.is_packed or len(file.ranges()) < 2:
+    if file.format != "json" or file.is_packed or len(file.ranges()) < 2:
         return False
     lines = file.head().split(b"\n", 2)
     return len(lines) > 2 and file.encoding(options.encoding).startswith("utf-8") and isinstance(parse(lines[1]), dict)
@@ -266,7 +266,7 @@ def _under_header(file: Input, rows: Iterator[tuple[int, list[Any]]], stripe: tu
     width = len(names)
     named = max(index for index, name in enumerate(names) if name) + 1
     for number, row in filter(_is_filled, _striped(chain(first[at + 1 :], rows), stripe)):
-        if len(row) < named and file.kind == "csv" and len(row) <= named / 2:
+        if len(row) < named and file.format == "csv" and len(row) <= named / 2:
             yield number, Broken("too few fields")
         elif len(row) > width and any(row[width:]):
             yield number, Broken("too many fields")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 
-from goldcase.overlap import grams
+from goldcase.overlap import letter_runs
 from goldcase.text.html import html_to_text
 from goldcase.text.markers import SALUTATION
 
@@ -29,7 +29,7 @@ def utterances(texts: list[str]) -> Iterator[tuple[int, bytes]]:
         turns = accumulate(texts[position : position + MOST_TURNS], lambda said, more: said + more[:LONGEST_LINE])
         for said in (*turns, *_parts(text, is_prompt=position == 0)):
             if len(said) < LONGEST_LINE:
-                yield position, grams.letters(said)
+                yield position, letter_runs.letters(said)
 
 
 def _parts(text: str, *, is_prompt: bool) -> Iterator[str]:

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from goldcase.overlap import grams
+from goldcase.overlap import letter_runs
 
 SIMILARITY = 0.8
 SKETCH = 12
 
 
-class Twins:
+class NearDuplicates:
     """The texts taken so far. Texts are compared only if they share one of their few lowest hashes."""
 
     def __init__(self) -> None:
@@ -19,10 +19,10 @@ class Twins:
         self._by_low_hash: dict[int, list[int]] = defaultdict(list)
 
     def has(self, text: str) -> bool:
-        run = grams.letters(text)
+        run = letter_runs.letters(text)
         if run.translate(None, b"0123456789") in self._without_digits:
             return True
-        hashes = np.unique(grams.hashes(run, grams.FINE))
+        hashes = np.unique(letter_runs.hashes(run, letter_runs.FINE))
         votes = Counter(other for low in hashes[:SKETCH].tolist() for other in self._by_low_hash.get(low, ()))
         for other, count in votes.most_common(20):
             if count >= min(SKETCH, len(hashes)) / 2:
@@ -32,8 +32,8 @@ class Twins:
         return False
 
     def add(self, text: str) -> None:
-        run = grams.letters(text)
+        run = letter_runs.letters(text)
         self._without_digits.add(run.translate(None, b"0123456789"))
-        self._hashes.append(np.unique(grams.hashes(run, grams.FINE)))
+        self._hashes.append(np.unique(letter_runs.hashes(run, letter_runs.FINE)))
         for low in self._hashes[-1][:SKETCH].tolist():
             self._by_low_hash[low].append(len(self._hashes) - 1)

@@ -11,7 +11,7 @@ import polars as pl
 from goldcase import parallel
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import turns
-from goldcase.text.own import own_words
+from goldcase.text.own_words import own_words
 
 # Enough of a message to tell what it is about, and to recognise a copy of it.
 TEXT_READ = 20_000
@@ -20,7 +20,7 @@ _AT_ONCE = 2_000
 
 _COLUMNS: dict[str, Any] = {
     "id": pl.String,
-    "lot": pl.UInt64,
+    "id_hash": pl.UInt64,
     "created_at": pl.String,
     "changed_at": pl.String,
     "reason": pl.String,
@@ -45,7 +45,7 @@ SEPARATOR = "\x1f"
 _BLAKE = hashlib.blake2b(digest_size=8)
 
 
-def lot(ticket_id: str) -> int:
+def id_hash(ticket_id: str) -> int:
     """A ticket's number in the lottery. It depends on no library's hash, since those change between versions."""
     hashed = _BLAKE.copy()
     hashed.update(ticket_id.encode())
@@ -69,7 +69,7 @@ def _columns(rows: list[tuple[Any, ...]]) -> pl.DataFrame:
 
 def _row(ticket: Ticket, reason: str) -> tuple[Any, ...]:
     messages, customer, state = ticket["messages"], ticket.get("customer") or {}, ticket.get("state")
-    number, first_cut = lot(ticket["id"]), turns.opening(messages)
+    number, first_cut = id_hash(ticket["id"]), turns.opening(messages)
     later = turns.follow_ups(messages, first_cut) if first_cut < len(messages) - 1 else None
     later_cut = later[number % len(later)] if later else 0
     asked = messages[:1] if first_cut == 1 else [one for one in messages[:first_cut] if one["role"] == "customer"]
