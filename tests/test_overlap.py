@@ -293,7 +293,7 @@ def test_a_released_set_is_checked_without_the_raw_tickets(built, monkeypatch):
         assert [hit["id"] for hit in read_lines(built.parent / "out.jsonl")] == [longest["id"]]
 
 
-def test_taken_texts():
+def test_near_duplicates_of_taken_texts_are_noticed():
     twins = NearDuplicates()
     twins.add(REQUEST)
     twins.add("Where is order 123?")

@@ -1,27 +1,26 @@
 """Who is in a ticket, as keyed hashes: how a person's cases are found once the raw tickets are gone."""
 
-import html
-import re
 from collections.abc import Iterable
 from typing import Any
-from urllib.parse import unquote
 
 import orjson
 
 from goldcase.schemas.documents import strings
 from goldcase.schemas.ticket import Ticket
+from goldcase.text import addresses
 from goldcase.versioning.key import Key
-
-ADDRESS = r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}"
-_ADDRESS = re.compile(rf"(?<![\w.+-])(?!['.]){ADDRESS}")
 
 
 def origin_of(ticket: Ticket, key: Key, disguised: Iterable[str] = ()) -> dict[str, Any]:
     """`disguised` holds the addresses that the redactor found, which may be spelt out."""
     customer = ticket.get("customer", {})
     sender = next((message.get("from", "") for message in ticket["messages"] if message["role"] == "customer"), "")
-    own = [customer.get("id"), customer.get("email") or next(iter(_addresses(sender)), None)]
-    everyone = {address for text in (*strings(ticket), *map(_undisguised, disguised)) for address in _addresses(text)}
+    own = [customer.get("id"), customer.get("email") or next(iter(addresses.mentioned_in(sender)), None)]
+    everyone = {
+        address
+        for text in (*strings(ticket), *map(addresses.undisguised, disguised))
+        for address in addresses.mentioned_in(text)
+    }
     return {
         "customer": sorted({key.person(value) for value in own if value}),
         "thread": key.hash("thread", ticket.get("thread", ticket["id"])),
@@ -38,14 +37,3 @@ def source_hash(ticket: Ticket, shown: int, key: Key) -> str:
 
 def people_in(origin: dict[str, Any]) -> set[str]:
     return {*origin["customer"], *origin["addresses"]}
-
-
-def _addresses(text: str) -> list[str]:
-    plain = html.unescape(unquote(text)) if "%" in text or "&" in text else text
-    return _ADDRESS.findall(plain) if "@" in plain else []
-
-
-def _undisguised(address: str) -> str:
-    for words, mark in (("at|en|arroba|@", "@"), (r"dot|punto|punkt|point|\.", ".")):
-        address = re.sub(rf"(?i) ?[\[({{<] ?(?:{words}) ?[\])}}>] ?| (?:{words}) ", mark, address)
-    return re.sub(r"[\s>]", "", address)

@@ -13,6 +13,7 @@ from goldcase.erasure.records import Erased
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import inputs, pull
 from goldcase.sources.pulled import Pulled
+from goldcase.text import addresses
 from goldcase.versioning import setup
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Workspace
@@ -79,9 +80,8 @@ def involving(part: pl.DataFrame, key: Key, people: Collection[str], cases: Coll
     """Which rows are one of these cases, or have one of these people as their customer or anywhere in their text."""
     found = pl.repeat(False, len(part), eager=True)
     if people:
-        text = pl.col("ticket").cast(pl.String).str.replace_many([r"\n", r"\r", r"\t"], [" "] * 3).str.to_lowercase()
-        addresses = text.str.extract_all(r"[a-z0-9_][a-z0-9_.+'-]*@[a-z0-9-]+(?:\.[a-z0-9-]+)+")
-        named = part.select(pl.concat_list(addresses, pl.col("customer"))).to_series()
+        text = pl.col("ticket").cast(pl.String).str.replace_many([r"\n", r"\r", r"\t"], [" "] * 3)
+        named = part.select(pl.concat_list(addresses.in_column(text), pl.col("customer"))).to_series()
         wanted = [value for value in named.explode().drop_nulls().unique().to_list() if key.person(value) in people]
         found |= named.list.eval(pl.element().is_in(wanted)).list.any().fill_null(False)
     if cases:

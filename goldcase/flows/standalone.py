@@ -146,7 +146,7 @@ def _released_cases(path: str) -> tuple[list[dict[str, Any]], str | None]:
     if (place / "manifest.json").exists():
         raise BadInput(f"{path} has a manifest but no cases. Run `goldcase pull` first.")
     first = inputs.find(path, Path.cwd())[0]
-    record = next(records.read(first, Source(path=path)), (0, None))[1] if first.kind == "json" else None
+    record = next(records.read(first, Source(path=path)), (0, None))[1] if first.format == "json" else None
     if not isinstance(record, dict) or not {"input", "now"} <= record.keys():
         return [], None
     return [case for file in inputs.find(path, Path.cwd()) for _, case in records.read(file, Source(path=path))], None
