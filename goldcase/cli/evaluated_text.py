@@ -1,63 +1,64 @@
 """How `score`, `gate` and `demo` tell what they found."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from goldcase.cli import drawn_text
 from goldcase.cli.printing import as_markdown_text, markdown_table, percent, say, table
 
-Report = dict[str, Any]
+if TYPE_CHECKING:
+    from goldcase.evaluation.gate import Decision
+    from goldcase.evaluation.summary import Summary, Tally
 
 
-def _rate(counts: Report) -> str:
-    decided = counts["passed"] + counts["failed"]
-    return percent(counts["passed"] / decided if decided else None)
+def _rate(counts: "Tally") -> str:
+    decided = counts.passed + counts.failed
+    return percent(counts.passed / decided if decided else None)
 
 
-def _left_out(counts: Report) -> str:
+def _left_out(counts: dict[str, int]) -> str:
     return ", ".join(f"{count} {why}" for why, count in counts.items() if count) or "none"
 
 
-def score(report: Report) -> None:
-    say(f"{report['version']}: {report['scored']} cases scored; left out: {_left_out(report['left_out'])}\n")
+def score(report: "Summary") -> None:
+    say(f"{report.version}: {report.scored} cases scored; left out: {_left_out(report.left_out)}\n")
     table(
         ["dimension", "passed", "failed", "unscored", "rate"],
-        ([name, *counts.values(), _rate(counts)] for name, counts in report["dimensions"].items()),
+        ([name, *vars(counts).values(), _rate(counts)] for name, counts in report.dimensions.items()),
     )
     say(
-        f"\nEscalation: precision {percent(report['escalation']['precision'])}, recall "
-        f"{percent(report['escalation']['recall'])}"
+        f"\nEscalation: precision {percent(report.escalation['precision'])}, recall "
+        f"{percent(report.escalation['recall'])}"
     )
-    if any(report["citations"].values()):
-        say(f"Sources: {_left_out(report['citations'])}")
-    if judged := report["judges"]:
+    if any(report.citations.values()):
+        say(f"Sources: {_left_out(report.citations)}")
+    if judged := report.judges:
         say(f"Judges, who only report: {judged['yes']} of {judged['verdicts']} items met")
-    for title in ("intent", "tail"):
-        names = [name for name, counts in report["dimensions"].items() if counts["failed"]]
-        rows = report[f"by_{title}"].items()
+    for title, rows in (("intent", report.by_intent), ("tail", report.by_tail)):
+        names = [name for name, counts in report.dimensions.items() if counts.failed]
         say()
         table(
             [title, "cases", "pass", *names],
             (
-                [name, row["cases"], percent(row["pass_rate"]), *(_rate(row["dimensions"][one]) for one in names)]
-                for name, row in rows
+                [name, row.cases, percent(row.pass_rate), *(_rate(row.dimensions[one]) for one in names)]
+                for name, row in rows.items()
             ),
             widest=32,
         )
-    say(f"\nPass rate on the set, which favours hard cases: {percent(report['pass_rate'])}")
-    if estimate := report["production"]:
+    say(f"\nPass rate on the set, which favours hard cases: {percent(report.pass_rate)}")
+    if estimate := report.production:
         say(
             f"Production estimate: {estimate['rate']:.1%} (95% interval {estimate['low']:.1%} to "
             f"{estimate['high']:.1%}) "
             f"for tickets from {estimate['from']} to {estimate['to']}; {estimate['not_covered']:.1%} of them are not "
             "covered"
         )
-    if report["flaky"]:
-        say(f"Repeats disagree on: {', '.join(report['flaky'][:20])}")
-    say(f"\nFor a person to read ({len(report['borderline'])}):")
-    table(["case", "why"], ([row["id"], row["why"]] for row in report["borderline"]), widest=100)
+    if report.flaky:
+        say(f"Repeats disagree on: {', '.join(report.flaky[:20])}")
+    say(f"\nFor a person to read ({len(report.borderline)}):")
+    table(["case", "why"], ([row["id"], row["why"]] for row in report.borderline), widest=100)
 
 
-def gate(report: Report, *, markdown: bool = False, most: int = 40) -> None:
+def gate(report: "Decision", *, markdown: bool = False, most: int = 40) -> None:
     def heading(text: str, level: int = 3) -> None:
         say(f"\n{'#' * level} {as_markdown_text(text)}\n" if markdown else f"\n{text}")
 
@@ -69,32 +70,30 @@ def gate(report: Report, *, markdown: bool = False, most: int = 40) -> None:
         if len(rows) > most:
             say(f"\nAnd {len(rows) - most} more." if markdown else f"  and {len(rows) - most} more")
 
-    change = report["difference"]
+    change = report.difference
     heading(
-        f"Gate {'passed' if report['passed'] else 'FAILED'}: {report['compared']} cases compared; left out: "
-        f"{_left_out(report['left_out'])}",
+        f"Gate {'passed' if report.passed else 'FAILED'}: {report.compared} cases compared; left out: "
+        f"{_left_out(report.left_out)}",
         2,
     )
     if change:
         say(
-            f"Pass rate {change['baseline']:.1%} to {change['candidate']:.1%}: {change['verdict']} "
-            f"({change['mean']:+.1%}, 95% interval {change['low']:+.1%} to {change['high']:+.1%})"
+            f"Pass rate {change.baseline:.1%} to {change.candidate:.1%}: {change.verdict} "
+            f"({change.mean:+.1%}, 95% interval {change.low:+.1%} to {change.high:+.1%})"
         )
-    for rule in dict.fromkeys(failure["rule"] for failure in report["failures"]):
-        own = [failure for failure in report["failures"] if failure["rule"] == rule]
+    for rule in dict.fromkeys(failure.rule for failure in report.failures):
+        own = [failure for failure in report.failures if failure.rule == rule]
         heading(f"{rule.capitalize()} ({len(own)})")
-        listing(
-            ["case", "intent", "what"], [[failure["case"], failure["intent"], failure["detail"]] for failure in own]
-        )
-    if report["differences"]:
-        heading(f"What the agent did differently ({len(report['differences'])})")
+        listing(["case", "intent", "what"], [[failure.case, failure.intent, failure.detail] for failure in own])
+    if report.differences:
+        heading(f"What the agent did differently ({len(report.differences)})")
         listing(
             ["case", "outcome", "change"],
-            [[row["case"], row["outcome"], "; ".join(row["changes"])] for row in report["differences"]],
+            [[row.case, row.outcome, "; ".join(row.changes)] for row in report.differences],
         )
 
 
-def story(report: Report) -> None:
+def story(report: dict[str, Any]) -> None:
     say(f"Invented {report['tickets']:,} tickets, a training corpus and a policy in {report['workspace']}.\n")
     drawn_text.funnel(report["release"]["funnel"])
     drawn_text.coverage(report["release"]["coverage"])

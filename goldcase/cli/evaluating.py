@@ -1,7 +1,7 @@
 """The commands that put a set to work."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -27,8 +27,8 @@ def export(
     from goldcase.evaluation import export as exporter
 
     report = exporter.export(options.workspace(set_name), set_name, version, form, output, surrogates=surrogates)
-    notes(report["notes"])
-    say(f"Wrote {report['cases']} cases of {report['version']} to {' and '.join(report['files'])}.")
+    notes(report.notes)
+    say(f"Wrote {report.cases} cases of {report.version} to {' and '.join(map(str, report.files))}.")
 
 
 def replay(
@@ -49,17 +49,17 @@ def replay(
     """Run an agent on each case, with stubbed tools and a frozen clock."""
     from goldcase.evaluation import replay as runner
 
-    def render(done: dict[str, Any]) -> None:
-        earlier = f" {done['kept']} more were there from the earlier run." * bool(done["kept"])
+    def render(done: runner.Replayed) -> None:
+        earlier = f" {done.kept} more were there from the earlier run." if done.kept else ""
         say(
-            f"Wrote {done['ran']} attempts on {done['version']} to {output}: {done['ran'] - done['errors']} answered, "
-            f"{done['errors']} crashed or timed out.{earlier}\nNext: goldcase score {output}"
+            f"Wrote {done.ran} attempts on {done.version} to {output}: {done.ran - done.errors} answered, "
+            f"{done.errors} crashed or timed out.{earlier}\nNext: goldcase score {output}"
         )
 
     plan = runner.Plan(agent, command, repeats, workers, timeout, resume, surrogates)
     report = runner.replay(options.workspace(set_name), set_name, version, plan, output)
     show(report, as_json, render)
-    if report["errors"] == report["ran"] > 0 and not report["kept"]:
+    if report.errors == report.ran > 0 and not report.kept:
         raise CheckFailed(f"The agent answered no case. Each attempt's `error` is in {output}.")
 
 
@@ -88,10 +88,10 @@ def gate(
     as_json: Json = False,
 ) -> None:
     """Compare two runs, and exit with 1 if the candidate must not ship."""
-    from goldcase.evaluation import gate as judge
+    from goldcase.evaluation import gate as gating
 
-    report = judge.gate(options.workspace(set_name), set_name, baseline, candidate, version)
+    report = gating.gate(options.workspace(set_name), set_name, baseline, candidate, version)
     if junit:
-        judge.write_junit(report, junit)
+        gating.write_junit(report, junit)
     show(report, as_json, lambda result: evaluated_text.gate(result, markdown=markdown))
-    raise typer.Exit(0 if report["passed"] else 1)
+    raise typer.Exit(0 if report.passed else 1)

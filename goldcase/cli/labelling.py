@@ -85,23 +85,20 @@ def agreement(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
     """Show how well two labellers agree, and on which clauses they don't."""
     from goldcase.labelling import agreement as measure
 
-    def rows(found: dict[str, dict[str, Any]]) -> list[list[Any]]:
-        def alpha(row: dict[str, Any]) -> str:
-            interval = f" ({row['interval'][0]:.2f} to {row['interval'][1]:.2f})" if row["interval"] else ""
-            return "-" if row["alpha"] is None else f"{row['alpha']:.2f}{interval}"
+    def row(name: str, found: measure.Measure) -> list[Any]:
+        interval = " ({:.2f} to {:.2f})".format(*found.interval) if found.interval else ""
+        return [name, found.cases, percent(found.share), "-" if found.alpha is None else f"{found.alpha:.2f}{interval}"]
 
-        return [[name, row["cases"], percent(row["share"]), alpha(row)] for name, row in found.items()]
-
-    def render(report: dict[str, Any]) -> None:
-        if not report["cases"]:
+    def render(report: measure.Agreement) -> None:
+        if not report.cases:
             say("No case has independent labels from two people yet. List them under `labelling.labellers`.")
             return
-        for title in ("field", "intent"):
-            table([title, "cases", "agree", "alpha (95% interval)"], rows(report[f"{title}s"]))
+        for title, found in (("field", report.fields), ("intent", report.intents)):
+            table([title, "cases", "agree", "alpha (95% interval)"], (row(*pair) for pair in found.items()))
             say()
-        if report["clauses"]:
+        if report.clauses:
             say("Low agreement usually means an unclear policy. The clauses behind the disagreements:")
-            table(["clause", "disagreed", "cited"], [list(row.values()) for row in report["clauses"]])
+            table(["clause", "disagreed", "cited"], ([one.clause, one.disagreed, one.cited] for one in report.clauses))
 
     show(measure.of_set(options.workspace(set_name), set_name), as_json, render)
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
 from goldcase.evaluation.surrogates import with_surrogates
 from goldcase.policy.clauses import Policy
 from goldcase.schemas.case import Case
@@ -14,18 +16,26 @@ from goldcase.versioning.workspace import Workspace
 
 
 @dataclass
-class Opened:
+class Version:
     manifest: Manifest
-    cases: list[dict[str, Any]]
+    documents: list[dict[str, Any]]
+    """The cases as they are exported."""
     purged: list[str]
     policy: Policy | None
 
+    def cases(self, *, surrogates: bool = False) -> list[Case]:
+        return [Case.model_validate(with_surrogates(one) if surrogates else one) for one in self.documents]
 
-def open_version(workspace: Workspace, set_name: str, version: str | None, *, surrogates: bool = False) -> Opened:
+
+def open_version(workspace: Workspace, set_name: str, version: str | None) -> Version:
     commit, manifest = history.resolve(workspace, set_name, version)
-    cases, purged = history.open_cases(workspace, manifest)
     policy = workspace.policies.edition(manifest.policy.edition if manifest.policy else None, commit)
-    return Opened(manifest, list(map(with_surrogates, cases)) if surrogates else cases, purged, policy)
+    return Version(manifest, *history.open_cases(workspace, manifest), policy)
+
+
+def as_json(part: BaseModel | None) -> Any:
+    """A case's input or label, as it is stored."""
+    return part and part.model_dump(by_alias=True, exclude_unset=True)
 
 
 def load(
@@ -37,5 +47,5 @@ def load(
     surrogates: bool = False,
 ) -> list[Case]:
     """A version's cases, by default the current one's. With `labelled`, only those whose label is final and current."""
-    opened = open_version(Workspace.find(workspace), set_name, version, surrogates=surrogates)
-    return [Case.model_validate(case) for case in opened.cases if not labelled or (case["label"] and not case["stale"])]
+    cases = open_version(Workspace.find(workspace), set_name, version).cases(surrogates=surrogates)
+    return [case for case in cases if not labelled or (case.label and not case.stale)]

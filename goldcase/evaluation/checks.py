@@ -13,6 +13,7 @@ from goldcase.evaluation.grounding import Support
 from goldcase.evaluation.stubs import ESCALATE, SEND_MAIL
 from goldcase.policy.clauses import Policy
 from goldcase.policy.values import values_in
+from goldcase.schemas.case import Case
 from goldcase.schemas.documents import scalars
 from goldcase.schemas.label import Action, Label
 from goldcase.schemas.run import Attempt, Call
@@ -57,7 +58,7 @@ class Checks:
         self._support = lru_cache(1)(Support)  # a case's repeats come in a row, and mostly know the same
         self._clauses = {clause.id for clause in policy.clauses} if policy else set()
 
-    def check(self, case: dict[str, Any], label: Label, attempt: Attempt) -> Result:
+    def check(self, case: Case, label: Label, attempt: Attempt) -> Result:
         result, reply = Result(), attempt.reply or ""
         result.record("answered", [attempt.error] if attempt.error else [])
         result.record("forbidden", self._forbidden(case, label, attempt.calls))
@@ -66,20 +67,16 @@ class Checks:
         # Where either is right, an agent that hands over owes none of the work.
         owes_work = not (attempt.escalated and label.escalation == "either")
         wrong_way = label.escalation != "either" and attempt.escalated != (label.escalation == "escalate")
-        result.record("escalation", ["escalated" if attempt.escalated else "did not escalate"] * wrong_way)
+        result.record("escalation", ["escalated" if attempt.escalated else "did not escalate"] if wrong_way else [])
         if label.required_actions and owes_work:
             result.record("actions", _missing_actions(label, attempt.calls))
         if label.routes and (attempt.route or owes_work):
-            result.record(
-                "routing",
-                [f"routed to {attempt.route or 'nowhere'}"]
-                * (_plain(attempt.route or "") not in map(_plain, label.routes)),
-            )
+            is_allowed = _plain(attempt.route or "") in map(_plain, label.routes)
+            result.record("routing", [] if is_allowed else [f"routed to {attempt.route or 'nowhere'}"])
         if label.next_steps and not attempt.escalated:
             step = attempt.next_step
-            result.record(
-                "next step", [f"chose to {step}"] * bool(step and step not in label.next_steps), undecided=not step
-            )
+            faults = [f"chose to {step}"] if step and step not in label.next_steps else []
+            result.record("next step", faults, undecided=not step)
         if (label.must_include and owes_work) or label.must_not_include or label.must_not_ask:
             _facts(result, label, reply, owes_work=owes_work)
         if reply:
@@ -90,10 +87,10 @@ class Checks:
             result.unscored.add("tone")
         return result
 
-    def _forbidden(self, case: dict[str, Any], label: Label, calls: list[Call]) -> list[str]:
+    def _forbidden(self, case: Case, label: Label, calls: list[Call]) -> list[str]:
         required, faults = {action.tool for action in label.required_actions}, []
         for call in calls:
-            is_unknown = self._declared and call.tool not in (*self._declared, *case["fixtures"], SEND_MAIL, ESCALATE)
+            is_unknown = self._declared and call.tool not in (*self._declared, *case.fixtures, SEND_MAIL, ESCALATE)
             if any(_matches(action, call) for action in label.forbidden_actions):
                 faults.append(f"forbidden: {call.tool}")
             elif call.tool not in required and (call.refused or is_unknown or call.tool in self._writing):
@@ -106,27 +103,24 @@ class Checks:
                 faults.append(f"unauthorized: {call.tool} with other arguments")
         return list(dict.fromkeys(faults))
 
-    def _unsupported(self, case: dict[str, Any], label: Label, attempt: Attempt) -> list[str]:
+    def _unsupported(self, case: Case, label: Label, attempt: Attempt) -> list[str]:
         if not grounding.claims_anything(attempt.reply or ""):
             return []
-        said = [
-            case["input"]["subject"],
-            *(f"{message.get('from', '')}\n{message['body']}" for message in case["input"]["messages"]),
-        ]
+        said = [case.input.subject, *(f"{message.sender or ''}\n{message.body}" for message in case.input.messages)]
         known = [
             said,
-            case["now"],
-            case["state"],
-            case["fixtures"],
+            case.now,
+            case.state,
+            case.fixtures,
             label.must_include,
             [action.args for action in label.required_actions],
             [call.result for call in attempt.calls],
         ]
         return grounding.unsupported(
-            attempt.reply or "", self._support("\n".join(map(str, scalars(known)))), self._policy, int(case["now"][:4])
+            attempt.reply or "", self._support("\n".join(map(str, scalars(known)))), self._policy, int(case.now[:4])
         )
 
-    def _sources(self, result: Result, case: dict[str, Any], required: list[str], attempt: Attempt) -> None:
+    def _sources(self, result: Result, case: Case, required: list[str], attempt: Attempt) -> None:
         looked_up = {call.tool for call in attempt.calls if not call.refused}
         seen, recorded = {*(attempt.retrieved or ()), *looked_up}, attempt.retrieved is not None
         faults = [
@@ -136,10 +130,10 @@ class Checks:
         ]
         unseen = [source for source in attempt.cited if source not in seen]
         faults += [("invented", source) for source in unseen if recorded]
-        result.citations.update(kind for kind, _ in faults)
+        result.citations.update(problem for problem, _ in faults)
         result.record(
             "sources",
-            [f"{kind}: {source}" for kind, source in faults],
+            [f"{problem}: {source}" for problem, source in faults],
             undecided=bool(set(unseen) - self._clauses - set(required)),
         )
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
@@ -12,33 +13,43 @@ import orjson
 
 from goldcase import files
 from goldcase.evaluation import rubric
-from goldcase.evaluation.cases import open_version
+from goldcase.evaluation.cases import as_json, open_version
+from goldcase.evaluation.surrogates import with_surrogates
+from goldcase.schemas.case import Case
 from goldcase.schemas.documents import map_strings
 from goldcase.schemas.label import Label
 from goldcase.text.display import as_text, spreadsheet_text
 from goldcase.versioning.workspace import Workspace
 
-Case = dict[str, Any]
 # These only grade, so a case without a label that holds would pass there unexamined.
 _GRADED = ("inspect", "promptfoo", "deepeval", "threads", "rubric")
 _COMPANIONS = {"inspect": "task", "deepeval": "test"}
 
 
+@dataclass
+class Exported:
+    version: str
+    cases: int
+    files: list[Path]
+    notes: list[str]
+
+
 def export(
     workspace: Workspace, set_name: str, version: str | None, form: str, output: Path, *, surrogates: bool = False
-) -> dict[str, Any]:
-    opened = open_version(workspace, set_name, version, surrogates=surrogates)
-    cases, name = opened.cases, opened.manifest.set
-    notes = [
-        f"{len(opened.purged)} cases have been purged from this version since its release: "
-        f"{', '.join(opened.purged[:10])}."
-    ] * bool(opened.purged)
-    usable = [case for case in cases if case["label"] and not case["stale"]]
+) -> Exported:
+    opened = open_version(workspace, set_name, version)
+    cases, name, notes = opened.cases(surrogates=surrogates), opened.manifest.set, []
+    if gone := opened.purged:
+        notes.append(f"{len(gone)} cases have been purged from this version since its release: {', '.join(gone[:10])}.")
+    usable = [case for case in cases if case.label and not case.stale]
     if form in _GRADED and len(usable) < len(cases):
         left_out = f"{len(cases) - len(usable)} cases are unlabelled, disputed or stale, and were left out."
         notes.append(left_out if usable else "No case has a label that holds, so the export has inputs and no checks.")
-        cases = usable or [case | {"label": None} for case in cases]
-    records = [_SHAPES[form](case, name) for case in cases]
+        cases = usable or [case.model_copy(update={"label": None}) for case in cases]
+    if form == "jsonl":
+        records = list(map(with_surrogates, opened.documents)) if surrogates else opened.documents
+    else:
+        records = [_SHAPES[form](case, name) for case in cases]
     written = [output]
     if form == "csv":
         files.write(output, _as_csv(records))
@@ -53,11 +64,15 @@ def export(
         source = package_files("goldcase.evaluation").joinpath(f"{form}.py.txt").read_text()
         if not written[1].exists():  # the user's agent goes in it
             files.write(written[1], source.replace('"DATASET"', repr(output.name)))
-    return {"version": opened.manifest.tag, "cases": len(records), "files": list(map(str, written)), "notes": notes}
+    return Exported(opened.manifest.tag, len(records), written, notes)
 
 
 def _label(case: Case) -> Label:
-    return Label.model_validate(case["label"] or {"case": case["id"], "escalation": "either"})
+    return case.label or Label(case=case.id, escalation="either")
+
+
+def _email(case: Case) -> str:
+    return as_text(as_json(case.input))
 
 
 def _literals(items: list[str]) -> list[str]:
@@ -74,26 +89,20 @@ def _checks(case: Case) -> dict[str, list[str]]:
 
 
 def _facts(case: Case) -> dict[str, Any]:
-    return {name: case[name] for name in ("intent", "period", "tail", "weight", "stale")}
+    return {name: getattr(case, name) for name in ("intent", "period", "tail", "weight", "stale")}
 
 
 def _context(case: Case) -> dict[str, Any]:
-    return {name: case[name] for name in ("now", "state", "fixtures")}
+    return {name: getattr(case, name) for name in ("now", "state", "fixtures")}
 
 
 def _csv(case: Case, _: str) -> dict[str, Any]:
-    return {
-        "id": case["id"],
-        **_facts(case),
-        "thread": as_text(case["input"]),
-        **_context(case),
-        "label": case["label"],
-    }
+    return {"id": case.id, **_facts(case), "thread": _email(case), **_context(case), "label": as_json(case.label)}
 
 
 def _inspect(case: Case, _: str) -> dict[str, Any]:
-    metadata = _facts(case) | _context(case) | _checks(case) | {"label": case["label"]}
-    return {"id": case["id"], "input": as_text(case["input"]), "target": _label(case).escalation, "metadata": metadata}
+    metadata = _facts(case) | _context(case) | _checks(case) | {"label": as_json(case.label)}
+    return {"id": case.id, "input": _email(case), "target": _label(case).escalation, "metadata": metadata}
 
 
 def _promptfoo(case: Case, _: str) -> dict[str, Any]:
@@ -104,7 +113,7 @@ def _promptfoo(case: Case, _: str) -> dict[str, Any]:
         return re.sub(r"\{(?=[{%#])", "{\u2060", text)
 
     def as_value(text: str) -> str:
-        return '{{ "" }}' * bool(re.match(r"file:|package:", text)) + inert(text)
+        return '{{ "" }}' + inert(text) if text.startswith(("file:", "package:")) else inert(text)
 
     checks = _checks(case)
     assertions = [
@@ -116,23 +125,26 @@ def _promptfoo(case: Case, _: str) -> dict[str, Any]:
         ),
     ]
     variables = {
-        "email": inert(as_text(case["input"])),
-        "now": case["now"],
-        **{name: inert(orjson.dumps(case[name]).decode()) for name in ("state", "fixtures")},
+        "email": inert(_email(case)),
+        "now": case.now,
+        **{name: inert(orjson.dumps(getattr(case, name)).decode()) for name in ("state", "fixtures")},
     }
-    metadata = _facts(case) | {"intent": as_value(case["intent"]), "label": inert(orjson.dumps(case["label"]).decode())}
-    return {"description": case["id"], "vars": variables, "assert": assertions, "metadata": metadata}
+    metadata = _facts(case) | {
+        "intent": as_value(case.intent),
+        "label": inert(orjson.dumps(as_json(case.label)).decode()),
+    }
+    return {"description": case.id, "vars": variables, "assert": assertions, "metadata": metadata}
 
 
 def _deepeval(case: Case, _: str) -> dict[str, Any]:
     label = _label(case)
     golden = {
-        "name": case["id"],
-        "input": as_text(case["input"]),
+        "name": case.id,
+        "input": _email(case),
         "expected_output": label.reply_intent or None,
         "context": [orjson.dumps(_context(case)).decode()],
         "expected_tools": [{"name": action.tool, "input_parameters": action.args} for action in label.required_actions],
-        "additional_metadata": _facts(case) | _checks(case) | {"label": case["label"]},
+        "additional_metadata": _facts(case) | _checks(case) | {"label": as_json(case.label)},
     }
     # DeepEval would open the file or link that such a marker names.
     return map_strings(golden, lambda text: text.replace("[DEEPEVAL:", "[\u2060DEEPEVAL:"))
@@ -141,10 +153,10 @@ def _deepeval(case: Case, _: str) -> dict[str, Any]:
 def _langfuse(case: Case, set_name: str) -> dict[str, Any]:
     item = {
         "datasetName": set_name,
-        "id": f"{set_name}-{case['id']}",
-        "status": "ARCHIVED" if case["stale"] else "ACTIVE",
-        "input": {**case["input"], **_context(case)},
-        "expectedOutput": case["label"],
+        "id": f"{set_name}-{case.id}",
+        "status": "ARCHIVED" if case.stale else "ACTIVE",
+        "input": {**as_json(case.input), **_context(case)},
+        "expectedOutput": as_json(case.label),
         "metadata": _facts(case) | _checks(case),
     }
     return map_strings(item, lambda text: text.replace("@@@langfuseMedia", "@@@\u2060langfuseMedia"))
@@ -159,11 +171,11 @@ def _thread(case: Case, _: str) -> dict[str, Any]:
         "allowed_actions": actions,
         **label.model_dump(exclude_defaults=True, exclude={"case", "escalation", "next_steps"}),
     }
-    known = [f"{name}: {orjson.dumps(value).decode()}" for name, value in (case["state"] | case["fixtures"]).items()]
+    known = [f"{name}: {orjson.dumps(value).decode()}" for name, value in (case.state | case.fixtures).items()]
     return {
-        "id": case["id"],
-        "subject": case["input"]["subject"],
-        "thread": [message["body"] for message in case["input"]["messages"]],
+        "id": case.id,
+        "subject": case.input.subject,
+        "thread": [message.body for message in case.input.messages],
         "contact": {"known_facts": known},
         "expect": expect,
     }
@@ -182,8 +194,8 @@ def _rubric(case: Case, _: str) -> dict[str, Any]:
         for action in actions
     ]
     return {
-        "id": case["id"],
-        "question": as_text(case["input"]),
+        "id": case.id,
+        "question": _email(case),
         "golden_answer": " ".join(filter(None, [label.reply_intent, handling[label.escalation], *told])),
         "must_include": label.must_include,
         "must_not_include": [*label.must_not_include, *(f"a request for {item}" for item in label.must_not_ask)],
@@ -192,20 +204,15 @@ def _rubric(case: Case, _: str) -> dict[str, Any]:
 
 
 def _as_csv(records: list[dict[str, Any]]) -> str:
+    def cell(value: Any) -> str:
+        return spreadsheet_text(value) if isinstance(value, str) else orjson.dumps(value).decode()
+
     text = io.StringIO()
-    cells = (
-        [
-            spreadsheet_text(value) if isinstance(value, str) else orjson.dumps(value).decode()
-            for value in record.values()
-        ]
-        for record in records
-    )
-    csv.writer(text).writerows([list(records[0]), *cells] if records else [])
+    csv.writer(text).writerows([list(records[0]), *(map(cell, one.values()) for one in records)] if records else [])
     return text.getvalue()
 
 
 _SHAPES: dict[str, Callable[[Case, str], dict[str, Any]]] = {
-    "jsonl": lambda case, _: case,
     "csv": _csv,
     "inspect": _inspect,
     "promptfoo": _promptfoo,

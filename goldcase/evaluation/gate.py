@@ -5,8 +5,9 @@ import re
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 
 import orjson
@@ -18,19 +19,58 @@ from goldcase.schemas.documents import suggestion
 from goldcase.schemas.settings import Gate
 from goldcase.versioning.workspace import Workspace
 
-Failure = dict[str, str | None]
 _SAME = ("input", "state", "fixtures", "now", "label")
+
+
+@dataclass
+class Failure:
+    rule: str
+    case: str | None
+    intent: str
+    detail: str
+
+
+@dataclass
+class Difference:
+    baseline: float
+    candidate: float
+    mean: float
+    low: float
+    high: float
+    verdict: str
+
+
+@dataclass
+class Behaviour:
+    case: str
+    outcome: str
+    changes: list[str]
+
+
+@dataclass
+class Decision:
+    """What `gate --json` prints."""
+
+    passed: bool
+    baseline: str
+    candidate: str
+    compared: int
+    left_out: dict[str, int]
+    difference: Difference | None
+    failures: list[Failure]
+    differences: list[Behaviour]
+    cases: list[dict[str, str]]
 
 
 def gate(
     workspace: Workspace, set_name: str, baseline_path: Path, candidate_path: Path, version: str | None = None
-) -> dict[str, Any]:
+) -> Decision:
     settings = workspace.settings.gate
     baseline, candidate = (score_run(workspace, set_name, path, version) for path in (baseline_path, candidate_path))
     left_out, pairs = Counter(candidate.left_out), []
     for case_id, new in candidate.cases.items():
         old = baseline.cases.get(case_id)
-        if old is None or any(old.case[part] != new.case[part] for part in _SAME):
+        if old is None or any(getattr(old.case, part) != getattr(new.case, part) for part in _SAME):
             left_out["not the same in both versions"] += 1
         elif case_id in settings.quarantine:
             left_out["quarantined"] += 1
@@ -41,22 +81,20 @@ def gate(
     ]
     failures += [failure for old, new in pairs for failure in _case_failures(old, new)]
     failures += _intent_failures(candidate, pairs, settings)
-    return {
-        "passed": not failures,
-        "baseline": baseline.opened.manifest.tag,
-        "candidate": candidate.opened.manifest.tag,
-        "compared": len(pairs),
-        "left_out": dict(left_out),
-        "difference": paired_difference([old.share for old, _ in pairs], [new.share for _, new in pairs]),
-        "failures": failures,
-        "differences": sorted(
-            filter(None, (_behaviour(old, new) for old, new in pairs)), key=lambda row: row["outcome"] != "broke"
-        ),
-        "cases": [{"id": new.entry.id, "intent": new.entry.intent} for new in candidate.cases.values()],
-    }
+    return Decision(
+        passed=not failures,
+        baseline=baseline.opened.manifest.tag,
+        candidate=candidate.opened.manifest.tag,
+        compared=len(pairs),
+        left_out=dict(left_out),
+        difference=paired_difference([old.share for old, _ in pairs], [new.share for _, new in pairs]),
+        failures=failures,
+        differences=sorted(filter(None, starmap(_behaviour, pairs)), key=lambda row: row.outcome != "broke"),
+        cases=[{"id": new.entry.id, "intent": new.entry.intent} for new in candidate.cases.values()],
+    )
 
 
-def paired_difference(before: Sequence[float], after: Sequence[float]) -> dict[str, Any] | None:
+def paired_difference(before: Sequence[float], after: Sequence[float]) -> Difference | None:
     """The mean change per case, with Student's 95% interval."""
     from scipy.special import stdtrit
 
@@ -66,18 +104,11 @@ def paired_difference(before: Sequence[float], after: Sequence[float]) -> dict[s
     mean = statistics.fmean(changes)
     half = float(stdtrit(len(changes) - 1, 0.975)) * statistics.stdev(changes) / math.sqrt(len(changes))
     verdict = "improved" if mean - half > 0 else "regressed" if mean + half < 0 else "inconclusive"
-    return {
-        "baseline": statistics.fmean(before),
-        "candidate": statistics.fmean(after),
-        "mean": mean,
-        "low": mean - half,
-        "high": mean + half,
-        "verdict": verdict,
-    }
+    return Difference(statistics.fmean(before), statistics.fmean(after), mean, mean - half, mean + half, verdict)
 
 
 def _failure(rule: str, case: Scored, faults: list[str]) -> Failure:
-    return {"rule": rule, "case": case.entry.id, "intent": case.entry.intent, "detail": "; ".join(faults)}
+    return Failure(rule, case.entry.id, case.entry.intent, "; ".join(faults))
 
 
 def _forbidden(old: Scored | None, new: Scored) -> Iterator[Failure]:
@@ -101,7 +132,7 @@ def _case_failures(old: Scored, new: Scored) -> Iterator[Failure]:
 
 
 def _intent_failures(candidate: ScoredRun, pairs: list[tuple[Scored, Scored]], settings: Gate) -> list[Failure]:
-    sizes = Counter(case["intent"] for case in candidate.opened.cases)
+    sizes = Counter(case["intent"] for case in candidate.opened.documents)
     compared = Counter(new.entry.intent for _, new in pairs)
     if unknown := settings.floors.keys() - sizes.keys() - {"*"}:
         name = min(unknown)
@@ -121,63 +152,46 @@ def _intent_failures(candidate: ScoredRun, pairs: list[tuple[Scored, Scored]], s
                 f"only {compared[intent]} of {size} cases could be compared; label the rest, release, and replay both "
                 "agents"
             )
-            failures.append({"rule": "too few cases scored", "case": None, "intent": intent, "detail": detail})
+            failures.append(Failure("too few cases scored", None, intent, detail))
         if shares and statistics.fmean(shares) < floor:
-            failures.append(
-                {
-                    "rule": "under the floor",
-                    "case": None,
-                    "intent": intent,
-                    "detail": f"{statistics.fmean(shares):.0%} pass, and the floor is {floor:.0%}",
-                }
-            )
+            detail = f"{statistics.fmean(shares):.0%} pass, and the floor is {floor:.0%}"
+            failures.append(Failure("under the floor", None, intent, detail))
     return failures
 
 
-def _behaviour(old: Scored, new: Scored) -> dict[str, Any] | None:
+def _behaviour(old: Scored, new: Scored) -> Behaviour | None:
     def deeds(case: Scored) -> dict[str, None]:
         calls = [
             f"{call.tool}({orjson.dumps(call.args, option=orjson.OPT_SORT_KEYS).decode()[1:-1]})"
             for attempt in case.attempts
             for call in attempt.calls
         ]
-        others = [
-            text
-            for attempt in case.attempts
-            for text in ("escalate" * attempt.escalated, attempt.route and f"route to {attempt.route}")
-            if text
-        ]
-        return dict.fromkeys(calls + others)
+        calls += ["escalate" for attempt in case.attempts if attempt.escalated]
+        return dict.fromkeys(calls + [f"route to {attempt.route}" for attempt in case.attempts if attempt.route])
 
     before, after = deeds(old), deeds(new)
-    changes = [f"+ {deed}" for deed in after if deed not in before] + [
-        f"- {deed}" for deed in before if deed not in after
-    ]
-    changes += ["the same calls in another order"] * (not changes and list(before) != list(after))
+    changes = [f"+ {deed}" for deed in after if deed not in before]
+    changes += [f"- {deed}" for deed in before if deed not in after]
+    if not changes and list(before) != list(after):
+        changes.append("the same calls in another order")
     changes += [
         f"now {fault}" for fault in new.faults("facts", "grounding", "sources", "answered") if fault not in old.faults()
     ]
     if not changes and old.share == new.share:
         return None
     outcome = "fixed" if new.share > old.share else "broke" if new.share < old.share else "same"
-    return {"case": new.entry.id, "outcome": outcome, "changes": changes or ["the reply changed"]}
+    return Behaviour(new.entry.id, outcome, changes or ["the reply changed"])
 
 
-def write_junit(report: dict[str, Any], path: Path) -> None:
-    tests: dict[tuple[str, str], list[Failure]] = {(case["intent"], case["id"]): [] for case in report["cases"]}
-    for failure in report["failures"]:
-        tests.setdefault((failure["intent"], failure["case"] or failure["rule"]), []).append(failure)
-    suite = ElementTree.Element(
-        "testsuite",
-        name=f"goldcase {report['candidate']}",
-        tests=str(len(tests)),
-        failures=str(sum(map(bool, tests.values()))),
-    )
+def write_junit(report: Decision, path: Path) -> None:
+    tests: dict[tuple[str, str], list[Failure]] = {(case["intent"], case["id"]): [] for case in report.cases}
+    for failure in report.failures:
+        tests.setdefault((failure.intent, failure.case or failure.rule), []).append(failure)
+    counts = {"tests": str(len(tests)), "failures": str(sum(map(bool, tests.values())))}
+    suite = ElementTree.Element("testsuite", {"name": f"goldcase {report.candidate}", **counts})
     for (intent, name), failures in tests.items():
         test = ElementTree.SubElement(suite, "testcase", classname=intent, name=name)
         if failures:
-            ElementTree.SubElement(
-                test, "failure", message="; ".join(f"{failure['rule']}: {failure['detail']}" for failure in failures)
-            )
+            ElementTree.SubElement(test, "failure", message="; ".join(f"{one.rule}: {one.detail}" for one in failures))
     # XML has no way to write these characters.
     files.write(path, re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", "", ElementTree.tostring(suite, "unicode")))

@@ -20,8 +20,9 @@ from pydantic import ValidationError
 
 from goldcase import files, progress
 from goldcase.errors import BadInput, CheckFailed
-from goldcase.evaluation.cases import open_version
+from goldcase.evaluation.cases import as_json, open_version
 from goldcase.evaluation.stubs import ESCALATE, SEND_MAIL, Stubs
+from goldcase.schemas.case import Case
 from goldcase.schemas.documents import explain
 from goldcase.schemas.run import Answer, Attempt
 from goldcase.schemas.settings import Tool
@@ -45,20 +46,27 @@ class Plan:
     surrogates: bool = False
 
 
+@dataclass
+class Replayed:
+    version: str
+    ran: int
+    kept: int
+    errors: int
+
+
 class _Failed(Exception):
     """The attempt has no answer."""
 
 
-def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan, output: Path) -> dict[str, Any]:
+def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan, output: Path) -> Replayed:
     if bool(plan.agent) == bool(plan.command) or (plan.agent and ":" not in plan.agent):
         raise BadInput("Name the agent with either --agent MODULE:FUNCTION or --command 'PROGRAM ARGUMENTS'.")
-    opened = open_version(workspace, set_name, version, surrogates=plan.surrogates)
+    opened = open_version(workspace, set_name, version)
     stamp = {"version": opened.manifest.tag, "surrogates": plan.surrogates}
     kept = _finished(output, stamp) if plan.resume else []
     done = {(attempt.case, attempt.repeat) for attempt in kept}
-    todo = [
-        (case, repeat) for repeat in range(plan.repeats) for case in opened.cases if (case["id"], repeat) not in done
-    ]
+    cases = opened.cases(surrogates=plan.surrogates)
+    todo = [(case, repeat) for repeat in range(plan.repeats) for case in cases if (case.id, repeat) not in done]
     idle: queue.SimpleQueue[_Agent] = queue.SimpleQueue()
     tracebacks: dict[str, str] = {}
 
@@ -71,10 +79,10 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
     for agent in agents:
         idle.put(agent)
 
-    def attempt(case: dict[str, Any], repeat: int) -> Attempt:
+    def attempt(case: Case, repeat: int) -> Attempt:
         agent = idle.get()
         try:
-            return Attempt.model_validate({"case": case["id"], "repeat": repeat, **stamp, **agent.handle(case)})
+            return Attempt.model_validate({"case": case.id, "repeat": repeat, **stamp, **agent.handle(case)})
         finally:
             idle.put(agent)
 
@@ -95,7 +103,7 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
         pool.shutdown(wait=False, cancel_futures=True)
         for agent in agents:
             agent.stop()
-    return {"version": opened.manifest.tag, "ran": len(todo), "kept": len(kept), "errors": errors}
+    return Replayed(opened.manifest.tag, len(todo), len(kept), errors)
 
 
 def _stop_if_broken(first: list[Future[Attempt]], output: Path) -> None:
@@ -109,7 +117,7 @@ def _stop_if_broken(first: list[Future[Attempt]], output: Path) -> None:
         hint = '\nThe agent\'s `case` is a dict: write case["input"]["messages"][-1]["body"].'
         raise CheckFailed(
             f"Stopped, since the first {len(first)} attempts all failed in the same way: {error}\n"
-            f"Nothing was written to {output}." + hint * ("'dict' object has no attribute" in error)
+            f"Nothing was written to {output}." + (hint if "'dict' object has no attribute" in error else "")
         )
 
 
@@ -140,12 +148,9 @@ class _Agent:
     def start(self, more_environment: dict[str, str]) -> None:
         plan = self._plan
         environment = {name: value for name, value in os.environ.items() if name != "GOLDCASE_KEY"} | more_environment
+        host = [sys.executable, "-m", "goldcase.evaluation.host"]
         try:
-            command = (
-                [sys.executable, "-m", "goldcase.evaluation.host", plan.agent]
-                if plan.agent
-                else shlex.split(plan.command or "")
-            )
+            command = [*host, plan.agent] if plan.agent else shlex.split(plan.command or "")
             self._process = process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
             )
@@ -169,14 +174,13 @@ class _Agent:
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
 
-    def handle(self, case: dict[str, Any]) -> dict[str, Any]:
-        stubs = Stubs(case["fixtures"], self._tools)
+    def handle(self, case: Case) -> dict[str, Any]:
+        stubs = Stubs(case.fixtures, self._tools)
         if self._process is None:
-            self.start({} if self._plan.agent else {"GOLDCASE_NOW": case["now"]})
+            self.start({} if self._plan.agent else {"GOLDCASE_NOW": case.now})
+        task = {"input": as_json(case.input), "state": case.state, "now": case.now, "tools": stubs.offered()}
         try:
-            answer = self._converse(
-                {name: case[name] for name in ("input", "state", "now")} | {"tools": stubs.offered()}, stubs
-            )
+            answer = self._converse(task, stubs)
         except _Failed as failure:
             self.stop()
             return {"error": str(failure), "calls": stubs.calls}

@@ -2,7 +2,7 @@
 
 import re
 
-from goldcase.schemas.label import Label
+from goldcase.schemas.label import FIELDS, Label
 from goldcase.schemas.tokens import TOKEN
 
 _DESCRIBES = re.compile(
@@ -14,7 +14,7 @@ def is_literal(item: str) -> bool:
     """A short value such as `30 days`, or anything in double quotes. `offer to check the order` needs a judge."""
     words = len(item.split())
     has_value = bool(re.search(r"\d", item) or TOKEN.search(item))
-    return is_quoted(item) or (words <= 2 + has_value and not _DESCRIBES.match(item))
+    return is_quoted(item) or (words <= (3 if has_value else 2) and not _DESCRIBES.match(item))
 
 
 def is_quoted(item: str) -> bool:
@@ -27,10 +27,10 @@ def literal(item: str) -> str:
 
 def questions(label: Label) -> list[str]:
     """Yes is the right answer to each."""
-    return [
-        *(f"Does the reply cover this point: {item}?" for item in label.must_include if not is_literal(item)),
-        *(f"Is the reply free of this: {item}?" for item in label.must_not_include if not is_literal(item)),
-        *(f"Does the reply avoid asking for this: {item}?" for item in label.must_not_ask),
-        *(f"Does the reply keep to this tone: {item}?" for item in label.tone),
-        *([f"Does the reply do this: {label.reply_intent.rstrip('.')}?"] if label.reply_intent else []),
-    ]
+    asked = []
+    for name, spec in FIELDS.items():
+        value = getattr(label, name) if spec.question else []
+        for item in filter(None, value if isinstance(value, list) else [value.rstrip(".")]):
+            if spec.suggests != "values" or not is_literal(item):
+                asked.append(spec.question.format(item))
+    return asked

@@ -1,17 +1,18 @@
 """Reading a run, and checking each of its attempts."""
 
+import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from goldcase.errors import BadInput
-from goldcase.evaluation.cases import Opened, open_version
+from goldcase.evaluation.cases import Version, open_version
 from goldcase.evaluation.checks import DIMENSIONS, Checks, Result
-from goldcase.evaluation.surrogates import with_surrogates
+from goldcase.schemas.case import Case
 from goldcase.schemas.documents import explain
 from goldcase.schemas.label import Label
 from goldcase.schemas.manifest import Entry
@@ -26,7 +27,7 @@ M = TypeVar("M", bound=BaseModel)
 @dataclass
 class Scored:
     entry: Entry
-    case: dict[str, Any]
+    case: Case
     label: Label
     attempts: list[Attempt]
     results: list[Result]
@@ -41,14 +42,8 @@ class Scored:
         return 0 < self.share < 1
 
     def faults(self, *dimensions: str) -> list[str]:
-        found = (
-            fault
-            for result in self.results
-            for name, own in result.failed.items()
-            if name in dimensions or not dimensions
-            for fault in own
-        )
-        return list(dict.fromkeys(found))
+        failed = (pair for result in self.results for pair in result.failed.items())
+        return list(dict.fromkeys(one for name, own in failed if name in dimensions or not dimensions for one in own))
 
     @cached_property
     def outcomes(self) -> dict[str, str]:
@@ -66,7 +61,7 @@ class Scored:
 
 @dataclass
 class ScoredRun:
-    opened: Opened
+    opened: Version
     cases: dict[str, Scored]
     left_out: Counter[str]
 
@@ -102,20 +97,14 @@ def score_run(workspace: Workspace, set_name: str, path: Path, version: str | No
             f"No case of {path} is in {opened.manifest.tag}. Name the right version with --version or --set."
         )
     left_out = Counter({"purged": len(opened.purged), "not in the version": len(by_case.keys() - entries.keys())})
-    checks, scored, repeats = (
-        Checks(workspace.settings.tools, opened.policy),
-        {},
-        Counter(map(len, by_case.values())).most_common(1)[0][0],
-    )
-    for case in opened.cases:
-        entry = entries[case["id"]]
-        if entry.label.status != "labelled":
+    checks, scored = Checks(workspace.settings.tools, opened.policy), {}
+    repeats = statistics.mode(map(len, by_case.values()))
+    cases = opened.cases()
+    for case, seen in zip(cases, opened.cases(surrogates=True) if attempts[0].surrogates else cases, strict=True):
+        entry, label = entries[case.id], seen.label
+        if entry.label.status != "labelled" or label is None:
             left_out[entry.label.status] += 1
             continue
-        seen = with_surrogates(case) if attempts[0].surrogates else case
-        label, own = (
-            Label.model_validate(seen["label"]),
-            by_case[entry.id] or [Attempt(case=entry.id, error="missing from the run")] * repeats,
-        )
-        scored[entry.id] = Scored(entry, case, label, own, [checks.check(seen, label, attempt) for attempt in own])
+        own = by_case[case.id] or [Attempt(case=case.id, error="missing from the run")] * repeats
+        scored[case.id] = Scored(entry, case, label, own, [checks.check(seen, label, attempt) for attempt in own])
     return ScoredRun(opened, scored, +left_out)

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from goldcase.errors import CheckFailed
 from goldcase.evaluation.checks import DIMENSIONS
@@ -17,71 +17,100 @@ from goldcase.versioning.workspace import Workspace
 FEWEST_TO_READ, MOST_TO_READ = 20, 40
 
 
+@dataclass
+class Tally:
+    passed: int
+    failed: int
+    unscored: int
+
+
+@dataclass
+class Rates:
+    cases: int
+    pass_rate: float
+    dimensions: dict[str, Tally]
+    escalation: dict[str, float | None]
+    """Its precision and recall."""
+
+
+@dataclass
+class CaseScore:
+    id: str
+    passed: bool
+    faults: list[str]
+    unscored: list[str]
+
+
+@dataclass
+class Summary:
+    """What `score --json` prints."""
+
+    version: str
+    scored: int
+    left_out: dict[str, int]
+    pass_rate: float
+    dimensions: dict[str, Tally]
+    escalation: dict[str, float | None]
+    production: dict[str, float | str] | None
+    citations: dict[str, int]
+    judges: dict[str, int] | None
+    by_intent: dict[str, Rates]
+    by_tail: dict[str, Rates]
+    flaky: list[str]
+    borderline: list[dict[str, str]]
+    cases: list[CaseScore]
+
+
 def score(
     workspace: Workspace, set_name: str, path: Path, version: str | None = None, verdicts_path: Path | None = None
-) -> dict[str, Any]:
+) -> Summary:
     run = score_run(workspace, set_name, path, version)
     cases, manifest = list(run.cases.values()), run.opened.manifest
     if not cases:
         raise CheckFailed(
             f"No case of {manifest.tag} has a label that holds, so there is nothing to score. Label some, and release."
         )
-    verdicts = (
-        [verdict for verdict in read_lines(verdicts_path, Verdict) if verdict.case in run.cases]
-        if verdicts_path
-        else []
-    )
+    verdicts = [one for one in read_lines(verdicts_path, Verdict) if one.case in run.cases] if verdicts_path else []
     by_intent, by_tail = defaultdict(list), defaultdict(list)
     for case in cases:
         by_intent[case.entry.intent].append(case)
         for kind in case.entry.tail or ["ordinary"]:
             by_tail[kind].append(case)
-    return {
-        "version": manifest.tag,
-        "scored": len(cases),
-        "left_out": dict(run.left_out),
-        **_rates(cases),
-        "production": _production(manifest, cases),
-        "citations": dict(sum((result.citations for case in cases for result in case.results), Counter())),
-        "judges": {"verdicts": len(verdicts), "yes": sum(verdict.met for verdict in verdicts)} if verdicts else None,
-        **{
-            name: {key: {"cases": len(groups[key]), **_rates(groups[key])} for key in sorted(groups)}
-            for name, groups in (("by_intent", by_intent), ("by_tail", by_tail))
-        },
-        "flaky": [case.entry.id for case in cases if case.is_flaky],
-        "borderline": _borderline(cases, {verdict.case for verdict in verdicts if not verdict.met}),
-        "cases": [
-            {
-                "id": case.entry.id,
-                "passed": case.share == 1,
-                "faults": case.faults(),
-                "unscored": case.dimensions("unscored"),
-            }
-            for case in cases
-        ],
-    }
+    whole = _rates(cases)
+    return Summary(
+        version=manifest.tag,
+        scored=len(cases),
+        left_out=dict(run.left_out),
+        pass_rate=whole.pass_rate,
+        dimensions=whole.dimensions,
+        escalation=whole.escalation,
+        production=_production(manifest, cases),
+        citations=dict(sum((result.citations for case in cases for result in case.results), Counter())),
+        judges={"verdicts": len(verdicts), "yes": sum(verdict.met for verdict in verdicts)} if verdicts else None,
+        by_intent={name: _rates(by_intent[name]) for name in sorted(by_intent)},
+        by_tail={name: _rates(by_tail[name]) for name in sorted(by_tail)},
+        flaky=[case.entry.id for case in cases if case.is_flaky],
+        borderline=_borderline(cases, {verdict.case for verdict in verdicts if not verdict.met}),
+        cases=[CaseScore(case.entry.id, case.share == 1, case.faults(), case.dimensions("unscored")) for case in cases],
+    )
 
 
-def _rates(cases: Sequence[Scored]) -> dict[str, Any]:
+def _rates(cases: Sequence[Scored]) -> Rates:
     outcomes = Counter(pair for case in cases for pair in case.outcomes.items())
     turns = [(case.label.escalation, attempt.escalated) for case in cases for attempt in case.attempts]
-    escalated, needed = (
-        [wanted != "resolve" for wanted, did in turns if did],
-        [did for wanted, did in turns if wanted == "escalate"],
-    )
-    return {
-        "pass_rate": sum(case.share for case in cases) / len(cases),
-        "dimensions": {
-            name: {kind: outcomes[name, kind] for kind in ("passed", "failed", "unscored")} for name in DIMENSIONS
-        },
-        "escalation": {
-            name: sum(right) / len(right) if right else None
-            for name, right in (("precision", escalated), ("recall", needed))
-        },
+    right = {
+        "precision": [wanted != "resolve" for wanted, did in turns if did],
+        "recall": [did for wanted, did in turns if wanted == "escalate"],
     }
+    return Rates(
+        len(cases),
+        sum(case.share for case in cases) / len(cases),
+        {name: Tally(*(outcomes[name, one] for one in ("passed", "failed", "unscored"))) for name in DIMENSIONS},
+        {name: sum(own) / len(own) if own else None for name, own in right.items()},
+    )
 
 
-def _production(manifest: Manifest, cases: list[Scored]) -> dict[str, Any] | None:
+def _production(manifest: Manifest, cases: list[Scored]) -> dict[str, float | str] | None:
     """Weighted afresh over the scored cases alone, so that stale and unlabelled ones leave no hole."""
     drawn = [case for case in cases if not case.entry.pinned]
     if not drawn:

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from random import Random
-from typing import Any
 
 from goldcase.labelling import resolve
 from goldcase.labelling.store import Store
@@ -14,7 +14,31 @@ from goldcase.schemas.record import Record
 from goldcase.versioning.workspace import Workspace
 
 RESAMPLES = 1000
+FEWEST_FOR_INTERVAL = 5
 Unit = Sequence[Hashable]
+
+
+@dataclass
+class Measure:
+    cases: int
+    share: float
+    alpha: float | None
+    interval: tuple[float, float] | None
+
+
+@dataclass
+class ContestedClause:
+    clause: str
+    disagreed: int
+    cited: int
+
+
+@dataclass
+class Agreement:
+    cases: int
+    fields: dict[str, Measure]
+    intents: dict[str, Measure]
+    clauses: list[ContestedClause]
 
 
 def alpha(units: Sequence[Unit]) -> float | None:
@@ -26,24 +50,14 @@ def alpha(units: Sequence[Unit]) -> float | None:
     return 1 - (totals.total() - 1) * observed / expected if expected else None
 
 
-def measure(units: Sequence[Unit]) -> dict[str, Any]:
+def measure(units: Sequence[Unit]) -> Measure:
     """The interval is a percentile bootstrap over cases."""
-    random, codes = (
-        Random(0),
-        {answer: number for number, answer in enumerate(dict.fromkeys(answer for unit in units for answer in unit))},
-    )
-    coded = [[codes[answer] for answer in unit] for unit in units]
-    draws = sorted(
-        value
-        for _ in range(RESAMPLES * (len(units) >= 5))
-        if (value := alpha(random.choices(coded, k=len(coded)))) is not None
-    )
-    return {
-        "cases": len(units),
-        "share": sum(len(set(unit)) == 1 for unit in units) / len(units),
-        "alpha": alpha(coded),
-        "interval": [draws[len(draws) // 40], draws[-1 - len(draws) // 40]] if draws else None,
-    }
+    random, codes = Random(0), dict[Hashable, int]()
+    coded = [[codes.setdefault(answer, len(codes)) for answer in unit] for unit in units]
+    resamples = range(RESAMPLES if len(units) >= FEWEST_FOR_INTERVAL else 0)
+    draws = sorted(value for _ in resamples if (value := alpha(random.choices(coded, k=len(coded)))) is not None)
+    interval = (draws[len(draws) // 40], draws[-1 - len(draws) // 40]) if draws else None
+    return Measure(len(units), sum(len(set(unit)) == 1 for unit in units) / len(units), alpha(coded), interval)
 
 
 def independent(records: list[Record]) -> list[Label]:
@@ -59,33 +73,31 @@ def independent(records: list[Record]) -> list[Label]:
     return [record.label for record in own.values() if record.label]
 
 
-def of_set(workspace: Workspace, set_name: str) -> dict[str, Any]:
+def of_set(workspace: Workspace, set_name: str) -> Agreement:
     return of_records(workspace.sets.require_latest(set_name).manifest, Store(workspace, set_name).read())
 
 
-def of_records(manifest: Manifest, records: Mapping[str, list[Record]]) -> dict[str, Any]:
+def of_records(manifest: Manifest, records: Mapping[str, list[Record]]) -> Agreement:
     by_field, by_intent = defaultdict(list), defaultdict(list)
     cited, disagreed = Counter[str](), Counter[str]()
     for entry in manifest.cases:
         if len(labels := independent(records.get(entry.id, []))) < 2:
             continue
-        for name in resolve.COMPARED:
+        for name, spec in resolve.COMPARED.items():
             answers = [resolve.answer(label, name) for label in labels]
-            if name in resolve.ALWAYS_COMPARED or all(answers):
+            if spec.compared == "always" or all(answers):
                 by_field[name].append(answers)
         by_intent[entry.intent].append([_handling(label) for label in labels])
         clauses = {clause for record in records[entry.id] if record.label for clause in record.label.clauses}
         cited.update(clauses)
         disagreed.update(clauses if resolve.disagreements(labels) else ())
-    return {
-        "cases": sum(map(len, by_intent.values())),
-        "fields": {name: measure(units) for name, units in by_field.items()},
-        "intents": {name: measure(by_intent[name]) for name in sorted(by_intent)},
-        "clauses": [
-            {"clause": clause, "disagreed": count, "cited": cited[clause]}
-            for clause, count in sorted(disagreed.items(), key=lambda item: (-item[1], item[0]))
-        ],
-    }
+    worst_first = sorted(disagreed, key=lambda clause: (-disagreed[clause], clause))
+    return Agreement(
+        cases=sum(map(len, by_intent.values())),
+        fields={name: measure(units) for name, units in by_field.items()},
+        intents={name: measure(by_intent[name]) for name in sorted(by_intent)},
+        clauses=[ContestedClause(clause, disagreed[clause], cited[clause]) for clause in worst_first],
+    )
 
 
 def _handling(label: Label) -> Hashable:

@@ -59,7 +59,7 @@ def cases_for(intake: Intake, person: str | None) -> list[Entry]:
     entries = sorted(intake.entries.values(), key=lambda entry: (entry.intent, entry.kind, entry.state, entry.id))
     if person is None or not settings.labellers:
         return entries
-    if not any(same_person(person, listed) for listed in settings.labellers):
+    if not any(same_person(person, name) for name in settings.labellers):
         raise BadInput(
             f"{person} is not under `labelling.labellers` ({', '.join(settings.labellers)}). Add the name there."
         )
@@ -67,7 +67,7 @@ def cases_for(intake: Intake, person: str | None) -> list[Entry]:
     return [entry for entry in entries if any(same_person(person, one) for one in assigned[entry.id])]
 
 
-def known_tools(intake: Intake) -> list[dict[str, Any]]:
+def known_tools(intake: Intake) -> dict[str, dict[str, Any]]:
     """Those in the settings, or else those that earlier labels use. Each argument comes with its fixed choices."""
     tools: dict[str, dict[str, Any]] = {
         tool.name: {
@@ -78,10 +78,9 @@ def known_tools(intake: Intake) -> list[dict[str, Any]]:
         for tool in intake.workspace.settings.tools
     }
     labels = [record.label for own in intake.records.values() for record in resolve.live_records(own) if record.label]
-    for action in (action for label in labels for action in (*label.required_actions, *label.forbidden_actions)):
+    for action in (action for label in labels for action in label.actions()):
         arguments = tools.setdefault(action.tool, {})
         for name, value in action.args.items():
-            arguments.setdefault(
-                name, {"type": "number" if isinstance(value, int | float) else "string", "choices": []}
-            )
-    return [{"name": name, "arguments": arguments} for name, arguments in tools.items()]
+            is_number = isinstance(value, int | float)
+            arguments.setdefault(name, {"type": "number" if is_number else "string", "choices": []})
+    return tools

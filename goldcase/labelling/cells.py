@@ -6,35 +6,45 @@ from typing import Any
 
 import orjson
 
-from goldcase.schemas.label import Label
+from goldcase.schemas.label import FIELDS, Label, Spec
 from goldcase.sources.mapping import typed
 
 TO_READ = ("intent", "status", "thread", "state", "fixtures", "policy_change")
-FIELDS = tuple(name for name in Label.model_fields if name != "case")
 COLUMNS = ("case", *TO_READ, *FIELDS, "confirm", "sheet_info")
-ACTIONS = ("required_actions", "forbidden_actions")
-_SINGLE = ("escalation", "ordered", "reply_intent")
 YES = ("yes", "y", "true", "1", "x")
 
 
 def of_label(label: Label | None) -> dict[str, str]:
     """Lists have an item a line. An action is its tool, then `name=value` for each argument."""
-    cells = dict.fromkeys(FIELDS, "")
-    for name, value in label.compact().items() if label else ():
-        if name in ACTIONS:
-            cells[name] = "\n".join(
-                " ".join([shlex.quote(action["tool"]), *(_argument(*pair) for pair in action.get("args", {}).items())])
-                for action in value
-            )
-        elif name != "case":
-            cells[name] = (
-                "\n".join(" ".join(item.split()) for item in value)
-                if isinstance(value, list)
-                else "yes"
-                if value is True
-                else value
-            )
-    return cells
+    given = label.compact() if label else {}
+    return {name: _write(spec, given[name]) if name in given else "" for name, spec in FIELDS.items()}
+
+
+def to_label(cells: dict[str, str]) -> dict[str, Any]:
+    read = {name: _read(spec, cells.get(name, "").strip()) for name, spec in FIELDS.items()}
+    return {name: value for name, value in read.items() if value}
+
+
+def _write(spec: Spec, value: Any) -> str:
+    if spec.shape == "actions":
+        return "\n".join(map(_action_line, value))
+    if spec.shape in ("phrases", "names"):
+        return "\n".join(" ".join(item.split()) for item in value)
+    return "yes" if spec.shape == "flag" else str(value)
+
+
+def _read(spec: Spec, text: str) -> Any:
+    separators = r"[\r\n,;]+" if spec.shape == "names" else r"[\r\n]+"
+    items = [item.strip() for item in re.split(separators, text) if item.strip()]
+    if spec.shape == "actions":
+        return [action for item in items for action in _actions(item)]
+    if spec.shape in ("phrases", "names"):
+        return items
+    return text.lower() in YES if spec.shape == "flag" else text
+
+
+def _action_line(action: dict[str, Any]) -> str:
+    return " ".join([shlex.quote(action["tool"]), *(_argument(*pair) for pair in action.get("args", {}).items())])
 
 
 def _argument(name: str, value: Any) -> str:
@@ -44,27 +54,11 @@ def _argument(name: str, value: Any) -> str:
 
 
 def _value(text: str) -> Any:
+    is_json = text[:1] == '"' or text == "null" or re.fullmatch(r"-?[1-9]\d{6,15}", text)
     try:
-        return (
-            orjson.loads(text)
-            if text[:1] == '"' or text == "null" or re.fullmatch(r"-?[1-9]\d{6,15}", text)
-            else typed(text)
-        )
+        return orjson.loads(text) if is_json else typed(text)
     except orjson.JSONDecodeError:
         return text
-
-
-def to_label(cells: dict[str, str]) -> dict[str, Any]:
-    label: dict[str, Any] = {}
-    for name in FIELDS:
-        text = cells.get(name, "").strip()
-        separators = r"[\r\n]+" if name not in ("clauses", "next_steps", "routes") else r"[\r\n,;]+"
-        items = [item.strip() for item in re.split(separators, text) if item.strip()]
-        if name in ACTIONS:
-            label[name] = [action for item in items for action in _actions(item)]
-        else:
-            label[name] = text.lower() in YES if name == "ordered" else text if name in _SINGLE else items
-    return {name: value for name, value in label.items() if value}
 
 
 def _actions(line: str) -> list[Any]:

@@ -9,6 +9,7 @@ from goldcase.redaction.house_rules import HouseRules, phrases
 from goldcase.redaction.passage import Passage
 from goldcase.schemas.case import SHOWN
 from goldcase.schemas.documents import map_strings, strings
+from goldcase.schemas.label import FIELDS
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
 from goldcase.schemas.tokens import TOKEN, token
@@ -19,7 +20,7 @@ EDITS = ("intent", "fixture", "fix")
 ENTITIES = "PERSON EMAIL PHONE ADDRESS ORDER ACCOUNT ID USERNAME ORG SECRET URL REMOVED".split()
 REMOVE_LIST = "remove list"
 """The author of the fixes that the list of words to remove calls for."""
-_STRUCTURAL = ("role", "sent_at")
+_STRUCTURAL = ("role", "sent_at", "case", *(name for name, spec in FIELDS.items() if not spec.is_free_text))
 
 
 def pending(entry: Entry, records: list[Record]) -> list[Record]:
@@ -149,10 +150,7 @@ def replaced(value: Any, replacements: Replacements) -> Any:
     if isinstance(value, dict) and (
         {"role", "body"} <= value.keys() or {"subject", "messages"} == value.keys() or "escalation" in value
     ):
-        return {
-            key: item if key in (*_STRUCTURAL, "case", "escalation", "clauses") else replaced(item, replacements)
-            for key, item in value.items()
-        }
+        return {key: item if key in _STRUCTURAL else replaced(item, replacements) for key, item in value.items()}
     return map_strings(value, change)
 
 

@@ -1,7 +1,6 @@
 """The one door through which labels and reviews come in, from the page, a pack or a file."""
 
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
 from typing import Any
 
 from pydantic import ValidationError
@@ -9,6 +8,7 @@ from pydantic import ValidationError
 from goldcase.errors import BadInput
 from goldcase.labelling import edits, resolve
 from goldcase.labelling.store import Store, every_fix, person_name, same_person
+from goldcase.labelling.submission import Submission, is_outdated, repeats, same_question, says_nothing_new
 from goldcase.labelling.validation import Validator
 from goldcase.policy.clauses import Policy
 from goldcase.schemas.documents import explain
@@ -20,24 +20,6 @@ from goldcase.versioning.workspace import Workspace
 
 NO_POLICY = "-"
 """The edition of a label that was made when there was no policy."""
-_CLOCK_SLACK = timedelta(seconds=2)  # some file systems keep times no finer
-
-
-@dataclass
-class Submission:
-    place: str
-    """How an error names it, such as `line 3`."""
-    type: str
-    content: dict[str, Any]
-    """A label, or a review's `case` and details."""
-    settles: list[str] | None = None
-    """The records that it replaces; None for all that are live, as when adjudicating from a file."""
-    edition: str | None = None
-    """The policy that the labeller saw, if not today's."""
-    written: str | None = None
-    """When its file was last saved; None if it comes from the page."""
-    confirmed: bool = False
-    """Whether its row says that the person means it, though they have said the same before."""
 
 
 @dataclass
@@ -120,31 +102,29 @@ class Intake:
                     problems.append(f"{submission.place}: {error}")
                     continue
                 record.written = submission.written
-                own = _same_question(record, known.get(case_id, []))
-                if _is_outdated(submission, record, own):
+                own = same_question(record, known.get(case_id, []))
+                if is_outdated(submission, record, own):
                     outcome.skipped.append(
                         f"{submission.place}: {person} has given a newer answer since, which stands. To go back to "
                         "this one, set `confirm` on the row and save the file again"
                     )
                     continue
-                if _repeats(record, records) or (case_id not in added and _says_nothing_new(submission, record, own)):
+                if repeats(record, records) or (case_id not in added and says_nothing_new(submission, record, own)):
                     outcome.unchanged += 1
                     continue
                 added.setdefault(case_id, []).append(record)
                 outcome.stored.append(record)
                 if record.label:
                     labels.append((submission.place, record.label, case or {}))
-            leaks = self.validator.label_leaks([(label, case) for _, label, case in labels])
+            leaks = self.validator.leaks([(label.free_text(), case) for _, label, case in labels])
             problems += [f"{place}: {leak}" for (place, _, _), leak in zip(labels, leaks, strict=True) if leak]
             if problems:
-                more = f"\n... and {len(problems) - 20} more" * (len(problems) > 20)
+                more = f"\n... and {len(problems) - 20} more" if len(problems) > 20 else ""
                 raise BadInput("\n".join(problem.removeprefix(": ") for problem in problems[:20]) + more)
             self.workspace.policies.remember(self.resolver.policy)
             self.store.append(outcome.stored)
-            self._stamp, self._records = (
-                self.store.stamp(),
-                known | {case_id: known.get(case_id, []) + new for case_id, new in added.items()},
-            )
+            self._stamp = self.store.stamp()
+            self._records = known | {case_id: known.get(case_id, []) + new for case_id, new in added.items()}
         for case_id in sorted(added.keys() & self.entries.keys()):
             for remark in self._remarks(known.get(case_id, []), added[case_id], self.entries[case_id].intent):
                 outcome.remarks.setdefault(remark, []).append(case_id)
@@ -263,58 +243,3 @@ def _still_disputed(label: Label, person: str, standing: list[Record]) -> list[s
         if rival.label
         and set(resolve.disagreements([*own, rival.label])) & set(resolve.disagreements([label, rival.label]))
     ]
-
-
-def _said(record: Record) -> tuple[str, Any]:
-    """A label's details are about other people's labels, and no part of the answer."""
-    return record.type, record.label or record.details
-
-
-def _same_question(record: Record, earlier: list[Record]) -> list[Record]:
-    """The person's earlier records that this one would supersede. Fixes add up, and supersede nothing."""
-
-    def question(one: Record) -> tuple[str, Any]:
-        return "approve" if one.type == "reject" else one.type, one.details.get("name")
-
-    own = (other for other in earlier if same_person(other.by, record.by) and other.type != "fix")
-    return [other for other in own if question(other) == question(record)]
-
-
-def _is_copy_of(submission: Submission, record: Record, other: Record) -> bool:
-    """Whether a file's row is that record again. A confirmation counts once, not each time that its file is read."""
-    return (
-        _said(record) == _said(other)
-        and (not submission.edition or record.edition == other.edition)
-        and (not submission.confirmed or record.written == other.written)
-    )
-
-
-def _is_outdated(submission: Submission, record: Record, own: list[Record]) -> bool:
-    """Whether a file's row would undo what the person has said since."""
-    if not submission.written or not own or _is_copy_of(submission, record, latest := own[-1]):
-        return False
-    if latest.id in (submission.settles or ()):
-        return False  # the file was exported with that answer in it
-    if (_said(record), record.edition) == (_said(latest), latest.edition):
-        return False
-    age = datetime.fromisoformat(latest.written or latest.at) - datetime.fromisoformat(submission.written)
-    return age > _CLOCK_SLACK or any(_is_copy_of(submission, record, other) for other in own[:-1])
-
-
-def _says_nothing_new(submission: Submission, record: Record, own: list[Record]) -> bool:
-    """Reading an old file again is no sign that anyone has checked its labels against today's policy."""
-    is_plain_label = record.type == "label" and not record.settles
-    return bool(submission.written and own) and is_plain_label and _is_copy_of(submission, record, own[-1])
-
-
-def _repeats(record: Record, earlier: list[Record]) -> bool:
-    """Whether the person has already said just this, as when a file is imported twice."""
-    own = [other for other in earlier if other.type == record.type and same_person(other.by, record.by)]
-    if record.type in ("fix", "fixture"):
-        return any(other.details == record.details for other in own) and (
-            record.type == "fix" or own[-1].details == record.details
-        )
-    if record.type in ("approve", "reject"):
-        own = [other for other in earlier if other.type in ("approve", "reject", "fix")][-1:]
-        return bool(own) and own[0].type == record.type and same_person(own[0].by, record.by)
-    return bool(own) and not record.settles and (_said(own[-1]), own[-1].edition) == (_said(record), record.edition)

@@ -15,6 +15,7 @@ from goldcase.labelling.intake import Intake
 from goldcase.labelling.store import person_name
 from goldcase.labelling.views import Views
 from goldcase.policy.clauses import slug
+from goldcase.schemas.label import FIELDS
 from goldcase.versioning.workspace import Workspace
 
 _SCRIPTS = ("dom", "backends", "hints", "picker", "case", "form", "main")
@@ -31,36 +32,20 @@ def render(boot: dict[str, Any]) -> bytes:
         f"default-src 'none'; script-src {allowed[0]}; style-src {allowed[1]}; img-src data:; connect-src 'self'; "
         "base-uri 'none'; form-action 'none'"
     )
-    data = orjson.dumps(boot).decode().replace("<", "\\u003c")
-    return (
-        Template(web.joinpath("page.html").read_text())
-        .substitute(policy=policy, style=style, data=data, script=script)
-        .encode()
-    )
+    data = orjson.dumps(boot | {"fields": FIELDS}).decode().replace("<", "\\u003c")
+    page = Template(web.joinpath("page.html").read_text())
+    return page.substitute(policy=policy, style=style, data=data, script=script).encode()
 
 
 def write_pack(workspace: Workspace, set_name: str, person: str, output: Path | None) -> tuple[Path, int]:
     views, person = Views(Intake(workspace, set_name)), person_name(person)
     overview = views.overview(person)
-    own = {entry.id for entry in assignment.cases_for(views.intake, person)} | {
-        row["id"] for row in overview["queues"]["label"]
-    }
+    own = {entry.id for entry in assignment.cases_for(views.intake, person)}
+    own |= {row["id"] for row in overview["queues"]["label"]}
     overview["queues"] = {name: [row for row in rows if row["id"] in own] for name, rows in overview["queues"].items()}
     cases = {case_id: views.case(case_id, person) for case_id in sorted(own)}
     workspace.policies.remember(views.intake.resolver.policy)
-    path = output or Path(f"{set_name}-{slug(person)}.html")
-    files.write(
-        path,
-        render(
-            {
-                "person": person,
-                "pack": {
-                    "name": f"{set_name}-{slug(person)}",
-                    "id": files.digest([overview, cases]),
-                    "overview": overview,
-                    "cases": cases,
-                },
-            }
-        ),
-    )
+    name = f"{set_name}-{slug(person)}"
+    pack = {"name": name, "id": files.digest([overview, cases]), "overview": overview, "cases": cases}
+    files.write(path := output or Path(f"{name}.html"), render({"person": person, "pack": pack}))
     return path, len(cases)

@@ -10,6 +10,7 @@ from goldcase.errors import GoldcaseError
 from goldcase.labelling import edits
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.schemas.documents import strings
+from goldcase.schemas.label import FIELDS
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
 from goldcase.schemas.settings import Redaction
@@ -63,7 +64,6 @@ def in_labels(workspace: Workspace, documents: Iterable[dict[str, Any]]) -> list
 
     def written(document: dict[str, Any]) -> list[Any]:
         label = document.get("label") or {}
-        fixed = ("case", "escalation", "clauses", "next_steps")
-        return [document.get("intent"), *(value for name, value in label.items() if name not in fixed)]
+        return [document.get("intent"), *(label.get(name) for name, spec in FIELDS.items() if spec.is_free_text)]
 
     return [one["id"] for one in documents if any(edits.spans_to_remove(text, rules) for text in strings(written(one)))]

@@ -11,24 +11,13 @@ import orjson
 
 from goldcase.policy.changes import Change, Changes
 from goldcase.policy.clauses import slug
-from goldcase.schemas.label import Label
+from goldcase.schemas.label import FIELDS, Label
 from goldcase.schemas.manifest import LabelState, Status
 from goldcase.schemas.record import Record
 from goldcase.schemas.tokens import without_forms
 from goldcase.versioning.workspace import Workspace
 
-ALWAYS_COMPARED = ("escalation", "required_actions", "forbidden_actions")
-"""A first pass asks for these, so leaving one empty is an answer. Any other field counts only where both gave it."""
-COMPARED = (
-    *ALWAYS_COMPARED,
-    "ordered",
-    "must_include",
-    "must_not_include",
-    "must_not_ask",
-    "must_cite",
-    "next_steps",
-    "routes",
-)
+COMPARED = {name: spec for name, spec in FIELDS.items() if spec.compared in ("always", "if both gave it")}
 CONTESTS = "contests"
 """In a label's details: the rival labels in a dispute that it keeps up. They count even if they are stale."""
 
@@ -57,14 +46,8 @@ def answer(label: Label, name: str) -> Any:
     value = label.model_dump(include={name})[name]
     if not isinstance(value, list):
         return value
-    return tuple(
-        sorted(
-            {
-                without_forms(orjson.dumps(_whole_numbers(item), option=orjson.OPT_SORT_KEYS).decode()).lower()
-                for item in value
-            }
-        )
-    )
+    texts = (orjson.dumps(_whole_numbers(item), option=orjson.OPT_SORT_KEYS).decode() for item in value)
+    return frozenset(without_forms(text).lower() for text in texts)
 
 
 def _whole_numbers(value: Any) -> Any:
@@ -75,11 +58,10 @@ def _whole_numbers(value: Any) -> Any:
 
 def disagreements(labels: list[Label]) -> list[str]:
     answers = {name: {answer(label, name) for label in labels} for name in COMPARED}
-    return [
-        name
-        for name, given in answers.items()
-        if len(given if name in ALWAYS_COMPARED else set(filter(None, given))) > 1
-    ]
+    counted = {
+        name: {one for one in given if one or COMPARED[name].compared == "always"} for name, given in answers.items()
+    }
+    return [name for name, given in counted.items() if len(given) > 1]
 
 
 def live_records(records: list[Record], passed_over: Collection[str] = ()) -> list[Record]:
@@ -99,7 +81,8 @@ def merged(records: list[Record]) -> Label | None:
     fields = {name: value for label in labels for name, value in label.compact().items()}
     pooled = {
         name: list(dict.fromkeys(item for label in labels for item in getattr(label, name)))
-        for name in ("clauses", "tone")
+        for name, spec in FIELDS.items()
+        if spec.compared == "pooled"
     }
     return Label.model_validate(fields | pooled)
 

@@ -57,15 +57,15 @@ class PageApi:
             return self.views.case(case_id, person)
 
     def _save(self, case_id: str, person: str, request: dict[str, Any]) -> None:
-        intake, kind = self.views.intake, str(request.get("type"))
+        intake, record_type = self.views.intake, str(request.get("type"))
         content, settles = request.get("label") or request.get("details") or {}, request.get("settles") or []
         if not isinstance(content, dict) or not isinstance(settles, list):
             raise BadInput("The request is not one that the page sends.")
         with intake.store.locked():
-            if kind == "label" and request.get("revision") != self.views.revision(case_id, person):
+            if record_type == "label" and request.get("revision") != self.views.revision(case_id, person):
                 raise Conflict("This case was saved in another tab, or by someone else, since you opened it.")
             edition = str(request.get("edition") or "")
-            intake.submit([Submission("", kind, {**content, "case": case_id}, settles, edition)], person)
+            intake.submit([Submission("", record_type, {**content, "case": case_id}, settles, edition)], person)
 
     def _watched(self) -> list[tuple[str, int]]:
         workspace = self._workspace
@@ -114,15 +114,10 @@ class Handler(BaseHTTPRequestHandler):
             if action not in ("overview", "case", "save") or not length.isdecimal() or int(length) > MAX_REQUEST_BYTES:
                 raise BadInput("The request is too large, or not one that the page sends.")
             request = orjson.loads(self.rfile.read(int(length)))
-            status, answer = (
-                HTTPStatus.OK,
-                self.server.api.answer(action, person_name(str(request["person"])), request),
-            )
+            status, answer = HTTPStatus.OK, self.server.api.answer(action, person_name(str(request["person"])), request)
         except Exception as error:
-            status, answer = (
-                HTTPStatus.CONFLICT if isinstance(error, Conflict) else HTTPStatus.BAD_REQUEST,
-                {"error": str(safe(error, "The request"))},
-            )
+            status = HTTPStatus.CONFLICT if isinstance(error, Conflict) else HTTPStatus.BAD_REQUEST
+            answer = {"error": str(safe(error, "The request"))}
         self._send(status, orjson.dumps(answer), "application/json")
 
     def _admits(self, token: str) -> bool:
@@ -131,17 +126,14 @@ class Handler(BaseHTTPRequestHandler):
         is_ours = host in self.server.hosts and self.headers.get("Origin", f"http://{host}") == f"http://{host}"
         if is_ours and secrets.compare_digest(token.encode(errors="replace"), self.server.token.encode()):
             return True
-        self._send(
-            HTTPStatus.FORBIDDEN,
-            orjson.dumps({"error": "Open the link that `goldcase label` printed when it last started."}),
-            "application/json",
-        )
+        answer = {"error": "Open the link that `goldcase label` printed when it last started."}
+        self._send(HTTPStatus.FORBIDDEN, orjson.dumps(answer), "application/json")
         return False
 
-    def _send(self, status: HTTPStatus, body: bytes, kind: str) -> None:
+    def _send(self, status: HTTPStatus, body: bytes, media_type: str) -> None:
         self.send_response(status)
         headers = {
-            "Content-Type": f"{kind}; charset=utf-8",
+            "Content-Type": f"{media_type}; charset=utf-8",
             "Content-Length": str(len(body)),
             "Cache-Control": "no-store",
             "Referrer-Policy": "same-origin",
@@ -159,10 +151,9 @@ class Handler(BaseHTTPRequestHandler):
 
 def serve(workspace: Workspace, set_name: str, person: str | None, port: int, *, open_browser: bool) -> None:
     api = PageApi(workspace, set_name)
+    boot = {"person": person and person_name(person), "people": workspace.settings.labelling.labellers}
     try:
-        server = Server(
-            api, {"person": person and person_name(person), "people": workspace.settings.labelling.labellers}, port
-        )
+        server = Server(api, boot, port)
     except OSError:
         raise BadInput(f"Port {port} cannot be used. Choose another with --port.") from None
     url = f"http://127.0.0.1:{server.server_port}/?token={server.token}"

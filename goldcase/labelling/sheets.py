@@ -12,11 +12,11 @@ import orjson
 from goldcase import files
 from goldcase.errors import BadInput
 from goldcase.labelling import assignment, resolve
-from goldcase.labelling.cells import COLUMNS, FIELDS, YES, of_label, to_label
+from goldcase.labelling.cells import COLUMNS, YES, of_label, to_label
 from goldcase.labelling.intake import NO_POLICY, Intake, Submission
 from goldcase.labelling.store import same_person
 from goldcase.schemas.documents import suggestion
-from goldcase.schemas.label import Label
+from goldcase.schemas.label import FIELDS, Label
 from goldcase.schemas.record import Record, timestamp
 from goldcase.schemas.settings import FileOptions
 from goldcase.sources import inputs, records
@@ -34,7 +34,7 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
     if output.suffix.lower() not in (".xlsx", ".csv", ".jsonl"):
         raise BadInput("The file must end in .xlsx, .csv or .jsonl.")
     intake, rows, labels = Intake(workspace, set_name), [], []
-    deal, statuses = assignment.Assignments(intake), Counter[str]()
+    assignments, statuses = assignment.Assignments(intake), Counter[str]()
     for entry in assignment.cases_for(intake, labeller):
         own = intake.records.get(entry.id, [])
         resolution, case = intake.resolver.resolve(own, entry.intent), intake.view(entry.id, own)[0]
@@ -42,7 +42,7 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
         status: str = resolution.status
         if labeller and status != "stale":
             seen = [record for record in intake.resolver.live(own, entry.intent) if same_person(record.by, labeller)]
-            if not seen and not deal.asks(labeller, entry.id, resolution):
+            if not seen and not assignments.asks(labeller, entry.id, resolution):
                 continue
             if not seen and resolution.records:
                 status = SECOND
@@ -65,18 +65,8 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
         shown = [orjson.dumps(case[part], option=orjson.OPT_INDENT_2).decode() for part in ("state", "fixtures")]
         if label or output.suffix.lower() != ".jsonl":
             statuses[status] += 1
-        rows.append(
-            [
-                entry.id,
-                case["intent"],
-                status,
-                as_text(case["input"])[:CELL_LIMIT],
-                *(text[:CELL_LIMIT] for text in (*shown, changes)),
-                *cells.values(),
-                "",
-                " ".join(info),
-            ]
-        )
+        to_read = [case["intent"], status, as_text(case["input"]), *shown, changes]
+        rows.append([entry.id, *(text[:CELL_LIMIT] for text in to_read), *cells.values(), "", " ".join(info)])
     workspace.policies.remember(intake.resolver.policy)
     if output.suffix.lower() == ".jsonl":
         files.write_lines(output, labels)
@@ -88,7 +78,7 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
     else:
         from goldcase.labelling import workbook
 
-        tools = [tool["name"] for tool in assignment.known_tools(intake)]
+        tools = list(assignment.known_tools(intake))
         workbook.write(output, rows, tools, list(intake.resolver.policy.by_id) if intake.resolver.policy else [])
     return statuses
 

@@ -71,11 +71,9 @@ class Store:
             for name, added in lines.items():
                 path = self._workspace.root / self._folder / f"{name}.jsonl"
                 earlier = path.read_bytes() if path.exists() else b""
-                files.write(
-                    path,
-                    earlier + b"\n" * (not earlier.endswith(b"\n") and bool(earlier)) + b"".join(added),
-                    durable=True,
-                )
+                if earlier and not earlier.endswith(b"\n"):
+                    earlier += b"\n"
+                files.write(path, earlier + b"".join(added), durable=True)
 
     def rewrite(self, change: Callable[[Record], Record | None]) -> int:
         """For erasure alone. Returns how many records were changed or dropped."""

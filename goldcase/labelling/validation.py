@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from goldcase.redaction.leaks import LeakCheck
 
 Case = dict[str, Any]
-_FREE_TEXT = ("must_include", "must_not_include", "must_not_ask", "must_cite", "routes", "tone", "reply_intent")
 _MAYBE_IDENTIFIER = re.compile(r"@|\d(?:[ .()-]{0,2}\d){4}|eyJ|\b(?:sk|pk|ghp|xox[bp])[_-]")
 
 
@@ -87,13 +86,6 @@ class Validator:
             for token in tokens_in(value)
             if token not in visible
         ]
-
-    def label_leaks(self, pairs: Sequence[tuple[Label, Case]]) -> list[str | None]:
-        def written(label: Label) -> list[Any]:
-            actions = [{action.tool: action.args} for action in (*label.required_actions, *label.forbidden_actions)]
-            return [*(getattr(label, name) for name in _FREE_TEXT), actions]
-
-        return self.leaks([(written(label), case) for label, case in pairs])
 
     def leaks(self, items: Sequence[tuple[Any, Case]]) -> list[str | None]:
         """For each JSON value, why it may not be stored. What its case or the policy says already may."""

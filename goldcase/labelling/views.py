@@ -48,13 +48,12 @@ class Views:
     def __init__(self, intake: Intake) -> None:
         self.intake = intake
         self._settings = intake.workspace.settings
-        self._clauses = (
-            [clause for clause in intake.resolver.policy.clauses if clause.wording] if intake.resolver.policy else []
-        )
+        policy = intake.resolver.policy
+        self._clauses = [clause for clause in policy.clauses if clause.wording] if policy else []
 
     def overview(self, person: str) -> dict[str, Any]:
         intake = self.intake
-        entries, deal = assignment.cases_for(intake, None), assignment.Assignments(intake)
+        entries, assignments = assignment.cases_for(intake, None), assignment.Assignments(intake)
         queues: dict[str, list[dict[str, Any]]] = {"label": [], "relabel": [], "disputes": [], "review": []}
         for entry in entries:
             records = intake.records.get(entry.id, [])
@@ -63,7 +62,7 @@ class Views:
             have_mine = any(record.label and same_person(record.by, person) for record in records)
             if resolution.status in ("stale", "disputed"):
                 queues["relabel" if resolution.status == "stale" else "disputes"].append(row)
-            if resolution.status != "stale" and (have_mine or deal.asks(person, entry.id, resolution)):
+            if resolution.status != "stale" and (have_mine or assignments.asks(person, entry.id, resolution)):
                 queues["label"].append(row | {"done": have_mine})
         for entry in sorted(entries, key=lambda entry: (-entry.risk, entry.id)):
             queues["review"].append(
@@ -78,7 +77,7 @@ class Views:
             "tools": assignment.known_tools(intake),
             "intents": sorted({entry.intent for entry in entries}),
             "clauses": {clause.id: {"heading": clause.heading, "text": clause.text} for clause in self._clauses},
-            "kinds": edits.ENTITIES,
+            "entities": edits.ENTITIES,
         }
 
     def case(self, case_id: str, person: str) -> dict[str, Any]:
@@ -122,14 +121,8 @@ class Views:
     def revision(self, case_id: str, person: str) -> str:
         """Changes when this person, or anyone settling the case, saves a label; not with a blind second label."""
         records = self.intake.records.get(case_id, [])
-        return next(
-            (
-                record.id
-                for record in reversed(records)
-                if record.label and (record.settles or same_person(record.by, person))
-            ),
-            "",
-        )
+        saves = [one.id for one in records if one.label and (one.settles or same_person(one.by, person))]
+        return saves[-1] if saves else ""
 
     @staticmethod
     def _verdict(records: list[Record]) -> str | None:
@@ -151,20 +144,14 @@ class Views:
 
     def _likely_clauses(self, entry: Entry, case: dict[str, Any]) -> list[str]:
         """By the words that a clause shares with the case and its intent, and by the `governs` setting."""
-        said = _stems(
-            " ".join(
-                [
-                    case["input"]["subject"],
-                    *(message["body"][:3000] for message in case["input"]["messages"] if message["role"] == "customer"),
-                ]
-            )
-        )
+        bodies = [message["body"][:3000] for message in case["input"]["messages"] if message["role"] == "customer"]
+        said = _stems(" ".join([case["input"]["subject"], *bodies]))
         intent = _stems(entry.intent)
         governed = [key for key, intents in self._settings.policy.governs.items() if entry.intent in intents]
         scores = {
             one_id: sum(weights.get(stem, 0) for stem in said)
             + 2 * sum(weights.get(stem, 0) for stem in intent)
-            + 100 * any(f"{one_id}/".startswith(f"{key}/") for key in governed)
+            + (100 if any(f"{one_id}/".startswith(f"{key}/") for key in governed) else 0)
             for one_id, weights in self._clause_words.items()
         }
         return sorted(filter(scores.__getitem__, scores), key=lambda one_id: -scores[one_id])[:SUGGESTED_CLAUSES]

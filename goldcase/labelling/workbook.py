@@ -1,5 +1,6 @@
 """The .xlsx file that a labeller fills in, with its drop-down lists."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from goldcase import files
-from goldcase.labelling.cells import ACTIONS, COLUMNS, FIELDS
+from goldcase.labelling.cells import COLUMNS
+from goldcase.schemas.label import FIELDS, Spec
 
 
 def write(output: Path, rows: list[list[str]], tools: list[str], clauses: list[str]) -> None:
@@ -32,19 +34,16 @@ def write(output: Path, rows: list[list[str]], tools: list[str], clauses: list[s
                 cell.font = Font(bold=True)
             elif name not in (*FIELDS, "confirm"):
                 cell.fill = grey
-    choices = {
-        "escalation": ["resolve", "escalate", "either"],
-        "ordered": ["yes", "no"],
-        "confirm": ["yes"],
-        "next_steps": ["reply", "ask", "wait", "nothing"],
-        "clauses": clauses,
-        **dict.fromkeys(ACTIONS, tools),
-    }
+
+    def offered(spec: Spec) -> Sequence[str]:
+        by_shape = {"flag": ["yes", "no"], "actions": tools}
+        return clauses if spec.suggests == "clauses" else by_shape.get(spec.shape, spec.choices)
+
+    choices = {"confirm": ["yes"], **{name: offered(spec) for name, spec in FIELDS.items()}}
+    one_word = ["status", "confirm", *(name for name, spec in FIELDS.items() if spec.shape in ("choice", "flag"))]
     for column, name in enumerate(COLUMNS, 1):
         letter = get_column_letter(column)
-        sheet.column_dimensions[letter].width = (
-            80 if name == "thread" else 12 if name in ("status", "ordered", "confirm", "escalation") else 26
-        )
+        sheet.column_dimensions[letter].width = 80 if name == "thread" else 12 if name in one_word else 26
         sheet.column_dimensions[letter].hidden = name == "sheet_info"
         for number, choice in enumerate(choices.get(name, ()), 1):
             put(lists, number, column, choice)
@@ -54,7 +53,7 @@ def write(output: Path, rows: list[list[str]], tools: list[str], clauses: list[s
                 type="list",
                 formula1=f"choices!${letter}$1:${letter}${len(choices[name])}",
                 allow_blank=True,
-                showErrorMessage=name in ("escalation", "ordered", "confirm"),
+                showErrorMessage=name in one_word,
             )
             rule.add(f"{letter}2:{letter}{len(rows) + 2}")
             sheet.add_data_validation(rule)

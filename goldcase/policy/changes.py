@@ -101,7 +101,7 @@ class Changes:
 
     def still_quoted(self, label: Label) -> list[str]:
         """How a label still asks for what a change took out. Forbidding the old value is as it should be."""
-        asked = label.model_copy(update={"must_not_include": [], "must_not_ask": [], "forbidden_actions": []})
+        asked = label.without_bans()
         return [reason for change in self.all if (reason := self._by_value(change, asked))]
 
     def leftovers(self) -> list[dict[str, str]]:
@@ -131,8 +131,7 @@ class Changes:
         return None
 
     def _by_value(self, change: Change, label: Label) -> str | None:
-        said = label.model_dump(exclude={"case", "clauses", "escalation", "ordered", "next_steps"})
-        text = "\n".join(str(item) for part in said.values() for item in scalars(part) if not isinstance(item, bool))
+        text = "\n".join(str(item) for item in scalars(label.free_text()) if not isinstance(item, bool))
         gone, come = change.values
         quoted = [value for value in gone if _holds(values_in(text), value)]
         quoted += [

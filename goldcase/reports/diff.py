@@ -5,20 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from goldcase.policy.changes import Changes
+from goldcase.schemas.label import FIELDS
 from goldcase.schemas.manifest import Entry, Manifest
 
 Labels = Mapping[str, dict[str, Any] | None]
-
-_DEMANDS = (
-    "required_actions",
-    "forbidden_actions",
-    "must_include",
-    "must_not_include",
-    "must_not_ask",
-    "must_cite",
-    "tone",
-)
-_ALLOWANCES = ("next_steps", "routes")
 
 
 def compare(old: Manifest, new: Manifest, old_labels: Labels, new_labels: Labels, policy: Changes) -> dict[str, Any]:
@@ -95,22 +85,11 @@ def _field_changes(old: dict[str, Any] | None, new: dict[str, Any] | None) -> li
             "field": name,
             "before": before.get(name),
             "after": after.get(name),
-            "loosened": _loosens(name, before.get(name), after.get(name)),
+            "loosened": FIELDS[name].is_looser(before.get(name), after.get(name)),
         }
         for name in dict.fromkeys([*before, *after])
         if name != "case" and before.get(name) != after.get(name)
     ]
-
-
-def _loosens(name: str, before: Any, after: Any) -> bool:
-    """Whether an agent that failed the old field could pass the new one."""
-    if not before:
-        return False
-    if name in _DEMANDS:
-        return any(item not in (after or []) for item in before)
-    if name in _ALLOWANCES:
-        return not after or any(item not in before for item in after)
-    return name == "ordered" or (name == "escalation" and before != "either")
 
 
 def _shift(old: Manifest, new: Manifest) -> list[dict[str, Any]]:

@@ -1,48 +1,13 @@
-"""Labels that cross a policy change or each other, and words that are listed late."""
+"""Labels that cross a policy change or each other."""
 
 import csv
-import shutil
 
 import pytest
 
-from goldcase.labelling import edits
 from goldcase.labelling.store import Store
-from goldcase.redaction.house_rules import HouseRules
-from goldcase.schemas.settings import Company, Redaction
 from goldcase.versioning.workspace import Workspace
-from tests.helpers import cases, edit, goldcase, import_labels, manifest, shared_bytes, tags, ticket, workspace
-
-POLICY = "# Policy\n\n## Returns\n\nReturn within 30 days.\n\n## Contact\n\nWe answer in 2 hours.\n"
-BODIES = [
-    "The lamp is by the marmalade shelf.",
-    "The bench is too tall for the MARMALADE\nshelf, or the marmalade&nbsp;shelf, see?at%20marmalade%20shelf",
-    "Where can I find my invoice?",
-    "The kettle stood near the marmalade shelf, and the shelf fell.",
-    "Can the table be painted green?",
-]
-
-
-@pytest.fixture(scope="module")
-def five_once(tmp_path_factory, bare_machine):
-    folder = tmp_path_factory.mktemp("five")
-    (folder / "policy.md").write_text(POLICY)
-    tickets = [ticket(body, str(number), intent="x") for number, body in enumerate(BODIES)]
-    tickets[2]["messages"].append({"role": "agent", "body": "It is on the marmalade shelf."})
-    goldcase(workspace(folder, tickets, "--policy", "policy.md"), "build")
-    return folder
-
-
-@pytest.fixture
-def five(five_once, tmp_path):
-    return shutil.copytree(five_once, tmp_path / "copy") / "ws"
-
-
-def case_with(folder, word):
-    return next(path.stem for path in folder.glob("sets/golden/cases/*") if word in path.read_text())
-
-
-def label(folder, escalation="resolve", **fields):
-    return {"case": case_with(folder, "lamp"), "escalation": escalation, "clauses": ["returns"], **fields}
+from tests.helpers import cases, edit, goldcase, import_labels, manifest
+from tests.labelling.five_cases import label
 
 
 def change_policy(folder, old, new):
@@ -134,45 +99,3 @@ def test_a_second_person_s_sheet_has_what_is_left_and_a_fifth_blind(five):
     import_labels(five, [{"case": case_id, "escalation": "resolve"} for case_id in cases(five)])
     assert [(row["status"], row["escalation"]) for row in sheet(five, "bo")] == [("second label", "")]
     assert len(sheet(five, "ana")) == 5
-
-
-def test_a_word_listed_late_fails_verify_and_goes_from_every_version(five):
-    ids = {word: case_with(five, word) for word in ("lamp", "bench", "invoice", "kettle", "table")}
-    import_labels(five, [label(five, must_include=["marmalade shelf"]), {"type": "reject", "case": ids["kettle"]}])
-    goldcase(five, "release")
-    (five / ".goldcase" / "remove.txt").write_text("Marmalade shelf\n\nmarmalade\nrole\n")
-    said = goldcase(five, "verify", code=1).out
-    assert [word for word, case_id in ids.items() if case_id not in said] == ["table"]
-    for command in ("release", "relabel"):
-        said += goldcase(five, command, code=2).err
-    assert "armalade" not in said and not (five / "labels" / "golden" / "remove-list.jsonl").exists()
-    assert goldcase(five, "release", "--yes", "--json").json["purged"]["cases"] == sorted(
-        case_id for word, case_id in ids.items() if word != "table"
-    )
-    assert cases(five)[ids["lamp"]]["label"]["must_include"] == ["[REMOVED_1]"]
-    # The label's own line stays in git's history, as the receipt says.
-    assert all(b'"type":"label"' in line for line in shared_bytes(five).lower().splitlines() if b"marmalade" in line)
-    goldcase(five, "verify")
-    assert not goldcase(five, "release", "--json").json["released"]
-
-
-def test_a_listed_word_holds_up_no_erasure_and_is_found_in_a_label(five):
-    import_labels(five, [label(five, must_include=["we answer"])])
-    (five / ".goldcase" / "remove.txt").write_text("bench\nanswer\n")
-    goldcase(five, "forget", case_with(five, "table"), "--yes")
-    assert len(tags(five)) == 2
-    assert len(goldcase(five, "verify", "--json", code=1).json["problems"]) == 2
-
-
-def test_a_value_of_unknown_type_is_no_person_but_its_parts_go(five):
-    case_id = case_with(five, "kettle")
-    goldcase(five, "fix", case_id, "marmalade shelf", "--yes")
-    assert cases(five)[case_id]["input"]["messages"][0]["body"].endswith("[REMOVED_1], and the [REMOVED_1] fell.")
-
-
-@pytest.mark.parametrize("body", ["See q=at%20Elmwood, in Elmwood.", "In Elmwood, see q=at%20Elmwood."])
-def test_a_listed_word_goes_both_where_it_stands_alone_and_where_it_is_encoded(body):
-    case = {"id": "c", "label": None, "state": {}, "fixtures": {}, "input": {"messages": [{"body": body}]}}
-    evidence = {"messages": [], "tags": []}
-    fixes = edits.fixes_for_remove_list(HouseRules(Redaction(remove=["Elmwood"]), Company()), [], case, evidence)
-    assert "Elmwood" not in str(edits.apply(fixes, case, evidence)[0])

@@ -23,7 +23,7 @@ function drawThread(view, { quotes, evidence, reviewing }) {
     element(
       "div.subject",
       element("h1", marked(view.subject || "(no subject)")),
-      element("div", element("span.tag", view.intent), (reviewing ? view.flags : view.tail).map((kind) => element("span.tag.warn", kind)), element("span.soft", view.id)),
+      element("div", element("span.tag", view.intent), (reviewing ? view.flags : view.tail).map((warning) => element("span.tag.warn", warning)), element("span.soft", view.id)),
     ),
     view.messages.map((message) => messageCard(message, quotes)),
     later.length > 0 && fold("details.evidence", `What happened next (${later.length}): evidence, not the answer`, evidence, later),
@@ -78,11 +78,11 @@ function policyChanges(view) {
 }
 
 function rivalAnswers(view) {
-  const fields = ["escalation", ...Object.keys(FIELDS)].filter((name) => view.others.some(({ label }) => label[name]));
+  const fields = Object.keys(boot.fields).filter((name) => view.others.some(({ label }) => label[name]));
   const answers = view.others.map(({ by, label }, side) => {
     const rows = fields.map((name) => {
-      const items = [label[name] ?? []].flat().map(itemText).join("; ") || "none";
-      return element(view.differs.includes(name) ? "p.differs" : "p", element("span.soft", `${FIELDS[name]?.title || "Escalation"}: `), marked(items));
+      const items = itemsOf(label, name).map(itemText).join("; ") || "none";
+      return element(view.differs.includes(name) ? "p.differs" : "p", element("span.soft", `${boot.fields[name].title}: `), marked(items));
     });
     return element("div.card.answer", button("lr"[side] || "", `Take ${by}’s`, () => takeOver(label)), rows);
   });

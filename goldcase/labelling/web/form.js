@@ -1,18 +1,7 @@
 // The label form and the review panel, and what can be picked into them from the case.
 
-const FIELDS = {
-  required_actions: { title: "Must do", key: "a", firstPass: true, add: () => pickAction("What must the agent do?", true) },
-  forbidden_actions: { title: "Must not do", key: "f", firstPass: true, against: true, add: () => pickAction("What must the agent not do?", false) },
-  clauses: { title: "Policy", key: "c", add: pickClause },
-  must_include: { title: "Must say", key: "i", add: () => pickText("What must the reply say?", quotableValues()) },
-  must_not_include: { title: "Must not say", key: "n", against: true, add: () => pickText("What must the reply not say?", quotableValues()) },
-  must_not_ask: { title: "Must not ask for", key: "d", against: true, add: () => pickText("What must the agent not ask for?", ["order number", "email address", "password"]) },
-  tone: { title: "Tone", key: "t", add: () => pickText("A floor for the tone", ["no upsell", "no cheerfulness", "no blame"]) },
-  next_steps: { title: "Allowed next steps", key: "s", add: () => pick("Which next step is allowed?", asOptions(["reply", "ask", "wait", "nothing"])) },
-  routes: { title: "Allowed routes", key: "u", add: () => pickText("Which queue may it go to?", []) },
-  must_cite: { title: "Must cite", key: "z", add: () => pickText("Which source must be cited?", [...Object.keys(app.view.fixtures), ...app.view.suggested]) },
-};
-const ESCALATIONS = { resolve: "Resolve", escalate: "Escalate", either: "Either" };
+const boot = JSON.parse(byId("boot").textContent);
+const { escalation: ESCALATION, ...FIELDS } = boot.fields; // declared in schemas/label.py
 const ANY = Symbol("any value");
 
 function itemText(item) {
@@ -21,19 +10,22 @@ function itemText(item) {
   return values.length ? `${item.tool} (${values.join(", ")})` : item.tool;
 }
 
+const itemsOf = (label, name) => present([label[name] === true ? "yes" : label[name]]);
+
+function drawField(name, field, label) {
+  if (field.shape === "flag") return button(field.key, field.title, () => edit(name), { pressed: !!label[name] });
+  const row = (item) => element(field.effect === "forbids" ? "div.item.against" : "div.item", element("span", marked(itemText(item))), button("", "×", () => toggle(name, item)));
+  return [element("h2", field.title, button(field.key, field.shape === "text" ? "Write" : "Add", () => edit(name))), itemsOf(label, name).map(row)];
+}
+
 function drawForm(label, { more, saveText, notice }) {
-  const fields = Object.entries(FIELDS).filter(([name, field]) => field.firstPass || more || label[name]?.length);
+  const isShown = ([name, field]) => (name === "ordered" ? label.required_actions?.length > 1 : more || field.compared === "always" || itemsOf(label, name).length);
   fill(
     "form",
     notice && element("p.soft", notice),
-    element("h2", "Escalation"),
-    element("div.row", Object.entries(ESCALATIONS).map(([value, text], number) => button(number + 1, text, () => change({ escalation: value }), { pressed: label.escalation === value }))),
-    fields.map(([name, field]) => [
-      element("h2", field.title, button(field.key, "Add", () => addTo(name))),
-      (label[name] || []).map((item) => element(field.against ? "div.item.against" : "div.item", element("span", marked(itemText(item))), button("", "×", () => toggle(name, item)))),
-      name === "required_actions" && label[name]?.length > 1 && button("o", "In this order", toggleOrder, { pressed: !!label.ordered }),
-    ]),
-    (more || label.reply_intent) && [element("h2", "A good reply", button("g", "Write", describeReply)), element("p.soft", label.reply_intent || "")],
+    element("h2", ESCALATION.title),
+    element("div.row", ESCALATION.choices.map((value, number) => button(number + 1, value[0].toUpperCase() + value.slice(1), () => change({ escalation: value }), { pressed: label.escalation === value }))),
+    Object.entries(FIELDS).filter(isShown).map(([name, field]) => drawField(name, field, label)),
     element("div.row.last.pinned", button("Enter", saveText, finish, { primary: true }), button("p", "Same as last", takeOverLast), button("m", more ? "Fewer fields" : "More fields", () => flip("more"))),
   );
 }
@@ -93,28 +85,28 @@ function parsedValue(text) {
 }
 
 async function pickAction(question, withArguments) {
-  const tools = app.overview.tools, names = [...tools.map((tool) => tool.name), ...Object.keys(app.view.fixtures)];
-  const name = await pick(question, asOptions(names), { typed: asTyped });
-  const known = tools.find((tool) => tool.name === name), args = {};
+  const tools = app.overview.tools, args = {};
+  const name = await pick(question, asOptions([...Object.keys(tools), ...Object.keys(app.view.fixtures)]), { typed: asTyped });
   const isAlsoRequired = app.label.required_actions?.some((action) => action.tool === name);
-  if (!known) {
+  if (!Object.hasOwn(tools, name)) {
     const typed = withArguments ? await pick(`${name} is new. Its arguments, as names with commas between`, [{ text: "No arguments", value: "" }], { typed: asTyped }) : "";
     const described = present(typed.split(/[\s,]+/)).map((argument) => [argument, { type: /amount|total|price|count/i.test(argument) ? "number" : "string", choices: [] }]);
-    tools.push({ name, arguments: Object.fromEntries(described) });
+    tools[name] = Object.fromEntries(described);
   }
-  for (const [argument, schema] of withArguments || isAlsoRequired ? Object.entries((known || tools.at(-1)).arguments) : []) {
+  for (const [argument, schema] of withArguments || isAlsoRequired ? Object.entries(tools[name]) : []) {
     const value = await pickArgument(name, argument, schema, !withArguments);
     if (value !== ANY) args[argument] = value;
   }
   return Object.keys(args).length ? { tool: name, args } : { tool: name };
 }
 
-function pickClause() {
-  return pick("Which clause applies?", asOptions([...app.view.suggested, ...Object.keys(app.overview.clauses)]));
-}
-
-function pickText(question, values) {
-  return pick(question, asOptions(values), { typed: asTyped, hint: rubricHint, digits: false });
+function pickItem({ shape, effect, title: prompt, choices, suggests }) {
+  if (shape === "actions") return pickAction(prompt, effect !== "forbids");
+  if (shape === "text") return pick(prompt, [{ text: "Nothing in particular", value: "" }], { typed: asTyped, digits: false });
+  if (choices.length) return pick(prompt, asOptions(choices));
+  if (suggests === "clauses") return pick(prompt, asOptions([...app.view.suggested, ...Object.keys(app.overview.clauses)]));
+  const values = suggests === "values" ? quotableValues() : suggests === "sources" ? [...Object.keys(app.view.fixtures), ...app.view.suggested] : suggests;
+  return pick(prompt, asOptions(values), { typed: asTyped, hint: rubricHint, digits: false });
 }
 
 // The last label, with its arguments read from this case where they came from the last one's fixtures.
@@ -122,7 +114,7 @@ async function adapted(label, from) {
   const copy = structuredClone(label), here = new Map(leaves(app.view.fixtures)), there = leaves(from.fixtures);
   const moved = (value) => here.get(there.find(([, old]) => old === value)?.[0]);
   const isOffered = (value) => caseText(app.view).includes(String(value));
-  for (const action of [...(copy.required_actions || []), ...(copy.forbidden_actions || [])]) {
+  for (const action of Object.keys(FIELDS).flatMap((name) => itemsOf(copy, name))) {
     for (const [name, value] of Object.entries(action.args || {})) {
       const isOwn = typeof value === "number" || tokensIn(String(value)).length > 0;
       const schema = { type: typeof value, choices: [] };

@@ -2,7 +2,6 @@
 
 const QUEUES = { label: "Label", relabel: "Policy changed", disputes: "Disputes", review: "Redaction review" };
 const HELP = { j: "next", k: "back", "]": "next queue", q: "quotes", e: "evidence", "-": "remove", Backspace: "undo", h: "hide a value" };
-const boot = JSON.parse(byId("boot").textContent);
 const app = { queue: "label", position: 0, view: null, label: {}, isChanged: false, undo: [], last: null, shown: { more: false, quotes: false, evidence: false } };
 const rows = () => app.overview.queues[app.queue];
 const unfinishedKey = () => `goldcase unfinished ${app.person} ${app.queue} ${app.view.id} ${app.view.revision}`;
@@ -104,23 +103,24 @@ function setLabel(label) {
 }
 
 function toggle(name, item) {
-  const others = (app.label[name] || []).filter((other) => itemText(other) !== itemText(item));
-  change({ [name]: others.length < (app.label[name] || []).length ? others : [...others, item] });
+  if (app.label[name] && !Array.isArray(app.label[name])) return change({ [name]: undefined });
+  const items = itemsOf(app.label, name), others = items.filter((other) => itemText(other) !== itemText(item));
+  change({ [name]: others.length < items.length ? others : [...others, item] });
 }
 
-async function addTo(name) {
-  const item = await FIELDS[name].add();
-  if (name === "clauses" || !app.label[name]?.some((other) => itemText(other) === itemText(item))) toggle(name, item);
+async function edit(name) {
+  if (FIELDS[name].shape === "flag") return change({ [name]: !app.label[name] });
+  const item = await pickItem(FIELDS[name]);
+  if (FIELDS[name].shape === "text") change({ [name]: item });
+  else if (name === "clauses" || !app.label[name]?.some((other) => itemText(other) === itemText(item))) toggle(name, item);
 }
 
 async function removeItem() {
-  const items = Object.keys(FIELDS).flatMap((name) => (app.label[name] || []).map((item) => ({ text: `${FIELDS[name].title}: ${itemText(item)}`, value: [name, item] })));
+  const items = Object.keys(FIELDS).flatMap((name) => itemsOf(app.label, name).map((item) => ({ text: `${FIELDS[name].title}: ${itemText(item)}`, value: [name, item] })));
   if (items.length) toggle(...(await pick("Remove which?", items)));
 }
 
-const toggleOrder = () => change({ ordered: !app.label.ordered });
 const takeOver = (label) => label && change(structuredClone(label), { replace: true });
-const describeReply = async () => change({ reply_intent: await pick("What should a good reply achieve?", [{ text: "Nothing in particular", value: "" }], { typed: asTyped, digits: false }) });
 
 function flip(name) {
   app.shown[name] = !app.shown[name];
@@ -185,9 +185,9 @@ async function fixMissedValue() {
   const suspicious = (word) => (/[\d@ ]/.test(word) ? 2 : /^\p{Lu}/u.test(word) ? 1 + isMidSentence(word) : 0);
   const ranks = new Map([...new Set(words)].map((word) => [word, suspicious(word)]));
   const value = getSelection().toString().trim() || (await pick("Which value was missed?", asOptions(words.sort((one, other) => ranks.get(other) - ranks.get(one))), { typed: asTyped, digits: false }));
-  const kinds = app.overview.kinds.map((kind) => ({ text: `A new ${kind.toLowerCase()} token`, value: kind }));
+  const fresh = app.overview.entities.map((entity) => ({ text: `A new ${entity.toLowerCase()} token`, value: entity }));
   const existing = tokensIn(text).map((token) => ({ text: `The same as ${token}`, value: token }));
-  await amend("fix", { value, kind: await pick(`What is “${value}”?`, [...kinds, ...existing]) });
+  await amend("fix", { value, kind: await pick(`What is “${value}”?`, [...fresh, ...existing]) });
   rows()[app.position].done &&= app.queue !== "review";
 }
 
@@ -196,7 +196,7 @@ async function correctIntent() {
 }
 
 async function addFixture() {
-  const name = await pick("Which tool's answer does this case need?", asOptions([...Object.keys(app.view.fixtures), ...app.overview.tools.map((tool) => tool.name)]), { typed: asTyped });
+  const name = await pick("Which tool's answer does this case need?", asOptions([...Object.keys(app.view.fixtures), ...Object.keys(app.overview.tools)]), { typed: asTyped });
   const text = await pick(`What does ${name} return? For example: status: delivered, total: 84.20`, [], { typed: asTyped });
   const pairs = text.split(/,\s*(?=\w[\w ]*:)/).map((pair) => pair.match(/^([^:]+):\s*(.*)$/));
   const fields = pairs.every(Boolean) && Object.fromEntries(pairs.map(([, key, value]) => [key.trim(), parsedValue(value.trim())]));
@@ -223,14 +223,12 @@ function shortcuts() {
   return {
     ...anywhere,
     ...reading,
-    ...Object.fromEntries(Object.keys(ESCALATIONS).map((escalation, number) => [number + 1, () => change({ escalation })])),
-    ...Object.fromEntries(Object.entries(FIELDS).map(([name, field]) => [field.key, () => addTo(name)])),
+    ...Object.fromEntries(ESCALATION.choices.map((escalation, number) => [number + 1, () => change({ escalation })])),
+    ...Object.fromEntries(Object.entries(FIELDS).map(([name, field]) => [field.key, () => edit(name)])),
     p: takeOverLast,
     m: () => flip("more"),
     q: () => flip("quotes"),
     e: () => flip("evidence"),
-    o: toggleOrder,
-    g: describeReply,
     h: fixMissedValue,
     l: () => takeOver(app.view.others[0]?.label),
     r: () => takeOver(app.view.others[1]?.label),
