@@ -8,31 +8,25 @@ from itertools import combinations
 
 from goldcase.policy.values import Value, shown, values_in
 from goldcase.schemas.tokens import TOKEN, without_forms
+from goldcase.text import dates
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
-_MONTH = (
-    r"(Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?"
-    r"|Nov(?:ember)?|Dec(?:ember)?)\b"
-)
-_DATE = re.compile(
-    r"\b(?=\d|\w{3,9}\.? \d)"  # spares trying every month's name at every word
-    rf"(?:\d{{4}}-(\d\d)-(\d\d)|(\d\d?)(?:st|nd|rd|th)? (?:of )?(?i:{_MONTH})"
-    rf"|(?i:{_MONTH})\.? (\d\d?)(?:st|nd|rd|th)?\b|(\d\d?)[/.](\d\d?)[/.]\d{{2,4}}\b)"
-)
 _ID = re.compile(r"(?<![\w$€£.,])(?=[\w-]*\d{4})[A-Za-z\d][\w-]{5,}(?![.,]\d)")
 _DAYS = {"day": 1, "week": 7}
 
 
 def _dates(text: str) -> dict[str, set[tuple[int, int]]]:
     """Each date's possible months and days."""
-    found = {}
-    for match in _DATE.finditer(text):
-        month, day = match[1] or match[4] or match[5], match[2] or match[3] or match[6]
-        if month:
-            found[match[0]] = {(int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1, int(day))}
-        else:
-            found[match[0]] = {(int(match[7]), int(match[8])), (int(match[8]), int(match[7]))}
-    return found
+    return {
+        text[one.start : one.end]: {(reading.month, reading.day) for reading in one.readings if reading.day}
+        for one in dates.find(text)
+        if one.readings[0].day
+    }
+
+
+def _without_dates(text: str) -> str:
+    for written in _dates(text):
+        text = text.replace(written, " ")
+    return text
 
 
 class Support:
@@ -43,7 +37,7 @@ class Support:
 
     @cached_property
     def values(self) -> Counter[Value]:
-        return values_in(_DATE.sub(" ", self._as_written))
+        return values_in(_without_dates(self._as_written))
 
     @cached_property
     def dates(self) -> set[tuple[int, int]]:
@@ -57,7 +51,7 @@ def claims_anything(reply: str) -> bool:
 def unsupported(reply: str, own: Support, policy: Support, year: int) -> list[str]:
     """A sum or difference of two of the case's numbers is supported, and so is a known date plus a known period."""
     found = []
-    for value in values_in(_DATE.sub(" ", reply)):
+    for value in values_in(_without_dates(reply)):
         number, unit = value
         if (
             unit
@@ -75,7 +69,7 @@ def unsupported(reply: str, own: Support, policy: Support, year: int) -> list[st
         for match in TOKEN.finditer(reply)
         if without_forms(match[0]).lower()[:-1] not in re.findall(r"\[\w+", own.text)
     ]
-    plain = _DATE.sub(" ", TOKEN.sub(" ", reply))
+    plain = _without_dates(TOKEN.sub(" ", reply))
     return found + [
         one_id for one_id in _ID.findall(plain) if one_id.lower() not in own.text and one_id.lower() not in policy.text
     ]
