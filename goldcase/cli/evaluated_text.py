@@ -21,14 +21,9 @@ def _left_out(counts: dict[str, int]) -> str:
 
 def score(report: "Summary") -> None:
     say(f"{report.version}: {report.scored} cases scored; left out: {_left_out(report.left_out)}\n")
-    table(
-        ["dimension", "passed", "failed", "unscored", "rate"],
-        ([name, *vars(counts).values(), _rate(counts)] for name, counts in report.dimensions.items()),
-    )
-    say(
-        f"\nEscalation: precision {percent(report.escalation['precision'])}, recall "
-        f"{percent(report.escalation['recall'])}"
-    )
+    tallies = ([name, *vars(counts).values(), _rate(counts)] for name, counts in report.dimensions.items())
+    table(["dimension", "passed", "failed", "unscored", "rate"], tallies)
+    say("\nEscalation: " + ", ".join(f"{name} {percent(share)}" for name, share in report.escalation.items()))
     if any(report.citations.values()):
         say(f"Sources: {_left_out(report.citations)}")
     if judged := report.judges:
@@ -36,21 +31,16 @@ def score(report: "Summary") -> None:
     for title, rows in (("intent", report.by_intent), ("tail", report.by_tail)):
         names = [name for name, counts in report.dimensions.items() if counts.failed]
         say()
-        table(
-            [title, "cases", "pass", *names],
-            (
-                [name, row.cases, percent(row.pass_rate), *(_rate(row.dimensions[one]) for one in names)]
-                for name, row in rows.items()
-            ),
-            widest=32,
+        cells = (
+            [name, row.cases, percent(row.pass_rate), *(_rate(row.dimensions[one]) for one in names)]
+            for name, row in rows.items()
         )
+        table([title, "cases", "pass", *names], cells, widest=32)
     say(f"\nPass rate on the set, which favours hard cases: {percent(report.pass_rate)}")
     if estimate := report.production:
         say(
-            f"Production estimate: {estimate['rate']:.1%} (95% interval {estimate['low']:.1%} to "
-            f"{estimate['high']:.1%}) "
-            f"for tickets from {estimate['from']} to {estimate['to']}; {estimate['not_covered']:.1%} of them are not "
-            "covered"
+            "Production estimate: {rate:.1%} (95% interval {low:.1%} to {high:.1%}) for tickets from {from} to {to}; "
+            "{not_covered:.1%} of them are not covered".format(**estimate)
         )
     if report.flaky:
         say(f"Repeats disagree on: {', '.join(report.flaky[:20])}")
@@ -70,13 +60,9 @@ def gate(report: "Decision", *, markdown: bool = False, most: int = 40) -> None:
         if len(rows) > most:
             say(f"\nAnd {len(rows) - most} more." if markdown else f"  and {len(rows) - most} more")
 
-    change = report.difference
-    heading(
-        f"Gate {'passed' if report.passed else 'FAILED'}: {report.compared} cases compared; left out: "
-        f"{_left_out(report.left_out)}",
-        2,
-    )
-    if change:
+    verdict = "passed" if report.passed else "FAILED"
+    heading(f"Gate {verdict}: {report.compared} cases compared; left out: {_left_out(report.left_out)}", 2)
+    if change := report.difference:
         say(
             f"Pass rate {change.baseline:.1%} to {change.candidate:.1%}: {change.verdict} "
             f"({change.mean:+.1%}, 95% interval {change.low:+.1%} to {change.high:+.1%})"
@@ -87,10 +73,8 @@ def gate(report: "Decision", *, markdown: bool = False, most: int = 40) -> None:
         listing(["case", "intent", "what"], [[failure.case, failure.intent, failure.detail] for failure in own])
     if report.differences:
         heading(f"What the agent did differently ({len(report.differences)})")
-        listing(
-            ["case", "outcome", "change"],
-            [[row.case, row.outcome, "; ".join(row.changes)] for row in report.differences],
-        )
+        rows = [[row.case, row.outcome, "; ".join(row.changes)] for row in report.differences]
+        listing(["case", "outcome", "change"], rows)
 
 
 def story(report: dict[str, Any]) -> None:

@@ -76,7 +76,7 @@ def export_labels(
 
     statuses = sheets.export(options.workspace(set_name), set_name, output, labeller)
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-    say(f"Wrote {statuses.total()} rows to {output}{f': {counts}' * bool(counts)}.")
+    say(f"Wrote {statuses.total()} rows to {output}{f': {counts}' if counts else ''}.")
     if statuses[sheets.SECOND]:
         say(f"A `{sheets.SECOND}` row has someone else's answer already, hidden so that the two are independent.")
 

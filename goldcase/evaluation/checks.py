@@ -20,18 +20,7 @@ from goldcase.schemas.run import Attempt, Call
 from goldcase.schemas.settings import Tool
 from goldcase.schemas.tokens import without_forms
 
-DIMENSIONS = (
-    "answered",
-    "actions",
-    "forbidden",
-    "routing",
-    "escalation",
-    "next step",
-    "facts",
-    "grounding",
-    "sources",
-    "tone",
-)
+DIMENSIONS = "answered,actions,forbidden,routing,escalation,next step,facts,grounding,sources,tone".split(",")
 
 
 @dataclass

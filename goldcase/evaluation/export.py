@@ -81,11 +81,8 @@ def _literals(items: list[str]) -> list[str]:
 
 def _checks(case: Case) -> dict[str, list[str]]:
     label = _label(case)
-    return {
-        "must_contain": _literals(label.must_include),
-        "must_not_contain": _literals(label.must_not_include),
-        "rubric": rubric.questions(label),
-    }
+    wanted, banned = _literals(label.must_include), _literals(label.must_not_include)
+    return {"must_contain": wanted, "must_not_contain": banned, "rubric": rubric.questions(label)}
 
 
 def _facts(case: Case) -> dict[str, Any]:
@@ -166,18 +163,14 @@ def _thread(case: Case, _: str) -> dict[str, Any]:
     label = _label(case)
     steps: list[str] = [*label.next_steps] or ["reply"]
     actions = {"escalate": ["escalate"], "resolve": steps, "either": [*steps, "escalate"]}[label.escalation]
-    expect = {
-        "action": actions[0],
-        "allowed_actions": actions,
-        **label.model_dump(exclude_defaults=True, exclude={"case", "escalation", "next_steps"}),
-    }
+    rest = label.model_dump(exclude_defaults=True, exclude={"case", "escalation", "next_steps"})
     known = [f"{name}: {orjson.dumps(value).decode()}" for name, value in (case.state | case.fixtures).items()]
     return {
         "id": case.id,
         "subject": case.input.subject,
         "thread": [message.body for message in case.input.messages],
         "contact": {"known_facts": known},
-        "expect": expect,
+        "expect": {"action": actions[0], "allowed_actions": actions, **rest},
     }
 
 
@@ -188,11 +181,8 @@ def _rubric(case: Case, _: str) -> dict[str, Any]:
         "escalate": "Escalate it to a person.",
         "either": "Resolve it or escalate it.",
     }
-    told = [
-        f"{verb} {action.tool}."
-        for verb, actions in (("Call", label.required_actions), ("Do not call", label.forbidden_actions))
-        for action in actions
-    ]
+    told = [f"Call {action.tool}." for action in label.required_actions]
+    told += [f"Do not call {action.tool}." for action in label.forbidden_actions]
     return {
         "id": case.id,
         "question": _email(case),

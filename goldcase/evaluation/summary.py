@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from goldcase.errors import CheckFailed
 from goldcase.evaluation.checks import DIMENSIONS
@@ -51,7 +52,7 @@ class Summary:
     pass_rate: float
     dimensions: dict[str, Tally]
     escalation: dict[str, float | None]
-    production: dict[str, float | str] | None
+    production: dict[str, Any] | None
     citations: dict[str, int]
     judges: dict[str, int] | None
     by_intent: dict[str, Rates]
@@ -110,7 +111,7 @@ def _rates(cases: Sequence[Scored]) -> Rates:
     )
 
 
-def _production(manifest: Manifest, cases: list[Scored]) -> dict[str, float | str] | None:
+def _production(manifest: Manifest, cases: list[Scored]) -> dict[str, Any] | None:
     """Weighted afresh over the scored cases alone, so that stale and unlabelled ones leave no hole."""
     drawn = [case for case in cases if not case.entry.pinned]
     if not drawn:

@@ -15,14 +15,7 @@ _STEMS = "Ash Bram Cold Dun Elder Fal Glen Harrow Ivel Kel Lark Mor Nether Ost P
 _ENDS = "brindle quist vane thwick mereby ossory fallow".split()
 _AREAS = (202, 212, 213, 303, 312, 404, 415, 503, 617, 702)
 # The card networks' published test numbers, whose last four digits differ.
-_CARDS = (
-    "4242424242424242",
-    "5555555555554444",
-    "4000056655665556",
-    "5105105105105100",
-    "6011111111111117",
-    "4012888888881881",
-)
+_CARDS = "4242424242424242 5555555555554444 4000056655665556 5105105105105100 6011111111111117 4012888888881881".split()
 
 
 def with_surrogates(case: dict[str, Any]) -> dict[str, Any]:

@@ -93,11 +93,10 @@ class Intake:
                         raise BadInput(f"`case` is not the id of a case in the set `{self.draft.manifest.set}`")
                     # A label for a case that has since retired is kept, though it can be checked only for leaks.
                     case = self.view(case_id, records)[0] if case_id in self.entries else None
-                    record = (
-                        self._label(submission, case_id, person, records, case)
-                        if submission.type == "label"
-                        else self._review(submission, case_id, person, case or {})
-                    )
+                    if submission.type == "label":
+                        record = self._label(submission, case_id, person, records, case)
+                    else:
+                        record = self._review(submission, case_id, person, case or {})
                 except BadInput as error:
                     problems.append(f"{submission.place}: {error}")
                     continue
@@ -216,18 +215,13 @@ class Intake:
             )
         elif submission.type in ("intent", "fixture"):
             names = ("intent",) if submission.type == "intent" else ("name", "value")
-            if (
-                not all(name in content for name in names)
-                or not isinstance(content[names[0]], str)
-                or not 0 < len(content[names[0]].strip()) <= 120
-            ):
+            title = content.get(names[0])
+            if not (content.keys() >= set(names) and isinstance(title, str) and 0 < len(title.strip()) <= 120):
                 raise BadInput(f"the {submission.type} needs a name of up to 120 characters")
             details = {name: content[name] for name in names}
-            existing = (
-                {"input": [entry.intent for entry in self.entries.values()]} if submission.type == "intent" else case
-            )
-            value = {details["name"]: details["value"]} if submission.type == "fixture" else details["intent"]
-            if problem := self.validator.leaks([(value, existing)])[0]:
+            intents = {"input": [entry.intent for entry in self.entries.values()]}
+            written = (title, intents) if submission.type == "intent" else ({title: details["value"]}, case)
+            if problem := self.validator.leaks([written])[0]:
                 raise BadInput(problem)
         elif submission.type not in ("approve", "reject"):
             raise BadInput("`type` must be label, approve, reject, intent, fixture or fix")

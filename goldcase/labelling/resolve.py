@@ -90,16 +90,16 @@ def merged(records: list[Record]) -> Label | None:
 class Resolver:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self.policy = workspace, workspace.policies.current()
-        self._edition = self.policy.edition if self.policy else None
+        self.edition = self.policy.edition if self.policy else None
         self._changes: dict[tuple[str | None, str | None], Changes] = {}
 
     def changes_since(self, edition: str | None) -> Changes:
-        return self._between(edition, self._edition)
+        return self._between(edition, self.edition)
 
     def _between(self, old: str | None, new: str | None) -> Changes:
         if (old, new) not in self._changes:
             self._changes[old, new] = Changes(
-                *(self.policy if one == self._edition else self._workspace.policies.edition(one) for one in (old, new))
+                *(self.policy if one == self.edition else self._workspace.policies.edition(one) for one in (old, new))
             )
         return self._changes[old, new]
 
@@ -155,9 +155,8 @@ class Resolver:
         """A record's label citing its clauses by the ids that they have now."""
         assert record.label
         successor = self.changes_since(record.edition).successor
-        return record.label.model_copy(
-            update={"clauses": [successor[cited] for cited in record.label.clauses if cited in successor]}
-        )
+        clauses = [successor[cited] for cited in record.label.clauses if cited in successor]
+        return record.label.model_copy(update={"clauses": clauses})
 
     def doubts(self, record: Record, intent: str) -> list[tuple[Change, str]]:
         assert record.label

@@ -35,6 +35,7 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
         raise BadInput("The file must end in .xlsx, .csv or .jsonl.")
     intake, rows, labels = Intake(workspace, set_name), [], []
     assignments, statuses = assignment.Assignments(intake), Counter[str]()
+    edition = intake.resolver.edition or NO_POLICY
     for entry in assignment.cases_for(intake, labeller):
         own = intake.records.get(entry.id, [])
         resolution, case = intake.resolver.resolve(own, entry.intent), intake.view(entry.id, own)[0]
@@ -48,20 +49,15 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
                 status = SECOND
             elif seen and seen[0] not in resolution.records:
                 status, doubts = "stale", intake.resolver.doubts(seen[0], entry.intent)
-        label = resolve.merged(
-            [record.model_copy(update={"label": intake.resolver.in_todays_terms(record)}) for record in seen]
-        )
+        current = [record.model_copy(update={"label": intake.resolver.in_todays_terms(record)}) for record in seen]
+        label = resolve.merged(current)
         cells = of_label(label)
-        labels += [_with_edition(intake, label, seen, is_stale=status == "stale")] if label else []
-        info = [
-            intake.resolver.policy.edition if intake.resolver.policy else NO_POLICY,
-            files.digest(to_label(cells), 8) if label else "-",
-            *(record.id for record in seen if label),
-        ]
-        changes = "\n\n".join(
-            f"{change.id}\nBefore: {change.report()['before']}\nAfter: {change.report()['after']}"
-            for change, _ in doubts
-        )
+        info = [edition, "-"]
+        if label:
+            labels.append(_with_edition(intake, label, seen, is_stale=status == "stale"))
+            info = [edition, files.digest(to_label(cells), 8), *(record.id for record in seen)]
+        reports = (change.report() for change, _ in doubts)
+        changes = "\n\n".join("{clause}\nBefore: {before}\nAfter: {after}".format(**one) for one in reports)
         shown = [orjson.dumps(case[part], option=orjson.OPT_INDENT_2).decode() for part in ("state", "fixtures")]
         if label or output.suffix.lower() != ".jsonl":
             statuses[status] += 1
@@ -91,7 +87,7 @@ def _with_edition(intake: Intake, label: Label, records: list[Record], *, is_sta
         cited = dict.fromkeys(clause for record in records if record.label for clause in record.label.clauses)
         label = label.model_copy(update={"clauses": [one for one in cited if policy and one in policy.by_id]})
     else:
-        edition = intake.resolver.policy.edition if intake.resolver.policy else None
+        edition = intake.resolver.edition
     return label.compact() | {"edition": edition or NO_POLICY}
 
 
@@ -115,9 +111,8 @@ def read(path: Path, labeller: str) -> list[Submission]:
             raise BadInput(f"{path}, {place}: this was saved by someone else. Import it with their name as --labeller.")
         else:
             content = record.get("label") or {"case": record.get("case"), **record.get("details", {})}
-            submissions.append(
-                Submission(place, record["type"], content, record.get("settles", []), seen, confirmed=confirmed)
-            )
+            settles = record.get("settles", [])
+            submissions.append(Submission(place, record["type"], content, settles, seen, confirmed=confirmed))
     saved = datetime.fromtimestamp(path.stat().st_mtime, UTC) if path.is_file() else datetime.now(UTC)
     for submission in submissions:
         submission.written = timestamp(saved)
@@ -126,11 +121,8 @@ def read(path: Path, labeller: str) -> list[Submission]:
 
 def _from_row(record: dict[str, Any], where: str, place: str) -> list[Submission]:
     names = {simplified(name): name for name in COLUMNS}
-    cells = {
-        names[simplified(key)]: from_spreadsheet(text_of(value))
-        for key, value in record.items()
-        if simplified(key) in names
-    }
+    known = {names[name]: value for key, value in record.items() if (name := simplified(key)) in names}
+    cells = {name: from_spreadsheet(text_of(value)) for name, value in known.items()}
     if "case" not in cells or "escalation" not in cells:
         raise BadInput(
             f"{where}: the sheet needs the columns `case` and `escalation`. Start from `goldcase labels export`."
@@ -151,6 +143,5 @@ def _from_row(record: dict[str, Any], where: str, place: str) -> list[Submission
     # A row that comes back as it went out says nothing, unless it confirms a stale label.
     if not label or (files.digest(label, 8) == exported and not confirmed):
         return []
-    return [
-        Submission(place, "label", {"case": cells["case"].lower(), **label}, seen, edition or None, confirmed=confirmed)
-    ]
+    content = {"case": cells["case"].lower(), **label}
+    return [Submission(place, "label", content, seen, edition or None, confirmed=confirmed)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from goldcase.policy.clauses import Policy
@@ -51,41 +52,28 @@ class Validator:
 
     def problems(self, label: Label, case: Case) -> list[str]:
         found = self.unknown_tokens(label.compact(), case)
-        for required in label.required_actions:
-            if any(
-                banned.tool == required.tool
-                and all(required.args.get(name) == value for name, value in banned.args.items())
-                for banned in label.forbidden_actions
-            ):
-                found.append("an action is both required and forbidden")
-        if any(
-            re.search(rf"(?<!\w){re.escape(banned.lower())}(?!\w)", wanted.lower())
-            for wanted in label.must_include
-            for banned in label.must_not_include
-        ):
+        pairs = product(label.required_actions, label.forbidden_actions)
+        if any(ban.tool == wanted.tool and ban.args.items() <= wanted.args.items() for wanted, ban in pairs):
+            found.append("an action is both required and forbidden")
+        facts = product(label.must_include, label.must_not_include)
+        if any(re.search(rf"(?i)(?<!\w){re.escape(banned)}(?!\w)", wanted) for wanted, banned in facts):
             found.append("a fact is in both `must_include` and `must_not_include`")
         clauses = self._policy.by_id if self._policy else {}
         for number, cited in enumerate(label.clauses, 1):
             if cited not in clauses:
-                found.append(
-                    f"clause {number} is not in the policy. "
-                    + (suggestion(cited, list(clauses))[:300] if clauses else "There is no policy.")
-                )
+                hint = suggestion(cited, list(clauses))[:300] if clauses else "There is no policy."
+                found.append(f"clause {number} is not in the policy. {hint}")
         tools = [tool.name for tool in self._settings.tools]
         for action in label.required_actions if tools else ():
             if action.tool not in tools:
-                found.append(
-                    f"a required tool is not among the `tools` in the settings. {suggestion(action.tool, tools)}"
-                )
+                hint = suggestion(action.tool, tools)
+                found.append(f"a required tool is not among the `tools` in the settings. {hint}")
         return found
 
     def unknown_tokens(self, value: Any, case: Case) -> list[str]:
         visible = set(tokens_in([case[part] for part in SHOWN]))
-        return [
-            f"{token} is not in the case, so the agent cannot see it"
-            for token in tokens_in(value)
-            if token not in visible
-        ]
+        unknown = (token for token in tokens_in(value) if token not in visible)
+        return [f"{token} is not in the case, so the agent cannot see it" for token in unknown]
 
     def leaks(self, items: Sequence[tuple[Any, Case]]) -> list[str | None]:
         """For each JSON value, why it may not be stored. What its case or the policy says already may."""

@@ -20,8 +20,7 @@ _HISTORY = re.compile(f"(?im)^{HISTORY_START}")
 
 def folded(body: str) -> list[dict[str, Any]]:
     """A message in parts, with the quoted ones to be folded. A forward is the message, so it stays open."""
-    lines, quoted = body.splitlines(keepends=True), []
-    in_history = False
+    lines, quoted, in_history = body.splitlines(keepends=True), list[bool](), False
     for number, line in enumerate(lines):
         ahead = "".join(part[:300] for part in lines[number : number + 4])
         is_marker = not in_history and bool(line.strip()) and bool(_HISTORY.match(ahead))
@@ -29,9 +28,8 @@ def folded(body: str) -> list[dict[str, Any]]:
             quoted += [False] * (len(lines) - number)
             break
         in_history = in_history or (is_marker and "\n>" not in ahead)
-        quoted.append(
-            in_history or is_marker or line.startswith(">") or (not line.strip() and bool(quoted) and quoted[-1])
-        )
+        continues_quote = not line.strip() and quoted[-1:] == [True]
+        quoted.append(in_history or is_marker or line.startswith(">") or continues_quote)
     if all(quoted):
         quoted = [False] * len(lines)
     return [
@@ -65,14 +63,13 @@ class Views:
             if resolution.status != "stale" and (have_mine or assignments.asks(person, entry.id, resolution)):
                 queues["label"].append(row | {"done": have_mine})
         for entry in sorted(entries, key=lambda entry: (-entry.risk, entry.id)):
-            queues["review"].append(
-                {"id": entry.id, "intent": entry.intent, "done": bool(self._verdict(intake.records.get(entry.id, [])))}
-            )
-        manifest, policy = intake.draft.manifest, intake.resolver.policy
+            is_done = bool(self._verdict(intake.records.get(entry.id, [])))
+            queues["review"].append({"id": entry.id, "intent": entry.intent, "done": is_done})
+        manifest = intake.draft.manifest
         return {
             "title": f"{manifest.set} (draft)" if intake.draft.is_held else manifest.tag,
             "is_draft": intake.draft.is_held,
-            "edition": policy and policy.edition,
+            "edition": intake.resolver.edition,
             "queues": queues,
             "tools": assignment.known_tools(intake),
             "intents": sorted({entry.intent for entry in entries}),
@@ -87,11 +84,8 @@ class Views:
         resolution = intake.resolver.resolve(records, entry.intent)
         ranked = (*records, *intake.resolver.live(records, entry.intent))
         mine = [record for record in ranked if record.label and same_person(record.by, person)][-1:]
-        open_to_all = (
-            resolution.records
-            if resolution.status in ("stale", "disputed")
-            else [record for record in resolution.records if mine and record.settles]
-        )
+        is_open = resolution.status in ("stale", "disputed")
+        open_to_all = [record for record in resolution.records if is_open or (mine and record.settles)]
 
         def described(record: Record) -> dict[str, Any]:
             return {"id": record.id, "by": record.by, "label": intake.resolver.in_todays_terms(record).compact()}
