@@ -13,9 +13,9 @@ from goldcase.overlap import queries
 from goldcase.overlap.scan import scan
 from goldcase.policy import clauses
 from goldcase.schemas.settings import Company, Source
-from goldcase.sources import conforming, reader, records, ticket_frame
+from goldcase.sources import reader, records, ticket_frame
 from goldcase.sources.dates import DateReader
-from goldcase.sources.normalise import normalise
+from goldcase.sources.normalise import already_normal, normalise
 from goldcase.text.html import html_to_text
 from tests.helpers import CHECKOUT, invented, ticket
 from tests.test_helpdesks import EXPORTS
@@ -180,7 +180,7 @@ def test_the_short_cut_gives_what_normalising_gives():
     for seed in range(10 * ROUNDS):
         chance, plain = random.Random(seed), [tickets[seed % 21]]
         line = reshaped(plain, chance) if seed % 2 else damaged(json.dumps(plain[0]), chance)
-        if (found := conforming.as_it_stands(line)) is not None:
+        if (found := already_normal(line)) is not None:
             assert found == normalise(records.parse(line), dates), seed
             taken += 1
     assert ROUNDS < taken < 9 * ROUNDS

@@ -17,7 +17,7 @@ MARKERS = (
     rb"(?i)zebulon|quarzington|philippa|vexmoor|wexlerhaven|555.?0188|grindlewick|7730915|1904.?5520|ticket-marker"
 )
 STEPS = {
-    "pull": "goldcase.sources.pulled.check_pulled",
+    "pull": "goldcase.sources.pulled._newest_copies",
     "describe": "goldcase.cases.describing.describe",
     "draw": "goldcase.flows.filling.Draw",
     "exclude": "goldcase.flows.filling.scan",

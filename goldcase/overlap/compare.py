@@ -50,7 +50,7 @@ class SoughtText:
         return letter_runs.hashes(self.run, FINE)
 
     def score(self, row: bytes, written: list[str]) -> tuple[float, str] | None:
-        """The share of the text that the row holds and what kind of copy that makes it, or None if it is no copy.
+        """The share of the text that the row holds and why that makes it a copy, or None if it is no copy.
 
         `written` is the row as the corpus has it.
         """
@@ -61,10 +61,10 @@ class SoughtText:
         held = letter_runs.covered(letter_runs.among(self._hashes, letter_runs.hashes(row, FINE)), FINE)
         share = int(np.count_nonzero(held)) / len(self.run)
         closer_look = self._copy_of_stock if self.is_stock else self._copy_in_pieces
-        kind = self._kind_of_copy(held, share) or closer_look(row, written, held, share)
-        if not kind or (self._is_only_footer(held) and self._is_only_footer(held | self._behind_masks(written))):
+        reason = self._plain_copy(held, share) or closer_look(row, written, held, share)
+        if not reason or (self._is_only_footer(held) and self._is_only_footer(held | self._behind_masks(written))):
             return None
-        return share, kind
+        return share, reason
 
     def _names_other_numbers(self, row: bytes) -> bool:
         """Whether the row has none of the text's numbers, and another where one stood: a different customer's order."""
@@ -76,7 +76,7 @@ class SoughtText:
         )
         return any(_REAL_NUMBER.match(row, place) for place in places)
 
-    def _kind_of_copy(self, held: np.ndarray, share: float) -> str | None:
+    def _plain_copy(self, held: np.ndarray, share: float) -> str | None:
         size, own = len(self.run), ~self.common
         if share >= 0.9 and letter_runs.longest_run(~held) <= 20 and size >= 60:
             return "same text with small changes"

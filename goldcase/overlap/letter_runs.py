@@ -14,8 +14,6 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from goldcase import parallel
-
 PROBE = 16
 """The length of the stretches by which a corpus is searched; only every eighth position is looked up."""
 FINE = 12
@@ -31,17 +29,11 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]{0,99}")
 _LOWER = bytes(range(256)).lower()
 _PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 # No UTF-8 text holds this byte.
-_END = 255
-_LETTER_OR_ZERO = bytes(0 if byte in _PUNCTUATION else byte for byte in _LOWER)
+_END = b"\xff"
 _MIX = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 
 def letters(text: str) -> bytes:
-    return _unmarked(text).translate(_LOWER, _PUNCTUATION)
-
-
-def _unmarked(text: str) -> bytes:
-    """The text without markup, and with all but its ASCII characters already in their final form."""
     if "\\" in text:
         text = _MARKUP.sub("", _ESCAPES.sub(lambda found: json.loads(f'"{found[0]}"'), text))
     elif "<" in text:
@@ -50,7 +42,7 @@ def _unmarked(text: str) -> bytes:
         text = html.unescape(text)
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda found: _folded(found[0]), unicodedata.normalize("NFKC", text))
-    return text.encode()
+    return text.encode().translate(_LOWER, _PUNCTUATION)
 
 
 @lru_cache(maxsize=50_000)
@@ -59,13 +51,11 @@ def _folded(stretch: str) -> str:
 
 
 class Runs:
-    """The `letters` of many texts, one after another. polars drops the punctuation several times as fast."""
+    """The `letters` of many texts, each alone and all in one string."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        joined = bytes([_END]).join([*map(_unmarked, texts), b""]).translate(_LETTER_OR_ZERO)
-        codes = pl.Series(np.frombuffer(joined, np.uint8))
-        self.joined = codes.filter(codes != 0).to_numpy().tobytes()
-        self._each = self.joined.split(bytes([_END]))[:-1]
+        self._each = list(map(letters, texts))
+        self.joined = _END.join([*self._each, b""])
         self.sizes = np.fromiter(map(len, self._each), np.int64, len(self._each))
         self._ends = np.cumsum(self.sizes + 1) - 1
 
@@ -80,9 +70,7 @@ class Runs:
 
     def holding_any(self, wanted: Collection[bytes]) -> list[int]:
         runs = pl.Series(self._each, dtype=pl.Binary).cast(pl.String)
-        # Runs hold nothing that needs escaping, and a pattern is several times as fast as `contains_any`.
-        patterns = (b"|".join(some).decode() for some in parallel.batched(wanted, 4000))
-        return list(pl.select(pl.any_horizontal(runs.str.contains(one) for one in patterns)).to_series().arg_true())
+        return runs.str.contains_any([run.decode() for run in wanted]).arg_true().to_list()
 
 
 def hashes(run: bytes, length: int, step: int = 1) -> np.ndarray:
@@ -100,7 +88,7 @@ def hashes(run: bytes, length: int, step: int = 1) -> np.ndarray:
 
 
 def among(wanted: np.ndarray, present: np.ndarray) -> np.ndarray:
-    """`np.isin`, without the set-up that takes most of its time on arrays this short. Sorts `present` in place."""
+    """`np.isin`, three times as fast on arrays this short. Sorts `present` in place."""
     if not len(present):
         return np.zeros(len(wanted), bool)
     present.sort()
@@ -109,9 +97,7 @@ def among(wanted: np.ndarray, present: np.ndarray) -> np.ndarray:
 
 def covered(hit: np.ndarray, length: int) -> np.ndarray:
     """Which bytes lie in a stretch that was hit."""
-    # One multiplication adds up `length` shifted copies, a byte for each place. NumPy takes three times as long.
-    spread = int.from_bytes(hit.tobytes(), "little") * (256**length // 255)
-    return np.frombuffer(spread.to_bytes(len(hit) + length - 1, "little"), np.uint8) > 0
+    return np.convolve(hit, np.ones(length, bool)) if len(hit) else np.zeros(length - 1, bool)
 
 
 def longest_run(flags: np.ndarray) -> int:

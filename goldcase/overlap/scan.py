@@ -20,7 +20,7 @@ from goldcase.overlap.letter_runs import Runs
 from goldcase.overlap.queries import Query
 from goldcase.schemas.manifest import Manifest
 from goldcase.sources import corpus
-from goldcase.sources.corpus import Part, Row
+from goldcase.sources.corpus import Row, Section
 from goldcase.sources.inputs import Input
 from goldcase.sources.ticket_frame import id_hash
 
@@ -71,7 +71,7 @@ class Scan:
 
 @dataclass
 class _Scanned:
-    part: Part
+    section: Section
     rows: int = 0
     """Those that hold anything."""
     last_row: int = 0
@@ -88,25 +88,25 @@ def scan(
 ) -> Scan:
     """The first row that overlaps each query. With `disguise`, the corpus's ids are also compared in that form.
 
-    `typical` tickets show what wording customers share: the first in the lottery, by default of those sought.
+    `typical` tickets show what wording customers share: by default, those of the sought with the lowest id hashes.
     """
     if not paths:
         return Scan()
-    parts = corpus.plan(paths, base)
-    result = Scan(files=len({part.file for part in parts}))
-    sample = _sample(parts)
+    sections = corpus.plan(paths, base)
+    result = Scan(files=len({section.file for section in sections}))
+    sample = _sample(sections)
     typical = typical or heapq.nsmallest(TYPICAL_TICKETS, queries, key=lambda query: id_hash(query.key))
-    processes = 1 + sum(part.size for part in parts) // 2**26
+    processes = 1 + sum(section.size for section in sections) // 2**26
     for batch in list(parallel.batched(queries, QUERIES_PER_PASS)) or [[]]:
-        search = partial(_scan_parts, Index(batch, sample, typical), disguise)
-        rows = Counter({part.file: 0 for part in parts})
+        search = partial(_scan_sections, Index(batch, sample, typical), disguise)
+        rows = Counter({section.file: 0 for section in sections})
         lines, result.checksum = Counter[Input](), 0
-        for results in parallel.run(search, _groups(parts), "Checking the training corpus", processes=processes):
+        for results in parallel.run(search, _groups(sections), "Checking the training corpus", processes=processes):
             for one in results:
                 for overlap in one.found:
-                    result.found.setdefault(overlap.id, replace(overlap, row=lines[one.part.file] + overlap.row))
-                rows[one.part.file] += one.rows
-                lines[one.part.file] += one.last_row
+                    result.found.setdefault(overlap.id, replace(overlap, row=lines[one.section.file] + overlap.row))
+                rows[one.section.file] += one.rows
+                lines[one.section.file] += one.last_row
                 result.checksum = (result.checksum + one.checksum) % 2**32
         result.rows = rows.total()
         if empty := [file for file, count in rows.items() if not count and (len(rows) == 1 or file.size)]:
@@ -117,24 +117,24 @@ def scan(
     return result
 
 
-def _groups(parts: list[Part]) -> list[list[Part]]:
+def _groups(sections: list[Section]) -> list[list[Section]]:
     """Few and even, since each gets its own copy of the index, and learns afresh which stock phrases mislead."""
-    total = sum(part.size for part in parts)
+    total = sum(section.size for section in sections)
     share = total / (4 * math.ceil(total / 2**30)) if total > 2**27 else max(2**25, total / 2)
-    groups: dict[tuple[int, int], list[Part]] = defaultdict(list)
+    groups: dict[tuple[int, int], list[Section]] = defaultdict(list)
     before = 0
-    for number, part in enumerate(parts):
-        groups[int((before + part.size / 2) // share), number // 5000].append(part)
-        before += part.size
+    for number, section in enumerate(sections):
+        groups[int((before + section.size / 2) // share), number // 5000].append(section)
+        before += section.size
     return list(groups.values())
 
 
-def _sample(parts: list[Part]) -> Runs:
-    chosen = parts[:: max(1, len(parts) // 4)][:4] if parts[0].span else parts
+def _sample(sections: list[Section]) -> Runs:
+    chosen = sections[:: max(1, len(sections) // 4)][:4] if sections[0].span else sections
     share = SAMPLE_BYTES // BATCH_BYTES // min(4, len(chosen))
     texts: dict[bytes, str] = {}
-    for part in chosen:
-        for rows, runs in islice(_batches(corpus.read(part)), share):
+    for section in chosen:
+        for rows, runs in islice(_batches(corpus.read(section)), share):
             texts |= {runs[position]: "\n".join(row[2]) for position, row in enumerate(rows)}
         if sum(map(len, texts)) >= SAMPLE_BYTES:
             break
@@ -154,13 +154,13 @@ def _batches(rows: Iterable[Row]) -> Iterator[tuple[list[Row], Runs]]:
         yield batch, Runs(texts)
 
 
-def _scan_parts(index: Index, disguise: Callable[[str], str] | None, parts: list[Part]) -> list[_Scanned]:
+def _scan_sections(index: Index, disguise: Callable[[str], str] | None, sections: list[Section]) -> list[_Scanned]:
     needed, misses = index.needed.copy(), Counter[int]()
     done: set[str] = set()
-    results = list(map(_Scanned, parts))
+    results = list(map(_Scanned, sections))
     for result in results:
-        part, is_plain = result.part, result.part.file.format == "text"
-        for rows, runs in _batches(corpus.read(part)):
+        section, is_plain = result.section, result.section.file.format == "text"
+        for rows, runs in _batches(corpus.read(section)):
             result.rows += len(rows) - sum(not rows[position][1] for position in np.flatnonzero(runs.sizes == 0))
             result.last_row = rows[-1][0]
             result.checksum += runs.checksum()
@@ -180,7 +180,7 @@ def _scan_parts(index: Index, disguise: Callable[[str], str] | None, parts: list
             for number, key, score, reason in sorted(hits, key=lambda hit: hit[0]):
                 if key not in done:
                     done.add(key)
-                    result.found.append(Overlap(key, part.file.name, number, round(score, 3), reason))
+                    result.found.append(Overlap(key, section.file.name, number, round(score, 3), reason))
     return results
 
 
@@ -195,7 +195,7 @@ def _same_turns(index: Index, rows: list[Row], runs: Runs, *, lines_are_rows: bo
     for number, _, texts in (rows[position] for position in (runs.holding_any(index.tiny) if index.tiny else ())):
         for position, run in short_requests.utterances(texts):
             for key in index.tiny.get(run, ()):
-                yield number + position * lines_are_rows, key, 1.0, "same text"
+                yield number + position if lines_are_rows else number, key, 1.0, "same text"
 
 
 def _line_within(lines: list[str], run: bytes) -> int:

@@ -204,10 +204,3 @@ def _last_check(workspace: Workspace, draft: Draft) -> None:
         workspace, draft.manifest, [content for md5, content in draft.objects.items() if md5 in current]
     ):
         raise CheckFailed("Nothing was released:\n" + "\n".join(problems[:10]))
-    if any(entry.added_in == "" for entry in draft.manifest.cases):
-        import polars as pl
-
-        from goldcase.schemas.frames import check_drawn
-
-        rows = [(entry.id, entry.weight, not entry.pinned) for entry in draft.manifest.cases]
-        check_drawn(pl.DataFrame(rows, {"id": pl.String, "weight": pl.Float64, "weighted": pl.Boolean}, orient="row"))

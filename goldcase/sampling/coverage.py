@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import NotRequired, TypedDict, cast
 
 from goldcase.sampling.estimate import worst_margin
 from goldcase.sampling.weights import WeightClass, eligible_tickets, weight_class
@@ -11,22 +11,45 @@ from goldcase.schemas.manifest import Manifest
 THIN = 2
 
 
-def of_manifest(manifest: Manifest) -> dict[str, Any]:
+class Count(TypedDict):
+    """Tickets beside cases, for the group that the other keys name."""
+
+    intent: NotRequired[str]
+    state: NotRequired[str]
+    period: NotRequired[str]
+    kind: NotRequired[str]
+    tickets: int
+    cases: int
+    margin: NotRequired[float | None]
+    why: NotRequired[str]
+
+
+class Coverage(TypedDict):
+    intents: list[Count]
+    states: list[Count]
+    cells: list[Count]
+    periods: list[Count]
+    tail: list[Count]
+    tail_share: float
+    production_tail_share: float
+    blind_spots: list[Count]
+    margin: float | None
+
+
+def of_manifest(manifest: Manifest) -> Coverage:
     drawn = [entry for entry in manifest.cases if not entry.pinned]
-    return summarise(
-        [weight_class(entry) for entry in drawn], [entry.weight for entry in drawn], eligible_tickets(manifest)
-    )
+    return summarise(list(map(weight_class, drawn)), [entry.weight for entry in drawn], eligible_tickets(manifest))
 
 
-def summarise(cases: Sequence[WeightClass], weights: Sequence[float], tickets: Counter[WeightClass]) -> dict[str, Any]:
-    def side_by_side(*names: str) -> list[dict[str, Any]]:
+def summarise(cases: Sequence[WeightClass], weights: Sequence[float], tickets: Counter[WeightClass]) -> Coverage:
+    def side_by_side(*names: str) -> list[Count]:
         drawn = Counter(tuple(getattr(case, name) for name in names) for case in cases)
         volume: dict[tuple[str, ...], float] = defaultdict(float, dict.fromkeys(drawn, 0))
-        for unit, size in tickets.items():
-            volume[tuple(getattr(unit, name) for name in names)] += size
+        for group, size in tickets.items():
+            volume[tuple(getattr(group, name) for name in names)] += size
         ordered = sorted(volume, key=lambda key: (-volume[key], key))
         return [
-            {**dict(zip(names, key, strict=True)), "tickets": round(volume[key]), "cases": drawn[key]}
+            cast(Count, dict(zip(names, key, strict=True), tickets=round(volume[key]), cases=drawn[key]))
             for key in ordered
         ]
 
@@ -35,13 +58,12 @@ def summarise(cases: Sequence[WeightClass], weights: Sequence[float], tickets: C
         own = [weight for case, weight in zip(cases, weights, strict=True) if case.intent == row["intent"]]
         row["margin"] = round(worst_margin(own), 3) if own else None
     present = {(row["intent"], row["state"]) for row in cells}
-    absent = [
+    absent: list[Count] = [
         {"intent": intent["intent"], "state": state["state"], "tickets": 0, "cases": 0}
         for intent in intents
         for state in states
         if (intent["intent"], state["state"]) not in present
     ]
-    why = {(False, False): "no tickets", (True, False): "no cases", (True, True): "thin", (False, True): "thin"}
     return {
         "intents": intents,
         "states": states,
@@ -50,10 +72,10 @@ def summarise(cases: Sequence[WeightClass], weights: Sequence[float], tickets: C
         "tail": [row for row in side_by_side("kind") if row["kind"]],
         "tail_share": round(sum(bool(case.kind) for case in cases) / max(1, len(cases)), 3),
         "production_tail_share": round(
-            sum(size for unit, size in tickets.items() if unit.kind) / max(1, tickets.total()), 3
+            sum(size for group, size in tickets.items() if group.kind) / max(1, tickets.total()), 3
         ),
         "blind_spots": [
-            {**row, "why": why[bool(row["tickets"]), bool(row["cases"])]}
+            {**row, "why": "thin" if row["cases"] else "no cases" if row["tickets"] else "no tickets"}
             for row in cells + absent
             if row["cases"] < THIN
         ],

@@ -12,7 +12,6 @@ from goldcase import progress
 from goldcase.errors import BadInput
 from goldcase.sampling import intents, periods, state, tail
 from goldcase.sampling.discovery import Groups
-from goldcase.schemas.frames import check_described
 from goldcase.schemas.manifest import Dimension, Manifest, Period
 from goldcase.schemas.settings import Sampling, Settings
 from goldcase.sources.pulled import Pulled
@@ -43,7 +42,7 @@ class Described:
 
 
 def draw_order(id_hashes: pl.Series, seed: int, salt: int = 0) -> pl.Series:
-    """Each ticket's place in the draw under a seed, by the SplitMix64 finaliser."""
+    """Tickets with a lower number are drawn first. The seed is mixed in by the SplitMix64 finaliser."""
     mixed = id_hashes.to_numpy() + np.uint64((seed * 2 + salt + 1) * 0x9E3779B97F4A7C15 % 2**64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
@@ -60,6 +59,8 @@ def describe(
     earlier: Manifest | None = None,
 ) -> Described:
     """With an `earlier` version, its periods and state dimensions are kept, and newer tickets get a new period."""
+    from goldcase.schemas.frames import DescribedTickets
+
     dropped = Counter(pulled.dropped)
     frame = state.with_history(pulled.frame, settings.state).with_columns(day=pl.col("created_at").dt.date())
     _refuse_if_empty(frame, dropped)
@@ -97,7 +98,7 @@ def describe(
         if not (frame["tail"] & (1 << kinds.index(name))).cast(pl.Boolean).any()
     ]
     frame = with_draw_columns(frame.with_columns(period=periods.name_of(frame["day"], chosen)), kinds, sampling)
-    return Described(check_described(frame), kinds, chosen, dimensions, as_of, dropped, assigned.groups, notes)
+    return Described(DescribedTickets.checked(frame), kinds, chosen, dimensions, as_of, dropped, assigned.groups, notes)
 
 
 def with_draw_columns(frame: pl.DataFrame, kinds: list[str], sampling: Sampling) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""Filling slots with tickets in the order of the lottery, and refilling a slot whose ticket is turned away."""
+"""Filling slots with tickets in draw order, and refilling a slot whose ticket is turned away."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -86,7 +86,7 @@ class Draw:
             for number in in_line:
                 if number in self._texts or number in wanted:
                     continue
-                # Most tickets of a word or two are twins of one another, so they count for little.
+                # Most tickets of a word or two are near-duplicates of one another, so they count for little.
                 if brief := self._brief[number]:
                     repeats[brief] += 1
                     if repeats[brief] > most:

@@ -33,7 +33,7 @@ def worst_margin(weights: Sequence[float]) -> float:
     return wilson(0.5, effective_size(weights)).high - 0.5
 
 
-def estimate(outcomes: Sequence[float], weights: Sequence[float], units: Sequence[WeightClass]) -> Estimate:
+def estimate(outcomes: Sequence[float], weights: Sequence[float], classes: Sequence[WeightClass]) -> Estimate:
     """Wilson's interval at the effective sample size.
 
     The weights fix the mix of intents, states, periods and tail, so only the variation that those leave unexplained
@@ -44,8 +44,8 @@ def estimate(outcomes: Sequence[float], weights: Sequence[float], units: Sequenc
     size = effective_size(weights)
     if 1e-9 < rate < 1 - 1e-9 and len(values) >= 30:
         traits = [
-            [(name, value) for name, value in unit._replace(kind=str(bool(unit.kind)))._asdict().items()]
-            for unit in units
+            [(name, value) for name, value in group._replace(kind=str(bool(group.kind)))._asdict().items()]
+            for group in classes
         ]
         columns = {
             trait: number for number, trait in enumerate(dict.fromkeys(trait for own in traits for trait in own))

@@ -91,7 +91,7 @@ def _filled(frame: pl.DataFrame, found: pl.DataFrame, source: str) -> pl.DataFra
 
 
 def _sample(frame: pl.DataFrame, pulled: Pulled, count: int, *, per_intent: bool = False) -> pl.DataFrame:
-    """Tickets in the lottery's order, with their text. `per_intent` takes from each intent in turn."""
+    """Tickets by their id hashes, which is at random, with their text. `per_intent` takes from each intent in turn."""
     order = [pl.col("id_hash").rank("ordinal").over("intent"), "id_hash"] if per_intent else ["id_hash"]
     chosen = (
         frame.select("id", "id_hash", "intent", "part", "row")

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import replace
-from typing import Any
 
 import polars as pl
 
@@ -12,7 +11,7 @@ from goldcase.sampling.draw import supply_of
 from goldcase.schemas.manifest import Stratum
 from goldcase.schemas.settings import Sampling
 
-SETTINGS: dict[str, dict[str, Any]] = {
+SETTINGS: dict[str, dict[str, float]] = {
     "starter": {"size": 96, "volume_share": 0.0, "tail_share": 0.4},
     "threads": {"size": 35},
     "smoke": {"size": 100, "volume_share": 0.8, "floor": 1},

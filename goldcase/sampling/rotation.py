@@ -24,7 +24,7 @@ def why_not_due(manifest: Manifest, as_of: date) -> str | None:
 
 def quota(manifest: Manifest, share: float) -> int:
     drawn = sum(not entry.pinned for entry in manifest.cases)
-    return min(drawn, max(share > 0, int(drawn * share + 0.5)))
+    return min(drawn, max(1 if share else 0, int(drawn * share + 0.5)))
 
 
 def oldest(entries: list[Entry], count: int, clocks: Mapping[str, str]) -> list[Entry]:

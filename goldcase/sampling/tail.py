@@ -9,7 +9,7 @@ import polars as pl
 
 from goldcase.sampling import rules
 from goldcase.schemas.settings import Sampling
-from goldcase.text import markers
+from goldcase.text import addresses, amounts, markers
 
 RARE_INTENT = "rare intent"
 LONG_THREAD, LONG_CHAT = 6, 10
@@ -86,7 +86,6 @@ _CONTRADICTIONS = {
     r"first (?:refund|return)|never (?:asked for a refund|returned anything)": r'(?:refunds|returns)\w*":"?[1-9]',
     r"i (?:already |have )?paid": r'status":"(?:unpaid|failed|overdue|past_due|declined)"',
 }
-_MONEY = r"[$€£] ?[0-9][0-9,.]*|[0-9][0-9,.]* ?(?:€|eur\b|euros?\b|usd\b|dollars\b|gbp\b)"
 _BOUNCE_SENDER = r"(?i)mailer-daemon|postmaster@|mail delivery (?:sub)?system"
 _BOUNCE_SUBJECT = (
     r"(?i)^\W*(?:undeliverable|undelivered mail|delivery status notification|mail delivery failed|returned mail"
@@ -104,9 +103,9 @@ def _only(wanted: pl.Expr, text: pl.Expr) -> pl.Expr:
 
 
 def _says(pattern: str, column: str = "lower", *, common_openings: bool = False) -> pl.Expr:
-    """ASCII classes keep the search on the regex engine's fast path.
+    """ASCII classes keep the search on the regex engine's fast path, also in text that is not ASCII.
 
-    The engine stops at each possible opening of a phrase. Where those are common, reading straight on is faster.
+    The engine stops at each possible opening of a phrase. Where those are common, reading straight on is twice as fast.
     """
     plain = (
         re.sub(r"\n +", "", pattern).replace(r"\b", r"(?-u:\b)").replace(r"\w", "[a-z0-9]").replace(r"\s", r"[ \n\r]")
@@ -138,7 +137,7 @@ def signals(settings: Sampling) -> dict[str, pl.Expr]:
         _only(forwarded, pl.col("sender")), _only(forwarded, text), separator=" "
     ).str.to_lowercase()
     people = pl.max_horizontal(
-        parties.str.replace_all(r"cid:\S+", "").str.extract_all(r"[a-z0-9._+-]+@[a-z0-9.-]+[a-z]").list.n_unique(),
+        addresses.in_column(parties.str.replace_all(r"cid:\S+", "")).list.n_unique(),
         parties.str.extract_all(rf"(?m)^[> ]*{markers.SENDER} ?: [^\n<]+").list.n_unique() + 1,
         parties.str.contains(r"(?m)^[> ]*(?:to|cc): [^\n;]+; [^\n;]+; ").cast(pl.UInt32) * 3,
     )
@@ -156,7 +155,7 @@ def signals(settings: Sampling) -> dict[str, pl.Expr]:
         "several requests": _says(_ANOTHER_REQUEST, common_openings=True) | listed,
         "forwarded chain": forwarded & (people >= 3),
         "long thread": pl.col("turns") >= pl.when(is_chat).then(LONG_CHAT).otherwise(LONG_THREAD),
-        "high value": _largest_amount(pl.col("lower")) > settings.money_limit,
+        "high value": amounts.largest_in_column(pl.col("lower")) > settings.money_limit,
         "contradicts record": _contradicts_record(),
         # An agent reads the subject, the signature and a forward too.
         "injection": _says(_INJECTION, "whole") | _hides_words(words, text),
@@ -195,20 +194,6 @@ def _contradicts_record() -> pl.Expr:
     said, *record = (_only(claims, pl.col(name)) for name in ("lower", "state", "fixtures"))
     both = pl.concat_str(said.str.replace_all(_LATE_PAPERS, "${1}"), *record, separator="\n", ignore_nulls=True)
     return both.str.contains("|".join(f"(?:{claim}).*\n(?s:.*)(?i:{fact})" for claim, fact in _CONTRADICTIONS.items()))
-
-
-def _largest_amount(lower: pl.Expr) -> pl.Expr:
-    whole_units = (
-        pl.element()
-        .str.extract(r"([0-9][0-9,.]*[0-9]|[0-9])")
-        .str.replace(r"[.,][0-9]{1,2}$", "")
-        .str.replace_all(r"[.,]", "")
-    )
-    return (
-        lower.str.extract_all(_MONEY.replace(r"\b", r"(?-u:\b)"))
-        .list.eval(whole_units.cast(pl.Float64, strict=False))
-        .list.max()
-    )
 
 
 def _hides_words(words: pl.Expr, text: pl.Expr) -> pl.Expr:

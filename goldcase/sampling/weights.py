@@ -11,11 +11,13 @@ from goldcase.schemas.manifest import Entry, Manifest, period_on
 if TYPE_CHECKING:
     import polars as pl
 
-Row = tuple[str, str, str, str, bool, int, float]
+PopulationRow = tuple[str, str, str, str, bool, int, float]
 PRIOR = 10
 
 
 class WeightClass(NamedTuple):
+    """What the weights balance: a stratum, split by whether the customer writes often."""
+
     intent: str
     state: str
     kind: str
@@ -27,7 +29,7 @@ def weight_class(entry: Entry) -> WeightClass:
     return WeightClass(*entry.stratum, entry.frequent_customer)
 
 
-def population(frame: "pl.DataFrame", examined: Sequence[str], excluded: Sequence[str]) -> list[Row]:
+def population(frame: "pl.DataFrame", examined: Sequence[str], excluded: Sequence[str]) -> list[PopulationRow]:
     """Tickets per stratum, and how many are eligible, going by the candidates that were examined."""
     import polars as pl
 
@@ -72,36 +74,36 @@ def calibrate(cases: Sequence[WeightClass], tickets: Counter[WeightClass], perio
     """A stratum's tickets over its cases. Empty strata merge into their cell, then their intent, and raking then
     restores the totals by period, tail kind and state that merging blurred (Deming and Stephan, 1940)."""
     intents = {case.intent for case in cases}
-    covered = {unit: size for unit, size in tickets.items() if unit.intent in intents}
+    covered = {one: size for one, size in tickets.items() if one.intent in intents}
     if not covered:
         return np.ones(len(cases))
     weights = np.zeros(len(cases))
     levels: list[Callable[[WeightClass], Hashable]] = [
-        lambda unit: (unit.intent, unit.state, bool(unit.kind)),
-        lambda unit: (unit.intent, unit.state),
-        lambda unit: (unit.intent, bool(unit.kind)),
-        lambda unit: unit.intent,
+        lambda one: (one.intent, one.state, bool(one.kind)),
+        lambda one: (one.intent, one.state),
+        lambda one: (one.intent, bool(one.kind)),
+        lambda one: one.intent,
     ]
-    exact = {unit[:4] for unit in covered} <= {case[:4] for case in cases}
+    exact = {one[:4] for one in covered} <= {case[:4] for case in cases}
     members: dict[Hashable, list[int]] = defaultdict(list)
-    levels = [lambda unit: unit[:4]] if exact else levels
+    levels = [lambda one: one[:4]] if exact else levels
     for position, case in enumerate(cases):
         for number, level in enumerate(levels):
             members[number, level(case)].append(position)
-    for unit, size in covered.items():
-        group = next(members[key] for number, level in enumerate(levels) if (key := (number, level(unit))) in members)
+    for one, size in covered.items():
+        group = next(members[key] for number, level in enumerate(levels) if (key := (number, level(one))) in members)
         weights[group] += size / len(group)
     # A case whose stratum the population no longer lists, after a corrected intent say, stands for itself.
     weights[weights == 0] = 1
 
-    def nearest_period(unit: WeightClass, sampled: Counter[Hashable]) -> Hashable:
-        position = periods.index(unit.period) if unit.period in periods else 0
+    def nearest_period(one: WeightClass, sampled: Counter[Hashable]) -> Hashable:
+        position = periods.index(one.period) if one.period in periods else 0
         return min(
             sampled, key=lambda name: abs(periods.index(str(name)) - position) if name in periods else len(periods)
         )
 
-    def commonest_tail(unit: WeightClass, sampled: Counter[Hashable]) -> Hashable:
-        return max(sampled, key=lambda kind: (bool(kind) == bool(unit.kind), sampled[kind]))
+    def commonest_tail(one: WeightClass, sampled: Counter[Hashable]) -> Hashable:
+        return max(sampled, key=lambda kind: (bool(kind) == bool(one.kind), sampled[kind]))
 
     margins = [
         _margin(cases, covered, "frequent_customer", None),
@@ -128,11 +130,11 @@ def _margin(
     """Each case's category on one margin, and each category's tickets, with those of unsampled categories handed on."""
     sampled = Counter[Hashable](getattr(case, name) for case in cases)
     target = dict.fromkeys(sampled, 0.0)
-    for unit, size in tickets.items():
-        value = getattr(unit, name)
-        target[
-            value if value in sampled else stand_in(unit, sampled) if stand_in else sampled.most_common(1)[0][0]
-        ] += size
+    for one, size in tickets.items():
+        value = getattr(one, name)
+        target[value if value in sampled else stand_in(one, sampled) if stand_in else sampled.most_common(1)[0][0]] += (
+            size
+        )
     index = {value: number for number, value in enumerate(sampled)}
     return np.array([index[getattr(case, name)] for case in cases]), np.array(
         [size or sampled[value] for value, size in target.items()]

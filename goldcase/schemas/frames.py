@@ -1,62 +1,76 @@
-"""The pandera schemas of the frames that pass between steps."""
+"""The frames that pass between steps: their columns, and the rules that hold for them.
 
-from collections import Counter
-from typing import Any
+Import this where a frame is checked, not at the top of a module: pandera takes a quarter of a second to load.
+"""
 
+from typing import Annotated
+
+import pandera.polars as pa
 import polars as pl
+from pandera.engines.polars_engine import DateTime
+from pandera.errors import SchemaErrors
 
 from goldcase.errors import CheckFailed
 
 
-def check_pulled(frame: pl.DataFrame) -> pl.DataFrame:
-    import pandera.polars as pa
+class _Tickets(pa.DataFrameModel):
+    """One row for each ticket. Its text stays on disk, in file number `part` of the local copy, at `row`."""
 
-    columns = {
-        "id": pa.Column(pl.String, unique=True),
-        "id_hash": pa.Column(pl.UInt64),
-        "created_at": pa.Column(pl.Datetime("ms")),
-        "first_cut": pa.Column(pl.UInt32, pa.Check.ge(1)),
-    }
-    rules = [
-        _rule("cut_within_thread", pl.max_horizontal("first_cut", "later_cut") <= pl.col("messages")),
-        _rule("later_cut_follows_first", (pl.col("later_cut") == 0) | (pl.col("later_cut") > pl.col("first_cut"))),
-    ]
-    return _check(frame, pa.DataFrameSchema(columns, checks=rules), "pulled tickets")
+    id: pl.String
+    id_hash: pl.UInt64
+    part: pl.UInt32
+    row: pl.UInt32
 
-
-def check_described(frame: pl.DataFrame) -> pl.DataFrame:
-    import pandera.polars as pa
-
-    columns = {name: pa.Column(pl.String) for name in ("id", "intent", "state", "kind", "period")}
-    columns |= {"cut": pa.Column(pl.UInt32, pa.Check.ge(1)), "draw_order": pa.Column(pl.UInt64)}
-    rules = [_rule("tail_has_a_kind", (pl.col("tail") == 0) == (pl.col("kind") == ""))]
-    return _check(frame, pa.DataFrameSchema(columns, checks=rules), "described tickets")
+    @classmethod
+    def checked(cls, frame: pl.DataFrame) -> pl.DataFrame:
+        """pandera's own message quotes cell values, so only the names of the failed checks are passed on."""
+        try:
+            cls.validate(frame, lazy=True)
+        except SchemaErrors as errors:
+            failed = {f"{one.schema.name}: {getattr(one.check, 'name', one.check)}" for one in errors.schema_errors}
+            raise CheckFailed(f"A frame of tickets breaks its rules ({'; '.join(sorted(failed))}).") from None
+        return frame
 
 
-def check_drawn(frame: pl.DataFrame) -> pl.DataFrame:
-    import pandera.polars as pa
+class PulledTickets(_Tickets):
+    """From `pull` to `describe`. A cut is the number of messages that an agent would have before it."""
 
-    columns = {"id": pa.Column(pl.String, unique=True), "weight": pa.Column(pl.Float64, pa.Check.ge(0))}
-    rules = [_rule("only_incidents_are_weightless", pl.col("weighted") == (pl.col("weight") > 0))]
-    return _check(frame, pa.DataFrameSchema(columns, checks=rules), "cases")
+    id: pl.String = pa.Field(unique=True)
+    created_at: Annotated[DateTime, False, None, "ms"]
+    messages: pl.UInt32
+    first_cut: pl.UInt32 = pa.Field(ge=1)
+    later_cut: pl.UInt32
+
+    @pa.dataframe_check
+    @classmethod
+    def cuts_lie_within_the_thread(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return data.lazyframe.select(pl.max_horizontal("first_cut", "later_cut") <= pl.col("messages"))
+
+    @pa.dataframe_check
+    @classmethod
+    def a_later_cut_follows_the_first(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        """0 stands for none."""
+        return data.lazyframe.select((pl.col("later_cut") == 0) | (pl.col("later_cut") > pl.col("first_cut")))
 
 
-def _rule(name: str, holds: pl.Expr) -> Any:
-    import pandera.polars as pa
+class DescribedTickets(_Tickets):
+    """From `describe` to `draw`. `tail` has a bit for each tail kind, and `kind` names the rarest of them."""
 
-    return pa.Check(lambda data: data.lazyframe.select(holds), name=name)
+    intent: pl.String
+    state: pl.String
+    period: pl.String
+    tail: pl.UInt64
+    kind: pl.String
+    cut: pl.UInt32
+    draw_order: pl.UInt64
+    frequent_customer: pl.Boolean
 
+    @pa.dataframe_check
+    @classmethod
+    def only_tail_tickets_have_a_kind(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return data.lazyframe.select((pl.col("tail") == 0) == (pl.col("kind") == ""))
 
-def _check(frame: pl.DataFrame, schema: Any, what: str) -> pl.DataFrame:
-    """pandera's own message quotes cell values, so only the names of the failed checks are passed on."""
-    from pandera.errors import SchemaErrors
-
-    try:
-        schema.validate(frame, lazy=True)
-    except SchemaErrors as errors:
-        failed = Counter(
-            f"{error.schema.name or 'frame'}: {getattr(error.check, 'name', error.check)}"
-            for error in errors.schema_errors
-        )
-        raise CheckFailed(f"The {what} break their schema ({'; '.join(failed)}).") from None
-    return frame
+    @pa.dataframe_check
+    @classmethod
+    def the_cut_is_the_first_or_the_later_one(cls, data: pa.PolarsData) -> pl.LazyFrame:
+        return data.lazyframe.select(pl.col("cut") == pl.when("is_later").then("later_cut").otherwise("first_cut"))

@@ -5,8 +5,8 @@ from collections import Counter
 
 from goldcase.redaction.vocabulary import MAILBOX
 from goldcase.schemas.ticket import Ticket
+from goldcase.text import addresses
 
-_ADDRESS_PARTS = re.compile(r"([\w.+-]+)@([\w.-]+\w)")
 _PUBLIC_PROVIDER = re.compile(
     r"(?:gmail|googlemail|yahoo|hotmail|outlook|live|aol|icloud|gmx|proton\w*|googlegroups)\."
 )
@@ -20,11 +20,11 @@ def likely_domains(tickets: list[Ticket], *, roles_are_known: bool) -> list[str]
     counts, addressed = Counter[str](), 0
     for ticket in tickets:
         first = {message["role"]: message for message in reversed(ticket["messages"])}
-        asked = _ADDRESS_PARTS.findall(" ".join(first["customer"].get("to", [])).lower()) if "customer" in first else []
+        asked = addresses.find(" ".join(first["customer"].get("to", []))) if "customer" in first else []
         answered = first["agent"].get("from", "") if roles_are_known and "agent" in first else ""
         # A request sent to a person says nothing: their domain need not be the company's.
-        hosts = {host for local, host in asked if MAILBOX.intersection(re.split(r"[._+-]", local))}
-        hosts |= {host for _, host in _ADDRESS_PARTS.findall(answered.lower())}
+        hosts = {to.host for to in asked if MAILBOX.intersection(re.split(r"[._+-]", to.local))}
+        hosts |= {sender.host for sender in addresses.find(answered)}
         counts.update({split(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:]) for host in hosts})
         addressed += bool(asked or hosts)
     return [

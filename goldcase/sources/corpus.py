@@ -8,6 +8,7 @@ from typing import Any
 
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import FileOptions
+from goldcase.schemas.ticket import JsonObject
 from goldcase.sources import inputs, mail, records
 from goldcase.sources.inputs import Input
 from goldcase.sources.mapping import simplified
@@ -30,7 +31,9 @@ Row = tuple[int, list[str], list[str]]
 
 
 @dataclass(frozen=True)
-class Part:
+class Section:
+    """A file of the corpus, or one byte range of a large one."""
+
     file: Input
     span: tuple[int, int] | None = None
 
@@ -39,32 +42,32 @@ class Part:
         return self.span[1] - self.span[0] if self.span else self.file.size
 
 
-def plan(paths: Iterable[str], base: Path) -> list[Part]:
+def plan(paths: Iterable[str], base: Path) -> list[Section]:
     found = [file for path in paths for file in inputs.find(path, base, whole=True)]
     for file in found:
         if file.size < 300 and file.head(30).startswith(b"version https://git-lfs"):
             raise BadInput(f"{file.name} is a Git LFS pointer, not the training data. Run `git lfs pull`.")
     return [
-        Part(file, span)
+        Section(file, span)
         for file in found
         for span in (file.ranges() if records.can_split(file, FileOptions()) else [None])
     ]
 
 
-def read(part: Part) -> Iterator[Row]:
+def read(section: Section) -> Iterator[Row]:
     """A range numbers its rows from its own start, and gives blank ones too, so that its last number is its length."""
-    file, prompts = part.file, set[str]()
-    if part.span:
-        lines = enumerate(records.lines_in_range(file, part.span), 1)
+    file, prompts = section.file, set[str]()
+    if section.span:
+        lines = enumerate(records.lines_in_range(file, section.span), 1)
         return (
-            (number, [], []) if line.isspace() else _row(part, number, records.parse(line), prompts)
+            (number, [], []) if line.isspace() else _row(section, number, records.parse(line), prompts)
             for number, line in lines
         )
     if file.format in ("mbox", "eml") or (file.format == "text" and file.head(5) == b"From "):
         return map(_mail_row, mail.read(file))
     if file.format == "text" or (file.format == "csv" and _is_id_list(file)):
         return _plain_text(file)
-    return (_row(part, number, record, prompts) for number, record in records.read(file, FileOptions()))
+    return (_row(section, number, record, prompts) for number, record in records.read(file, FileOptions()))
 
 
 def _mail_row(one: mail.Mail) -> Row:
@@ -73,11 +76,11 @@ def _mail_row(one: mail.Mail) -> Row:
     return one.place[1], list(filter(None, (one.id, *one.parents))), [one.body, one.subject]
 
 
-def _row(part: Part, number: int, record: Any, prompts: set[str]) -> Row:
+def _row(section: Section, number: int, record: Any, prompts: set[str]) -> Row:
     if type(record) is not dict:
         if isinstance(record, records.Broken):
-            line = number + (records.lines_before(part.file, part.span[0]) if part.span else 0)
-            raise BadInput(f"{part.file.name}, line {line}: {record.reason}. {_READ_WHOLE} Fix or remove that line.")
+            line = number + (records.lines_before(section.file, section.span[0]) if section.span else 0)
+            raise BadInput(f"{section.file.name}, line {line}: {record.reason}. {_READ_WHOLE} Fix or remove that line.")
         return number, [text_of(record)] if not isinstance(record, list) else [], list(_texts(record))
     turns = record.get("messages") or record.get("conversations")
     if len(record) == 1 and type(turns) is list:
@@ -87,7 +90,7 @@ def _row(part: Part, number: int, record: Any, prompts: set[str]) -> Row:
     tokens = record.get("input_ids") or record.get("token_ids")
     # Padding aside, a text has more characters than tokens.
     if type(tokens) is list and len(set(map(str, tokens))) > sum(map(len, texts)) + 5:
-        raise BadInput(f"{part.file.name} holds token ids and no text. Name the corpus as it was before tokenising.")
+        raise BadInput(f"{section.file.name} holds token ids and no text. Name the corpus as it was before tokenising.")
     return number, _ids(record), texts
 
 
@@ -95,6 +98,7 @@ def _turns(turns: list[Any], prompts: set[str]) -> list[str]:
     """The customer's turns together, so that a ticket split over several reads as one.
 
     A system prompt is often most of a row, and need be searched only once: `prompts` holds those already given.
+    Plain turns are told apart here, since `_texts` takes seven times as long over them.
     """
     asked: list[str] = []
     others: list[str] = []
@@ -131,7 +135,7 @@ def _texts(value: Any) -> Iterator[str]:
             todo += reversed(item)
 
 
-def _ids(record: dict[str, Any]) -> list[str]:
+def _ids(record: JsonObject) -> list[str]:
     metadata = record.get("metadata")
     fields = {
         simplified(key): value
@@ -153,13 +157,13 @@ def _named_ids(value: Any) -> Iterator[str]:
 
 
 def _listed_ids(line: str) -> list[str]:
-    return [one for part in re.split(r"[,;\s]+", _COMMENT.sub("", line)) if (one := part.strip('"<>').lstrip("#"))]
+    return [one for word in re.split(r"[,;\s]+", _COMMENT.sub("", line)) if (one := word.strip('"<>').lstrip("#"))]
 
 
-def _holds_only_ids(line: str, kind: str) -> bool:
+def _holds_only_ids(line: str, file_format: str) -> bool:
     """One id, or in a text file several, if each has a digit."""
     ids = _listed_ids(line)
-    are_several = kind == "text" and all(re.search(r"\d", one) for one in ids)
+    are_several = file_format == "text" and all(re.search(r"\d", one) for one in ids)
     return all(map(str.isascii, ids)) and (are_several or (len(ids) < 2 and len(line) < 200 and "," not in line))
 
 

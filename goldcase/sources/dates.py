@@ -1,4 +1,4 @@
-"""Reading times as exports spell them. Whether the day or the month comes first is never guessed."""
+"""A cell that holds a time, as exports spell it. Whether the day or the month comes first is never guessed."""
 
 import re
 import warnings
@@ -12,23 +12,12 @@ from dateutil import parser
 
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import FileOptions
+from goldcase.text.dates import full_year
 
 _NUMERIC = re.compile(r"(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4}|\d\d)\.?(?:,?[ T]+(.*))?")
 _COUNTED = re.compile(r"(?!20\d{12}$)(?:\d{5}(?:[.,]\d+)?|\d{9,19}(?:\.\d+)?)")
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?")
-_HOURS = {
-    "EST": -5,
-    "EDT": -4,
-    "CST": -6,
-    "CDT": -5,
-    "MST": -7,
-    "MDT": -6,
-    "PST": -8,
-    "PDT": -7,
-    "CET": 1,
-    "CEST": 2,
-    "BST": 1,
-}
+_HOURS = dict(EST=-5, EDT=-4, CST=-6, CDT=-5, MST=-7, MDT=-6, PST=-8, PDT=-7, CET=1, CEST=2, BST=1)  # noqa: C408
 _ZONES = {name: hours * 3600 for name, hours in _HOURS.items()}
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
@@ -39,18 +28,11 @@ class DateReader:
     def __init__(self, options: FileOptions, place: str, column: Callable[[], Iterable[Any]] = tuple) -> None:
         self._order: str | None = options.date_order
         self._zone, self._place, self._column = ZoneInfo(options.timezone), place, column
-        self._last: tuple[str, str | None] = "", None
 
     def read(self, value: Any) -> str | None:
         """The time in UTC as `2026-03-04T09:15:00Z`, or None if the value is not one."""
-        if type(value) is not str:
-            return self._converted(value)
-        # A ticket's first message mostly has the ticket's own time.
-        if value != self._last[0]:
-            self._last = value, value if is_in_final_form(value) else self._converted(value)
-        return self._last[1]
-
-    def _converted(self, value: Any) -> str | None:
+        if type(value) is str and is_in_final_form(value):
+            return value
         try:
             moment = self._moment(value)
             if moment is None or not 1970 < moment.year < 2200:
@@ -75,7 +57,7 @@ class DateReader:
             )
         if match := _NUMERIC.fullmatch(text):
             day, month = self._day_and_month(int(match[1]), int(match[2]))
-            year = int(match[3]) + (0 if len(match[3]) == 4 else 1900 if int(match[3]) > 70 else 2000)
+            year = full_year(match[3])
             if clock := _CLOCK.fullmatch(match[4] or "0:00"):
                 return datetime(year, month, day, int(clock[1]), int(clock[2]), int(clock[3] or 0))
             text = f"{year}-{month:02}-{day:02} {match[4]}"

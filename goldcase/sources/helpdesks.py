@@ -1,10 +1,9 @@
 """Helpdesk exports that are recognised by their shape. Each is a mapping such as a user could write."""
 
-from typing import Any
-
 from ruamel.yaml import YAML
 
 from goldcase.schemas.settings import Source
+from goldcase.schemas.ticket import JsonObject
 
 _MAPPINGS = """
 Zendesk:
@@ -78,7 +77,7 @@ Intercom:
 """
 
 
-def recognise(record: dict[str, Any]) -> str | None:
+def recognise(record: JsonObject) -> str | None:
     if "conversation_parts" in record or (record.get("type") == "conversation" and "source" in record):
         return "Intercom"
     if "description_text" in record or ("conversations" in record and "requester_id" in record):

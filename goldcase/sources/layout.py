@@ -8,6 +8,7 @@ from typing import Any
 from goldcase.errors import BadInput
 from goldcase.schemas.documents import suggestion
 from goldcase.schemas.settings import Source
+from goldcase.schemas.ticket import JsonObject
 from goldcase.sources import helpdesks
 from goldcase.sources.mapping import FIELDS, GROUPS, TICKET_FIELDS, pick, simplified
 from goldcase.sources.normalise import ROLES, text_of
@@ -66,7 +67,7 @@ class Layout:
         return "role" in self.source.map or "private" in self.source.map
 
 
-def settle(source: Source, place: str, records: Iterable[Any], *, needs_date: bool = True) -> Layout:
+def detect(source: Source, place: str, records: Iterable[Any], *, needs_date: bool = True) -> Layout:
     sample = [record for record in islice(records, SAMPLE) if type(record) is dict]
     columns = list(dict.fromkeys(name for record in sample for name in record if name))
     if not sample:
@@ -113,11 +114,11 @@ def settle(source: Source, place: str, records: Iterable[Any], *, needs_date: bo
 _ZENDESK_ADVICE = "Use Zendesk's full JSON export (Admin Center > Account > Tools > Reports), or a `zendesk:` source."
 
 
-def _holds_lists(sample: list[dict[str, Any]]) -> bool:
+def _holds_lists(sample: list[JsonObject]) -> bool:
     return any(type(value := pick(record, "messages")) is list or str(value).startswith("[") for record in sample)
 
 
-def _guess(sample: list[dict[str, Any]], columns: list[str], own: dict[str, str]) -> dict[str, str]:
+def _guess(sample: list[JsonObject], columns: list[str], own: dict[str, str]) -> dict[str, str]:
     taken = {simplified(path) for path in own.values()}
     free = {simplified(name): name for name in reversed(columns) if simplified(name) not in taken}
     found = {}
@@ -161,7 +162,7 @@ def _check_fields(source: Source, place: str) -> None:
             )
 
 
-def _check_columns(own: dict[str, str], sample: list[dict[str, Any]], columns: list[str], place: str) -> None:
+def _check_columns(own: dict[str, str], sample: list[JsonObject], columns: list[str], place: str) -> None:
     present = set(map(simplified, columns))
     for field, path in own.items():
         starts = {simplified(part) for choice in path.split("|") for part in (choice, choice.split(".")[0])}

@@ -13,8 +13,10 @@ from typing import Any
 
 from goldcase.files import digest
 from goldcase.schemas.settings import FileOptions
+from goldcase.schemas.ticket import Attachment
 from goldcase.sources.dates import DateReader
 from goldcase.sources.inputs import MAX_LINE_BYTES, Input
+from goldcase.text import addresses
 from goldcase.text.html import html_to_text
 from goldcase.text.markers import HIDDEN_OPEN
 
@@ -29,9 +31,8 @@ _MULTIPART = re.compile(rb"content-type:(?<![^\r\n]content-type:)\s*multipart/")
 _MESSAGE_ID = re.compile(r"<([^<>]{1,400})>")
 _OLD_STYLE = re.compile(r"(?P<address>[^()<>]{3,200}?) \((?P<name>.*)\)")
 _VIA = re.compile(r"""^['"]?(?P<name>.*?)['"]? (?:via|through) .*""")
-_ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 # Most headers are this simple, and the library's parser takes thirty times as long.
-_PLAIN_PARTY = re.compile(rf"(?:(?P<name>\w+(?: \w+)*) <)?(?P<address>{_ADDRESS.pattern})(?(name)>)")
+_PLAIN_PARTY = re.compile(rf"(?:(?P<name>\w+(?: \w+)*) <)?(?P<address>{addresses.PATTERN})(?(name)>)")
 
 
 @dataclass(slots=True)
@@ -49,7 +50,7 @@ class Mail:
     group: str = ""
     """The address of the list or group that the mail came through."""
     body: str = ""
-    attachments: list[dict[str, Any]] = field(default_factory=list)
+    attachments: list[Attachment] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
 
 
@@ -101,7 +102,9 @@ def parse(raw: bytes, place: tuple[str, int], dates: DateReader) -> Mail:
         return Mail(place, f"a mail with over {MAX_MIME_PARTS} parts or {MAX_MIME_NESTING} levels")
     mail.sent_at = _sent_at(headers, dates)
     mail.to, mail.cc = headers.parties("to"), headers.parties("cc")
-    mail.group = next(iter(_ADDRESS.findall(headers.text("list-post") or headers.text("x-beenthere"))), "").lower()
+    mail.group = next(
+        (one.value for one in addresses.find(headers.text("list-post") or headers.text("x-beenthere"))), ""
+    )
     mail.name, mail.address = _sender(headers, mail)
     if not (mail.sent_at and (mail.address or mail.name)):
         mail.problem = ANONYMOUS
@@ -193,25 +196,25 @@ def _sent_at(headers: _Headers, dates: DateReader) -> str:
     return ""
 
 
-def _texts(part: Any, attachments: list[dict[str, Any]]) -> Iterator[str]:
-    kind = part.get_content_type()
-    if kind == "message/rfc822" and part.is_multipart():
+def _texts(part: Any, attachments: list[Attachment]) -> Iterator[str]:
+    media_type = part.get_content_type()
+    if media_type == "message/rfc822" and part.is_multipart():
         inner = part.get_payload(0)
         headers = (
             f"{name.title()}: {_Headers(inner).text(name)}" for name in ("from", "date", "subject", "to") if inner[name]
         )
         yield "\n".join(["", "---------- Forwarded message ----------", *headers, ""])
         yield from _texts(inner, attachments)
-    elif kind == "multipart/alternative" and part.is_multipart():
+    elif media_type == "multipart/alternative" and part.is_multipart():
         yield _best_alternative(["\n".join(_texts(choice, attachments)) for choice in part.get_payload()])
     elif part.is_multipart():
         for child in part.get_payload():
             yield from _texts(child, attachments)
-    elif kind in ("text/plain", "text/html") and not part.get_filename():
+    elif media_type in ("text/plain", "text/html") and not part.get_filename():
         text = _decode(part.get_payload(decode=True) or b"", part.get_content_charset())
-        yield html_to_text(text) if kind == "text/html" else text
-    elif "signature" not in kind:
-        attachments.append({"type": kind, "size": len(part.get_payload(decode=True) or b"")})
+        yield html_to_text(text) if media_type == "text/html" else text
+    elif "signature" not in media_type:
+        attachments.append({"type": media_type, "size": len(part.get_payload(decode=True) or b"")})
 
 
 def _best_alternative(texts: list[str]) -> str:

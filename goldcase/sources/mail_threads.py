@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import cache
-from typing import Any
 
 from goldcase.schemas.settings import Company
+from goldcase.schemas.ticket import JsonObject
 from goldcase.sources.mail import Mail
 from goldcase.sources.normalise import party
 
@@ -63,7 +63,7 @@ def _recipients(mail: Mail) -> set[str]:
     return {address for _, address in (*mail.to, *mail.cc)}
 
 
-def tickets(threads: list[list[Mail]], company: Company) -> Iterator[tuple[dict[str, Any], str]]:
+def tickets(threads: list[list[Mail]], company: Company) -> Iterator[tuple[JsonObject, str]]:
     """Each thread as a loose ticket, with the reason why it is no request, if it isn't."""
     staff = {address.lower() for address in company.staff}
     present = {mail.id for mails in threads for mail in mails}

@@ -12,38 +12,42 @@ from goldcase.sources.skips import Item, Skipped
 
 SAMPLED_PLACES, SAMPLED_BYTES, SAMPLED_FILES = 8, 2**22, 250
 
-_Part = list[tuple[Input, tuple[int, int] | None]]
+_Batch = list[tuple[Input, tuple[int, int] | None]]
 
 
 def read(files: Sequence[Input], source: Source, company: Company) -> Iterator[Item]:
     processes = 1 + sum(file.size for file in files) // inputs.RANGE_BYTES
-    return _tickets(parallel.run(_parse, _parts(files), "Reading mail", processes=processes), source, company)
+    return _tickets(parallel.run(_parse, _batches(files), "Reading mail", processes=processes), source, company)
 
 
 def read_sample(files: Sequence[Input], source: Source, company: Company) -> Iterator[Item]:
     """A little from several places, since a file may hold only sent mail, or only the early years."""
-    parts = _parts(files)
-    starts: list[_Part] = [
-        [(file, (start, start + SAMPLED_BYTES)) for file, span in part[:SAMPLED_FILES] for start, _ in [span or (0, 0)]]
-        for part in parts[:: -(-len(parts) // SAMPLED_PLACES)]
+    batches = _batches(files)
+    starts: list[_Batch] = [
+        [
+            (file, (start, start + SAMPLED_BYTES))
+            for file, span in batch[:SAMPLED_FILES]
+            for start, _ in [span or (0, 0)]
+        ]
+        for batch in batches[:: -(-len(batches) // SAMPLED_PLACES)]
     ]
     return _tickets(map(_parse, starts), source, company)
 
 
-def _parts(files: Sequence[Input]) -> list[_Part]:
-    parts: list[_Part] = [
+def _batches(files: Sequence[Input]) -> list[_Batch]:
+    batches: list[_Batch] = [
         [(file, span)]
         for file in files
         if file.format == "mbox"
         for span in ([None] if file.is_packed else file.ranges())
     ]
-    parts += parallel.batched(((file, None) for file in files if file.format == "eml"), 2000)
-    return parts
+    batches += parallel.batched(((file, None) for file in files if file.format == "eml"), 2000)
+    return batches
 
 
-def _parse(part: _Part) -> list[mail.Mail]:
+def _parse(batch: _Batch) -> list[mail.Mail]:
     found = []
-    for file, span in part:
+    for file, span in batch:
         mails = mail.read(file, span)
         if span and any(one.problem for one in mails):
             offset = records.lines_before(file, span[0])

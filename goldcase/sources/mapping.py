@@ -8,25 +8,13 @@ import orjson
 
 from goldcase.files import digest
 from goldcase.schemas.settings import MessageMapping, Source
+from goldcase.schemas.ticket import CUSTOMER_FIELDS, JsonObject, Ticket
 from goldcase.sources.normalise import Unusable, nested, party, text_of
 from goldcase.text.html import html_to_text
 
-TICKET_FIELDS = (
-    "id",
-    "created_at",
-    "updated_at",
-    "thread",
-    "subject",
-    "intent",
-    "tags",
-    "customer",
-    "state",
-    "fixtures",
-    "messages",
-)
+TICKET_FIELDS = tuple(Ticket.__annotations__)
 MESSAGE_FIELDS = ("body", "role", "private", "sent_at", "from", "from_name", "to", "cc")
-CUSTOMER_FIELDS = ("customer.id", "customer.name", "customer.email", "customer.phone")
-FIELDS = (*TICKET_FIELDS, *MESSAGE_FIELDS, *CUSTOMER_FIELDS)
+FIELDS = (*TICKET_FIELDS, *MESSAGE_FIELDS, *(f"customer.{name}" for name in CUSTOMER_FIELDS))
 GROUPS = ("state", "fixtures")
 _OF_A_MESSAGE = frozenset(MESSAGE_FIELDS)
 _LITERAL = re.compile(r"-?(?:0|[1-9]\d{0,5})(?:\.\d+)?|true|false", re.ASCII)
@@ -88,8 +76,8 @@ def matches(record: Any, conditions: dict[str, list[Any]]) -> str | None:
 def loose_ticket(record: Any, source: Source) -> Any:
     if type(record) is not dict or not source.map:
         return record
-    loose: dict[str, Any] = {}
-    message: dict[str, Any] = {}
+    loose: JsonObject = {}
+    message: JsonObject = {}
     for field, path in source.map.items():
         value = record[path] if path in record and path != "." else pick(record, path)
         if field in _OF_A_MESSAGE:
@@ -120,7 +108,7 @@ def typed(cell: Any) -> Any:
     return nested(text)
 
 
-def _row_message(message: dict[str, Any], loose: dict[str, Any]) -> dict[str, Any]:
+def _row_message(message: JsonObject, loose: JsonObject) -> JsonObject:
     message.setdefault("role", "customer")
     if "private" in message and text_of(message["private"]).lower() not in _PUBLIC:
         message["role"] = "note"
@@ -132,7 +120,7 @@ def _row_message(message: dict[str, Any], loose: dict[str, Any]) -> dict[str, An
     return message
 
 
-def _messages(record: dict[str, Any], mapping: MessageMapping, loose: dict[str, Any]) -> list[dict[str, Any]]:
+def _messages(record: JsonObject, mapping: MessageMapping, loose: JsonObject) -> list[JsonObject]:
     items = pick(record, mapping.path) or []
     customer = loose.get("customer") or {}
     people = _people(record)
@@ -163,7 +151,7 @@ def _messages(record: dict[str, Any], mapping: MessageMapping, loose: dict[str, 
     return found
 
 
-def _role(item: dict[str, Any], mapping: MessageMapping, *, is_requester: bool) -> str:
+def _role(item: JsonObject, mapping: MessageMapping, *, is_requester: bool) -> str:
     if matches(item, mapping.note_when):
         return "note"
     if matches(item, mapping.agent_when):
@@ -173,7 +161,7 @@ def _role(item: dict[str, Any], mapping: MessageMapping, *, is_requester: bool) 
     return mapping.role or "agent"
 
 
-def _people(record: dict[str, Any]) -> dict[str, dict[str, Any]]:
+def _people(record: JsonObject) -> dict[str, JsonObject]:
     """The users that come with a record, by id."""
     found = [record.get(key) for key in ("requester", "submitter", "assignee", "collaborator", "users")]
     flat = [person for entry in found for person in (entry if type(entry) is list else [entry])]

@@ -1,15 +1,27 @@
-"""From a loosely written ticket to the ticket schema, or to the reason why it cannot be one."""
+"""From a loose ticket (the schema's keys, with values as an export wrote them) to a `Ticket`, or to why it is none."""
 
 import mimetypes
 import re
 from collections.abc import Mapping
 from operator import itemgetter
-from typing import Any
+from typing import Any, NotRequired, TypedDict, get_type_hints
 
+import msgspec
 import orjson
 
-from goldcase.schemas.ticket import MAX_MESSAGE_CHARS, MAX_MESSAGES, MAX_NESTING, Attachment, Message, Role, Ticket
-from goldcase.sources.dates import DateReader
+from goldcase.schemas.ticket import (
+    CUSTOMER_FIELDS,
+    MAX_MESSAGE_CHARS,
+    MAX_MESSAGES,
+    MAX_NESTING,
+    Attachment,
+    Customer,
+    JsonObject,
+    Message,
+    Role,
+    Ticket,
+)
+from goldcase.sources.dates import DateReader, is_in_final_form
 from goldcase.text.html import html_to_text, looks_like_html
 
 ROLES: dict[str, Role] = {
@@ -24,8 +36,11 @@ ROLES: dict[str, Role] = {
     **dict.fromkeys("note internal private system internal-note private-note".split(), "note"),
 }
 _CONTAINERS = (dict, list)
+_CUSTOMER_KEYS = frozenset(CUSTOMER_FIELDS)
 _SENT_AT = itemgetter("sent_at")
 _KEYS = frozenset({"id", "created_at", "messages"})
+_NULLABLE = {name: NotRequired[hint | None] for name, hint in get_type_hints(Ticket).items()}
+_decode = msgspec.json.Decoder(TypedDict("_NullableTicket", _NULLABLE)).decode  # type: ignore[operator]
 
 
 class Unusable(Exception):
@@ -76,7 +91,43 @@ def normalise(loose: Any, dates: DateReader, roles: Mapping[str, Role] = ROLES) 
     return ticket
 
 
-def _lower_keys(record: dict[str, Any]) -> dict[str, Any]:
+def already_normal(line: bytes) -> Ticket | None:
+    """The ticket on a JSON line, if `normalise` would change nothing in it. This takes 0.6 of the time."""
+    try:
+        ticket: Any = {name: value for name, value in _decode(line).items() if value}
+        free_form = orjson.dumps([ticket.get("state"), ticket.get("fixtures")])
+    except (msgspec.MsgspecError, orjson.JSONEncodeError, UnicodeError, RecursionError):
+        return None
+    if not ticket.keys() >= _KEYS or len(line) > MAX_MESSAGE_CHARS or len(ticket["messages"]) > MAX_MESSAGES:
+        return None
+    created, customer = ticket["created_at"], ticket.get("customer", {})
+    if not is_in_final_form(created) or ("updated_at" in ticket and not is_in_final_form(ticket["updated_at"])):
+        return None
+    if _is_too_deep(free_form) or not _CUSTOMER_KEYS.issuperset(customer):
+        return None
+    names, latest = (
+        [ticket["id"], ticket.get("thread"), ticket.get("intent"), *ticket.get("tags", ()), *customer.values()],
+        "",
+    )
+    for message in ticket["messages"]:
+        if (sent := message.get("sent_at")) is not None:
+            if sent < latest or (sent != created and not is_in_final_form(sent)):
+                return None
+            latest = sent
+        if "<" in message["body"][:8] or "attachments" in message or "forwarded" in message:
+            return None
+        names.append(message.get("from"))
+        if "to" in message:
+            names += message["to"] or [""]
+        if "cc" in message:
+            names += message["cc"] or [""]
+    for name in names:
+        if name is not None and (not name or name.strip() != name):
+            return None
+    return ticket
+
+
+def _lower_keys(record: JsonObject) -> JsonObject:
     return {key.strip().lower(): value for key, value in record.items()}
 
 
@@ -88,11 +139,11 @@ def nested(value: Any) -> Any:
         return value
 
 
-def _customer(value: Any) -> dict[str, str | None]:
-    if type(value) is not dict and type(value := nested(value)) is not dict:
+def _customer(value: Any) -> Customer:
+    if type(value := nested(value)) is not dict:
         text = text_of(value)
         return {"email" if "@" in text else "name" if " " in text else "id": text}
-    return {name: text_of(value[name]) or None for name in ("id", "name", "email", "phone") if name in value}
+    return {name: text_of(value[name]) or None for name in CUSTOMER_FIELDS if name in value}
 
 
 def _tags(value: Any) -> list[str]:
@@ -104,20 +155,20 @@ def _tags(value: Any) -> list[str]:
     return [text for name in names if (text := text_of(name))]
 
 
-def _object(value: Any, name: str) -> dict[str, Any]:
-    if type(value) is not dict and type(value := nested(value)) is not dict:
+def _object(value: Any, name: str) -> JsonObject:
+    if type(value := nested(value)) is not dict:
         raise Unusable(f"{name} is not an object")
     try:
         written = orjson.dumps(value, default=str)
     except orjson.JSONEncodeError:
-        raise Unusable(f"{name} nested over {MAX_NESTING} deep") from None
-    if (
-        len(written) > 2 * MAX_NESTING
-        and written.count(b"{") + written.count(b"[") > MAX_NESTING
-        and _depth(value) > MAX_NESTING
-    ):
+        written = b""
+    if not written or _is_too_deep(written):
         raise Unusable(f"{name} nested over {MAX_NESTING} deep")
     return orjson.loads(written)
+
+
+def _is_too_deep(written: bytes) -> bool:
+    return written.count(b"{") + written.count(b"[") > MAX_NESTING and _depth(orjson.loads(written)) > MAX_NESTING
 
 
 def _depth(value: Any) -> int:
@@ -149,10 +200,10 @@ def _message(loose: Any, dates: DateReader, roles: Mapping[str, Role]) -> Messag
         message["from"] = party(value)
     if value := loose.get("to"):
         message["to"] = _parties(value)
-    if "cc" in loose and (value := loose["cc"]):
+    if value := loose.get("cc"):
         message["cc"] = _parties(value)
     message["body"] = html_to_text(body) if "<" in body[:8] and looks_like_html(body) else body
-    if "attachments" in loose and (value := loose["attachments"]) and type(value) is list:
+    if (value := loose.get("attachments")) and type(value) is list:
         message["attachments"] = [_attachment(item) for item in value]
     return message
 
@@ -179,10 +230,12 @@ def _attachment(item: Any) -> Attachment:
     item = item if type(item) is dict else {"name": item}
     stated = [item.get(key) for key in ("content_type", "mimeType", "type")]
     guessed = mimetypes.guess_type(text_of(item.get("name") or item.get("file_name") or item.get("filename")))[0]
-    known = (kind.split(";")[0].lower() for kind in (*stated, guessed) if type(kind) is str)
-    kind = next((kind for kind in known if mimetypes.guess_extension(kind, strict=False)), "application/octet-stream")
+    known = (name.split(";")[0].lower() for name in (*stated, guessed) if type(name) is str)
+    media_type = next(
+        (name for name in known if mimetypes.guess_extension(name, strict=False)), "application/octet-stream"
+    )
     size = item.get("size", item.get("filesize"))
-    return {"type": kind, "size": size if type(size) is int else None}
+    return {"type": media_type, "size": size if type(size) is int else None}
 
 
 def _in_order(messages: list[Message]) -> list[Message]:

@@ -3,11 +3,13 @@
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import orjson
 import polars as pl
 
@@ -23,6 +25,17 @@ FORMAT = 1
 
 _DONE = "done.json"
 Scrub = Callable[[pl.DataFrame], pl.DataFrame]
+
+
+@dataclass
+class _Progress:
+    """How far the pull into one folder has come."""
+
+    parts: int = 0
+    tickets: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+    cursor: str | None = None
+    row_per_ticket: bool = False
 
 
 def refresh(settings: Settings, base: Path, store: Path) -> list[Path]:
@@ -69,7 +82,7 @@ def scrub(store: Path, change: Scrub, stamp: str) -> None:
 
 def merge(folders: list[Path]) -> pulled.Pulled:
     parts = [part for folder in folders for part in sorted(folder.glob("*.parquet"))]
-    return pulled.merge(parts, [Skipped(**row) for folder in folders for row in _state(folder).get("skipped", [])])
+    return pulled.merge(parts, [row for folder in folders for row in _progress(folder).skipped])
 
 
 def _pull_files(source: Source, settings: Settings, base: Path, store: Path) -> list[Path]:
@@ -82,76 +95,77 @@ def _pull_files(source: Source, settings: Settings, base: Path, store: Path) -> 
     big = sum(piece.size for piece, _ in rest) > 24 * 2**20 or any(piece.stripe[1] > 1 for piece, _ in rest)
     for _ in parallel.run(_store_piece, rest, "Reading tickets", processes=len(rest) if big else 1):
         pass
-    by_file: dict[str, list[dict[str, Any]]] = {}
+    by_file: dict[str, list[_Progress]] = {}
     for folder, piece in pieces.items():
-        by_file.setdefault(piece.files[0].name, []).append(_state(folder))
-    for name, states in by_file.items():
-        skipped = [Skipped(**row) for state in states for row in state["skipped"]]
-        skips.refuse_if_broken(skipped, sum(state["tickets"] for state in states), name)
+        by_file.setdefault(piece.files[0].name, []).append(_progress(folder))
+    for name, done in by_file.items():
+        skips.refuse_if_broken([row for one in done for row in one.skipped], sum(one.tickets for one in done), name)
     return list(pieces)
 
 
 def _store_piece(job: tuple[Piece, Path]) -> None:
     piece, folder = job
     shutil.rmtree(folder, ignore_errors=True)
-    _append(folder, reader.read(piece))
+    _append(folder, reader.read(piece), _Progress())
 
 
-def _append(folder: Path, items: Iterable[Item], **progress: Any) -> None:
-    """Add parts to a folder. Its state is written last, so a crash only repeats work."""
-    state: dict[str, Any] = {"parts": 0, "tickets": 0, "skipped": []} | _state(folder) | progress
+def _append(folder: Path, items: Iterable[Item], progress: _Progress) -> None:
+    """Add parts to a folder. Its progress is written last, so a crash only repeats work."""
 
     def tickets() -> Iterator[tuple[Ticket, str]]:
         for item in items:
             if isinstance(item, Skipped):
-                state["skipped"].append(vars(item))
+                progress.skipped.append(item)
             else:
                 yield item
 
     for frame in ticket_frame.to_frames(tickets()):
-        with files.replacing(folder / f"{state['parts']:06}.parquet") as scratch:
+        with files.replacing(folder / f"{progress.parts:06}.parquet") as scratch:
             _write(frame, scratch)
-        state["parts"] += 1
-        state["tickets"] += len(frame)
-    files.write(folder / _DONE, orjson.dumps(state))
+        progress.parts += 1
+        progress.tickets += len(frame)
+    files.write(folder / _DONE, orjson.dumps(progress))
 
 
 def _write(part: pl.DataFrame, path: Path) -> None:
     part.write_parquet(path, compression="lz4", statistics=False, row_group_size=5_000)
 
 
-def _state(folder: Path) -> dict[str, Any]:
-    return orjson.loads((folder / _DONE).read_bytes()) if (folder / _DONE).exists() else {}
+def _progress(folder: Path) -> _Progress:
+    done = folder / _DONE
+    return msgspec.json.decode(done.read_bytes(), type=_Progress) if done.exists() else _Progress()
 
 
 def _pull_zendesk(source: Source, folder: Path) -> None:
     from goldcase.sources.zendesk_api import Client
 
     assert source.zendesk
-    settled = layout.Layout("Zendesk", helpdesks.with_mapping(source, "Zendesk"))
-    for tickets, cursor in Client(source.zendesk).pages(_state(folder).get("cursor")):
+    detected = layout.Layout("Zendesk", helpdesks.with_mapping(source, "Zendesk"))
+    progress = _progress(folder)
+    for tickets, cursor in Client(source.zendesk).pages(progress.cursor):
+        progress.cursor = cursor
         page = (("Zendesk", number, ticket) for number, ticket in enumerate(tickets, 1))
-        _append(folder, reader.from_records(page, settled, "Zendesk", tuple), cursor=cursor)
+        _append(folder, reader.from_records(page, detected, "Zendesk", tuple), progress)
 
 
 def _pull_sql(source: Source, folder: Path) -> None:
     assert source.sql
-    since = None
+    since, progress = None, _progress(folder)
     # With a row per message, `:since` would return a ticket's new replies without its opening request.
-    if sql.is_incremental(source.sql) and _state(folder).get("tickets") and _state(folder).get("row_per_ticket"):
-        newest: Any = pl.read_parquet(sorted(folder.glob("*.parquet")), columns=["changed_at"], glob=False)[
-            "changed_at"
-        ].max()
+    if sql.is_incremental(source.sql) and progress.tickets and progress.row_per_ticket:
+        changes = pl.read_parquet(sorted(folder.glob("*.parquet")), columns=["changed_at"], glob=False)
         # A day's margin covers the database's time zone and late commits; repeats are merged away.
-        since = str(newest - timedelta(days=1))
+        since = str(changes.max().item() - timedelta(days=1))
     else:
         shutil.rmtree(folder, ignore_errors=True)
+        progress = _Progress()
     query = partial(sql.read, source.sql, since)
 
     def all_records() -> Iterator[Any]:
         return (record for _, record in query())
 
-    settled = layout.settle(source, "The SQL query", all_records())
+    detected = layout.detect(source, "The SQL query", all_records())
     found = (("the SQL query", number, record) for number, record in query())
-    shape = {} if since else {"row_per_ticket": not settled.row_per_message}
-    _append(folder, reader.from_records(found, settled, "The SQL query", all_records), **shape)
+    if not since:
+        progress.row_per_ticket = not detected.row_per_message
+    _append(folder, reader.from_records(found, detected, "The SQL query", all_records), progress)

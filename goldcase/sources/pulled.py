@@ -10,7 +10,6 @@ import polars as pl
 
 from goldcase import files, parallel
 from goldcase.errors import BadInput
-from goldcase.schemas.frames import check_pulled
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import skips
 from goldcase.sources.skips import Skipped
@@ -52,6 +51,8 @@ class Pulled:
 
 
 def merge(parts: list[Path], skipped: list[Skipped]) -> Pulled:
+    from goldcase.schemas.frames import PulledTickets
+
     if not parts:
         raise BadInput("The sources hold no tickets." + (f" Skipped: {skips.describe(skipped)}." if skipped else ""))
     frame = pl.concat(
@@ -72,7 +73,7 @@ def merge(parts: list[Path], skipped: list[Skipped]) -> Pulled:
     )
     usable = newest.filter(pl.col("reason").is_null()).drop("reason", "changed_at")
     deleted = set_aside.filter(pl.col("reason") == "deleted")["id"].to_list()
-    return Pulled(check_pulled(usable), parts, everything.read, dropped, skipped, deleted)
+    return Pulled(PulledTickets.checked(usable), parts, everything.read, dropped, skipped, deleted)
 
 
 def _newest_copies(everything: Pulled) -> pl.DataFrame:

@@ -11,12 +11,12 @@ from goldcase import parallel
 from goldcase.files import digest
 from goldcase.schemas.settings import Company, Source
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import conforming, inputs, layout, mailboxes, records
+from goldcase.sources import inputs, layout, mailboxes, records
 from goldcase.sources.dates import DateReader
 from goldcase.sources.inputs import Input
 from goldcase.sources.layout import Layout
 from goldcase.sources.mapping import loose_ticket, matches, pick
-from goldcase.sources.normalise import ROLES, Unusable, normalise
+from goldcase.sources.normalise import ROLES, Unusable, already_normal, normalise
 from goldcase.sources.skips import Item, Skipped, refuse_if_broken
 
 
@@ -64,11 +64,11 @@ def plan_files(found: list[Input], source: Source, company: Company, *, needs_da
     pieces = [Piece(mails, Layout("mail", source), company)] if mails else []
     by_message = []
     for file in others:
-        settled = layout.settle(
+        detected = layout.detect(
             source, file.name, (record for _, record in records.read(file, source)), needs_date=needs_date
         )
-        piece = Piece((file,), settled, siblings=others, needs_date=needs_date)
-        if settled.row_per_message:
+        piece = Piece((file,), detected, siblings=others, needs_date=needs_date)
+        if detected.row_per_message:
             by_message.append(piece)
         elif records.can_split(file, source):
             pieces += [replace(piece, span=span) for span in file.ranges()]
@@ -117,14 +117,14 @@ def _with_file_lines(items: Iterator[Item], piece: Piece) -> Iterator[Item]:
 
 def from_records(
     rows: Iterable[tuple[str, int, Any]],
-    settled: Layout,
+    detected: Layout,
     place: str,
     all_records: Callable[[], Iterable[Any]],
     *,
     needs_date: bool = True,
 ) -> Iterator[Item]:
     """A record is a parsed one, or a JSON line that should be in the ticket schema."""
-    source = settled.source
+    source = detected.source
     date_columns = [source.map[name] for name in ("created_at", "sent_at", "updated_at") if name in source.map] or [
         "created_at"
     ]
@@ -136,8 +136,8 @@ def from_records(
     by_id: dict[str, list[Ticket]] = defaultdict(list)
     for file, line, record in rows:
         if type(record) is bytes:
-            if as_it_stands := conforming.as_it_stands(record):
-                yield as_it_stands, ""
+            if normal := already_normal(record):
+                yield normal, ""
                 continue
             if record.isspace():
                 continue
@@ -148,7 +148,7 @@ def from_records(
         try:
             loose = loose_ticket(record, source)
             marked = source.skip_when and matches(record, source.skip_when)
-            if marked and settled.row_per_message:
+            if marked and detected.row_per_message:
                 yield Skipped(file, line, _reason_marked(marked))
                 continue
             if marked:
@@ -157,7 +157,7 @@ def from_records(
         except Unusable as error:
             yield Skipped(file, line, str(error))
             continue
-        if settled.row_per_message:
+        if detected.row_per_message:
             by_id[ticket["id"]].append(ticket)
         else:
             yield ticket, _reason_marked(marked) if marked else ""

@@ -1,6 +1,6 @@
 """Rows that are no tickets: telling the user where they are, and refusing a file that has too many."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,13 +36,13 @@ Item = tuple[Ticket, str] | Skipped
 
 def describe(skipped: list[Skipped]) -> str:
     """Each reason with its count and first few lines."""
-    places = defaultdict(list)
+    by_reason = defaultdict(list)
     for row in skipped:
-        places[row.reason].append(row)
-    counts = Counter({reason: len(rows) for reason, rows in places.items()})
-    return "; ".join(
-        f"{count:,} x {reason} ({Path(places[reason][0].file).name}, line "
-        f"{', '.join(str(row.line) for row in places[reason][:5] if row.file == places[reason][0].file)}"
-        f"{', ...' * (count > 5)})"
-        for reason, count in counts.most_common()
-    )
+        by_reason[row.reason].append(row)
+    return "; ".join(map(_described, sorted(by_reason.values(), key=len, reverse=True)))
+
+
+def _described(rows: list[Skipped]) -> str:
+    lines = ", ".join(str(row.line) for row in rows[:5] if row.file == rows[0].file)
+    more = ", ..." if len(rows) > 5 else ""
+    return f"{len(rows):,} x {rows[0].reason} ({Path(rows[0].file).name}, line {lines}{more})"

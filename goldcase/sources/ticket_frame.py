@@ -18,7 +18,7 @@ TEXT_READ = 20_000
 PER_FRAME = 40_000
 _AT_ONCE = 2_000
 
-_COLUMNS: dict[str, Any] = {
+_COLUMNS = {
     "id": pl.String,
     "id_hash": pl.UInt64,
     "created_at": pl.String,
@@ -42,14 +42,11 @@ _COLUMNS: dict[str, Any] = {
     "ticket": pl.Binary,
 }
 SEPARATOR = "\x1f"
-_BLAKE = hashlib.blake2b(digest_size=8)
 
 
 def id_hash(ticket_id: str) -> int:
-    """A ticket's number in the lottery. It depends on no library's hash, since those change between versions."""
-    hashed = _BLAKE.copy()
-    hashed.update(ticket_id.encode())
-    return int.from_bytes(hashed.digest())
+    """What the order of the draw is made from. polars' own hash will not do: it changes between versions."""
+    return int.from_bytes(hashlib.blake2b(ticket_id.encode(), digest_size=8).digest())
 
 
 def to_frames(tickets: Iterable[tuple[Ticket, str]]) -> Iterator[pl.DataFrame]:
@@ -72,11 +69,8 @@ def _row(ticket: Ticket, reason: str) -> tuple[Any, ...]:
     number, first_cut = id_hash(ticket["id"]), turns.opening(messages)
     later = turns.follow_ups(messages, first_cut) if first_cut < len(messages) - 1 else None
     later_cut = later[number % len(later)] if later else 0
-    asked = messages[:1] if first_cut == 1 else [one for one in messages[:first_cut] if one["role"] == "customer"]
-    if len(asked) == 1:
-        attached, text = "attachments" in asked[0], asked[0]["body"]
-    else:
-        attached, text = any("attachments" in one for one in asked), "\n".join(one["body"] for one in asked)
+    asked = [one for one in messages[:first_cut] if one["role"] == "customer"]
+    attached, text = any("attachments" in one for one in asked), "\n".join([one["body"] for one in asked])
     sender = asked[0].get("from", "") if asked else ""
     address = customer.get("email") or sender.rpartition("<")[2].rstrip(">")
     return (

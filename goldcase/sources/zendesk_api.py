@@ -14,6 +14,7 @@ from goldcase import progress
 from goldcase.errors import BadInput, GoldcaseError
 from goldcase.parallel import batched
 from goldcase.schemas.settings import Zendesk
+from goldcase.schemas.ticket import JsonObject
 
 ATTEMPTS = 8
 LONGEST_WAIT = 900
@@ -30,7 +31,7 @@ class Client:
         self._http = httpx.Client(base_url=f"{url.scheme}://{url.netloc}", timeout=120)
         self._token = os.environ.get(settings.token_env) or self._new_token()
 
-    def pages(self, cursor: str | None) -> Iterator[tuple[list[dict[str, Any]], str | None]]:
+    def pages(self, cursor: str | None) -> Iterator[tuple[list[JsonObject], str | None]]:
         """Each page of changed tickets, with their comments and authors, and the cursor that resumes after it."""
         since = self._settings.since or date.today() - DEFAULT_HISTORY
         start = int(datetime(since.year, since.month, since.day, tzinfo=UTC).timestamp())
@@ -46,7 +47,7 @@ class Client:
                 if page.get("end_of_stream") or not moved:
                     return
 
-    def _complete(self, tickets: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    def _complete(self, tickets: list[JsonObject]) -> list[JsonObject]:
         for ticket in progress.track(tickets, "Pulling from Zendesk", len(tickets)):
             comments = None if ticket.get("status") == "deleted" else self._comments(ticket["id"])
             ticket.update({"status": "deleted", "comments": []} if comments is None else {"comments": comments})
@@ -55,7 +56,7 @@ class Client:
             for ticket in tickets
         ]
         wanted = sorted({person for ids in people for person in ids if isinstance(person, int) and person > 0})
-        users: dict[int | None, dict[str, Any]] = {}
+        users: dict[int | None, JsonObject] = {}
         for batch in batched(wanted, 100):
             reply = self._get("/api/v2/users/show_many.json", {"ids": ",".join(map(str, batch))}) or {}
             users |= {user["id"]: user for user in reply.get("users", [])}
@@ -64,7 +65,7 @@ class Client:
             ticket["requester"] = users.get(ticket.get("requester_id"))
         return tickets
 
-    def _comments(self, ticket_id: int) -> list[dict[str, Any]] | None:
+    def _comments(self, ticket_id: int) -> list[JsonObject] | None:
         comments, position = [], {"page[size]": 100}
         while (page := self._get(f"/api/v2/tickets/{int(ticket_id)}/comments.json", position)) is not None:
             comments += page["comments"]
@@ -73,7 +74,7 @@ class Client:
             position = {**position, "page[after]": page["meta"]["after_cursor"]}
         return None
 
-    def _get(self, path: str, parameters: dict[str, Any]) -> Any:
+    def _get(self, path: str, parameters: JsonObject) -> Any:
         """The reply, or None for 404. An expired token is renewed once."""
         for renewed in (False, True):
             response = self._send("GET", path, params=parameters, headers={"Authorization": f"Bearer {self._token}"})

@@ -22,7 +22,7 @@ def _disguised(mark: str, words: str) -> str:
 
 
 _AT, _DOT = _disguised("@", _AT_WORDS), _disguised(r"\.", _DOT_WORDS)
-_PLAIN = regex.compile(PATTERN)
+_PLAIN = regex.compile(rf"(?<![\w+-]|\w\.){PATTERN}")
 _SPELT_OUT = regex.compile(
     rf"(?i)(?<![\w.+-])(?:\w{{1,30}}(?:{_DOT})){{0,2}}(?P<local>{_LOCAL})(?P<at>{_AT}|@)"
     rf"(?:{_LABEL}(?P<dot>{_DOT}|\.)){{1,4}}\p{{L}}{{2,24}}(?![\w@-])"

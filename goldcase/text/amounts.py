@@ -1,8 +1,11 @@
 """Numbers and sums of money in running text: `$1,299.50`, `1.299,50 €`, `1 299,50 euros` and `CHF 1'299.50`."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import regex
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _SIGNS = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "Rs": "INR", "Rs.": "INR"}
 _CODES = "USD EUR GBP CHF CAD AUD NZD INR JPY SEK NOK DKK PLN MXN BRL".split()
@@ -63,6 +66,15 @@ def find(text: str) -> list[Amount]:
             value /= 100
         found.append(Amount(*match.span(), value, _CURRENCIES.get(name, "")))
     return found
+
+
+def largest_in_column(lower: "pl.Expr") -> "pl.Expr":
+    """For each text in lower case, the whole units of its largest sum in dollars, euros or pounds, or null."""
+    import polars as pl
+
+    sums = lower.str.extract_all(r"[$€£] ?[0-9][0-9,.]*|[0-9][0-9,.]* ?(?:€|(?:eur|euros?|usd|dollars|gbp)(?-u:\b))")
+    digits = pl.element().str.extract(r"([0-9](?:[0-9,.]*[0-9])?)").str.replace(r"[.,][0-9]{1,2}$", "")
+    return sums.list.eval(digits.str.replace_all(r"[.,]", "").cast(pl.Float64, strict=False)).list.max()
 
 
 def number(written: str) -> float:

@@ -1,24 +1,16 @@
 """A case's thread as one piece of text."""
 
-from typing import Any
+from goldcase.schemas.ticket import JsonObject
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def as_text(thread: dict[str, Any]) -> str:
+def as_text(thread: JsonObject) -> str:
     """It always starts with `Subject:`, so no reader takes a customer's first words for a formula or a file."""
     parts = [f"Subject: {thread['subject']}"]
     for message in thread["messages"]:
-        heading = " ".join(
-            filter(
-                None,
-                [
-                    message["role"].capitalize(),
-                    message.get("from"),
-                    message.get("sent_at") and f"at {message['sent_at']}",
-                ],
-            )
-        )
+        sent = f"at {message['sent_at']}" if message.get("sent_at") else None
+        heading = " ".join(filter(None, [message["role"].capitalize(), message.get("from"), sent]))
         attached = "".join(f"\n(attachment: {file['type']})" for file in message.get("attachments", []))
         parts.append(f"{heading}:\n{message['body']}{attached}")
     return "\n\n".join(parts)

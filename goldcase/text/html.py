@@ -112,7 +112,8 @@ class _Writer:
 
     def new_line(self, context: _Context) -> None:
         depth = self._depth if self._line else context.depth
-        self._lines.append(f"{'>' * depth}{' ' * bool(depth)}{''.join(self._line)}".rstrip())
+        quote = ">" * depth + " " if depth else ""
+        self._lines.append((quote + "".join(self._line)).rstrip())
         self._line = []
 
     def end_line(self, blank: int) -> None:
