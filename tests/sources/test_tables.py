@@ -77,7 +77,7 @@ def test_a_table_as_people_save_it(tmp_path, content):
     assert essentials(path) == EXPECTED
 
 
-def test_other_containers(tmp_path):
+def test_archives_workbooks_and_parquet_give_the_same_tickets(tmp_path):
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
     with zipfile.ZipFile(tmp_path / "b.zip", "w") as archive:
         archive.writestr("inner/b.csv", CLEAN)
@@ -138,7 +138,7 @@ def test_bad_rows_are_listed_by_line_and_broken_files_refused(tmp_path):
     assert "secret" not in str(error.value)
 
 
-def test_one_row_per_message(tmp_path):
+def test_rows_of_messages_are_joined_into_tickets(tmp_path):
     rows = [
         ["ticket_id", "sent_at", "author_type", "private", "text", "plan"],
         ["1", "2026-03-04T11:00:00Z", "Agent", "true", "A note", "cancelled"],
@@ -194,7 +194,7 @@ def test_init_shows_and_writes_the_mapping(tmp_path):
     assert "`sampling.sise` is not known. Did you mean `size`?" in goldcase(tmp_path / "ws", "status", code=2).err
 
 
-def test_limits(tmp_path):
+def test_input_past_a_limit_is_counted_or_refused(tmp_path):
     deep = {}
     for _ in range(60):
         deep = {"a": deep}

@@ -4,19 +4,10 @@ import textwrap
 import pytest
 
 from goldcase.overlap import queries
-from goldcase.overlap.near_duplicates import NearDuplicates
 from goldcase.overlap.scan import scan
-from goldcase.sources import inputs
-from tests.helpers import cases, goldcase, invented, manifest, read_lines, ticket, workspace, write_lines
+from tests.helpers import invented, ticket, write_lines
+from tests.overlap.samples import REQUEST, SHORT, chat, overlaps
 
-REQUEST = (
-    "The walnut side table that I ordered from Odile in March turned up with a cracked leg, and the driver would not "
-    "take "
-    "it back. I have already bought another one elsewhere, so I would rather have my money than a replacement. Could "
-    "you "
-    "also tell me whether the broken one needs returning, since I have no way of carrying it to the post office?"
-)
-SHORT = "My kettle whistles even when the water is stone cold, why?"
 FOOTER = (
     "Fernhollow has made honest furniture from well-managed forests since 1987, and plants two trees for every table "
     "sold. Visit the showroom."
@@ -32,22 +23,6 @@ JAPANESE = (
     "先月注文したクルミのサイドテーブルが脚の割れた状態で届きました。"
     "交換ではなく返金をお願いしたいのですが可能でしょうか。"
 )
-
-
-def chat(*turns):
-    return {
-        "messages": [{"role": ("user", "assistant")[number % 2], "content": turn} for number, turn in enumerate(turns)]
-    }
-
-
-def overlaps(folder, tickets, rows, name="corpus.jsonl"):
-    write_lines(folder / "t.jsonl", tickets)
-    if isinstance(rows, str):
-        (folder / name).write_text(rows)
-    else:
-        write_lines(folder / name, rows)
-    goldcase(folder, "overlap", "t.jsonl", "--against", name, "-o", "out.jsonl")
-    return {hit["id"]: hit["row"] for hit in read_lines(folder / "out.jsonl")}
 
 
 @pytest.mark.parametrize(
@@ -190,112 +165,3 @@ def test_a_verdict_does_not_depend_on_what_else_is_sought(tmp_path):
     for start in range(9):
         apart |= scan(sought[start::9], [str(corpus)], tmp_path, typical=sought).found
     assert together and together == apart
-
-
-def test_only_the_same_corpus_clears_a_look_alike(tmp_path):
-    rows = [chat("Something else altogether, and of just the same length.")]
-    write_lines(tmp_path / "c.jsonl", rows)
-    folder = workspace(tmp_path, [ticket(REQUEST), ticket(SHORT, "2")], "--training", "c.jsonl")
-    goldcase(folder, "build")
-    write_lines(tmp_path / "c.jsonl", [chat(REQUEST.replace("walnut", "oak"))])
-    assert "is in the training corpus" in goldcase(folder, "verify", code=1).out
-
-
-def test_a_resample_retires_an_edited_copy_that_entered_the_corpus(tmp_path):
-    write_lines(tmp_path / "c.jsonl", [chat("Something else altogether.")])
-    old = [ticket(REQUEST) | {"created_at": "2026-03-09"}, ticket(SHORT, "2")]
-    folder = workspace(tmp_path, old, "--training", "c.jsonl")
-    goldcase(folder, "build")
-    (copied,) = (case_id for case_id, case in cases(folder).items() if "walnut" in str(case))
-    write_lines(tmp_path / "c.jsonl", [chat(REQUEST.replace("walnut", "oak"))])
-    write_lines(tmp_path / "tickets.jsonl", [*old, ticket(FOOTER, "3") | {"created_at": "2026-07-01"}])
-    goldcase(folder, "resample")
-    assert {gone["id"]: gone["reason"] for gone in manifest(folder)["retired"]}[copied] == "in the training corpus"
-
-
-def test_plain_text_id_lists_and_threads(tmp_path):
-    tickets = [ticket(REQUEST), ticket(SHORT, "00123"), ticket("Hello there", "9", thread="th-4")]
-    assert overlaps(tmp_path, tickets, f"Some other line here.\n\n{textwrap.fill(REQUEST, 70)}\n", "corpus.txt") == {
-        "1": 3
-    }
-    assert overlaps(tmp_path, tickets, "123\n00123\nth-4\n", "ids.txt") == {"00123": 2, "9": 3}
-    assert overlaps(tmp_path, tickets, "7, 00123\n\n# batch two\nth-4  # late\n", "ids.txt") == {"00123": 1, "9": 4}
-    for stray in ("## March", "#held out", "41825 #dup", "41823 41824", "added in March"):
-        assert overlaps(tmp_path, tickets, f"7\n8\n{stray}\n00123\n", "ids.txt") == {"00123": 4}
-    assert overlaps(tmp_path, tickets, f"Subject: no sender or date\n\n{REQUEST}\n", "one.eml") == {"1": 1}
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "advice"),
-    [
-        ("b.jsonl.xz", "packed", "Unpack it"),
-        ("b.csv", "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 9\n", "git lfs pull"),
-        ("b.jsonl", json.dumps({"source": "a helpdesk", "input_ids": list(range(50))}), "before tokenising"),
-    ],
-)
-def test_no_file_of_a_corpus_folder_is_passed_over(tmp_path, name, content, advice):
-    write_lines(tmp_path / "t.jsonl", [ticket(REQUEST)])
-    (tmp_path / "corpus").mkdir()
-    write_lines(tmp_path / "corpus" / "part-00000", [chat(REQUEST), {"text": "Thanks", "input_ids": [1, 2] + [0] * 99}])
-    (tmp_path / "corpus" / "dataset.yaml").write_text("name: support")
-    command = ("overlap", "t.jsonl", "--against", "corpus", "--check", "-o")
-    goldcase(tmp_path, *command, "out.jsonl", code=1)
-    assert "also an input" in goldcase(tmp_path, *command, "corpus/part-00000", code=2).err
-    (tmp_path / "corpus" / name).write_text(content)
-    error = goldcase(tmp_path, *command, "out.jsonl", code=2).err
-    assert name in error and advice in error
-
-
-def test_ids_are_not_compared_under_another_key(built, monkeypatch):
-    goldcase(built, "holdout", "-o", "../ids.txt")
-    command = ("--against", "../ids.txt", "-o", "../out.jsonl", "--check")
-    goldcase(built, "overlap", "sets/golden", *command, code=1)
-    monkeypatch.setenv("GOLDCASE_KEY", "another")
-    for given in ("golden/v1.0", "sets/golden"):
-        assert "needs the key" in goldcase(built, "overlap", given, *command, code=2).err
-
-
-def test_rows_are_cited_rightly_across_byte_ranges(tmp_path, monkeypatch):
-    monkeypatch.setattr(inputs, "RANGE_BYTES", 20_000)
-    rows = [chat(one["messages"][0]["body"]) for one in invented(300)]
-    lines = [json.dumps(row) + "\n\n" for row in (*rows, chat(REQUEST), *rows, chat(REQUEST))]
-    lines[0] = lines[0].rstrip() + "\n"
-    assert overlaps(tmp_path, [ticket(REQUEST)], "".join(lines)) == {"1": 600}
-
-
-@pytest.mark.parametrize("content", ["", '{"messages": []}\n', json.dumps(chat("a")) + "\n{broken\n"])
-def test_a_corpus_that_cannot_be_read_is_an_error(tmp_path, content):
-    write_lines(tmp_path / "t.jsonl", [ticket(REQUEST)])
-    (tmp_path / "corpus.jsonl").write_text(content)
-    assert (
-        "corpus.jsonl"
-        in goldcase(tmp_path, "overlap", "t.jsonl", "--against", "corpus.jsonl", "-o", "out.jsonl", code=2).err
-    )
-
-
-def test_a_released_set_is_checked_without_the_raw_tickets(built, monkeypatch):
-    longest = max(
-        cases(built).values(),
-        key=lambda case: (
-            len(case["input"]["messages"][0]["body"].split("\n\n")[1:2] or [""])
-            and len(str(case["input"]["messages"][0]))
-        ),
-    )
-    raw = next(
-        one
-        for one in read_lines(built.parent / "tickets.jsonl")
-        if one["created_at"] == longest["input"]["messages"][0]["sent_at"]
-    )
-    corpus = write_lines(built.parent / "corpus.jsonl", [chat(raw["messages"][0]["body"])])
-    monkeypatch.delenv("GOLDCASE_KEY")
-    for given in ("golden/v1.0", "sets/golden", built.parent / "exported.jsonl"):
-        goldcase(built, "overlap", given, "--against", corpus, "-o", "../out.jsonl", "--check", code=1)
-        assert [hit["id"] for hit in read_lines(built.parent / "out.jsonl")] == [longest["id"]]
-
-
-def test_near_duplicates_of_taken_texts_are_noticed():
-    twins = NearDuplicates()
-    twins.add(REQUEST)
-    twins.add("Where is order 123?")
-    assert twins.has(REQUEST.replace("March", "April")) and twins.has("where is order 987654")
-    assert not twins.has(SHORT) and not twins.has(REQUEST[:120])

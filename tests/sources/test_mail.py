@@ -2,16 +2,13 @@ import mailbox
 from email.message import EmailMessage
 from email.utils import getaddresses
 
-import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from goldcase.schemas.settings import Company, Source
-from goldcase.sources import inputs, mailboxes, reader, turns
+from goldcase.sources import inputs, mailboxes, reader
 from goldcase.sources.mail import _parties
-from goldcase.text.html import html_to_text
-from goldcase.text.own_words import own_words
 from goldcase.versioning import new_workspace
 from tests.helpers import goldcase
 
@@ -35,8 +32,8 @@ def mail(number, sender, body="It broke.", subject="Lamp", reply_to=None, **head
     return message
 
 
-def store(path, mails, kind=mailbox.mbox):
-    box = kind(path)
+def store(path, mails, box_type=mailbox.mbox):
+    box = box_type(path)
     for message in mails:
         box.add(message)
     box.close()
@@ -47,8 +44,8 @@ def read(path):
     return list(reader.read(reader.plan(Source(path=str(path)), path.parent, Company(domains=["shop.example"]))[0]))
 
 
-@pytest.mark.parametrize(("name", "kind"), [("box.mbox", mailbox.mbox), ("Maildir", mailbox.Maildir)])
-def test_threads_and_roles(tmp_path, name, kind):
+@pytest.mark.parametrize(("name", "box_type"), [("box.mbox", mailbox.mbox), ("Maildir", mailbox.Maildir)])
+def test_mails_are_threaded_and_staff_told_from_customers(tmp_path, name, box_type):
     mails = [
         mail(1, "Ilse <ilse@example.org>", "From now on it flickers.\n"),
         mail(2, "Sam <sam@shop.example>", subject="Re: Lamp", reply_to=1, To="ilse@example.org"),
@@ -60,7 +57,7 @@ def test_threads_and_roles(tmp_path, name, kind):
     ]
     found = {
         one["id"]: ([message["role"] for message in one["messages"]], reason)
-        for one, reason in read(store(tmp_path / name, mails, kind))
+        for one, reason in read(store(tmp_path / name, mails, box_type))
     }
     assert found == {
         "m1@x": (["customer", "agent", "note", "customer"], ""),
@@ -98,84 +95,13 @@ def test_mail_nested_too_deep_is_counted(tmp_path):
     assert [row.reason for row in read(tmp_path / "deep.eml")] == ["a mail with over 1000 parts or 50 levels"]
 
 
-def test_html_keeps_quotes_and_link_targets():
-    markup = '<p>See <a href="https://example.org/x">this</a></p><blockquote>Old<br>text<blockquote>Older</blockquote></blockquote>'
-    assert html_to_text(markup) == "See this <https://example.org/x>\n\n> Old\n> text\n>\n>> Older"
-
-
-@pytest.mark.parametrize(
-    ("body", "expected"),
-    [
-        (
-            html_to_text("<div><p>Still broken.</p><p><b>From:</b> help@example.com</p><p>Try a reset.</p></div>"),
-            "Still broken.",
-        ),
-        (
-            "Cancel it.\n\nFrom: Shop [mailto:help@example.com]\nTo: Varnock, Ilse\nSubject: Refund\n\nWe can refund "
-            "you.",
-            "Cancel it.",
-        ),
-        ("On 3 Mar 2026, Shop <h@example.com> wrote:\n> Which size?\nLarge.", "Large."),
-        (
-            "It leaks.\n\nThanks,\nPia\nAcme Ltd\n\nThis email is confidential and may be privileged. We will take "
-            "legal action.",
-            "It leaks.",
-        ),
-        (
-            "Hi,\nThanks!\nI still need the invoice for March, though.\nCan you send it?",
-            "Hi,\nThanks!\nI still need the invoice for March, though.\nCan you send it?",
-        ),
-        (2 * ("Hi,\n\nThanks!\nThe wardrobe door fell off its runner.",)),
-        (2 * ("I received this message in error and I am not the intended recipient. Stop billing me.",)),
-        (
-            "Hello,\n\nWe want a refund.\nAnn Lee\nThis email is confidential. Copying it is unlawful.",
-            "Hello,\n\nWe want a refund.\nAnn Lee",
-        ),
-        ("My lawyer will write. This email is confidential.", "My lawyer will write."),
-        ("It broke.\n\nI work on Mondays only. This email is confidential.", "It broke."),
-        ("Hi,\n\nCopying may lead to legal action. This email is confidential.", "Hi,"),
-        ("It broke.\n\nCopying is unlawful. This email is confidential, and my views are my own.", "It broke."),
-        ("This email is confidential. Copying it is unlawful.", ""),
-    ],
-)
-def test_the_customers_own_words(body, expected):
-    assert pl.select(own_words(pl.lit(body))).item() == expected
-
-
-@pytest.mark.parametrize(
-    ("thread", "opening", "later"),
-    [
-        (["c:It broke.", "a:Sorry.", "c:Thanks, that is all for today."], 1, []),
-        (
-            [
-                "c:Hi!",
-                "a:How can I help?",
-                "c:Just a quick question",
-                "a:Yes?",
-                "c:It broke.",
-                "n:x",
-                "c:On Monday.",
-                "a:Sorry.",
-            ],
-            7,
-            [],
-        ),
-        (["c:It broke.", "a:Which one?", "c:The oak one, from March.", "a:Done."], 1, [3]),
-        (["c:Hello?", "a:Hello."], 1, []),
-    ],
-)
-def test_decision_points(thread, opening, later):
-    messages = [{"role": {"c": "customer", "a": "agent", "n": "note"}[turn[0]], "body": turn[2:]} for turn in thread]
-    assert (turns.opening(messages), turns.follow_ups(messages, opening)) == (opening, later)
-
-
-@pytest.mark.parametrize("kind", [mailbox.mbox, mailbox.Maildir])
-def test_init_finds_the_company_in_a_sample_of_a_large_mailbox(tmp_path, monkeypatch, kind):
+@pytest.mark.parametrize("box_type", [mailbox.mbox, mailbox.Maildir])
+def test_init_finds_the_company_in_a_sample_of_a_large_mailbox(tmp_path, monkeypatch, box_type):
     monkeypatch.setattr(inputs, "RANGE_BYTES", 2000)
     monkeypatch.setattr(mailboxes, "SAMPLED_BYTES", 500)
     monkeypatch.setattr(mailboxes, "SAMPLED_FILES", 10)
     monkeypatch.setattr(new_workspace, "FEWEST_SAMPLED", 4)
-    box = store(tmp_path / "mbox", [mail(number, f"c{number}@example.org") for number in range(59)], kind)
+    box = store(tmp_path / "mbox", [mail(number, f"c{number}@example.org") for number in range(59)], box_type)
     assert 4 < len(list(mailboxes.read_sample(inputs.find(str(box), tmp_path), Source(path=""), Company()))) < 30
     goldcase(tmp_path, "init", "ws", "--tickets", box)
     assert "shop.example" in (tmp_path / "ws" / "goldcase.yaml").read_text()

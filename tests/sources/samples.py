@@ -1,0 +1,60 @@
+from goldcase.schemas.settings import Settings
+from goldcase.sources import pull
+
+T1, T2, T3 = (f"2026-03-04T{hour}:00:00Z" for hour in ("09", "10", "11"))
+THREAD = [("customer", "It broke."), ("note", "Check stock."), ("agent", "Sorry!")]
+
+
+ILSE = {"id": 77, "name": "Ilse Varnock", "email": "ilse@example.org"}
+
+
+COMMENTS = [
+    {"author_id": 77, "public": True, "body": "It broke.", "created_at": T1},
+    {"author_id": 5, "public": False, "body": "Check stock.", "created_at": T2},
+    {"author_id": 5, "public": True, "html_body": "<p>Sorry!</p>", "created_at": T3},
+]
+
+
+EXPORTS = {
+    "zendesk": {"id": 1, "created_at": T1, "description": "It broke.", "requester": ILSE, "comments": COMMENTS},
+    "freshdesk": {
+        "id": 1,
+        "created_at": T1,
+        "requester_id": 77,
+        "description": "<div>It broke.</div>",
+        "description_text": "It broke.",
+        "conversations": [
+            {"body_text": "Check stock.", "private": True, "incoming": False, "created_at": T2},
+            {"body": "<p>Sorry!</p>", "private": False, "incoming": False, "created_at": T3},
+        ],
+    },
+    "intercom": {
+        "type": "conversation",
+        "id": "1",
+        "created_at": 1772614800,
+        "source": {"body": "<p>It broke.</p>", "author": {"type": "user", **ILSE}},
+        "conversation_parts": {
+            "conversation_parts": [
+                {
+                    "part_type": "note",
+                    "body": "<p>Check stock.</p>",
+                    "created_at": 1772618400,
+                    "author": {"type": "admin"},
+                },
+                {"part_type": "snoozed", "body": None, "created_at": 1772618500, "author": {"type": "admin"}},
+                {"part_type": "close", "body": "<p>Sorry!</p>", "created_at": 1772622000, "author": {"type": "admin"}},
+            ]
+        },
+    },
+}
+
+
+def pulled(folder, *sources):
+    return pull.merge(pull.refresh(Settings.model_validate({"sources": list(sources)}), folder, folder / "store"))
+
+
+def threads(found):
+    return {
+        one_id: [(message["role"], message["body"]) for message in one["messages"]]
+        for one_id, one in found.tickets(found.frame).items()
+    }
