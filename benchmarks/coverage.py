@@ -38,9 +38,9 @@ def run(options):
     for name, mapping in EXPORTS.items():
         found = Workspace(workspace("coverage", options.data / "exports" / name, *mapping))
         measure("goldcase", "build", cwd=found.root)
-        entries = found.released("golden").cases
-        pulled = raw_tickets.pull_tickets(found, found.key())
-        described = describing.survey(found, pulled, found.settings.sampling, None, None)
+        entries = found.sets.released("golden").cases
+        pulled = raw_tickets.pull(found)
+        described = describing.describe(found, pulled, found.settings.sampling, None, None)
         population = described.frame.select("intent", "state", "kind").rows()
         rows = {
             "goldcase": [

@@ -18,10 +18,20 @@ class CheckFailed(GoldcaseError):
     """The input was understood, and a check on it failed."""
 
 
+class NetworkFailed(GoldcaseError):
+    """A server did not answer, so trying again later may work."""
+
+
 class BadInput(GoldcaseError):
     """A file, setting or argument cannot be used."""
 
     exit_code = 2
+
+
+_BY_ERRNO: dict[int | None, type[GoldcaseError]] = {
+    **dict.fromkeys((errno.ENOENT, errno.EACCES, errno.EISDIR), BadInput),
+    **dict.fromkeys((errno.ECONNREFUSED, errno.ECONNRESET, errno.ETIMEDOUT, errno.ENETUNREACH), NetworkFailed),
+}
 
 
 def safe(error: BaseException, doing: str) -> GoldcaseError:
@@ -32,8 +42,9 @@ def safe(error: BaseException, doing: str) -> GoldcaseError:
     while cause is not None:
         if isinstance(cause, OSError) and cause.errno in errno.errorcode:
             place = f" ({cause.filename})" if isinstance(cause.filename, str | Path) else ""
-            kind = BadInput if cause.errno in (errno.ENOENT, errno.EACCES, errno.EISDIR) else GoldcaseError
-            return kind(f"{doing} stopped: {cause.strerror}{place}. Fix that and run the command again.")
+            return _BY_ERRNO.get(cause.errno, GoldcaseError)(
+                f"{doing} stopped: {cause.strerror}{place}. Fix that and run the command again."
+            )
         cause = cause.__cause__
     ours = [frame for frame in traceback.extract_tb(error.__traceback__) if "goldcase" in Path(frame.filename).parts]
     place = f" at {Path(ours[-1].filename).name}:{ours[-1].lineno}" if ours else ""

@@ -1,7 +1,9 @@
 """One way to run a function over pieces of work: here, on this machine's cores, or wherever a flow sends it."""
 
+import gc
 import multiprocessing
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,18 +11,20 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from goldcase import progress
-from goldcase.errors import without_details
-from goldcase.helper import Helper
+from goldcase.errors import GoldcaseError, without_details
+
+if TYPE_CHECKING:
+    from pebble import ProcessPool
 
 T = TypeVar("T")
 R = TypeVar("R")
 Runner = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
 _cluster: ContextVar[Runner | None] = ContextVar("cluster", default=None)
-_helpers: list[Helper] = []
+_workers: list["ProcessPool"] = []
 
 
 class Job:
@@ -73,20 +77,54 @@ def _guarded(function: Callable[[T], R], doing: str, piece: T) -> R:
 
 
 def warm_up(prepare: Callable[[], None]) -> None:
-    """Have a helper process get ready for later work, while this one is busy with other things."""
+    """Have a worker get ready for later work. If that fails, so will the work, which is when the user is told."""
     if cores() > 1 and not _cluster.get():
-        _hire(1)[0].prepare(prepare)
+        _start_workers(1)[0].schedule(prepare)
 
 
-def dismiss_helpers() -> None:
+def stop_workers() -> None:
     """They keep nothing that could be lost, so there is no need to wait for them."""
-    while _helpers:
-        _helpers.pop().dismiss()
+    while _workers:
+        _workers.pop().stop()
 
 
-def _hire(count: int) -> list[Helper]:
-    _helpers.extend(Helper() for _ in range(count - len(_helpers)))
-    return _helpers[:count]
+def _start_workers(count: int) -> list["ProcessPool"]:
+    """Workers last for a whole job, so that each loads the models once. A pool of one lets them start as needed.
+
+    Python's own pool hangs for good if a worker is killed while answering, and forking is unsafe under polars."""
+    from pebble import ProcessPool
+
+    context: Any = multiprocessing.get_context("spawn")
+    _workers.extend(ProcessPool(1, initializer=_as_worker, context=context) for _ in range(count - len(_workers)))
+    return _workers[:count]
+
+
+def _as_worker() -> None:
+    collect_garbage_rarely()
+    exit_with_parent()
+
+
+def collect_garbage_rarely() -> None:
+    """For processes of our own: they hold millions of small objects, which the default keeps walking through."""
+    gc.set_threshold(200_000, 50, 50)
+
+
+def exit_with_parent() -> None:
+    def wait() -> None:
+        parent: Any = multiprocessing.parent_process()
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def _call(worker: "ProcessPool", function: Callable[[T], R], piece: T) -> R:
+    try:
+        return worker.schedule(function, [piece]).result()
+    except (OSError, RuntimeError):  # the pool's own, since `_guarded` restates those of the work
+        raise GoldcaseError(
+            "A worker process was stopped, perhaps for lack of memory. Nothing is lost: run the command again."
+        ) from None
 
 
 def _in_processes(function: Callable[[T], R], pieces: Sequence[T], count: int) -> Iterator[R]:
@@ -106,13 +144,13 @@ def _in_processes(function: Callable[[T], R], pieces: Sequence[T], count: int) -
             result.set_exception(error)
         return True
 
-    def feed(helper: Helper) -> None:
-        while take(partial(helper.call, function)):
+    def feed(worker: "ProcessPool") -> None:
+        while take(partial(_call, worker, function)):
             pass
 
     with ThreadPoolExecutor(count - 1) as feeders:
-        for helper in _hire(count - 1):
-            feeders.submit(feed, helper)
+        for worker in _start_workers(count - 1):
+            feeders.submit(feed, worker)
         try:
             for result in results:
                 while not result.done() and take(function):
@@ -121,7 +159,7 @@ def _in_processes(function: Callable[[T], R], pieces: Sequence[T], count: int) -
         finally:
             todo.clear()
             if not all(result.done() and not result.exception() for result in results):
-                dismiss_helpers()
+                stop_workers()
 
 
 def in_threads(function: Callable[[T], R], pieces: Iterable[T]) -> Iterator[R]:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from goldcase.models import store
-from tests import helpers, programs
+from tests import helpers, programs, small_set
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -53,3 +53,18 @@ def prefect_server(tmp_path):
     command = [sys.executable, "-m", "prefect", "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui"]
     with programs.running(command, port, env=os.environ | {"PREFECT_HOME": str(home)}):
         yield {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api", "PREFECT_HOME": str(home)}
+
+
+@pytest.fixture(scope="session")
+def small_once(tmp_path_factory, bare_machine):
+    folder = tmp_path_factory.mktemp("small")
+    (folder / "policy.md").write_text(small_set.POLICY)
+    bodies = ["My neighbour has the parcel.", "The bench is too tall for us.", "Where can I find my invoice?"]
+    tickets = [helpers.ticket(body, str(number), intent="x") for number, body in enumerate(bodies)]
+    helpers.goldcase(helpers.workspace(folder, tickets, "--policy", "policy.md"), "build")
+    return folder
+
+
+@pytest.fixture
+def small(small_once, tmp_path):
+    return shutil.copytree(small_once, tmp_path / "copy") / "ws"

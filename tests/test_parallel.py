@@ -18,7 +18,7 @@ from tests.helpers import CHECKOUT, invented
 def two_cores(monkeypatch):
     monkeypatch.setattr(parallel, "cores", lambda: 2)
     yield
-    parallel.dismiss_helpers()
+    parallel.stop_workers()
 
 
 def doubled(number):
@@ -49,13 +49,13 @@ def fatal(_):
     time.sleep(0.05)
 
 
-def test_a_killed_helper_is_reported_and_replaced():
+def test_a_killed_worker_is_reported_and_replaced():
     with pytest.raises(GoldcaseError, match="worker process was stopped"):
         list(parallel.run(fatal, range(4), "Failing", processes=2))
     assert len(list(parallel.run(doubled, range(4), "Doubling", processes=2))) == 4
 
 
-def test_a_helper_does_not_outlive_a_killed_command():
+def test_a_worker_does_not_outlive_a_killed_command():
     script = (
         "import time; from goldcase import parallel; parallel.cores = lambda: 2\n"
         "list(parallel.run(time.sleep, [0.1] * 4, 'Waiting', processes=2)); print(flush=True); time.sleep(60)"

@@ -1,30 +1,31 @@
 """The tickets that training must leave alone."""
 
+from dataclasses import dataclass
+
 import polars as pl
 
-from goldcase.cases import raw_tickets
-from goldcase.flows import build
-from goldcase.flows.steps import Report
+from goldcase.cases import design, raw_tickets
 from goldcase.sampling.describe import draw_order
-from goldcase.versioning import release
 from goldcase.versioning.sets import DEFAULT_SET
 from goldcase.versioning.workspace import Workspace
 
 
-def holdout(workspace: Workspace, set_name: str | None) -> Report:
-    """The reserve is the front of the lottery's queue, so the tickets that it keeps out of training are drawn first."""
-    with release.changing(workspace), raw_tickets.expiring(workspace):
+@dataclass
+class Holdout:
+    sets: list[str]
+    drawn: list[str]
+    reserve: list[str]
+    """The front of the draw order, so the tickets that it keeps out of training are drawn first."""
+    not_in_sources: int
+
+
+def holdout(workspace: Workspace, set_name: str | None) -> Holdout:
+    with raw_tickets.changing(workspace):
         names = [set_name] if set_name else workspace.sets.names() or [DEFAULT_SET]
-        manifests, key = [workspace.sets.require_latest(name).manifest for name in names], workspace.sets.key()
-        pulled = raw_tickets.pull_tickets(workspace, key)
-    live = {entry.id for manifest in manifests for entry in manifest.cases}
-    used = raw_tickets.ticket_ids(pulled, key, live | {gone.id for manifest in manifests for gone in manifest.retired})
-    designs = [build.design(workspace, manifest.set, manifest) for manifest in manifests]
-    in_front = [draw_order(pulled.frame["id_hash"], design.seed) / 2**64 < design.reserve_share for design in designs]
-    reserve = pulled.frame.filter(pl.any_horizontal(in_front), ~pl.col("id").is_in(list(used.values())))["id"]
-    return {
-        "sets": names,
-        "drawn": sorted(used.values()),
-        "reserve": reserve.sort().to_list(),
-        "not_in_sources": len(live - used.keys()),
-    }
+        drafts, tickets = list(map(workspace.sets.require_latest, names)), raw_tickets.pull(workspace)
+    frame, live = tickets.pulled.frame, {entry.id for draft in drafts for entry in draft.manifest.cases}
+    used = tickets.ids_of({case_id for draft in drafts for case_id in draft.manifest.ever_held()})
+    designs = [design.sampling_for(workspace, draft.manifest.set, draft) for draft in drafts]
+    in_front = [draw_order(frame["id_hash"], one.seed) / 2**64 < one.reserve_share for one in designs]
+    reserve = frame.filter(pl.any_horizontal(in_front), ~pl.col("id").is_in(list(used.values())))["id"]
+    return Holdout(names, sorted(used.values()), reserve.sort().to_list(), len(live - used.keys()))

@@ -1,17 +1,17 @@
 """Who is in a ticket, as keyed hashes: how a person's cases are found once the raw tickets are gone."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import orjson
 
+from goldcase.schemas.case import Origin
 from goldcase.schemas.documents import strings
 from goldcase.schemas.ticket import Ticket
 from goldcase.text import addresses
 from goldcase.versioning.key import Key
 
 
-def origin_of(ticket: Ticket, key: Key, disguised: Iterable[str] = ()) -> dict[str, Any]:
+def origin_of(ticket: Ticket, key: Key, disguised: Iterable[str] = ()) -> Origin:
     """`disguised` holds the addresses that the redactor found, which may be spelt out."""
     customer = ticket.get("customer", {})
     sender = next((message.get("from", "") for message in ticket["messages"] if message["role"] == "customer"), "")
@@ -35,5 +35,5 @@ def source_hash(ticket: Ticket, shown: int, key: Key) -> str:
     return f"{shown}:{key.hash('source', orjson.dumps(content, option=orjson.OPT_SORT_KEYS).decode())[:16]}"
 
 
-def people_in(origin: dict[str, Any]) -> set[str]:
+def people_in(origin: Origin) -> set[str]:
     return {*origin["customer"], *origin["addresses"]}

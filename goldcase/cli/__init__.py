@@ -11,9 +11,9 @@ from goldcase.errors import GoldcaseError, safe
 def main() -> None:
     from goldcase.cli.app import app
     from goldcase.cli.options import spread
-    from goldcase.helper import collect_rarely
+    from goldcase.parallel import collect_garbage_rarely
 
-    collect_rarely()
+    collect_garbage_rarely()
     # polars otherwise hands memory back between one part and the next, and a tenth of the time goes on page faults.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:3000")
     atexit.register(gc.freeze)  # spares a last walk through millions of objects

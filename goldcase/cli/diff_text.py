@@ -39,9 +39,8 @@ def _headline(report: dict[str, Any]) -> str:
         f"{len(report[name])} {name}" for name in ("removed", "relabelled", "stale", "edited", "added") if report[name]
     )
     before, after = report["policy"]["before"] or "none", report["policy"]["after"] or "none"
-    return f"{report['from']} to {report['to']}: {counts or 'the same cases'}; policy {before}" + f" to {after}" * (
-        before != after
-    )
+    policy = before if before == after else f"{before} to {after}"
+    return f"{report['from']} to {report['to']}: {counts or 'the same cases'}; policy {policy}"
 
 
 def _sections(report: dict[str, Any]) -> Iterator[Section]:

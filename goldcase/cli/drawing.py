@@ -71,17 +71,17 @@ def build(
     as_json: Json = False,
 ) -> None:
     """Draw and release a set, or fill an existing one up to its size."""
-    from goldcase.flows import steps
+    from goldcase.flows import running
 
     name = set_name or preset or GOLDEN
     workspace, day = options.workspace(name), options.day(as_of)
     if dry_run:
-        from goldcase.flows import rehearsal
+        from goldcase.flows import build as flow
 
-        show(rehearsal.dry_run(workspace, name, day, size=size, seed=seed, preset=preset), as_json, drawn_text.dry_run)
+        show(flow.dry_run(workspace, name, size, seed, day, preset), as_json, drawn_text.dry_run)
     else:
         show(
-            steps.run("build", workspace, set_name=name, size=size, seed=seed, as_of=day, preset=preset, hold=hold),
+            running.run("build", workspace, set_name=name, size=size, seed=seed, as_of=day, preset=preset, hold=hold),
             as_json,
             drawn_text.build,
         )
@@ -89,10 +89,10 @@ def build(
 
 def resample(as_of: AsOf = None, hold: Hold = False, set_name: SetName = GOLDEN, as_json: Json = False) -> None:
     """Replace the oldest cases with tickets that have arrived since. Rotates once a quarter."""
-    from goldcase.flows import steps
+    from goldcase.flows import running
 
     show(
-        steps.run("resample", options.workspace(set_name), set_name=set_name, as_of=options.day(as_of), hold=hold),
+        running.run("resample", options.workspace(set_name), set_name=set_name, as_of=options.day(as_of), hold=hold),
         as_json,
         drawn_text.build,
     )
@@ -100,9 +100,9 @@ def resample(as_of: AsOf = None, hold: Hold = False, set_name: SetName = GOLDEN,
 
 def relabel(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
     """Pair the set with the changed policy, and queue the labels that it puts in doubt."""
-    from goldcase.flows import steps
+    from goldcase.flows import running
 
-    show(steps.run("relabel", options.workspace(set_name), set_name=set_name), as_json, drawn_text.relabel)
+    show(running.run("relabel", options.workspace(set_name), set_name=set_name), as_json, drawn_text.relabel)
 
 
 def add(
@@ -121,13 +121,15 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Turn a production failure into a pinned case."""
-    from goldcase.flows import incident as flow
+    from goldcase.flows import add_incident as flow
     from goldcase.schemas.manifest import Incident
 
     pinned = Incident(incident=incident, failure_class=failure_class, owner=owner, severe=severe)
-    report = flow.add(options.workspace(set_name), set_name, ticket, pinned, turn=turn, intent=intent, hold=hold)
+    report = flow.add_incident(
+        options.workspace(set_name), set_name, ticket, pinned, turn=turn, intent=intent, hold=hold
+    )
     if not as_json:
-        say(f"Pinned case {report['id']}.")
+        say(f"Pinned case {report.id}.")
     show(report, as_json, drawn_text.outcome)
 
 
@@ -143,17 +145,15 @@ def holdout(
     from goldcase.cases import holdout as flow
 
     report = flow.holdout(options.workspace(set_name or GOLDEN), set_name)
-    lines = "".join(f"{ticket_id}\n" for ticket_id in report["drawn"] + report["reserve"])
+    lines = "".join(f"{ticket_id}\n" for ticket_id in report.drawn + report.reserve)
     if output:
         files.write(output, lines)
     show(report, as_json, lambda _: None if output else print(lines, end=""))
-    gone = (
-        f" The tickets of {report['not_in_sources']} cases have left the sources; check those with `goldcase overlap`."
-    )
     progress.notice(
-        f"{len(report['drawn']):,} drawn and {len(report['reserve']):,} in reserve, for {', '.join(report['sets'])}."
-        + gone * bool(report["not_in_sources"])
+        f"{len(report.drawn):,} drawn and {len(report.reserve):,} in reserve, for {', '.join(report.sets)}."
     )
+    if gone := report.not_in_sources:
+        progress.notice(f"The tickets of {gone} cases have left the sources; check those with `goldcase overlap`.")
 
 
 def serve(

@@ -1,8 +1,13 @@
 """How `init`, `build`, `resample` and `relabel` tell what they did."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from goldcase.cli.printing import notes, percent, say, table
+
+if TYPE_CHECKING:
+    from goldcase.reports.outcome import Outcome, Preview, Relabelled
+    from goldcase.sampling.coverage import Coverage
+    from goldcase.schemas.manifest import Funnel
 
 MOST_INTENTS, MOST_STATES = 30, 12
 Report = dict[str, Any]
@@ -10,7 +15,7 @@ Report = dict[str, Any]
 
 def init(report: Report) -> None:
     for source in report["sources"]:
-        say(f"{source['path']}: {source['format']}" + f", {source['files']:,} files" * (source["files"] > 1))
+        say(f"{source['path']}: {source['format']}" + (f", {source['files']:,} files" if source["files"] > 1 else ""))
         if source["map"]:
             table(["field", "from"], source["map"].items())
         if counts := source.get("counts"):
@@ -31,58 +36,53 @@ def init(report: Report) -> None:
     say(f"Next: check {report['workspace']}/goldcase.yaml, then run `goldcase build` in that folder.")
 
 
-def build(report: Report) -> None:
-    if report["added"]:
-        funnel(report["funnel"])
-        coverage(report["coverage"])
+def build(report: "Outcome") -> None:
+    if report.added and report.funnel and report.coverage:
+        funnel(report.funnel)
+        coverage(report.coverage)
     outcome(report)
 
 
-def dry_run(report: Report) -> None:
-    funnel(report["funnel"])
-    coverage(report["coverage"])
-    notes(report["notes"])
-    say(
-        f"Labelling the new cases would take about {report['labelling_hours']:g} hours. Nothing was redacted or "
-        "released."
-    )
+def dry_run(report: "Preview") -> None:
+    funnel(report.funnel)
+    coverage(report.coverage)
+    notes(report.notes)
+    say(f"Labelling the new cases would take about {report.labelling_hours:g} hours. Nothing was redacted or released.")
 
 
-def outcome(report: Report) -> None:
-    notes(report["notes"])
-    if purged := report.get("purged"):
+def outcome(report: "Outcome") -> None:
+    notes(report.notes)
+    if purged := report.purged:
         receipt(purged)
-    for tag in report.get("also_released", ()):
+    for tag in report.also_released:
         say(f"Released {tag}, since that set holds a fixed case too.")
-    if report.get("draft"):
-        say(f"A draft of {report['cases']} cases is held in .goldcase/. Nothing was committed.")
+    if report.draft:
+        say(f"A draft of {report.cases} cases is held in .goldcase/. Nothing was committed.")
         say("Next: review it with `goldcase label`, then run `goldcase release`.")
-    elif report["released"]:
+    elif report.released:
         corpus = (
-            f"checked against {report['training']['rows']:,} training rows"
-            if report["training"]
-            else "no training corpus"
+            f"checked against {report.training['rows']:,} training rows" if report.training else "no training corpus"
         )
-        pairing = f"policy {report['policy']}" if report["policy"] else "no policy"
-        say(f"Released {report['version']}: {report['change']}. It has {report['cases']} cases; {pairing}; {corpus}.")
-        waiting = sum(count for status, count in report["labels"].items() if status != "labelled")
-        steps = [f"`goldcase build` replaces the {report['vacancies']} cases that left"] * bool(report["vacancies"])
-        steps += [f"`goldcase label` has {waiting} cases waiting"] * bool(waiting)
+        pairing = f"policy {report.policy}" if report.policy else "no policy"
+        say(f"Released {report.version}: {report.change}. It has {report.cases} cases; {pairing}; {corpus}.")
+        waiting = sum(count for status, count in report.labels.items() if status != "labelled")
+        steps = [f"`goldcase build` replaces the {report.vacancies} cases that left"] if report.vacancies else []
+        steps += [f"`goldcase label` has {waiting} cases waiting"] if waiting else []
         say(f"Next: {'; '.join([*steps, '`goldcase push` shares the version'])}.")
     else:
-        say(f"No new version: {report['version']} stands.")
+        say(f"No new version: {report.version} stands.")
 
 
-def relabel(report: Report) -> None:
-    for change in report["changes"]:
-        say(f"{change['kind'].capitalize()}: {change['clause']}")
-    for left in report["old_value_remains"]:
+def relabel(report: "Relabelled") -> None:
+    for change in report.changes:
+        say(f"{str(change['kind']).capitalize()}: {change['clause']}")
+    for left in report.old_value_remains:
         say(f"Check {left['clause']}: it still says {left['value']}, which changed in {left['changed_in']}.")
-    if report["stale"]:
-        say(f"\n{len(report['stale'])} labels are stale, and out of scoring until someone confirms or changes them:")
+    if report.stale:
+        say(f"\n{len(report.stale)} labels are stale, and out of scoring until someone confirms or changes them:")
         table(
             ["case", "why"],
-            [(case_id, reasons[0]) for case_id, reasons in list(report["reasons"].items())[:20]],
+            [(case_id, reasons[0]) for case_id, reasons in list(report.reasons.items())[:20]],
             widest=110,
         )
     outcome(report)
@@ -104,32 +104,29 @@ def receipt(report: Report) -> None:
     say(f"Receipt: {report['receipt']}")
 
 
-def funnel(counts: Report) -> None:
+def funnel(counts: "Funnel") -> None:
     say("Tickets")
-    rows = [
-        (counts["read"], "read"),
-        *((-count, reason) for reason, count in counts["ineligible"].items()),
-        (counts["eligible"], "eligible"),
-    ]
-    rows += [(count, f"passed over: {reason}") for reason, count in counts["passed_over"].items()]
-    table(["", ""], [*rows, (counts["drawn"], "drawn")])
+    table(["", ""], counts.rows())
 
 
-def coverage(covered: Report) -> None:
+def coverage(covered: "Coverage") -> None:
     states = [row["state"] for row in covered["states"]][:MOST_STATES]
     cells = {(cell["intent"], cell["state"]): cell["cases"] for cell in covered["cells"]}
     short = [" ".join(part.partition("=")[2] or part for part in state.split(", ")) for state in states]
     lettered = sum(map(len, short)) > 60
     columns = [chr(ord("A") + number) for number in range(len(states))] if lettered else short
-    shown = len(states) > 1
-    by = " and ".join(part.partition("=")[0] for part in states[0].split(", ")) if shown else ""
-    say(f"\nCases by intent{f' and {by}' * shown}" + " (· means no such ticket)" * shown)
+    if len(states) > 1:
+        by = " and ".join(part.partition("=")[0] for part in states[0].split(", "))
+        say(f"\nCases by intent and {by} (· means no such ticket)")
+    else:
+        states, columns, lettered = [], [], False
+        say("\nCases by intent")
     table(
-        ["intent", *columns * shown, "cases", "tickets", "margin"],
+        ["intent", *columns, "cases", "tickets", "margin"],
         (
             [
                 row["intent"],
-                *[cells.get((row["intent"], state), "·") for state in states] * shown,
+                *[cells.get((row["intent"], state), "·") for state in states],
                 row["cases"],
                 row["tickets"],
                 percent(row["margin"], "±"),
@@ -140,7 +137,7 @@ def coverage(covered: Report) -> None:
     )
     if rest := covered["intents"][MOST_INTENTS:]:
         say(f"  and {len(rest)} smaller intents with {sum(row['cases'] for row in rest)} cases")
-    if lettered and shown:
+    if lettered:
         say("  " + "; ".join(f"{letter}: {state}" for letter, state in zip(columns, short, strict=True)))
     say()
     table(
@@ -150,7 +147,7 @@ def coverage(covered: Report) -> None:
     kinds = ", ".join(f"{row['kind']} {row['cases']}" for row in covered["tail"])
     say(
         f"\nHard cases: {covered['tail_share']:.0%} of the set, {covered['production_tail_share']:.0%} of tickets"
-        + f" ({kinds})" * bool(kinds)
+        + (f" ({kinds})" if kinds else "")
     )
     for why, text in (
         ("no cases", "tickets but no case"),
@@ -159,5 +156,5 @@ def coverage(covered: Report) -> None:
     ):
         if spots := [f"{spot['intent']} / {spot['state']}" for spot in covered["blind_spots"] if spot["why"] == why]:
             cells_have = "1 cell has" if len(spots) == 1 else f"{len(spots)} cells have"
-            say(f"Blind spots: {cells_have} {text}: {'; '.join(spots[:3])}{'; ...' * (len(spots) > 3)}")
+            say(f"Blind spots: {cells_have} {text}: {'; '.join(spots[:3])}{'; ...' if len(spots) > 3 else ''}")
     say(f"A production estimate will be good to about {percent(covered['margin'], '±')}.\n")

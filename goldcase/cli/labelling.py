@@ -48,19 +48,16 @@ def import_labels(
     as_json: Json = False,
 ) -> None:
     """Check and store a file of labels: all of them, or none."""
-    from goldcase.flows import releasing
+    from goldcase.flows import import_labels as flow
 
-    def render(report: dict[str, Any]) -> None:
-        notes(report["skipped"])
-        notes(f"{len(cases)} cases: {remark} ({some(cases)})." for remark, cases in report["remarks"].items())
-        say(
-            f"Stored {report['labels']} labels and {report['reviews']} reviews; {report['unchanged']} were there "
-            "already."
-        )
+    def render(report: flow.Imported) -> None:
+        notes(report.skipped)
+        notes(f"{len(cases)} cases: {remark} ({some(cases)})." for remark, cases in report.remarks.items())
+        say(f"Stored {report.labels} labels and {report.reviews} reviews; {report.unchanged} were there already.")
         say("Next: `goldcase release` puts them in a version.")
 
     show(
-        releasing.import_labels(options.workspace(set_name), set_name, file, labeller, adjudicate=adjudicate),
+        flow.import_labels(options.workspace(set_name), set_name, file, labeller, adjudicate=adjudicate),
         as_json,
         render,
     )

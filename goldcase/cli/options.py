@@ -9,7 +9,7 @@ import typer
 from goldcase.errors import BadInput
 
 if TYPE_CHECKING:
-    from goldcase.schemas.settings import Source
+    from goldcase.schemas.settings import Settings, Source
     from goldcase.versioning.workspace import Workspace
 
 SetName = Annotated[str, typer.Option("--set", metavar="NAME", help="The set to act on.")]
@@ -39,6 +39,15 @@ def workspace(set_name: str = GOLDEN) -> "Workspace":
     found.settings  # noqa: B018 - a mistake in the settings is reported by every command
     release.recover_if_idle(found)
     return found
+
+
+def settings(path: Path | None) -> "Settings":
+    """Those in the file, those of the workspace that we are in, or the defaults."""
+    from goldcase.schemas.settings import Settings, load
+    from goldcase.versioning.workspace import Workspace
+
+    around = Workspace.around(Path.cwd())
+    return load(path) if path else around.settings if around else Settings()
 
 
 def day(text: str | None) -> date | None:

@@ -16,7 +16,11 @@ def say(text: str = "") -> None:
 
 def show(result: Any, as_json: bool, render: Callable[[Any], None]) -> None:
     if as_json:
-        print(orjson.dumps(result, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY).decode())
+        print(
+            orjson.dumps(
+                result, lambda model: model.model_dump(), orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY
+            ).decode()
+        )
     else:
         render(result)
 
@@ -46,7 +50,7 @@ def notes(lines: Iterable[str]) -> None:
 
 
 def some(names: Sequence[str], most: int = 10) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def _cell(value: Any, widest: int) -> str:

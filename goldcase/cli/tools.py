@@ -1,7 +1,7 @@
 """The commands that work on their own, outside a workspace too."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -27,23 +27,20 @@ def redact(
     as_json: Json = False,
 ) -> None:
     """Redact whole tickets, and write them in the ticket schema."""
-    from goldcase.flows import standalone
+    from goldcase.flows import redact_files
 
-    def render(report: dict[str, Any]) -> None:
+    def render(report: redact_files.Redactions) -> None:
         if explain:
             columns = ["ticket", "place", "start", "end", "type", "token", "recognizer", "score"]
-            table(columns, ([finding.get(name) for name in columns] for finding in report["findings"]))
-        notes(report["notes"])
-        say(
-            f"Redacted {report['tickets']:,} tickets into {output}, with {sum(report['replaced'].values()):,} "
-            "replacements."
-        )
+            table(columns, ([finding.get(name) for name in columns] for finding in report.findings))
+        notes(report.notes)
+        say(f"Redacted {report.tickets:,} tickets into {output}, with {sum(report.replaced.values()):,} replacements.")
 
-    report = standalone.redact(
-        paths, options.source(mapping, date_order=date_order), output, standalone.settings_at(settings), explain=explain
+    report = redact_files.redact(
+        paths, options.source(mapping, date_order=date_order), output, options.settings(settings), explain=explain
     )
     show(report, as_json, render)
-    raise typer.Exit(1 if report["withheld_for_leaks"] else 0)
+    raise typer.Exit(1 if report.withheld_for_leaks else 0)
 
 
 def overlap(
@@ -62,32 +59,31 @@ def overlap(
     as_json: Json = False,
 ) -> None:
     """Find the tickets or cases that a training corpus holds."""
-    from goldcase.flows import standalone
+    from goldcase.flows import find_overlap
 
-    def render(report: dict[str, Any]) -> None:
-        notes(report["notes"])
+    def render(report: find_overlap.Overlaps) -> None:
+        notes(report.notes)
         say(
-            f"{report['overlapping']:,} of {report['sought']:,} overlap the {report['rows']:,} rows of the corpus. "
-            f"See {output}."
+            f"{report.overlapping:,} of {report.sought:,} overlap the {report.rows:,} rows of the corpus. See {output}."
         )
 
-    report = standalone.overlap(
-        paths, options.source(mapping, date_order=date_order), against, output, standalone.settings_at(settings)
+    report = find_overlap.overlap(
+        paths, options.source(mapping, date_order=date_order), against, output, options.settings(settings)
     )
     show(report, as_json, render)
-    raise typer.Exit(1 if check and report["overlapping"] else 0)
+    raise typer.Exit(1 if check and report.overlapping else 0)
 
 
 def models() -> None:
     """Download every model now, for a machine that will be offline. GOLDCASE_MODELS names the folder."""
-    from goldcase.flows import standalone
+    from goldcase.flows import redact_files
 
-    say(f"The models are in {standalone.fetch_models()}.")
+    say(f"The models are in {redact_files.fetch_models()}.")
 
 
 def clear() -> None:
     """Delete the local copy of raw tickets. The next build reads the sources again."""
-    from goldcase.flows import releasing
-
-    releasing.clear(options.workspace())
+    workspace = options.workspace()
+    with workspace.locked():
+        workspace.clear_private("tickets", "incident", "reports")
     say("Deleted the local copy of raw tickets.")

@@ -34,18 +34,16 @@ def release(
     as_json: Json = False,
 ) -> None:
     """Release a draft, pending labels and fixes, and redact words newly listed for removal."""
-    from goldcase.flows import releasing
+    from goldcase.flows import release as flow
 
     if discard:
         show(
-            releasing.discard(options.workspace(set_name), set_name),
+            {"discarded": flow.discard(options.workspace(set_name), set_name)},
             as_json,
             lambda report: say("Dropped the draft." if report["discarded"] else "No draft is held."),
         )
     else:
-        show(
-            releasing.release_pending(options.workspace(set_name), set_name, may_purge=yes), as_json, drawn_text.outcome
-        )
+        show(flow.release_pending(options.workspace(set_name), set_name, may_purge=yes), as_json, drawn_text.outcome)
 
 
 def fix(
@@ -62,11 +60,11 @@ def fix(
     as_json: Json = False,
 ) -> None:
     """Redact a missed value throughout a case, and purge the copies that hold it."""
-    from goldcase.flows import releasing
+    from goldcase.flows import fix as flow
 
     missed = sys.stdin.readline().strip() if value == "-" else value
     show(
-        releasing.fix(options.workspace(set_name), set_name, case, missed, kind, by, confirmed=yes),
+        flow.fix(options.workspace(set_name), set_name, case, missed, kind, by, confirmed=yes),
         as_json,
         drawn_text.outcome,
     )
@@ -103,7 +101,7 @@ def log(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
                 row["cases"],
                 row["labelled"],
                 row["policy"] or "none",
-                row["change"] + f"; {row['purged']} since purged" * bool(row["purged"]),
+                row["change"] + (f"; {row['purged']} since purged" if row["purged"] else ""),
             )
             for row in versions
         ]
@@ -153,33 +151,33 @@ def verify(
 
 def push(as_json: Json = False) -> None:
     """Share versions and labels through git and the DVC remote."""
-    from goldcase.flows import releasing
+    from goldcase.flows import share as flow
 
-    def render(report: dict[str, Any]) -> None:
+    def render(report: flow.Pushed) -> None:
         say(
-            f"Uploaded {report['uploaded']} files"
-            + f" and deleted {report['purged']} erased ones" * bool(report["purged"])
+            f"Uploaded {report.uploaded} files"
+            + (f" and deleted {report.purged} erased ones" if report.purged else "")
             + "."
         )
         say(
-            f"Pushed {report['versions']} versions to {report['git_remote']}."
-            if report["git_remote"]
+            f"Pushed {report.versions} versions to {report.git_remote}."
+            if report.git_remote
             else "There is no git remote, so no commit was pushed."
         )
 
-    show(releasing.push(options.workspace()), as_json, render)
+    show(flow.push(options.workspace()), as_json, render)
 
 
 def pull(as_json: Json = False) -> None:
     """Fetch colleagues' versions and labels."""
-    from goldcase.flows import releasing
+    from goldcase.flows import share as flow
 
-    def render(report: dict[str, Any]) -> None:
-        say(f"Downloaded {report['downloaded']} files. Now at {', '.join(report['versions']) or 'no version'}.")
+    def render(report: flow.PulledIn) -> None:
+        say(f"Downloaded {report.downloaded} files. Now at {', '.join(report.versions) or 'no version'}.")
         notes(
             f"A colleague released first, so your {tag} is now under unshared/. Run `goldcase release` for your labels."
-            for tag in report["set_aside"]
+            for tag in report.set_aside
         )
-        notes(report["notes"])
+        notes(report.notes)
 
-    show(releasing.pull(options.workspace()), as_json, render)
+    show(flow.pull(options.workspace()), as_json, render)

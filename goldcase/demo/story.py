@@ -7,7 +7,7 @@ from goldcase import files, progress
 from goldcase.demo import shop
 from goldcase.errors import BadInput
 from goldcase.evaluation import gate, replay
-from goldcase.flows import releasing, steps
+from goldcase.flows import release, running
 from goldcase.labelling.intake import Intake, Submission
 from goldcase.schemas import settings
 from goldcase.schemas.settings import Source
@@ -37,7 +37,7 @@ def run(folder: Path, seed: int = 0) -> dict[str, Any]:
     files.write(folder / settings.FILE_NAME, (folder / settings.FILE_NAME).read_text() + shop.settings_text())
     files.write(folder / ".git" / "info" / "exclude", "/invented/\n/runs/\n")
     workspace = Workspace(folder)
-    steps.run("build", workspace, hold=True)
+    running.run("build", workspace, hold=True)
 
     intake, key = Intake(workspace, DEFAULT_SET), workspace.sets.key()
     truths = {key.case_id(ticket_id): truth for ticket_id, truth in answers.items()}
@@ -46,7 +46,7 @@ def run(folder: Path, seed: int = 0) -> dict[str, Any]:
         for case_id, case in workspace.cases.documents(intake.draft).items()
     ]
     intake.submit(labels, "generator")
-    released = releasing.release_pending(workspace, DEFAULT_SET)
+    released = release.release_pending(workspace, DEFAULT_SET)
 
     runs = [Path("runs", f"{name}.jsonl") for name in ("production", "candidate")]
     for path in runs:
@@ -61,7 +61,7 @@ def run(folder: Path, seed: int = 0) -> dict[str, Any]:
     return {
         "workspace": str(folder),
         "tickets": TICKETS,
-        "release": released,
+        "release": vars(released),
         "gate": verdict,
         "runs": list(map(str, runs)),
     }

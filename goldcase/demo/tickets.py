@@ -183,7 +183,7 @@ class Inventor:
             f"{name}\n{self.say(phrases.JOB)}\n{self._random.choice(self._firms)}\n{details['address']}\nTel: "
             f"{details['phone']}"
         )
-        return f"{self.say(phrases.CLOSING)}\n\n{block}" + f"\n\n{phrases.FOOTER}" * (style > 0.94)
+        return f"{self.say(phrases.CLOSING)}\n\n{block}" + (f"\n\n{phrases.FOOTER}" if style > 0.94 else "")
 
     def _thread(self, body: str, details: dict[str, str], moment: datetime) -> list[Message]:
         random, sender = self._random, f"{details['name']} <{details['email']}>"

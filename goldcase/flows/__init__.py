@@ -1,1 +1,1 @@
-"""The order of steps for each job. The only code that imports Prefect."""
+"""Each job as a short list of steps, and running those on Prefect and Dask."""

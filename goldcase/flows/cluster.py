@@ -10,13 +10,13 @@ from goldcase.errors import BadInput, GoldcaseError
 
 
 @contextmanager
-def on_cluster(address: str | None, *, as_tasks: bool = False) -> Iterator[None]:
-    """With `as_tasks`, each piece is also a Prefect task, which needs a server that the workers can reach."""
+def on_cluster(address: str | None, piece_task: Callable[[parallel.Job], Any] | None = None) -> Iterator[None]:
+    """With `piece_task`, each piece is also a Prefect task, which needs a server that the workers can reach."""
     if not address:
         try:
             yield
         finally:
-            parallel.dismiss_helpers()
+            parallel.stop_workers()
         return
     try:
         from prefect_dask.client import PrefectDaskClient
@@ -36,10 +36,8 @@ def on_cluster(address: str | None, *, as_tasks: bool = False) -> Iterator[None]
 
     def submit(function: Callable[[Any], Any], piece: Any) -> Any:
         job = parallel.Job(function, piece)
-        if not as_tasks:
+        if piece_task is None:
             return client.submit(parallel.Job.run, job, pure=False)
-        from goldcase.flows.deployments import piece_task
-
         return flow_context.run(client.submit, piece_task, job, pure=False)
 
     def run(function: Callable[[Any], Any], pieces: Sequence[Any]) -> Iterator[Any]:

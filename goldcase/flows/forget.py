@@ -11,6 +11,7 @@ from goldcase.erasure.records import Erased
 from goldcase.errors import BadInput, CheckFailed, GoldcaseError, safe
 from goldcase.labelling.store import every_store
 from goldcase.releases import publishing
+from goldcase.schemas.case import Origin
 from goldcase.versioning import key, release
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
@@ -70,7 +71,7 @@ def _bar_unmatched(workspace: Workspace, who: str, found: Erased, unread: int, *
 def _clean_drafts(workspace: Workspace) -> None:
     reasons = dict.fromkeys(workspace.erasures.read().cases, "erased")
     for held in filter(None, map(workspace.sets.held_draft, workspace.sets.names())):
-        publishing.retire(held.manifest, reasons, refill=True)
+        held.manifest.retire(reasons, refill=True)
         workspace.sets.hold(held)
 
 
@@ -78,10 +79,10 @@ def clean_up(workspace: Workspace) -> int:
     """Remove all that is erased from this clone's labels and raw tickets. Returns the number of label records."""
     erased = workspace.erasures.read()
     if erased.cases | erased.barred and any(workspace.raw_tickets.glob("*/*")):
-        from goldcase.cases import raw_tickets
+        from goldcase.erasure import raw_copy
 
         try:
-            raw_tickets.scrub(workspace, workspace.sets.key(), erased)
+            raw_copy.scrub(workspace, workspace.sets.key(), erased)
         except BadInput:
             workspace.clear_private("tickets")  # without the key, the person's tickets cannot be told from the rest
     return sum(
@@ -92,10 +93,10 @@ def clean_up(workspace: Workspace) -> int:
 
 def _find(workspace: Workspace, who: str, drafts: list[Draft], known: Erased) -> tuple[Erased, int, int]:
     """Whom to erase, how many local tickets have them, and how many cases could not be searched."""
-    from goldcase.cases import raw_tickets
+    from goldcase.erasure import raw_copy
 
     secret: key.Key = workspace.sets.key()
-    origins: dict[str, dict[str, Any]] = {}
+    origins: dict[str, Origin] = {}
     wanted: set[str] = set()
     for draft in drafts:
         paths = {
@@ -109,18 +110,18 @@ def _find(workspace: Workspace, who: str, drafts: list[Draft], known: Erased) ->
             for path, content in workspace.cases.contents(paths, draft).items()
         }
     people = set() if who.startswith("ticket:") else {secret.person(who)}
-    local = raw_tickets.local_matches(workspace, secret, people, ())
+    local = raw_copy.local_matches(workspace, secret, people, ())
     # A customer's id and address lead to each other.
     linked = {
         other for found in [*origins.values(), *local] if people & set(found["customer"]) for other in found["customer"]
     }
     if linked - people:
         people |= linked
-        local = raw_tickets.local_matches(workspace, secret, people, ())
+        local = raw_copy.local_matches(workspace, secret, people, ())
     cases = {case_id for case_id, found in origins.items() if people & origin.people_in(found)}
     if not cases and not local and not people & known.barred:
         case_id = secret.case_id(who.removeprefix("ticket:"))
-        local = raw_tickets.local_matches(workspace, secret, (), {case_id})
+        local = raw_copy.local_matches(workspace, secret, (), {case_id})
         if local or any(entry.id == case_id for draft in drafts for entry in draft.manifest.cases):
             people, cases = set(), {case_id}
     return Erased(cases=cases, barred=people), len(local), len(wanted - origins.keys())
@@ -142,4 +143,4 @@ def _remove_from_set(workspace: Workspace, set_name: str) -> list[str]:
     finally:
         if held:
             workspace.sets.hold(held)
-    return [report["version"], *report.get("also_released", [])]
+    return [report.version or "", *report.also_released]

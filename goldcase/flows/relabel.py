@@ -1,36 +1,28 @@
 """Pairing a set with a changed policy, and queueing the labels that the change puts in doubt."""
 
 from goldcase import progress
-from goldcase.flows import releasing
-from goldcase.flows.steps import Report, step
-from goldcase.policy.changes import Changes
-from goldcase.releases import publishing
+from goldcase.flows import share
+from goldcase.releases import publishing, updating
+from goldcase.reports.outcome import Relabelled
 from goldcase.versioning import release
 from goldcase.versioning.sets import DEFAULT_SET
 from goldcase.versioning.workspace import Workspace
 
 
-def relabel(workspace: Workspace, set_name: str = DEFAULT_SET, pull_first: bool = False) -> Report:
+def relabel(workspace: Workspace, set_name: str = DEFAULT_SET, pull_first: bool = False) -> Relabelled:
     if pull_first:
-        pulled = step("pull policy", lambda: releasing.pull(workspace))
-        # No one reads a triggered run's report, so these go to the log of `serve`.
-        for note in pulled["notes"]:
+        # No one reads a triggered run's outcome, so these go to the log of `serve`.
+        for note in share.pull(workspace).notes:
             progress.notice(note)
-        return relabel(Workspace(workspace.root), set_name)
+        workspace = Workspace(workspace.root)  # the pull may have changed the settings
     with release.changing(workspace):
         draft = workspace.sets.require_latest(set_name)
-        paired = draft.manifest.policy
-        changes = step(
-            "compare policy",
-            lambda: Changes(
-                workspace.policies.edition(paired.edition if paired else None), workspace.policies.current()
-            ),
-        )
-        hold = workspace.sets.held_draft(set_name) is not None
-        report = step("release", lambda: publishing.publish(workspace, draft, hold=hold))
-    return report | {
-        "changes": [change.report() for change in changes.all],
-        "old_value_remains": changes.leftovers(),
-        "reasons": {entry.id: entry.label.because for entry in draft.manifest.cases if entry.label.status == "stale"},
-        "notes": [],
-    }
+        changes = updating.compare_policy(workspace, draft.manifest)
+        outcome = publishing.publish(workspace, draft, hold=draft.is_held)
+    outcome.notes = []
+    return Relabelled(
+        **vars(outcome),
+        changes=[change.report() for change in changes.all],
+        old_value_remains=changes.leftovers(),
+        reasons={entry.id: entry.label.because for entry in draft.manifest.cases if entry.label.status == "stale"},
+    )

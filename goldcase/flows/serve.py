@@ -2,21 +2,16 @@
 
 import os
 import signal
-import socket
-import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-import httpx
-
 from goldcase import progress
 from goldcase.errors import BadInput, GoldcaseError
-from goldcase.flows import steps
+from goldcase.flows import prefect_server
 from goldcase.versioning.workspace import Workspace
 
 POLICY_CHANGED, POLICY_PUSHED = "goldcase.policy.changed", "goldcase.policy.pushed"
@@ -32,16 +27,13 @@ def serve(workspace: Workspace, set_name: str, port: int) -> None:
         raise BadInput("`schedule` is not a cron expression. The default is `0 6 1 1,4,7,10 *`.") from None
     # Stopping by signal must also stop the server that was started here.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with _server(workspace, port) as url:
-        os.environ.update(PREFECT_API_URL=url)
+    with prefect_server.running(workspace.private, port) as url:
         os.environ.setdefault("PREFECT_RUNNER_POLL_FREQUENCY", "3")
         import prefect
 
-        from goldcase.flows.deployments import calling_the_server
-
         name = f"{workspace.root.name}-{set_name}"
         deployments = _deployments(workspace, set_name, name)
-        with calling_the_server():
+        with prefect_server.calling():
             for deployment in deployments:
                 deployment.apply()
         progress.notice(
@@ -64,7 +56,7 @@ def _deployments(workspace: Workspace, set_name: str, name: str) -> list[Any]:
     from prefect.events import DeploymentEventTrigger
     from prefect.types.entrypoint import EntrypointType
 
-    from goldcase.flows.deployments import FLOWS
+    from goldcase.flows.prefect_flows import FLOWS
 
     parameters = {"workspace": str(workspace.root), "set_name": set_name}
     triggers = [
@@ -108,41 +100,3 @@ def _watch_policy(workspace: Workspace, set_name: str, name: str) -> None:
             wait = 2 * announced.get(version, (0, 30))[1]
             announced[version] = time.monotonic() + wait, wait
         seen = version
-
-
-@contextmanager
-def _server(workspace: Workspace, port: int) -> Iterator[str]:
-    if url := steps.server_url():
-        yield url
-        return
-    with socket.socket() as probe:
-        if not probe.connect_ex(("127.0.0.1", port)):
-            raise BadInput(
-                f"Port {port} is in use. Choose another with --port, or set PREFECT_API_URL if that is your Prefect "
-                "server."
-            )
-    os.environ["PREFECT_HOME"] = str(workspace.private / "prefect")
-    url = f"http://127.0.0.1:{port}/api"
-    # The server's default lets any web page in the user's browser call it.
-    environment = os.environ | {"PREFECT_API_URL": url, "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": url.removesuffix("/api")}
-    command = [sys.executable, "-m", "prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port)]
-    progress.notice("Starting a Prefect server on this machine.")
-    with (
-        (workspace.private / "prefect.log").open("wb") as log,
-        subprocess.Popen(command, env=environment, stdout=log, stderr=log) as process,
-    ):
-        try:
-            while not _answers(url):
-                if process.poll() is not None:
-                    raise GoldcaseError(f"The Prefect server did not start. See {log.name}.")
-                time.sleep(0.5)
-            yield url
-        finally:
-            process.terminate()
-
-
-def _answers(url: str) -> bool:
-    try:
-        return httpx.get(f"{url}/health", trust_env=False).is_success
-    except httpx.TransportError:
-        return False

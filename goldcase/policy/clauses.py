@@ -70,7 +70,11 @@ def read(path: Path) -> Policy | None:
             one_id = f"{slug(file.stem)}/{clause.id}" if in_documents[clause.id] > 1 else clause.id
             seen[one_id] += 1
             clauses.append(
-                Clause(id=one_id + f"-{seen[one_id]}" * (seen[one_id] > 1), heading=clause.heading, text=clause.text)
+                Clause(
+                    id=f"{one_id}-{seen[one_id]}" if seen[one_id] > 1 else one_id,
+                    heading=clause.heading,
+                    text=clause.text,
+                )
             )
     return Policy(clauses=clauses) if clauses else None
 

@@ -1,23 +1,21 @@
-"""Bringing a draft up to date with labels, reviews, erasures and the policy, and releasing it."""
+"""The release step: bringing a draft up to date, then holding it for review or making it the next version."""
 
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
 
 from goldcase.erasure import purging
 from goldcase.errors import BadInput, CheckFailed
-from goldcase.labelling import assignment, edits, remove_list, reviews
-from goldcase.labelling.resolve import Resolver
-from goldcase.labelling.store import Store, every_fix, every_store
+from goldcase.labelling import edits, remove_list
+from goldcase.labelling.store import Store, every_fix
+from goldcase.releases import updating
 from goldcase.reports import release_notes
-from goldcase.sampling import weights
-from goldcase.schemas.manifest import Entry, Manifest, PolicyPairing, Retired
+from goldcase.reports.outcome import Outcome
 from goldcase.schemas.record import Record
+from goldcase.steps import step
 from goldcase.versioning import release
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
-
-PURGED = "purged for a leak, with no fixed copy"
 
 
 def starting_point(workspace: Workspace, set_name: str, *, hold: bool) -> Draft | None:
@@ -30,97 +28,16 @@ def starting_point(workspace: Workspace, set_name: str, *, hold: bool) -> Draft 
     return workspace.sets.latest(set_name)
 
 
-def retire(manifest: Manifest, reasons: dict[str, str], *, refill: bool = False) -> None:
-    leaving = [entry for entry in manifest.cases if entry.id in reasons]
-    manifest.cases = [entry for entry in manifest.cases if entry.id not in reasons]
-    manifest.retired += [Retired(id=entry.id, reason=reasons[entry.id]) for entry in leaving]
-    manifest.vacancies += [entry.stratum for entry in leaving if refill and not entry.pinned]
-
-
-def drop_unwanted(workspace: Workspace, draft: Draft) -> None:
-    """Erased, purged and rejected cases leave, and intents take their new names."""
-    manifest, records = draft.manifest, Store(workspace, draft.manifest.set).read()
-    rejected = {case_id: f"rejected by {by}" for case_id, own in records.items() if (by := reviews.rejecter(own))}
-    for entry, turn in zip(manifest.cases, assignment.turns(manifest.cases), strict=True):
-        entry.deal = turn
-    erased = workspace.erasures.read()
-    lost = {entry.id: PURGED for entry in manifest.cases if draft.lacks(entry, erased.files)}
-    retire(manifest, lost | rejected | dict.fromkeys(erased.cases, "erased"), refill=True)
-    new_names = {old.lower(): new for old, new in workspace.settings.intents.rename.items()}
-    manifest.population = [(new_names.get(row[0].lower(), row[0]), *row[1:]) for row in manifest.population]
-    for entry in manifest.cases:
-        entry.intent = new_names.get(entry.intent.lower(), entry.intent)
-
-
-def settle(workspace: Workspace, draft: Draft) -> None:
-    drop_unwanted(workspace, draft)
-    manifest, store, resolver = draft.manifest, Store(workspace, draft.manifest.set), Resolver(workspace)
-    records, cases, fixes = store.read(), workspace.cases.documents(draft), every_fix(workspace)
-    for entry in manifest.cases:
-        own = records.get(entry.id, [])
-        case = _corrected(workspace, draft, entry, cases[entry.id], own, fixes.get(entry.id, []))
-        resolution = resolver.resolve(store.read()[entry.id] if entry.id in draft.leaky and own else own, entry.intent)
-        entry.label = resolution.state()
-        entry.approved_by = reviews.approver(own)
-        case = {**case, "intent": entry.intent, "label": resolution.label and resolution.label.compact()}
-        if case != cases[entry.id]:
-            entry.hash = draft.put(case)
-    # A ticket that is drawn again can come out as the very file that was purged.
-    purged = workspace.erasures.read().files
-    retire(manifest, {entry.id: PURGED for entry in manifest.cases if entry.hashes & purged}, refill=True)
-    policy, name = resolver.policy, workspace.settings.policy.version
-    manifest.policy = PolicyPairing(version=policy.version, name=name, edition=policy.edition) if policy else None
-    workspace.policies.remember(policy)
-    found = weights.weigh(manifest, manifest.cases)
-    for entry, weight in zip(manifest.cases, found, strict=True):
-        entry.weight = weight
-    manifest.uncovered_share = weights.uncovered_share(manifest, found)
-
-
-def _corrected(
-    workspace: Workspace, draft: Draft, entry: Entry, case: dict[str, Any], records: list[Record], fixes: list[Record]
-) -> dict[str, Any]:
-    pending = edits.pending(entry, [*records, *fixes])
-    if not pending:
-        return case
-    evidence = workspace.cases.documents(draft, [entry], "evidence")[entry.id]
-    fixed, fixed_evidence, replacements, lost = edits.apply(pending, case, evidence)
-    if lost and not any(record.type == "approve" and record.at > lost[-1].at for record in records):
-        raise CheckFailed(
-            f"A redaction fix for case {entry.id} no longer fits its text. Look at the case in `goldcase label "
-            f"--set {draft.manifest.set}`, fix it again if need be, and approve it."
-        )
-    if replacements:
-        draft.leaky.add(entry.id)
-        entry.evidence = draft.put(fixed_evidence)
-        _fix_labels(workspace, entry.id, replacements)
-    entry.edits += [record.id for record in pending]
-    entry.intent = fixed["intent"] if any(record.type == "intent" for record in pending) else entry.intent
-    return fixed
-
-
-def _fix_labels(workspace: Workspace, case_id: str, replacements: edits.Replacements) -> None:
-    def without_the_value(record: Record) -> Record:
-        if record.case != case_id or record.type not in ("label", "fixture"):
-            return record
-        stored = record.model_dump()
-        return Record.model_validate(
-            stored | {name: edits.replaced(stored[name], replacements) for name in ("label", "details")}
-        )
-
-    for store in every_store(workspace):
-        store.rewrite(without_the_value)
-
-
-def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge: bool = False) -> dict[str, Any]:
+@step("release", lambda outcome: f"{outcome.version}, {outcome.cases:,} cases")
+def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge: bool = False) -> Outcome:
     """Settle the draft, then hold it or release it."""
     manifest = draft.manifest
     previous = workspace.sets.released(manifest.set)
-    settle(workspace, draft)
+    updating.update(workspace, draft)
     if hold:
         is_new = release.differs(workspace, manifest, previous)
         workspace.sets.hold(draft) if is_new else workspace.sets.drop_draft(manifest.set)
-        return release_notes.outcome(manifest, previous, None) | {"draft": bool(is_new)}
+        return replace(release_notes.outcome(manifest, previous, None), draft=bool(is_new))
     # An erasure or a single fix must not wait for the list, nor purge other cases unannounced.
     if not may_purge and (holders := remove_list.fixes_due(workspace, draft, every_fix(workspace))):
         raise _needs_consent(workspace, manifest.set, holders)
@@ -142,7 +59,7 @@ def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge
             replacements = edits.apply(
                 edits.pending(copy, fixes[case_id]), *workspace.cases.case_and_evidence(draft, copy)
             )
-            _fix_labels(workspace, case_id, replacements[2])
+            updating.fix_labels(workspace, case_id, replacements[2])
     # A draft that waits for a review goes on waiting, with the fix in it.
     due = [other for other in others if not other.is_held]
     purging.record_leaks(workspace, [draft, *others], purge)
@@ -153,7 +70,7 @@ def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge
         also = [name for other in due if (name := _release(workspace, other))]
     finally:
         receipt = purging.finish(workspace, purge)
-    return release_notes.outcome(manifest, previous, tag) | {"purged": receipt, "also_released": also}
+    return replace(release_notes.outcome(manifest, previous, tag), purged=receipt, also_released=also)
 
 
 def fix_listed(workspace: Workspace, draft: Draft, *, may_purge: bool) -> int:
@@ -186,7 +103,7 @@ def _others_fixed(workspace: Workspace, set_name: str, fixes: dict[str, list[Rec
         if any(edits.pending(entry, fixes.get(entry.id, [])) for entry in draft.manifest.cases)
     ]
     for draft in behind:
-        settle(workspace, draft)
+        updating.update(workspace, draft)
     return behind
 
 

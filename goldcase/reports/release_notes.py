@@ -3,11 +3,12 @@
 import csv
 import io
 from collections import Counter
-from typing import Any
 
 from goldcase import files
-from goldcase.sampling import coverage
+from goldcase.reports.outcome import Outcome, Preview
+from goldcase.sampling import coverage, weights
 from goldcase.schemas.manifest import Manifest
+from goldcase.schemas.settings import Labelling
 
 
 def headline(manifest: Manifest, previous: Manifest | None) -> str:
@@ -30,27 +31,43 @@ def headline(manifest: Manifest, previous: Manifest | None) -> str:
     return ", ".join(f"{count} {what}" for what, count in counts.items() if count) or "paired with the policy"
 
 
-def outcome(manifest: Manifest, previous: Manifest | None, tag: str | None) -> dict[str, Any]:
+def outcome(manifest: Manifest, previous: Manifest | None, tag: str | None) -> Outcome:
     before = {entry.id for entry in previous.cases} if previous else set()
     now = {entry.id for entry in manifest.cases}
-    return {
-        "set": manifest.set,
-        "version": tag or (previous and previous.tag),
-        "released": bool(tag),
-        "draft": False,
-        "change": manifest.change if tag else "",
-        "cases": len(manifest.cases),
-        "added": sorted(now - before),
-        "removed": sorted(before - now),
-        "stale": [entry.id for entry in manifest.cases if entry.label.status == "stale"],
-        "labels": dict(manifest.statuses()),
-        "vacancies": len(manifest.vacancies),
-        "policy": manifest.policy and str(manifest.policy),
-        "training": manifest.training,
-        "funnel": manifest.funnel.model_dump(),
-        "coverage": coverage.of_manifest(manifest),
-        "notes": list(manifest.notes),
-    }
+    return Outcome(
+        set=manifest.set,
+        version=tag or (previous.tag if previous else None),
+        released=bool(tag),
+        change=manifest.change if tag else "",
+        cases=len(manifest.cases),
+        added=sorted(now - before),
+        removed=sorted(before - now),
+        stale=[entry.id for entry in manifest.cases if entry.label.status == "stale"],
+        labels=dict(manifest.statuses()),
+        vacancies=len(manifest.vacancies),
+        policy=str(manifest.policy) if manifest.policy else None,
+        training=manifest.training,
+        funnel=manifest.funnel,
+        coverage=coverage.of_manifest(manifest),
+        notes=list(manifest.notes),
+    )
+
+
+def preview(manifest: Manifest, drawn_before: int, labelling: Labelling, notes: list[str]) -> Preview:
+    for entry, weight in zip(manifest.cases, weights.weigh(manifest, manifest.cases), strict=True):
+        entry.weight = weight
+    labels_a_case = 1 + labelling.double_share if len(labelling.labellers) > 1 else 1
+    hours = round((manifest.drawn - drawn_before) * labels_a_case * labelling.minutes_per_case / 60, 1)
+    return Preview(manifest.set, manifest.drawn, manifest.funnel, coverage.of_manifest(manifest), hours, notes)
+
+
+def as_markdown(done: Outcome) -> str:
+    """For Prefect. The outcome's notes are left out, since they can name the user's files."""
+    title = f"Released {done.version}" if done.released else "Held as a draft" if done.draft else "No new version"
+    labels = ", ".join(f"{count} {status}" for status, count in done.labels.items())
+    facts = {"Change": done.change, "Cases": done.cases, "Labels": labels}
+    facts |= {"Removed": ", ".join(done.removed), "Stale": ", ".join(done.stale)}
+    return f"# {title}\n\n" + "".join(f"- {name}: {value}\n" for name, value in facts.items() if value)
 
 
 def measures(manifest: Manifest) -> dict[str, str]:

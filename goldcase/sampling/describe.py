@@ -12,7 +12,7 @@ from goldcase import progress
 from goldcase.errors import BadInput
 from goldcase.sampling import intents, periods, state, tail
 from goldcase.sampling.discovery import Groups
-from goldcase.schemas.manifest import Dimension, Manifest, Period
+from goldcase.schemas.manifest import Dimension, Period, Stratification
 from goldcase.schemas.settings import Sampling, Settings
 from goldcase.sources.pulled import Pulled
 
@@ -56,7 +56,7 @@ def describe(
     base: Path,
     groups: Groups,
     as_of: date | None = None,
-    earlier: Manifest | None = None,
+    earlier: Stratification | None = None,
 ) -> Described:
     """With an `earlier` version, its periods and state dimensions are kept, and newer tickets get a new period."""
     from goldcase.schemas.frames import DescribedTickets

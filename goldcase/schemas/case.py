@@ -1,9 +1,10 @@
 """A case: one redacted ticket, cut where an agent would take over."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 from pydantic import ConfigDict, Field
 
+from goldcase.schemas import ticket
 from goldcase.schemas.documents import Strict
 from goldcase.schemas.label import Label
 
@@ -30,15 +31,9 @@ class Input(Strict):
     messages: list[Message] = Field(min_length=1)
 
 
-class Origin(Strict):
-    """Keyed hashes by which a person's cases are found after the raw tickets are gone."""
+class Case(Strict):
+    """A case as `goldcase.load` gives it."""
 
-    customer: list[str]
-    thread: str
-    addresses: list[str]
-
-
-class _Common(Strict):
     id: str
     intent: str
     state: dict[str, Any]
@@ -48,18 +43,56 @@ class _Common(Strict):
     input: Input
     fixtures: dict[str, Any]
     label: Label | None
-
-
-class StoredCase(_Common):
-    format: int
-    origin: Origin
-
-
-class Case(_Common):
-    """A case as it is exported and loaded."""
-
     weight: float
     stale: bool
 
     def __str__(self) -> str:
         return self.id
+
+
+class Origin(TypedDict):
+    """Keyed hashes by which a person's cases are found after the raw tickets are gone."""
+
+    customer: list[str]
+    thread: str
+    addresses: list[str]
+
+
+class Thread(TypedDict):
+    subject: str
+    messages: list[ticket.Message]
+
+
+class CaseJson(TypedDict):
+    """What a stored and an exported case have in common. Commands work on plain JSON, which is faster to open."""
+
+    id: str
+    intent: str
+    state: ticket.JsonObject
+    period: str
+    tail: list[str]
+    now: str
+    input: Thread
+    fixtures: ticket.JsonObject
+    label: ticket.JsonObject | None
+
+
+class StoredCase(CaseJson):
+    """sets/NAME/cases/ID.json"""
+
+    format: int
+    origin: Origin
+
+
+class ExportedCase(CaseJson):
+    weight: float
+    stale: bool
+
+
+class Evidence(TypedDict):
+    """sets/NAME/evidence/ID.json: what happened after the cut, which labellers see and agents never do."""
+
+    format: int
+    id: str
+    messages: list[ticket.Message]
+    tags: list[str]

@@ -47,6 +47,15 @@ class Dimension(Strict):
     edges: list[float] = Field(default_factory=list)
 
 
+class Stratification(NamedTuple):
+    """How a set divides tickets, which later draws keep to."""
+
+    starts: date
+    as_of: date
+    periods: list[Period]
+    dimensions: list[Dimension]
+
+
 class LabelState(Strict):
     status: Status = "unlabelled"
     labellers: list[str] = Field(default_factory=list)
@@ -124,6 +133,11 @@ class Funnel(Strict):
     passed_over: dict[str, int] = Field(default_factory=dict)
     drawn: int = 0
 
+    def rows(self) -> list[tuple[int, str]]:
+        ineligible = [(-count, reason) for reason, count in self.ineligible.items()]
+        passed_over = [(count, f"passed over: {reason}") for reason, count in self.passed_over.items()]
+        return [(self.read, "read"), *ineligible, (self.eligible, "eligible"), *passed_over, (self.drawn, "drawn")]
+
 
 class Manifest(Strict):
     format: Literal[1] = 1
@@ -160,6 +174,24 @@ class Manifest(Strict):
     @property
     def tag(self) -> str:
         return f"{self.set}/{self.version}"
+
+    @property
+    def drawn(self) -> int:
+        return sum(not entry.pinned for entry in self.cases)
+
+    def ever_held(self) -> frozenset[str]:
+        return frozenset(entry.id for entry in self.cases) | {gone.id for gone in self.retired}
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        by_id = {entry.id: entry for entry in (*self.cases, *entries)}
+        self.cases = [by_id[case_id] for case_id in sorted(by_id)]
+
+    def retire(self, reasons: dict[str, str], *, refill: bool = False) -> None:
+        """With `refill`, the next build draws other tickets in their places."""
+        leaving = [entry for entry in self.cases if entry.id in reasons]
+        self.cases = [entry for entry in self.cases if entry.id not in reasons]
+        self.retired += [Retired(id=entry.id, reason=reasons[entry.id]) for entry in leaving]
+        self.vacancies += [entry.stratum for entry in leaving if refill and not entry.pinned]
 
     def statuses(self) -> Counter[str]:
         return Counter(entry.label.status for entry in self.cases)

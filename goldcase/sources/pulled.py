@@ -27,8 +27,6 @@ class Pulled:
     skipped: list[Skipped]
     deleted: list[str]
     _read: dict[str, bytes] = field(default_factory=dict)
-    case_ids: pl.Series | None = None
-    """Of the rows of `frame`, once they have been worked out."""
 
     def with_text(
         self, frame: pl.DataFrame, *columns: str, then: Callable[[pl.DataFrame], pl.DataFrame] = lambda batch: batch

@@ -1,7 +1,7 @@
 """A draft: a set on its way to a release."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import orjson
 
@@ -20,7 +20,7 @@ class Draft:
     is_held: bool = False
     """Whether it waits in .goldcase/ for a review."""
 
-    def put(self, document: dict[str, Any]) -> str:
+    def put(self, document: Mapping[str, object]) -> str:
         content = files.pretty_json(document)
         self.objects[files.md5(content)] = content
         return files.md5(content)

@@ -179,8 +179,7 @@ def _check_clean(workspace: Workspace, previous: Manifest | None) -> None:
     known = {md5 for manifest in workspace.sets.every_manifest() for md5 in hashes_by_path(manifest).values()}
     if edited := [path for path in stray if files.md5((workspace.root / path).read_bytes()) not in known]:
         raise CheckFailed(
-            f"{edited[0]}{f' and {len(edited) - 1} more' * (len(edited) > 1)}: changed by hand, which would bypass "
-            "the leak check. "
+            f"{', '.join(edited[:3])}: changed by hand, which would bypass the leak check. "
             "Move the file away; the released one is then restored. Change cases with `goldcase label` or `goldcase "
             "fix`."
         )

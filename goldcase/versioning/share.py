@@ -1,7 +1,7 @@
 """Sharing versions and labels with colleagues, through git and the DVC remote."""
 
 import re
-from typing import Any
+from dataclasses import dataclass
 
 from goldcase import files, progress
 from goldcase.erasure import records
@@ -15,7 +15,23 @@ from goldcase.versioning.workspace import Workspace
 _THEIR_TAGS = "refs/goldcase/remote-tags"
 
 
-def push(workspace: Workspace) -> dict[str, Any]:
+@dataclass
+class Pushed:
+    uploaded: int
+    purged: int
+    git_remote: str | None
+    versions: int
+
+
+@dataclass
+class PulledIn:
+    downloaded: int
+    versions: list[str]
+    set_aside: list[str]
+    notes: list[str]
+
+
+def push(workspace: Workspace) -> Pushed:
     """Data goes first, so that no one can see a version whose data is not there yet."""
     git, remote = workspace.git, _git_remote(workspace)
     release.commit_labels(workspace, "Add labels")
@@ -41,10 +57,10 @@ def push(workspace: Workspace) -> dict[str, Any]:
     tags = [f"refs/tags/{tag}" for name in workspace.sets.names() for tag in history.tags(workspace, name)]
     if remote:
         git.run("push", "--atomic", "--set-upstream", remote, f"HEAD:{_their_branch(workspace)}", *tags)
-    return {"uploaded": uploaded, "purged": purged, "git_remote": remote, "versions": len(tags)}
+    return Pushed(uploaded, purged, remote, len(tags))
 
 
-def pull(workspace: Workspace) -> dict[str, Any]:
+def pull(workspace: Workspace) -> PulledIn:
     git, remote = workspace.git, _git_remote(workspace)
     set_aside: list[str] = []
     ours = {name: workspace.sets.released(name) for name in workspace.sets.names()}
@@ -79,17 +95,13 @@ def pull(workspace: Workspace) -> dict[str, Any]:
         merged.cases.documents(Draft(manifest), [entry for entry in manifest.cases if entry.hash not in purged])
         release.check_out(merged, Draft(manifest))
     overruled = {tag.partition("/")[0] for tag in set_aside}
-    return {
-        "downloaded": downloaded,
-        "versions": [manifest.tag for manifest in current],
-        "set_aside": set_aside,
-        "notes": [
-            note
-            for manifest in current
-            if manifest.set in overruled and (before := ours.get(manifest.set))
-            for note in _undone(before, manifest, merged.erasures.read().cases)
-        ],
-    }
+    notes = [
+        note
+        for manifest in current
+        if manifest.set in overruled and (before := ours.get(manifest.set))
+        for note in _undone(before, manifest, merged.erasures.read().cases)
+    ]
+    return PulledIn(downloaded, [manifest.tag for manifest in current], set_aside, notes)
 
 
 def _orphans(workspace: Workspace, upstream: str, overruled: set[str]) -> list[str]:

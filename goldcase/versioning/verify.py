@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
-from pydantic import ValidationError
+import orjson
 
-from goldcase.schemas.case import StoredCase
+from goldcase.schemas.case import Case, Origin
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import history, release
 from goldcase.versioning.case_files import hashes_by_path
@@ -53,8 +53,12 @@ def schema(wanted: Iterable[str], found: Mapping[str, bytes]) -> list[str]:
         if PurePosixPath(path).parent.name != "cases":
             continue
         try:
-            case = StoredCase.model_validate_json(content)
-        except ValidationError:
+            stored = orjson.loads(content)
+            del stored["format"]
+            if stored.pop("origin").keys() != Origin.__required_keys__:
+                raise KeyError
+            case = Case.model_validate(stored | {"weight": 0, "stale": False})
+        except (ValueError, KeyError):
             problems.append(f"{path} is not a valid case")
             continue
         if not path.endswith(f"/{case.id}.json") or any(message.role == "note" for message in case.input.messages):

@@ -1,8 +1,6 @@
-"""`redact` and `overlap` on any files, without a set."""
+"""`overlap`: which of some tickets or cases a training corpus holds."""
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +9,7 @@ import orjson
 from goldcase import files, parallel
 from goldcase.errors import BadInput
 from goldcase.flows.cluster import on_cluster
-from goldcase.schemas import settings as settings_file
+from goldcase.flows.redact_files import TICKETS_AT_ONCE, refuse_to_overwrite
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.settings import Settings, Source
 from goldcase.sources import inputs, reader, records, skips
@@ -19,63 +17,20 @@ from goldcase.versioning import history, key
 from goldcase.versioning.sets import DEFAULT_SET
 from goldcase.versioning.workspace import Workspace
 
-TICKETS_AT_ONCE = 20_000
-Report = dict[str, Any]
+
+@dataclass
+class Overlaps:
+    sought: int
+    overlapping: int
+    rows: int
+    notes: list[str]
 
 
-def settings_at(path: Path | None) -> Settings:
-    workspace = Workspace.around(Path.cwd())
-    return settings_file.load(path) if path else workspace.settings if workspace else Settings()
-
-
-def redact(paths: list[str], template: Source, output: Path, settings: Settings, *, explain: bool = False) -> Report:
-    from goldcase.redaction import redactor
-    from goldcase.redaction.house_rules import HouseRules
-
-    _refuse_to_overwrite(output, paths)
-    rules, replaced, foreign = HouseRules(settings.redaction, settings.company), Counter[str](), Counter[str]()
-    findings: list[Report] = []
-    skipped: list[skips.Skipped] = []
-    tally = Counter[str]()
-
-    def redacted() -> Iterator[Any]:
-        for batch in parallel.batched(
-            reader.read_paths(paths, template, settings.company, skipped, needs_date=False), TICKETS_AT_ONCE
-        ):
-            for result in redactor.redact(batch, rules):
-                if result.leaks:
-                    tally["leaky"] += 1
-                    continue
-                tally["written"] += 1
-                replaced.update(finding["type"] for finding in result.findings)
-                foreign.update(filter(None, [result.foreign]))
-                findings.extend(
-                    {"ticket": result.ticket["id"], **finding} for finding in (result.findings if explain else ())
-                )
-                yield result.ticket
-
-    with on_cluster(settings.dask_scheduler):
-        files.write_lines(output, redacted())
-    notes = _skipped(skipped)
-    notes += [
-        f"{foreign.total()} tickets are in a language without a model ({', '.join(foreign)}), so their text is "
-        "withheld whole."
-    ] * bool(foreign)
-    notes += [f"{tally['leaky']} tickets failed the leak check twice and were not written."] * bool(tally["leaky"])
-    return {
-        "tickets": tally["written"],
-        "replaced": dict(replaced.most_common()),
-        "withheld_for_language": foreign.total(),
-        "withheld_for_leaks": tally["leaky"],
-        "notes": notes,
-    } | ({"findings": findings} if explain else {})
-
-
-def overlap(paths: list[str], template: Source, against: list[str], output: Path, settings: Settings) -> Report:
+def overlap(paths: list[str], template: Source, against: list[str], output: Path, settings: Settings) -> Overlaps:
     from goldcase.overlap import queries
     from goldcase.overlap.scan import scan
 
-    _refuse_to_overwrite(output, [*paths, *against])
+    refuse_to_overwrite(output, [*paths, *against])
     released = {path: _released_cases(path) for path in paths}
     skipped: list[skips.Skipped] = []
     tickets = reader.read_paths(
@@ -102,23 +57,12 @@ def overlap(paths: list[str], template: Source, against: list[str], output: Path
             if one_id in result.found
         ),
     )
-    notes = _skipped(skipped)
+    notes = [f"Rows skipped: {skips.describe(skipped)}."] if skipped else []
     if cases and not secret:
         notes.append("Cases were compared by text alone: comparing their ids needs the key that the set was made with.")
     elif None in fingerprints:
         notes.append("Ids were compared under the key here. An export does not say whether that is the set's own.")
-    return {"sought": len(sought), "overlapping": len(result.found), "rows": result.rows, "notes": notes}
-
-
-def fetch_models() -> Path:
-    from goldcase.models import encoder, store
-    from goldcase.redaction import lexicon
-
-    for model in (store.NAME_TAGGER, store.SENTENCE_ENCODER):
-        encoder.converted(model)
-    for language in store.SPACY:
-        lexicon.prepare(language)
-    return store.folder()
+    return Overlaps(len(sought), len(result.found), result.rows, notes)
 
 
 def _released_cases(path: str) -> tuple[list[dict[str, Any]], str | None]:
@@ -150,13 +94,3 @@ def _released_cases(path: str) -> tuple[list[dict[str, Any]], str | None]:
     if not isinstance(record, dict) or not {"input", "now"} <= record.keys():
         return [], None
     return [case for file in inputs.find(path, Path.cwd()) for _, case in records.read(file, Source(path=path))], None
-
-
-def _refuse_to_overwrite(output: Path, paths: list[str]) -> None:
-    local = (path for path in paths if "://" not in path) if output.exists() else ()
-    if any(output.samefile(file.location) for path in local for file in inputs.local_files(path, Path.cwd())):
-        raise BadInput(f"{output} is also an input. Choose another file for -o.")
-
-
-def _skipped(skipped: list[skips.Skipped]) -> list[str]:
-    return [f"Rows skipped: {skips.describe(skipped)}."] if skipped else []

@@ -25,13 +25,22 @@ def test_serve_relabels_on_a_policy_edit_or_push_and_resamples_on_schedule(built
         settings.write('schedule: "* * * * *"\n')
     port = programs.free_port()
 
-    def runs():
-        return httpx.post(f"http://127.0.0.1:{port}/api/flow_runs/filter", json={}).json()
+    def post(path, body):
+        login = tuple((built / ".goldcase" / "prefect-login").read_text().strip().split(":"))
+        return httpx.post(f"http://127.0.0.1:{port}/api/{path}", json=body, auth=login).raise_for_status()
 
+    def runs():
+        return post("flow_runs/filter", {}).json()
+
+    command = [sys.executable, "-m", "goldcase", "serve", "--port", port]
+    with programs.running(command, port, cwd=built) as first:
+        assert httpx.post(f"http://127.0.0.1:{port}/api/flow_runs/filter", json={}).status_code == 401
+        first.kill()
+    programs.wait_for(lambda: not programs.listens(port), "the server to stop with a killed `serve`", 30)
     with (
         (tmp_path / "serve.log").open("w") as log,
         programs.running(
-            [sys.executable, "-m", "goldcase", "serve", "--port", port],
+            command,
             port,
             cwd=built,
             env=os.environ,
@@ -59,7 +68,7 @@ def test_serve_relabels_on_a_policy_edit_or_push_and_resamples_on_schedule(built
             "event": "goldcase.policy.pushed",
             "resource": {"prefect.resource.id": "goldcase.ws-golden"},
         }
-        httpx.post(f"http://127.0.0.1:{port}/api/events", json=[pushed]).raise_for_status()
+        post("events", [pushed])
         programs.wait_for(
             lambda: any(run["parameters"].get("pull_first") and run["state_type"] == "COMPLETED" for run in runs()),
             "the run that pulls",

@@ -18,12 +18,13 @@ MARKERS = (
 )
 STEPS = {
     "pull": "goldcase.sources.pulled._newest_copies",
-    "describe": "goldcase.cases.describing.describe",
-    "draw": "goldcase.flows.filling.Draw",
-    "exclude": "goldcase.flows.filling.scan",
-    "cut": "goldcase.sampling.cut.reorder",
-    "redact": "goldcase.cases.making.redact",
-    "leak check": "goldcase.cases.making.LeakCheck",
+    "describe": "goldcase.sampling.describe.describe",
+    "clean categories": "goldcase.cases.redacting.house_rules",
+    "draw": "goldcase.cases.selection.Draw",
+    "exclude": "goldcase.cases.corpus.scan",
+    "cut": "goldcase.cases.cutting.Cut",
+    "redact": "goldcase.redaction.redactor.redact",
+    "leak check": "goldcase.cases.origin.origin_of",
     "release": "goldcase.versioning.release.release",
 }
 DRIVER = f"""
@@ -93,7 +94,7 @@ def test_no_marker_gets_out(tmp_path, prefect_server):
 
     def finished_tasks():
         runs = httpx.post(f"{prefect_server['PREFECT_API_URL']}/task_runs/filter", json={}).json()
-        states = {(run["name"].rsplit("-", 1)[0], run["state_type"]) for run in runs}
+        states = {(re.split("[-:]", run["name"])[0], run["state_type"]) for run in runs}
         return states >= {(name, state) for name in STEPS for state in ("FAILED", "COMPLETED")}
 
     programs.wait_for(finished_tasks, "one task per step", 60)

@@ -1,0 +1,38 @@
+"""Searching a workspace's training corpus on behalf of one set."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property
+
+from goldcase import files
+from goldcase.cases.raw_tickets import PLACE, RawTickets
+from goldcase.overlap import queries
+from goldcase.overlap.queries import Query
+from goldcase.overlap.scan import TYPICAL_TICKETS, Overlap, Scan, scan
+from goldcase.schemas.manifest import Manifest
+from goldcase.versioning.workspace import Workspace
+
+
+class Corpus:
+    def __init__(self, workspace: Workspace, tickets: RawTickets, manifest: Manifest) -> None:
+        self._workspace, self._tickets, self._manifest = workspace, tickets, manifest
+        self.paths = workspace.settings.training
+        self.excluded: list[Overlap] = []
+        count = TYPICAL_TICKETS if self.paths else 0
+        self.typical_rows = tickets.pulled.frame.select(*PLACE, "id_hash").bottom_k(count, by="id_hash").select(PLACE)
+        """A fixed sample of the tickets, which shows what wording many customers share."""
+
+    def search(self, sought: Sequence[Query], *, by_case_id: bool = False) -> Scan:
+        """Also notes in the manifest which corpus it was."""
+        disguise = self._tickets.key.case_id if by_case_id else None
+        result = scan(sought, self.paths, self._workspace.root, disguise, self._typical)
+        self._manifest.training = result.corpus if self.paths else None
+        return result
+
+    def write_report(self) -> None:
+        """Ticket ids and corpus file names are not for git, so the citations stay on this machine."""
+        files.write_lines(self._workspace.private / "reports" / "excluded.jsonl", map(asdict, self.excluded))
+
+    @cached_property
+    def _typical(self) -> list[Query]:
+        return queries.for_tickets(list(self._tickets.pulled.tickets(self.typical_rows).values()))

@@ -1,0 +1,137 @@
+"""Incidents: production failures that are pinned in a set, whatever the draw."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+
+from goldcase.cases import raw_tickets
+from goldcase.cases.corpus import Corpus
+from goldcase.cases.raw_tickets import RawTickets
+from goldcase.errors import BadInput, CheckFailed
+from goldcase.labelling.store import Store
+from goldcase.labelling.validation import Validator
+from goldcase.overlap import queries
+from goldcase.sampling import periods
+from goldcase.sampling.describe import Described
+from goldcase.schemas.manifest import Entry, Incident, Manifest, Stratification, period_on
+from goldcase.schemas.settings import Source
+from goldcase.schemas.ticket import Ticket
+from goldcase.sources import pull, reader, ticket_frame
+from goldcase.sources.pulled import Pulled
+from goldcase.versioning.draft import Draft
+from goldcase.versioning.workspace import Workspace
+
+
+@dataclass
+class Failure:
+    """The ticket that the agent failed on, among the others, which help to name its intent."""
+
+    tickets: RawTickets
+    ticket_id: str
+    case_id: str
+    day: date
+    cut: int
+
+    def reach(self, manifest: Manifest) -> Stratification:
+        """The set's own cells, over one period that goes back as far as the ticket."""
+        first = min(self.day, manifest.starts)
+        return Stratification(first, manifest.as_of, [periods.span(first, manifest.as_of)], manifest.dimensions)
+
+    def row(self, described: Described, manifest: Manifest) -> pl.DataFrame:
+        row = described.frame.filter(pl.col("id") == self.ticket_id)
+        if row.is_empty():
+            raise BadInput("That ticket is spam, a bounce or empty, so it cannot become a case.")
+        return row.with_columns(cut=self.cut, period=pl.lit(period_on(self.day, manifest.periods) or "incident"))
+
+
+def refuse_personal_data(workspace: Workspace, manifest: Manifest, incident: Incident, intent: str | None) -> None:
+    named = [incident.incident, incident.failure_class, intent or ""]
+    intents = {"input": [entry.intent for entry in manifest.cases]}
+    if "@" in "".join(named):
+        raise BadInput("The incident, class and intent are kept in git, and one of them holds an address.")
+    if problem := Validator(workspace.settings, None).leaks([(named[1:], intents)])[0]:
+        raise BadInput(f"The incident, class and intent are kept in git, and one of them was refused: {problem}.")
+
+
+def find(workspace: Workspace, id_or_file: str, turn: int | None, intent: str | None) -> Failure:
+    is_file = Path(id_or_file).is_file()
+    tickets, ticket_id = _with_file(workspace, id_or_file) if is_file else (raw_tickets.pull(workspace), id_or_file)
+    pulled, is_it = tickets.pulled, pl.col("id") == ticket_id
+    if (own := pulled.frame.filter(is_it)).is_empty():
+        raise BadInput(
+            "No usable ticket has that id, and no file has that name. Refresh the export, or save the ticket as JSON "
+            "or .eml."
+        )
+    messages = pulled.tickets(own)[ticket_id]["messages"]
+    asked = [position for position, message in enumerate(messages, 1) if message["role"] == "customer"]
+    if turn and turn > len(asked):
+        raise BadInput(f"--turn must be from 1 to {len(asked)}, the number of the customer's messages.")
+    pulled.frame = pulled.frame.with_columns(
+        later_cut=pl.when(is_it).then(0).otherwise("later_cut").cast(pl.UInt32),
+        intent=pl.when(is_it & bool(intent)).then(pl.lit(intent, pl.String)).otherwise("intent"),
+    )
+    cut = asked[turn - 1] if turn else own["first_cut"][0]
+    return Failure(tickets, ticket_id, tickets.key.case_id(ticket_id), own["created_at"][0].date(), cut)
+
+
+def _with_file(workspace: Workspace, path: str) -> tuple[RawTickets, str]:
+    found = list(reader.read_paths([path], Source(path=path), workspace.settings.company, []))
+    if len(found) != 1:
+        raise BadInput(f"{path} holds {len(found)} tickets, and `add` takes one.")
+    folder, key, ticket_id = workspace.private / "incident", workspace.sets.key(), found[0]["id"]
+    folder.mkdir(exist_ok=True)
+    next(ticket_frame.to_frames([(found[0], "")])).write_parquet(folder / "0.parquet")
+    own = pull.merge([folder])
+    if own.frame.is_empty() or key.case_id(ticket_id) in workspace.erasures.read().cases:
+        raise BadInput(f"The ticket in {path} has no customer message, or has been erased.")
+    try:
+        others = raw_tickets.pull(workspace).pulled
+    except BadInput:
+        return RawTickets(own, key), ticket_id
+    last_part = own.frame.with_columns(part=pl.lit(len(others.parts), pl.UInt32))
+    frame = pl.concat([others.frame.filter(pl.col("id") != ticket_id), last_part])
+    return RawTickets(Pulled(frame, others.parts + own.parts, others.read, others.dropped, [], []), key), ticket_id
+
+
+def existing_case(manifest: Manifest, case_id: str, turn: int | None) -> Entry | None:
+    entry = next((entry for entry in manifest.cases if entry.id == case_id), None)
+    if entry and turn:
+        raise BadInput(
+            f"That ticket is already case {case_id}, and a case's cut never changes. Leave out --turn to pin it."
+        )
+    return entry
+
+
+def admit(manifest: Manifest, made: Entry | str) -> Entry:
+    if isinstance(made, str):
+        raise CheckFailed(f"The ticket cannot become a case: {made}.")
+    manifest.add([made])
+    manifest.retired = [gone for gone in manifest.retired if gone.id != made.id]
+    return made
+
+
+def training_notes(corpus: Corpus, ticket: Ticket) -> list[str]:
+    return [
+        f"The ticket is in the training corpus ({hit.file}, row {hit.row}), so passing it shows less than it would."
+        for hit in corpus.search(queries.for_tickets([ticket])).found.values()
+    ]
+
+
+def copy_severe(workspace: Workspace, draft: Draft) -> None:
+    """Copy each pinned severe incident of the other sets, with the labels that it has there."""
+    manifest, store, erased = draft.manifest, Store(workspace, draft.manifest.set), workspace.erasures.read()
+    gone = {entry.id for entry in manifest.retired} | erased.cases
+    for released in filter(None, map(workspace.sets.released, set(workspace.sets.names()) - {manifest.set})):
+        other = workspace.sets.with_fixed_copies(Draft(released))
+        severe = [one for one in other.manifest.cases if one.pinned and one.pinned.severe and one.id not in gone]
+        have = {entry.id for entry in manifest.cases if entry.pinned}
+        new = [entry for entry in severe if entry.id not in have and not entry.hashes & erased.files]
+        for entry in new:
+            for document in workspace.cases.case_and_evidence(other, entry):
+                draft.put(document)
+        manifest.add(entry.model_copy(update={"added_in": "", "deal": None}) for entry in new)
+        theirs = Store(workspace, released.set).read()
+        ours = {record.id for own in store.read().values() for record in own}
+        store.append(record for entry in severe for record in theirs.get(entry.id, []) if record.id not in ours)

@@ -1,0 +1,148 @@
+"""The steps that call the redactor. Its heavy modules are imported where used, so that they can load meanwhile."""
+
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from goldcase import parallel
+from goldcase.cases import origin
+from goldcase.cases.cutting import Cut
+from goldcase.cases.raw_tickets import RawTickets
+from goldcase.models import store
+from goldcase.redaction.house_rules import HouseRules
+from goldcase.redaction.language import is_common_word, language_of
+from goldcase.sampling.describe import Described
+from goldcase.sampling.discovery import Groups
+from goldcase.sampling.draw import BARRED, FOREIGN, LEAKED
+from goldcase.schemas.case import FORMAT, Evidence, StoredCase
+from goldcase.schemas.manifest import Entry
+from goldcase.schemas.tokens import tokens_in
+from goldcase.steps import step
+from goldcase.versioning.draft import Draft
+from goldcase.versioning.key import Key
+from goldcase.versioning.workspace import Workspace
+
+if TYPE_CHECKING:
+    from goldcase.redaction.redactor import Redacted
+
+CASES_WORTH_A_WORKER = 150
+
+
+def house_rules(workspace: Workspace) -> HouseRules:
+    return HouseRules(workspace.settings.redaction, workspace.settings.company)
+
+
+def model_versions(workspace: Workspace) -> dict[str, str]:
+    used = house_rules(workspace).languages
+    spacy = {language: f"{model.name} {model.version}" for language, model in store.SPACY.items() if language in used}
+    return spacy | {"names": f"{store.NAME_TAGGER.repository} {store.NAME_TAGGER.revision[:8]}"}
+
+
+def lacks_a_model(workspace: Workspace, text: str) -> bool:
+    return language_of(text) not in (None, "en", *workspace.settings.redaction.languages)
+
+
+@contextmanager
+def loading_meanwhile(cases: int = 0) -> Iterator[None]:
+    """The models take seconds to load. A download is left to the foreground, where its progress is shown."""
+    with ThreadPoolExecutor(1) as background:
+        if store.has_english():
+            background.submit(_load_models)
+        yield
+        # Not sooner: describing keeps every core busy, and the draw does not.
+        if store.has_english() and cases >= CASES_WORTH_A_WORKER:
+            parallel.warm_up(_load_models)
+
+
+def _load_models() -> None:
+    from goldcase.redaction import redactor
+
+    redactor.load_models()
+
+
+@step("clean categories", lambda described: f"{described.frame['intent'].n_unique():,} intents")
+def clean_categories(workspace: Workspace, tickets: RawTickets, described: Described) -> Described:
+    """Intents and state values name cells in files that git keeps, so they are cleaned like any other text."""
+    from goldcase.redaction import short_texts
+
+    frame, examples = described.frame, {}
+    first_ticket = pl.col("id", "part", "row").get(pl.col("id_hash").arg_min())
+    for column in ("intent", "state"):
+        first = frame.group_by(column).agg(first_ticket, count=pl.len()).sort(column)
+        found = tickets.pulled.tickets(first.unique("id"))
+        for name, one_id, count in first.select(column, "id", "count").iter_rows():
+            examples[name] = found[one_id], count
+    clean = short_texts.clean_categories(examples, house_rules(workspace))
+    groups = [group.model_copy(update={"name": clean.get(group.name, group.name)}) for group in described.groups.groups]
+    if changed := {name: new for name, new in clean.items() if new != name}:
+        frame = frame.with_columns(pl.col("intent", "state").replace(changed))
+        described.notes.append(
+            f"{len(changed)} intents or states seem to hold personal data, and became "
+            f"{', '.join(sorted(set(changed.values()))[:5])}. `redaction.keep` spares a word in later draws."
+        )
+    return replace(described, frame=frame, groups=Groups(groups=groups))
+
+
+@step("redact", lambda results: f"{sum(len(result.findings) for result in results):,} values")
+def redact(workspace: Workspace, cuts: list[Cut]) -> list["Redacted"]:
+    from goldcase.redaction import redactor
+
+    return redactor.redact([cut.ticket for cut in cuts], house_rules(workspace), [cut.shown for cut in cuts])
+
+
+@step("leak check", lambda made: f"{sum(isinstance(one, Entry) for one in made):,} of {len(made):,} passed")
+def check_for_leaks(
+    workspace: Workspace, key: Key, cuts: list[Cut], redacted: list["Redacted"], draft: Draft
+) -> list[Entry | str]:
+    """For each ticket its entry, with its files put in the draft, or the reason why it cannot be a case."""
+    rules, barred = house_rules(workspace), workspace.erasures.read().barred
+    return [_as_case(cut, result, draft, rules, key, barred) for cut, result in zip(cuts, redacted, strict=True)]
+
+
+def _as_case(cut: Cut, result: "Redacted", draft: Draft, rules: HouseRules, key: Key, barred: set[str]) -> Entry | str:
+    from goldcase.redaction import leaks, risk
+
+    row, ticket, case_id = cut.row, result.ticket, key.case_id(cut.raw["id"])
+    people = origin.origin_of(cut.raw, key, (span.value for span in result.known if span.kind == "EMAIL"))
+    if barred & origin.people_in(people):
+        return BARRED
+    if result.foreign:
+        return FOREIGN
+    # The models may take `Login` for a name in one mail; that does not make the intent Login a leak.
+    sure = (span for span in result.known if span.recognizer != "models" or not is_common_word(span.value))
+    if result.leaks or leaks.LeakCheck(rules, sure).hits([row["intent"], row["state"]]):
+        return LEAKED
+    shown, later, tags = ticket["messages"][: result.cut], ticket["messages"][result.cut :], ticket.get("tags", [])
+    case: StoredCase = {
+        "format": FORMAT,
+        "id": case_id,
+        "intent": row["intent"],
+        "state": ticket.get("state", {}),
+        "period": row["period"],
+        "tail": row["tail"],
+        "now": shown[-1].get("sent_at", ticket["created_at"]),
+        "input": {"subject": ticket.get("subject", ""), "messages": shown},
+        "fixtures": ticket.get("fixtures", {}),
+        "label": None,
+        "origin": people,
+    }
+    evidence: Evidence = {"format": FORMAT, "id": case_id, "messages": later, "tags": tags}
+    texts = [case["input"], case["state"], case["fixtures"], {"messages": later, "tags": tags}]
+    score, flags = risk.assess(texts, result.repairs)
+    copied = ("intent", "intent_source", "state", "kind", "tail", "period", "frequent_customer")
+    return Entry(
+        id=case_id,
+        hash=draft.put(case),
+        evidence=draft.put(evidence),
+        **{name: row[name] for name in copied},
+        arrived=row["day"],
+        source=origin.source_hash(cut.raw, result.cut, key),
+        tokens=dict(sorted(Counter(token[1:].rsplit("_", 1)[0] for token in tokens_in(texts)).items())),
+        risk=score,
+        flags=flags,
+    )

@@ -1,0 +1,83 @@
+"""`redact`: whole tickets from any files, without a set."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from goldcase import files, parallel
+from goldcase.errors import BadInput
+from goldcase.flows.cluster import on_cluster
+from goldcase.schemas.settings import Settings, Source
+from goldcase.sources import inputs, reader, skips
+
+TICKETS_AT_ONCE = 20_000
+
+
+@dataclass
+class Redactions:
+    tickets: int
+    replaced: dict[str, int]
+    withheld_for_language: int
+    withheld_for_leaks: int
+    notes: list[str]
+    findings: list[dict[str, Any]]
+
+
+def redact(
+    paths: list[str], template: Source, output: Path, settings: Settings, *, explain: bool = False
+) -> Redactions:
+    from goldcase.redaction import redactor
+    from goldcase.redaction.house_rules import HouseRules
+
+    refuse_to_overwrite(output, paths)
+    rules, replaced, foreign = HouseRules(settings.redaction, settings.company), Counter[str](), Counter[str]()
+    findings: list[dict[str, Any]] = []
+    skipped: list[skips.Skipped] = []
+    tally = Counter[str]()
+
+    def redacted() -> Iterator[Any]:
+        for batch in parallel.batched(
+            reader.read_paths(paths, template, settings.company, skipped, needs_date=False), TICKETS_AT_ONCE
+        ):
+            for result in redactor.redact(batch, rules):
+                if result.leaks:
+                    tally["leaky"] += 1
+                    continue
+                tally["written"] += 1
+                replaced.update(finding["type"] for finding in result.findings)
+                foreign.update(filter(None, [result.foreign]))
+                findings.extend(
+                    {"ticket": result.ticket["id"], **finding} for finding in (result.findings if explain else ())
+                )
+                yield result.ticket
+
+    with on_cluster(settings.dask_scheduler):
+        files.write_lines(output, redacted())
+    notes = [f"Rows skipped: {skips.describe(skipped)}."] if skipped else []
+    if foreign:
+        notes.append(
+            f"{foreign.total()} tickets are in a language without a model ({', '.join(foreign)}), so their text is "
+            "withheld whole."
+        )
+    if tally["leaky"]:
+        notes.append(f"{tally['leaky']} tickets failed the leak check twice and were not written.")
+    return Redactions(tally["written"], dict(replaced.most_common()), foreign.total(), tally["leaky"], notes, findings)
+
+
+def fetch_models() -> Path:
+    from goldcase.models import encoder, store
+    from goldcase.redaction import lexicon
+
+    for model in (store.NAME_TAGGER, store.SENTENCE_ENCODER):
+        encoder.converted(model)
+    for language in store.SPACY:
+        lexicon.prepare(language)
+    return store.folder()
+
+
+def refuse_to_overwrite(output: Path, paths: list[str]) -> None:
+    local = (path for path in paths if "://" not in path) if output.exists() else ()
+    if any(output.samefile(file.location) for path in local for file in inputs.local_files(path, Path.cwd())):
+        raise BadInput(f"{output} is also an input. Choose another file for -o.")
