@@ -54,6 +54,7 @@ harnesses: .venv/installed
 
 screenshots: .venv/installed-test
 	$(BIN)/python -m benchmarks.screenshots
+	$(BIN)/python -m benchmarks.prefect_picture
 
 pins: .venv/ready
 	$(BIN)/python -m uv pip compile --quiet pyproject.toml --all-extras --universal --no-header --no-annotate -o constraints.txt

@@ -2,17 +2,20 @@
 
 import difflib
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from goldcase.cli.printing import markdown_table, say, table
 
+if TYPE_CHECKING:
+    from goldcase.reports.diff import Diff, Row
+
 MOST_ROWS = 40
 Section = tuple[str, list[str], list[list[Any]]]
 
 
-def as_text(report: dict[str, Any]) -> None:
+def as_text(report: "Diff") -> None:
     say(_headline(report))
     for title, header, rows in _sections(report):
         say(f"\n{title}")
@@ -23,7 +26,7 @@ def as_text(report: dict[str, Any]) -> None:
         say(f"\n{title}\n" + "\n".join(f"  {line}" for line in lines))
 
 
-def as_markdown(report: dict[str, Any]) -> None:
+def as_markdown(report: "Diff") -> None:
     say(f"## {_headline(report)}")
     for title, header, rows in _sections(report):
         say(f"\n### {title}\n")
@@ -34,24 +37,23 @@ def as_markdown(report: dict[str, Any]) -> None:
         say(f"\n### {title}\n\n```diff\n" + "\n".join(lines) + "\n```")
 
 
-def _headline(report: dict[str, Any]) -> str:
-    counts = ", ".join(
-        f"{len(report[name])} {name}" for name in ("removed", "relabelled", "stale", "edited", "added") if report[name]
-    )
+def _headline(report: "Diff") -> str:
+    tables = {name: rows for name, rows in report.items() if isinstance(rows, list) and name != "coverage"}
+    counts = ", ".join(f"{len(rows)} {name}" for name, rows in tables.items() if rows)
     before, after = report["policy"]["before"] or "none", report["policy"]["after"] or "none"
     policy = before if before == after else f"{before} to {after}"
     return f"{report['from']} to {report['to']}: {counts or 'the same cases'}; policy {policy}"
 
 
-def _sections(report: dict[str, Any]) -> Iterator[Section]:
-    def listed(title: str, rows: list[dict[str, Any]]) -> Section:
+def _sections(report: "Diff") -> Iterator[Section]:
+    def listed(title: str, rows: list["Row"]) -> Section:
         return (
             f"{title} ({len(rows)})",
             ["case", "intent", "why"],
             [[row["id"], row["intent"], row["reason"]] for row in rows],
         )
 
-    def fields(title: str, rows: list[dict[str, Any]]) -> Section:
+    def fields(title: str, rows: list["Row"]) -> Section:
         changes = [
             [row["id"], change["field"], _value(change["before"]), _value(change["after"]), row["policy"]["after"]]
             for row in rows
@@ -74,7 +76,7 @@ def _sections(report: dict[str, Any]) -> Iterator[Section]:
     return (section for section in sections if section[2])
 
 
-def _policy(report: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
+def _policy(report: "Diff") -> Iterator[tuple[str, list[str]]]:
     for change in report["policy"]["changes"]:
         lines = difflib.ndiff((change["before"] or "").splitlines(), (change["after"] or "").splitlines())
         yield f"Policy: {change['clause']} was {change['kind']}", [line for line in lines if line[0] in "+-"]

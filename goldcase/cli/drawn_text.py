@@ -8,32 +8,33 @@ if TYPE_CHECKING:
     from goldcase.reports.outcome import Outcome, Preview, Relabelled
     from goldcase.sampling.coverage import Coverage
     from goldcase.schemas.manifest import Funnel
+    from goldcase.versioning.new_workspace import Created
 
 MOST_INTENTS, MOST_STATES = 30, 12
 Report = dict[str, Any]
 
 
-def init(report: Report) -> None:
-    for source in report["sources"]:
-        say(f"{source['path']}: {source['format']}" + (f", {source['files']:,} files" if source["files"] > 1 else ""))
-        if source["map"]:
-            table(["field", "from"], source["map"].items())
-        if counts := source.get("counts"):
+def init(report: "Created") -> None:
+    for source in report.sources:
+        say(f"{source.path}: {source.format}" + (f", {source.files:,} files" if source.files > 1 else ""))
+        if source.map:
+            table(["field", "from"], source.map.items())
+        if counts := source.counts:
             say("  " + ", ".join(f"{count:,} {name}" for name, count in counts.items()))
-        if source["unused"]:
-            say(f"  Not used, and never stored: {', '.join(source['unused'])}")
-        if source["skipped"]:
-            say(f"  Will be skipped: {source['skipped']}")
-        if not source["has_intents"]:
+        if source.unused:
+            say(f"  Not used, and never stored: {', '.join(source.unused)}")
+        if source.skipped:
+            say(f"  Will be skipped: {source.skipped}")
+        if not source.has_intents:
             say("  No intents found, so groups will be discovered. If a column has them: --map intent=COLUMN")
-    if domains := report["company"]["domains"]:
+    if domains := report.company["domains"]:
         say(f"Taken for the company's own mail domains: {', '.join(domains)}")
-    names = ", ".join(report["company"]["names"])
+    names = ", ".join(report.company["names"])
     say(f"Company name, never redacted: {names or 'none found, so put it under `company.names` in goldcase.yaml'}")
-    say(f"Training corpus: {', '.join(report['training']) or 'none'}")
-    say(f"Policy: {report['clauses']} clauses, copied into policy/" if report["clauses"] else "Policy: none")
-    say(f"\nBack up the key in {report['key']}. Later draws and erasures need it.")
-    say(f"Next: check {report['workspace']}/goldcase.yaml, then run `goldcase build` in that folder.")
+    say(f"Training corpus: {', '.join(report.training) or 'none'}")
+    say(f"Policy: {report.clauses} clauses, copied into policy/" if report.clauses else "Policy: none")
+    say(f"\nBack up the key in {report.key}. Later draws and erasures need it.")
+    say(f"Next: check {report.workspace}/goldcase.yaml, then run `goldcase build` in that folder.")
 
 
 def build(report: "Outcome") -> None:

@@ -1,7 +1,7 @@
 """The commands that release, compare, share and erase."""
 
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -13,16 +13,16 @@ from goldcase.errors import CheckFailed
 
 def status(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
     """Say what is due."""
-    from goldcase.reports import overview
+    from goldcase.reports import status as reports
 
-    def render(report: dict[str, Any]) -> None:
-        counts = ", ".join(f"{count} {name}" for name, count in report["labels"].items() if count)
-        if report["cases"]:
-            name = f"A draft of {set_name}" if report["draft"] else report["version"]
-            say(f"{name}: {report['cases']} cases ({counts}); policy {report['policy'] or 'none'}")
-        say("\n".join(f"  - {line}" for line in report["due"]) or "Nothing is due.")
+    def render(report: reports.Status) -> None:
+        counts = ", ".join(f"{count} {name}" for name, count in report.labels.items() if count)
+        if report.cases:
+            name = f"A draft of {set_name}" if report.draft else report.version
+            say(f"{name}: {report.cases} cases ({counts}); policy {report.policy or 'none'}")
+        say("\n".join(f"  - {line}" for line in report.due) or "Nothing is due.")
 
-    show(overview.status(options.workspace(set_name), set_name), as_json, render)
+    show(reports.status(options.workspace(set_name), set_name), as_json, render)
 
 
 def release(
@@ -91,17 +91,17 @@ def forget(
 
 def log(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
     """List the versions, newest first."""
-    from goldcase.reports import overview
+    from goldcase.reports import status as reports
 
-    def render(versions: list[dict[str, Any]]) -> None:
+    def render(versions: list[reports.LogLine]) -> None:
         rows = [
             (
-                row["version"],
-                row["released_at"][:10],
-                row["cases"],
-                row["labelled"],
-                row["policy"] or "none",
-                row["change"] + (f"; {row['purged']} since purged" if row["purged"] else ""),
+                row.version,
+                row.released_at[:10],
+                row.cases,
+                row.labelled,
+                row.policy or "none",
+                row.change + (f"; {row.purged} since purged" if row.purged else ""),
             )
             for row in versions
         ]
@@ -110,7 +110,7 @@ def log(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
         else:
             say("No version has been released yet.")
 
-    show(overview.log(options.workspace(set_name), set_name), as_json, render)
+    show(reports.log(options.workspace(set_name), set_name), as_json, render)
 
 
 def diff(
@@ -121,9 +121,9 @@ def diff(
     as_json: Json = False,
 ) -> None:
     """Show what changed between two versions."""
-    from goldcase.reports import overview
+    from goldcase.reports import diff as reports
 
-    report = overview.compare(options.workspace(set_name), set_name, first, second)
+    report = reports.compare(options.workspace(set_name), set_name, first, second)
     show(report, as_json, diff_text.as_markdown if markdown else diff_text.as_text)
 
 
@@ -138,15 +138,15 @@ def verify(
     """Check hashes, schema, leaks and overlap. For CI."""
     from goldcase.releases import verifying
 
-    def render(report: dict[str, Any]) -> None:
-        notes(report["notes"])
-        say("\n".join(f"Failed: {problem}" for problem in report["problems"][:50]) or f"{report['version']} is sound.")
-        if more := report["problems"][50:]:
+    def render(report: verifying.Verification) -> None:
+        notes(report.notes)
+        say("\n".join(f"Failed: {problem}" for problem in report.problems[:50]) or f"{report.version} is sound.")
+        if more := report.problems[50:]:
             say(f"... and {len(more)} more; --json lists them all.")
 
     report = verifying.check(options.workspace(set_name), set_name, version, policy_too=policy)
     show(report, as_json, render)
-    raise typer.Exit(0 if report["ok"] else 1)
+    raise typer.Exit(0 if report.ok else 1)
 
 
 def push(as_json: Json = False) -> None:

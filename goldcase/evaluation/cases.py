@@ -29,7 +29,7 @@ class Version:
 
 def open_version(workspace: Workspace, set_name: str, version: str | None) -> Version:
     commit, manifest = history.resolve(workspace, set_name, version)
-    policy = workspace.policies.edition(manifest.policy.edition if manifest.policy else None, commit)
+    policy = workspace.policies.paired(manifest, commit)
     return Version(manifest, *history.open_cases(workspace, manifest), policy)
 
 

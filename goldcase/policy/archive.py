@@ -10,7 +10,7 @@ from goldcase import files
 from goldcase.policy import clauses
 from goldcase.policy.changes import Changes
 from goldcase.policy.clauses import Policy
-from goldcase.schemas.manifest import PolicyPairing
+from goldcase.schemas.manifest import Manifest, PolicyPairing
 from goldcase.versioning.git import Git
 
 POLICIES = "labels/policies"
@@ -34,6 +34,9 @@ class PolicyArchive:
             return None
         content = (self._root / path).read_bytes() if (self._root / path).exists() else self._git.read(revision, path)
         return Policy.model_validate_json(content) if content else None
+
+    def paired(self, manifest: Manifest, revision: str = "HEAD") -> Policy | None:
+        return self.edition(manifest.policy.edition, revision) if manifest.policy else None
 
     def editions(self) -> list[Policy]:
         """The policy texts that `remember` kept, and no other file that lies among them."""

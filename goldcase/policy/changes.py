@@ -30,7 +30,7 @@ class Change:
         return clause.id
 
     @property
-    def kind(self) -> str:
+    def verb(self) -> str:
         return "changed" if self.before and self.after else "added" if self.after else "removed"
 
     @cached_property
@@ -62,7 +62,7 @@ class Change:
     def report(self) -> dict[str, Any]:
         return {
             "clause": self.id,
-            "kind": self.kind,
+            "kind": self.verb,
             "before": self.before and self.before.text,
             "after": self.after and self.after.text,
         }
@@ -94,7 +94,7 @@ class Changes:
         for change in self.all:
             reason = self._by_citation(change, label) or self._by_value(change, label)
             if not reason and not label.clauses and self._governs(change, intent, governs):
-                reason = f"cites no clause, and {change.id}, which was {change.kind}, governs its intent"
+                reason = f"cites no clause, and {change.id}, which was {change.verb}, governs its intent"
             if reason:
                 found.append((change, reason))
         return found
@@ -109,7 +109,7 @@ class Changes:
         return [
             {"clause": clause.id, "value": shown(value), "changed_in": change.id}
             for change in self.all
-            if change.kind == "changed"
+            if change.verb == "changed"
             for value in change.values[0]
             for clause in self._new.clauses
             if clause.id != change.id and value in values_in(clause.text) and (value[1] or len(value[0]) > 1)
@@ -120,7 +120,7 @@ class Changes:
             now = self.successor.get(cited, cited)
             pairs = [(one, clause.id) for one, clause in ((cited, change.before), (now, change.after)) if clause]
             if any(one == other for one, other in pairs):
-                return f"cites {change.id}, which was {change.kind}"
+                return f"cites {change.id}, which was {change.verb}"
             if any(one.startswith(f"{other}/") or other.startswith(f"{one}/") for one, other in pairs):
                 return f"cites {now}, which contains or lies within {change.id}"
             texts = [

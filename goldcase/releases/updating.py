@@ -19,8 +19,7 @@ PURGED = "purged for a leak, with no fixed copy"
 
 @step("compare policy", lambda changes: f"{len(changes.all):,} clauses changed")
 def compare_policy(workspace: Workspace, manifest: Manifest) -> Changes:
-    paired = workspace.policies.edition(manifest.policy.edition if manifest.policy else None)
-    return Changes(paired, workspace.policies.current())
+    return Changes(workspace.policies.paired(manifest), workspace.policies.current())
 
 
 def drop_unwanted(workspace: Workspace, draft: Draft) -> None:

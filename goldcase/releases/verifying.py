@@ -1,8 +1,8 @@
 """`verify`: hashes, schema, leaks and overlap."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import orjson
 
@@ -20,6 +20,15 @@ from goldcase.versioning.workspace import Workspace
 
 _OUR_OWN = ("format", "id", "origin")
 _LABELLERS_OWN = ("label", "fixtures")
+
+
+@dataclass
+class Verification:
+    version: str
+    ok: bool
+    versions_checked: int
+    problems: list[str]
+    notes: list[str]
 
 
 def leaks_in(workspace: Workspace, manifest: Manifest, contents: Iterable[bytes]) -> list[str]:
@@ -48,7 +57,7 @@ def leaks_in(workspace: Workspace, manifest: Manifest, contents: Iterable[bytes]
     return found
 
 
-def check(workspace: Workspace, set_name: str, version: str | None, *, policy_too: bool) -> dict[str, Any]:
+def check(workspace: Workspace, set_name: str, version: str | None, *, policy_too: bool) -> Verification:
     _, manifest = history.resolve(workspace, set_name, version)
     purged = workspace.erasures.read().files
     every_version = verify.every_version(workspace, manifest)
@@ -80,13 +89,7 @@ def check(workspace: Workspace, set_name: str, version: str | None, *, policy_to
         (problems if policy_too else notes).append(
             f"the policy has changed since {manifest.tag}: run `goldcase relabel`"
         )
-    return {
-        "version": manifest.tag,
-        "ok": not problems,
-        "versions_checked": len(versions),
-        "problems": problems,
-        "notes": notes,
-    }
+    return Verification(manifest.tag, not problems, len(versions), problems, notes)
 
 
 def _overlaps(workspace: Workspace, manifest: Manifest, every_version: list[Manifest], notes: list[str]) -> list[str]:

@@ -10,7 +10,7 @@ import jinja2
 from goldcase import files
 from goldcase.labelling import agreement
 from goldcase.labelling.store import Store
-from goldcase.reports import overview
+from goldcase.reports import diff
 from goldcase.sampling import coverage
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import history
@@ -26,7 +26,7 @@ def write_report(workspace: Workspace, set_name: str, version: str | None, outpu
     ]
     covered, purged = coverage.of_manifest(manifest), workspace.erasures.read().files
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("goldcase.labelling", "web"), autoescape=True, undefined=jinja2.StrictUndefined
+        loader=jinja2.PackageLoader("goldcase.reports", "."), autoescape=True, undefined=jinja2.StrictUndefined
     )
     environment.filters |= {"count": "{:,}".format, "percent": "{:.0%}".format}
     page = environment.get_template("report.html").render(
@@ -43,7 +43,7 @@ def write_report(workspace: Workspace, set_name: str, version: str | None, outpu
         pinned=[entry for entry in manifest.cases if entry.pinned],
         purged=sum(entry.hash in purged for entry in manifest.cases),
         agreement=agreement.of_records(manifest, Store(workspace, manifest.set).read(commit)),
-        change=overview.compare(workspace, manifest.set, earlier[-1].tag, commit) if earlier else None,
+        change=diff.compare(workspace, manifest.set, earlier[-1].tag, commit) if earlier else None,
         versions=[manifest, *reversed(earlier)],
     )
     path = output or Path(f"{manifest.set}-{manifest.version}.html")

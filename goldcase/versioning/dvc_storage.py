@@ -1,9 +1,14 @@
-"""Case files in DVC's cache and remote, one by one: plain `dvc pull` fails on a version that lacks a purged file."""
+"""Case files in DVC's cache and on its remotes.
+
+DVC's commands move whole versions, and fail on one that lacks a purged file. So single files are read and written in
+the layout that DVC documents, files/md5/XX/REST, and `Remote` alone uses more of DVC than its commands.
+"""
 
 import logging
 import os
+import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,14 +26,8 @@ def initialise(folder: Path, *, below_git_root: bool) -> None:
 
 
 def root_of(folder: Path, git_top: Path) -> Path | None:
-    return next(
-        (
-            parent
-            for parent in (folder, *folder.parents)
-            if (parent / ".dvc").is_dir() and parent.is_relative_to(git_top)
-        ),
-        None,
-    )
+    inside = (parent for parent in (folder, *folder.parents) if parent.is_relative_to(git_top))
+    return next((parent for parent in inside if (parent / ".dvc").is_dir()), None)
 
 
 @contextmanager
@@ -43,6 +42,54 @@ def _reporting(doing: str) -> Iterator[None]:
         raise GoldcaseError(f"{doing} failed: {error}{cause}. Fix that and run the command again.") from None
 
 
+class Remote:
+    def __init__(self, repo: Any, name: str) -> None:
+        self.name, self._local = name, repo.cache.local.fs
+        with _reporting(f"Opening the DVC remote `{name}`"):
+            self._store = repo.cloud.get_remote_odb(name)
+        self.address: str = repo.config["remote"][name]["url"]
+
+    @property
+    def is_missing_folder(self) -> bool:
+        return "://" not in self.address and not Path(self.address).is_dir()
+
+    def listing(self) -> list[str]:
+        """The name of every file, also of those that a killed upload left."""
+        with _reporting(f"Reading the DVC remote `{self.name}`"):
+            self._store.fs.fs.invalidate_cache()
+            return ["".join(path.split("/")[-2:]) for path in self._store.fs.find(self._store.path)]
+
+    def present(self, hashes: Collection[str]) -> list[str]:
+        wanted = sorted(hashes)
+        with _reporting(f"Reading the DVC remote `{self.name}`"):
+            found = self._store.fs.exists(self._paths(wanted)) if wanted else []
+        return [md5 for md5, exists in zip(wanted, found, strict=True) if exists]
+
+    def read(self, hashes: list[str], size: int | None = None) -> dict[str, bytes]:
+        """Each file, or its first `size` bytes."""
+        with _reporting(f"Reading the DVC remote `{self.name}`"):
+            found = self._store.fs.fs.cat_ranges(self._paths(hashes), 0, [size] * len(hashes)) if hashes else []
+            for error in found:
+                if isinstance(error, Exception) and not isinstance(error, FileNotFoundError):
+                    raise error
+        return {md5: content for md5, content in zip(hashes, found, strict=True) if isinstance(content, bytes)}
+
+    def upload(self, cached: dict[str, Path]) -> None:
+        with _reporting(f"Uploading to the DVC remote `{self.name}`"):
+            # A folder's listing goes last: DVC takes its presence to mean that every file in it is there.
+            for listings in (False, True):
+                if batch := [md5 for md5 in cached if md5.endswith(".dir") == listings]:
+                    self._store.add([str(cached[md5]) for md5 in batch], self._local, batch)
+
+    def delete(self, hashes: Collection[str]) -> None:
+        with _reporting(f"Deleting from the DVC remote `{self.name}`"):
+            for path in self._paths(hashes):
+                self._store.fs.rm(path)
+
+    def _paths(self, hashes: Collection[str]) -> list[str]:
+        return [self._store.oid_to_path(md5) for md5 in hashes]
+
+
 class DvcStorage:
     def __init__(self, folder: Path, private: Path) -> None:
         self._folder, self._private = folder, private
@@ -50,33 +97,41 @@ class DvcStorage:
     @cached_property
     def _repo(self) -> Any:
         # DVC's default for this is a folder that all users of the machine share.
-        os.environ["DVC_SITE_CACHE_DIR"] = str(self._private / "dvc")
+        self._scratch = None if os.access(self._private, os.W_OK) else tempfile.TemporaryDirectory()
+        os.environ["DVC_SITE_CACHE_DIR"] = self._scratch.name if self._scratch else str(self._private / "dvc")
         from dvc.repo import Repo
 
         logging.getLogger("dvc").setLevel(logging.ERROR)
         with _reporting("Opening the DVC repository"):
-            return Repo(str(self._folder))
+            return Repo(str(self._folder), config={"core": {"autostage": False}})
+
+    @cached_property
+    def cache(self) -> Path:
+        return Path(self._repo.config["cache"].get("dir") or Path(self._repo.dvc_dir, "cache"), "files", "md5")
 
     def cached(self, md5: str) -> Path:
-        return Path(self._repo.cache.local.oid_to_path(md5))
+        return self.cache / md5[:2] / md5[2:]
 
     def read(self, md5: str) -> bytes | None:
         path = self.cached(md5)
         content = path.read_bytes() if path.exists() else None
         return content if content is not None and files.md5(content) == md5.removesuffix(".dir") else None
 
+    def keep(self, md5: str, content: bytes) -> None:
+        files.write(self.cached(md5), content)
+        self.cached(md5).chmod(0o444)
+
     def track(self, paths: list[str]) -> None:
-        with _reporting("dvc add"), chdir(self._folder), self._repo.scm_context(autostage=False, quiet=True):
+        with _reporting("dvc add"), chdir(self._folder), self._repo.scm_context(quiet=True):
             self._repo.add(paths)
 
-    def record_stages(self, names: list[str]) -> None:
-        """Note in dvc.lock what each stage depends on now, so that `dvc status` sees the next change."""
-        with _reporting("dvc commit"), chdir(self._folder), self._repo.scm_context(autostage=False, quiet=True):
-            for name in names:
-                self._repo.commit(f"dvc.yaml:{name}", force=True, allow_missing=True)
+    def record_stage(self, name: str) -> None:
+        """Note in dvc.lock what the stage depends on now, so that `dvc status` sees the next change."""
+        with _reporting("dvc commit"), chdir(self._folder), self._repo.scm_context(quiet=True):
+            self._repo.commit(f"dvc.yaml:{name}", force=True, allow_missing=True)
 
     def clear_locks(self) -> None:
-        Path(self._repo.tmp_dir, "rwlock").unlink(missing_ok=True)
+        Path(self._repo.dvc_dir, "tmp", "rwlock").unlink(missing_ok=True)
 
     @property
     def has_remote(self) -> bool:
@@ -85,47 +140,34 @@ class DvcStorage:
     def remote_names(self) -> list[str]:
         return list(self._repo.config["remote"])
 
-    def _remote(self, name: str | None = None) -> Any:
+    def remote(self, name: str | None = None) -> Remote:
         if not (name or self.has_remote):
             raise BadInput("There is no default DVC remote. Add one with: dvc remote add -d storage URL")
-        return self._repo.cloud.get_remote_odb(name)
+        return Remote(self._repo, name or self._repo.config["core"]["remote"])
 
-    def on_remote(self, hashes: Collection[str], name: str | None = None) -> list[str]:
-        with _reporting("Reading the DVC remote"):
-            remote, wanted = self._remote(name), sorted(hashes)
-            present = remote.fs.exists([remote.oid_to_path(md5) for md5 in wanted]) if wanted else []
-            return [md5 for md5, exists in zip(wanted, present, strict=True) if exists]
+    def upload(self, hashes: Collection[str]) -> tuple[int, set[str]]:
+        """How many files went up, and which the remote still lacks because the cache does too."""
+        remote = self.remote()
+        missing = set(hashes) - set(remote.present(hashes))
+        ready = {md5: self.cached(md5) for md5 in sorted(missing) if self.read(md5) is not None}
+        remote.upload(ready)
+        return len(ready), missing - ready.keys()
 
-    def upload(self, hashes: Collection[str]) -> tuple[int, int]:
-        """How many files went up, and how many the remote still lacks because the cache does too."""
-        missing = set(hashes) - set(self.on_remote(hashes))
-        ready = sorted(md5 for md5 in missing if self.read(md5) is not None)
-        with _reporting("Uploading to the DVC remote"):
-            # A listing goes last: DVC takes its presence to mean that every file in it is there.
-            for listings in (False, True):
-                if batch := [md5 for md5 in ready if md5.endswith(".dir") == listings]:
-                    self._remote().add([str(self.cached(md5)) for md5 in batch], self._repo.cache.local.fs, batch)
-        return len(ready), len(missing) - len(ready)
-
-    def download(self, hashes: Collection[str]) -> int:
+    def download(self, hashes: Collection[str]) -> dict[str, bytes]:
+        """The files that the cache lacked and the remote has. A checkout that is read-only keeps none of them."""
         missing = [md5 for md5 in hashes if self.read(md5) is None]
-        available = self.on_remote(missing) if missing and self.has_remote else []
-        with _reporting("Downloading from the DVC remote"):
-            if available:
-                remote = self._remote()
-                for md5 in available:
-                    self.cached(md5).unlink(missing_ok=True)
-                self._repo.cache.local.add([remote.oid_to_path(md5) for md5 in available], remote.fs, available)
-        return len(available)
+        found = self.remote().read(missing) if missing and self.has_remote else {}
+        whole = {md5: content for md5, content in found.items() if files.md5(content) == md5.removesuffix(".dir")}
+        for md5, content in whole.items():
+            with suppress(PermissionError):
+                self.keep(md5, content)
+        return whole
 
     def delete_here(self, hashes: Collection[str]) -> None:
         for md5 in hashes:
             self.cached(md5).unlink(missing_ok=True)
 
     def delete_on_remote(self, hashes: Collection[str], name: str) -> int:
-        present = self.on_remote(hashes, name)
-        with _reporting("Deleting from the DVC remote"):
-            remote = self._remote(name)
-            for md5 in present:
-                remote.fs.rm(remote.oid_to_path(md5))
+        remote = self.remote(name)
+        remote.delete(present := remote.present(hashes))
         return len(present)

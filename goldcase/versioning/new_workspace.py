@@ -1,8 +1,8 @@
 """`init`: look at the user's files, and make a workspace that reads them."""
 
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from goldcase.errors import BadInput
 from goldcase.policy import clauses
@@ -19,6 +19,28 @@ from goldcase.versioning.git import Git
 TRIAL, FEWEST_SAMPLED = 2000, 50
 
 
+@dataclass
+class SourceSeen:
+    path: str
+    format: str
+    map: dict[str, str]
+    unused: list[str]
+    has_intents: bool
+    skipped: str
+    files: int = 1
+    counts: dict[str, int] | None = None
+
+
+@dataclass
+class Created:
+    workspace: str
+    sources: list[SourceSeen]
+    company: dict[str, list[str]]
+    training: list[str]
+    clauses: int
+    key: str
+
+
 def init(
     root: Path,
     paths: list[str],
@@ -28,7 +50,7 @@ def init(
     *,
     own_repository: bool = False,
     company_names: list[str] | None = None,
-) -> dict[str, Any]:
+) -> Created:
     if (root / settings.FILE_NAME).exists():
         raise BadInput(f"{root} is already a workspace. Edit its {settings.FILE_NAME}, or choose another folder.")
     if policy_path and not clauses.read(policy_path):
@@ -49,7 +71,7 @@ def init(
         )
         kept = settled.model_copy(update={"map": settled.map | template.map}) if is_table else source
         sources.append(kept.model_copy(update={"path": setup.as_seen_from(root, path)}))
-        reports.append(report | {"path": path, "files": len({file for piece in pieces for file in piece.files})})
+        reports.append(replace(report, files=len({file for piece in pieces for file in piece.files})))
     nearest = next(folder for folder in (root.resolve(), *root.resolve().parents) if folder.exists())
     if not own_repository:
         setup.keep_out_of_git(Git(nearest), locations, may_be_tracked=template.invented)
@@ -69,17 +91,10 @@ def init(
     setup.keep_out_of_git(workspace.git, locations, may_be_tracked=template.invented)
     workspace.sets.key()
     read = workspace.policies.current()
-    return {
-        "workspace": str(root),
-        "sources": reports,
-        "company": company,
-        "training": training,
-        "clauses": len(read.clauses) if read else 0,
-        "key": key.description(),
-    }
+    return Created(str(root), reports, company, training, len(read.clauses) if read else 0, key.description())
 
 
-def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[Ticket]]:
+def _try_reading(piece: Piece, path: str) -> tuple[SourceSeen, list[Ticket]]:
     """Read the start of a source, so that a wrong mapping or an ambiguous date is found out now."""
     is_large_mailbox = piece.is_mail and piece.size > inputs.RANGE_BYTES
     items = list(mailboxes.read_sample(piece.files, piece.layout.source, piece.company)) if is_large_mailbox else []
@@ -90,15 +105,10 @@ def _try_reading(piece: Piece, path: str) -> tuple[dict[str, Any], list[Ticket]]
     if not items:
         raise BadInput(f"{path} holds no tickets.")
     skips.refuse_if_broken(skipped, len(found), path)
-    report = {
-        "format": piece.layout.name,
-        "map": piece.layout.source.map,
-        "unused": list(piece.layout.unused),
-        "has_intents": any("intent" in ticket for ticket in found),
-        "skipped": skips.describe(skipped),
-    }
+    layout, has_intents = piece.layout, any("intent" in ticket for ticket in found)
+    report = SourceSeen(path, layout.name, layout.source.map, list(layout.unused), has_intents, skips.describe(skipped))
     if piece.is_mail and not is_sampled:
-        report["counts"] = {
+        report.counts = {
             "mails": sum(len(ticket["messages"]) for ticket in found) + len(skipped),
             "threads": len(found),
             "customers": len({str(ticket["customer"]) for ticket in found}),

@@ -240,7 +240,7 @@ def _write_set(workspace: Workspace, draft: Draft, reports: dict[str, str]) -> l
         (workspace.root / folder / f"{pointer}.dvc").unlink(missing_ok=True)
     _restore_if_torn(workspace, "dvc.lock")
     workspace.storage.track([f"{folder}/cases", f"{folder}/evidence"])
-    workspace.storage.record_stages([dvc_stages.declare(workspace, name)])
+    workspace.storage.record_stage(dvc_stages.declare(workspace, name))
     own = [*written, *(f"{folder}/{file}" for file in (*reports, "cases.dvc", "evidence.dvc")), "dvc.yaml", "dvc.lock"]
     return own + _shared_paths(workspace)
 

@@ -47,8 +47,8 @@ def push(workspace: Workspace) -> Pushed:
     uploaded, absent = workspace.storage.upload(_all_hashes(workspace))
     if absent:
         progress.notice(
-            f"{absent} files are neither in DVC's cache nor on its remote, so colleagues cannot get them. `goldcase "
-            "verify` names their versions."
+            f"{len(absent)} files are neither in DVC's cache nor on its remote, so colleagues cannot get them. "
+            "`goldcase verify` names their versions."
         )
     purged = sum(
         workspace.storage.delete_on_remote(workspace.erasures.read().files, name)
@@ -87,7 +87,7 @@ def pull(workspace: Workspace) -> PulledIn:
             if re.fullmatch(r"[\w-]+/v\d+\.\d+", tag := ref.removeprefix(f"{_THEIR_TAGS}/")):
                 git.run("update-ref", f"refs/tags/{tag}", ref)
     merged = Workspace(workspace.root)  # the merge may have brought new settings or a new DVC remote
-    downloaded = merged.storage.download(_all_hashes(merged))
+    downloaded = len(merged.storage.download(_all_hashes(merged)))
     purged = merged.erasures.read().files
     merged.storage.delete_here(purged)
     current = [manifest for name in merged.sets.names() if (manifest := merged.sets.released(name))]

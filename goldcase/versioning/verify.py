@@ -37,7 +37,7 @@ def stored_data(workspace: Workspace, manifests: list[Manifest]) -> list[str]:
     wanted = {md5 for manifest in manifests for md5 in hashes_by_path(manifest).values()} - purged
     gone = {md5 for md5 in wanted if workspace.storage.read(md5) is None}
     if gone and workspace.storage.has_remote:
-        gone -= set(workspace.storage.on_remote(gone))
+        gone -= set(workspace.storage.remote().present(gone))
     counts = {manifest.tag: len(gone.intersection(hashes_by_path(manifest).values())) for manifest in manifests}
     return [
         f"{tag}: {count} files are gone from DVC's cache and remote, or damaged"

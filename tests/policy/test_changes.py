@@ -86,7 +86,7 @@ def test_added_removed_and_renamed_with_a_change(tmp_path):
         read(tmp_path, TEXT),
         read(tmp_path, TEXT.replace("# Return window", "# Returns").replace("14 days of", "30 days of")),
     )
-    assert [(change.id, change.kind) for change in changes.all] == [("refunds/returns", "changed")]
+    assert [(change.id, change.verb) for change in changes.all] == [("refunds/returns", "changed")]
     assert changes.leftovers() == [
         {"clause": "accounts/cooling-off", "value": "14 days", "changed_in": "refunds/returns"}
     ]
