@@ -68,3 +68,21 @@ def small_once(tmp_path_factory, bare_machine):
 @pytest.fixture
 def small(small_once, tmp_path):
     return shutil.copytree(small_once, tmp_path / "copy") / "ws"
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    port = programs.free_port()
+    with programs.running([helpers.BIN / "moto_server", "-H", "127.0.0.1", "-p", port], port):
+        yield f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture
+def s3(s3_server, monkeypatch):
+    """A client of a local S3 server, to which every other client is pointed too."""
+    import boto3
+
+    credentials = {"ACCESS_KEY_ID": "test", "SECRET_ACCESS_KEY": "test", "EC2_METADATA_DISABLED": "true"}
+    for name, value in {"ENDPOINT_URL": s3_server, "DEFAULT_REGION": "us-east-1", **credentials}.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    return boto3.client("s3", endpoint_url=s3_server)

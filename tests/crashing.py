@@ -1,6 +1,6 @@
-"""Runs `goldcase release` in copies of a workspace, each stopped at another point. Prints how many points there are.
+"""Runs a command in copies of a workspace, each stopped at another point.
 
-python -m tests.crashing WORKSPACE kill|full COUNT
+python -m tests.crashing WORKSPACE kill|full COUNT COMMAND...
 """
 
 import errno
@@ -8,16 +8,15 @@ import os
 import shutil
 import signal
 import sys
+from importlib import import_module
 from pathlib import Path
-
-import dvc.repo  # noqa: F401 - imported once here rather than in every child
 
 from goldcase.cli import main
 
 WRITES = ("os.rename", "os.remove", "subprocess.Popen")
 
 
-def release(folder, stop_at, how):
+def stopped(folder, stop_at, how):
     """In a child process. Returns what it did, in order, up to where it stopped."""
     log = folder.with_suffix(".log")
     if not (child := os.fork()):
@@ -39,7 +38,7 @@ def release(folder, stop_at, how):
                 if how == "full" and writes and len(steps) >= stop_at:
                     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-        sys.argv = ["goldcase", "release"]
+        sys.argv = ["goldcase", *sys.argv[4:]]
         sys.addaudithook(watch)
         try:
             main()
@@ -50,8 +49,15 @@ def release(folder, stop_at, how):
 
 
 if __name__ == "__main__":
+    for module in (
+        "dvc.repo",
+        "goldcase.erasure.raw_copy",
+        "goldcase.releases.verifying",
+        f"goldcase.flows.{sys.argv[4]}",
+    ):
+        import_module(module)  # once here rather than in every child
     source, how, count = Path(sys.argv[1]), sys.argv[2], int(sys.argv[3])
-    steps = release(shutil.copytree(source, source.with_name("whole")), 0, "")
+    steps = stopped(shutil.copytree(source, source.with_name("whole")), 0, "")
     around_git = {
         number + after
         for number, step in enumerate(steps, 1)
@@ -62,4 +68,4 @@ if __name__ == "__main__":
         around_git if how == "kill" else set()
     )
     for point in sorted(points):
-        release(shutil.copytree(source, source.with_name(f"stopped-{point}")), point, how)
+        stopped(shutil.copytree(source, source.with_name(f"stopped-{point}")), point, how)

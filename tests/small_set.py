@@ -24,11 +24,11 @@ def fix(folder, case_id, **options):
     return goldcase(folder, "fix", case_id, "parcel", "--type", "removed", "--yes", "--json", **options)
 
 
-def colleague(folder):
+def colleague(folder, url=None):
     shell(folder.parent, "git", "init", "--bare", "--initial-branch=main", "origin.git")
     shell(folder, "git", "remote", "add", "origin", folder.parent / "origin.git")
     with (folder / ".dvc" / "config").open("a") as config:
-        config.write(f"    remote = storage\n['remote \"storage\"']\n    url = {folder.parent / 'storage'}\n")
+        config.write(f"    remote = storage\n['remote \"storage\"']\n    url = {url or folder.parent / 'storage'}\n")
     goldcase(folder, "push")
     shell(folder.parent, "git", "clone", "origin.git", "clone")
     goldcase(folder.parent / "clone", "pull")

@@ -20,7 +20,7 @@ class Holdout:
 
 
 def holdout(workspace: Workspace, set_name: str | None) -> Holdout:
-    with raw_tickets.changing(workspace):
+    with raw_tickets.changing(workspace, commits=False):
         names = [set_name] if set_name else workspace.sets.names() or [DEFAULT_SET]
         drafts, tickets = list(map(workspace.sets.require_latest, names)), raw_tickets.pull(workspace)
     frame, live = tickets.pulled.frame, {entry.id for draft in drafts for entry in draft.manifest.cases}

@@ -9,13 +9,13 @@ import polars as pl
 from goldcase.cases import raw_tickets
 from goldcase.cases.corpus import Corpus
 from goldcase.cases.raw_tickets import RawTickets
+from goldcase.erasure.fixed_copies import Fixer
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.labelling.store import Store
-from goldcase.labelling.validation import Validator
 from goldcase.overlap import queries
 from goldcase.sampling import periods
 from goldcase.sampling.describe import Described
-from goldcase.schemas.manifest import Entry, Incident, Manifest, Stratification, period_on
+from goldcase.schemas.manifest import Entry, Manifest, Stratification, period_on
 from goldcase.schemas.settings import Source
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import pull, reader, ticket_frame
@@ -44,15 +44,6 @@ class Failure:
         if row.is_empty():
             raise BadInput("That ticket is spam, a bounce or empty, so it cannot become a case.")
         return row.with_columns(cut=self.cut, period=pl.lit(period_on(self.day, manifest.periods) or "incident"))
-
-
-def refuse_personal_data(workspace: Workspace, manifest: Manifest, incident: Incident, intent: str | None) -> None:
-    named = [incident.incident, incident.failure_class, intent or ""]
-    intents = {"input": [entry.intent for entry in manifest.cases]}
-    if "@" in "".join(named):
-        raise BadInput("The incident, class and intent are kept in git, and one of them holds an address.")
-    if problem := Validator(workspace.settings, None).leaks([(named[1:], intents)])[0]:
-        raise BadInput(f"The incident, class and intent are kept in git, and one of them was refused: {problem}.")
 
 
 def find(workspace: Workspace, id_or_file: str, turn: int | None, intent: str | None) -> Failure:
@@ -124,10 +115,10 @@ def copy_severe(workspace: Workspace, draft: Draft) -> None:
     manifest, store, erased = draft.manifest, Store(workspace, draft.manifest.set), workspace.erasures.read()
     gone = {entry.id for entry in manifest.retired} | erased.cases
     for released in filter(None, map(workspace.sets.released, set(workspace.sets.names()) - {manifest.set})):
-        other = workspace.sets.with_fixed_copies(Draft(released))
+        Fixer(workspace, erased).mend(other := Draft(released))
         severe = [one for one in other.manifest.cases if one.pinned and one.pinned.severe and one.id not in gone]
         have = {entry.id for entry in manifest.cases if entry.pinned}
-        new = [entry for entry in severe if entry.id not in have and not entry.hashes & erased.files]
+        new = [entry for entry in severe if entry.id not in have and not erased.condemns(entry)]
         for entry in new:
             for document in workspace.cases.case_and_evidence(other, entry):
                 draft.put(document)

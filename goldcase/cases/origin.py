@@ -1,5 +1,6 @@
 """Who is in a ticket, as keyed hashes: how a person's cases are found once the raw tickets are gone."""
 
+import re
 from collections.abc import Iterable
 
 import orjson
@@ -37,3 +38,9 @@ def source_hash(ticket: Ticket, shown: int, key: Key) -> str:
 
 def people_in(origin: Origin) -> set[str]:
     return {*origin["customer"], *origin["addresses"]}
+
+
+def spellings(an_id: str) -> list[str]:
+    """A spreadsheet writes the id 404 as 404.0, and format 1 hashed an id as it was written."""
+    number = re.fullmatch(r"(\d+)(?:\.0+)?", an_id)
+    return list(dict.fromkeys([number[1], f"{number[1]}.0", an_id])) if number else [an_id]

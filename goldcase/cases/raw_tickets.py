@@ -70,14 +70,13 @@ class RawTickets:
 
 
 @contextmanager
-def changing(workspace: Workspace) -> Iterator[None]:
+def changing(workspace: Workspace, *, commits: bool = True) -> Iterator[None]:
     """Hold the workspace's lock. However the job ends, raw tickets stay no longer than the settings allow."""
-    with release.changing(workspace):
+    with release.changing(workspace, commits=commits):
         try:
             yield
         finally:
-            workspace.clear_private("incident")
-            local_copy.expire(workspace.raw_tickets, workspace.settings.retention_days)
+            workspace.expire_raw_tickets()
 
 
 @step("pull", lambda tickets: f"{tickets.pulled.read:,} tickets")
@@ -89,7 +88,6 @@ def pull(workspace: Workspace) -> RawTickets:
         if "://" not in path:
             locations = {file.location for file in inputs.find(path, workspace.root)}
             setup.keep_out_of_git(workspace.git, locations, may_be_tracked=may_be_tracked)
-    local_copy.expire(workspace.raw_tickets, settings.retention_days)
     folders = local_copy.refresh(settings, workspace.root, workspace.raw_tickets)
     raw_copy.scrub(workspace, key, workspace.erasures.read())
     pulled = local_copy.merge(folders)

@@ -1,17 +1,18 @@
 """How `init`, `build`, `resample` and `relabel` tell what they did."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from goldcase.cli.printing import notes, percent, say, table
+from goldcase.errors import CheckFailed
 
 if TYPE_CHECKING:
+    from goldcase.erasure.receipts import Receipt
     from goldcase.reports.outcome import Outcome, Preview, Relabelled
     from goldcase.sampling.coverage import Coverage
     from goldcase.schemas.manifest import Funnel
     from goldcase.versioning.new_workspace import Created
 
 MOST_INTENTS, MOST_STATES = 30, 12
-Report = dict[str, Any]
 
 
 def init(report: "Created") -> None:
@@ -52,11 +53,11 @@ def dry_run(report: "Preview") -> None:
 
 
 def outcome(report: "Outcome") -> None:
-    notes(report.notes)
+    notes(report.notes + report.warnings)
     if purged := report.purged:
         receipt(purged)
     for tag in report.also_released:
-        say(f"Released {tag}, since that set holds a fixed case too.")
+        say(f"Released {tag}, since that set holds an erased or fixed case too.")
     if report.draft:
         say(f"A draft of {report.cases} cases is held in .goldcase/. Nothing was committed.")
         say("Next: review it with `goldcase label`, then run `goldcase release`.")
@@ -89,20 +90,28 @@ def relabel(report: "Relabelled") -> None:
     outcome(report)
 
 
-def receipt(report: Report) -> None:
-    say(
-        f"Deleted {report['files']} files of {len(report['cases'])} cases from "
-        f"{', '.join(report['versions']) or 'no released version'}."
-    )
-    for name, count in report["deleted_on_remotes"].items():
+def receipt(report: "Receipt") -> None:
+    versions = ", ".join(report.versions) or "no released version"
+    where = " here, but not everywhere" if report.unreached_remotes else ""
+    say(f"Deleted {report.files} files of {len(report.cases)} cases from {versions}{where}.")
+    for name, count in report.deleted_on_remotes.items():
         say(f"Deleted {count} files on the DVC remote `{name}`.")
-    if "labels" in report:
-        say(
-            f"Deleted {report['labels']} label records and {report['local_tickets']} local tickets. New versions: "
-            f"{', '.join(report['released']) or 'none'}."
+    if report.labels or report.local_tickets:
+        say(f"Deleted {report.labels} label records and {report.local_tickets} local tickets.")
+    for path in report.cleaned_outputs:
+        say(f"Deleted their copies in {path}.")
+    if report.unsearched_cases:
+        say(f"{report.unsearched_cases} cases could not be searched. The next `goldcase pull` searches them.")
+    say("Not reached:\n" + "\n".join(f"  - {place}" for place in report.not_reached))
+    say(f"Receipt: {report.receipt}")
+
+
+def fail_if_unfinished(report: "Receipt | None") -> None:
+    if report and report.unreached_remotes:
+        raise CheckFailed(
+            f"The erasure is not finished: the DVC remote `{report.unreached_remotes[0]}` was not reached. Mount it or "
+            "check your access, then run `goldcase push`."
         )
-    say("Out of reach from here:\n" + "\n".join(f"  - {place}" for place in report["not_reached"]))
-    say(f"Receipt: {report['receipt']}")
 
 
 def funnel(counts: "Funnel") -> None:

@@ -26,7 +26,9 @@ def export(
     """Write a version for an evaluation harness."""
     from goldcase.evaluation import export as exporter
 
-    report = exporter.export(options.workspace(set_name), set_name, version, form, output, surrogates=surrogates)
+    workspace = options.workspace(set_name)
+    report = exporter.export(workspace, set_name, version, form, output, surrogates=surrogates)
+    options.note_output(workspace, output)
     notes(report.notes)
     say(f"Wrote {report.cases} cases of {report.version} to {' and '.join(map(str, report.files))}.")
 
@@ -57,7 +59,8 @@ def replay(
         )
 
     plan = runner.Plan(agent, command, repeats, workers, timeout, resume, surrogates)
-    report = runner.replay(options.workspace(set_name), set_name, version, plan, output)
+    report = runner.replay(workspace := options.workspace(set_name), set_name, version, plan, output)
+    options.note_output(workspace, output, is_disposable=False)
     show(report, as_json, render)
     if report.errors == report.ran > 0 and not report.kept:
         raise CheckFailed(f"The agent answered no case. Each attempt's `error` is in {output}.")

@@ -37,7 +37,7 @@ def workspace(set_name: str = GOLDEN) -> "Workspace":
     check_set_name(set_name)
     found = Workspace.find()
     found.settings  # noqa: B018 - a mistake in the settings is reported by every command
-    release.recover_if_idle(found)
+    release.tidy_if_idle(found)
     return found
 
 
@@ -48,6 +48,13 @@ def settings(path: Path | None) -> "Settings":
 
     around = Workspace.around(Path.cwd())
     return load(path) if path else around.settings if around else Settings()
+
+
+def note_output(workspace: "Workspace", path: Path, *, is_disposable: bool = True) -> None:
+    """Every command that writes cases to a file calls this, so that git ignores the file and erasure finds it."""
+    from goldcase.erasure import outputs
+
+    outputs.note(workspace, path, is_disposable=is_disposable)
 
 
 def day(text: str | None) -> date | None:

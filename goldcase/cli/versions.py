@@ -1,7 +1,7 @@
 """The commands that release, compare, share and erase."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ from goldcase.cli import diff_text, drawn_text, options
 from goldcase.cli.options import GOLDEN, Json, SetName, Version, Yes
 from goldcase.cli.printing import notes, say, show, table
 from goldcase.errors import CheckFailed
+
+if TYPE_CHECKING:
+    from goldcase.erasure.receipts import Receipt
 
 
 def status(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
@@ -43,7 +46,9 @@ def release(
             lambda report: say("Dropped the draft." if report["discarded"] else "No draft is held."),
         )
     else:
-        show(flow.release_pending(options.workspace(set_name), set_name, may_purge=yes), as_json, drawn_text.outcome)
+        outcome = flow.release_pending(options.workspace(set_name), set_name, may_purge=yes)
+        show(outcome, as_json, drawn_text.outcome)
+        drawn_text.fail_if_unfinished(outcome.purged)
 
 
 def fix(
@@ -51,10 +56,11 @@ def fix(
     value: Annotated[
         str, typer.Argument(metavar="VALUE", help="The missed value, or - to read it from standard input.")
     ],
-    kind: Annotated[
+    entity: Annotated[
         str, typer.Option("--type", help="Such as PERSON or PHONE, or a token that the case has. By default, REMOVED.")
     ] = "",
     by: Annotated[str, typer.Option(help="Who found it.")] = "command line",
+    everywhere: Annotated[bool, typer.Option("--everywhere", help="Also fix every other case that holds it.")] = False,
     yes: Yes = False,
     set_name: SetName = GOLDEN,
     as_json: Json = False,
@@ -63,11 +69,10 @@ def fix(
     from goldcase.flows import fix as flow
 
     missed = sys.stdin.readline().strip() if value == "-" else value
-    show(
-        flow.fix(options.workspace(set_name), set_name, case, missed, kind, by, confirmed=yes),
-        as_json,
-        drawn_text.outcome,
-    )
+    workspace = options.workspace(set_name)
+    outcome = flow.fix(workspace, set_name, case, missed, entity, by, everywhere=everywhere, confirmed=yes)
+    show(outcome, as_json, drawn_text.outcome)
+    drawn_text.fail_if_unfinished(outcome.purged)
 
 
 def forget(
@@ -80,11 +85,16 @@ def forget(
     """Erase a person or a case from every set and version."""
     from goldcase.flows import forget as flow
 
+    def render(report: flow.Forgotten) -> None:
+        drawn_text.receipt(report)
+        say(f"New versions: {', '.join(report.released) or 'none'}.")
+
     report = flow.forget(options.workspace(), who, confirmed=yes)
-    show(report, as_json, drawn_text.receipt)
-    if report["pending"]:
+    show(report, as_json, render)
+    drawn_text.fail_if_unfinished(report)
+    if report.pending:
         raise CheckFailed(
-            f"The case files are deleted, but the erasure is not released yet: {report['pending']}\n"
+            f"The case files are deleted, but the erasure is not released yet: {report.pending}\n"
             "Put that right, then run this command again."
         )
 
@@ -164,8 +174,11 @@ def push(as_json: Json = False) -> None:
             if report.git_remote
             else "There is no git remote, so no commit was pushed."
         )
+        if report.erasure:
+            drawn_text.receipt(report.erasure)
 
-    show(flow.push(options.workspace()), as_json, render)
+    show(report := flow.push(options.workspace()), as_json, render)
+    _fail_if_incomplete(report.erasure, report.lacking_data)
 
 
 def pull(as_json: Json = False) -> None:
@@ -179,5 +192,17 @@ def pull(as_json: Json = False) -> None:
             for tag in report.set_aside
         )
         notes(report.notes)
+        if report.erasure:
+            drawn_text.receipt(report.erasure)
 
-    show(flow.pull(options.workspace()), as_json, render)
+    show(report := flow.pull(options.workspace()), as_json, render)
+    _fail_if_incomplete(report.erasure, report.lacking_data)
+
+
+def _fail_if_incomplete(erasure: "Receipt | None", lacking_data: list[str]) -> None:
+    drawn_text.fail_if_unfinished(erasure)
+    if lacking_data:
+        raise CheckFailed(
+            f"Files of {', '.join(lacking_data)} are neither here nor on the DVC remote. Run `goldcase push` where "
+            "that version was made or last fixed, then `goldcase pull` here."
+        )

@@ -1,6 +1,6 @@
 """The invented shop's files, and the label that its policy gives each invented ticket."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.resources import files as package_files
 from pathlib import Path
 from random import Random
@@ -59,7 +59,7 @@ def write(folder: Path, tickets: int, seed: int, corpus_rows: int | None = None)
     return truths
 
 
-def label(truth: Truth, case: dict[str, Any]) -> dict[str, Any]:
+def label(truth: Truth, case: Mapping[str, Any]) -> dict[str, Any]:
     if "unclear" in truth.twists:
         return {
             "case": case["id"],
@@ -86,7 +86,7 @@ def label(truth: Truth, case: dict[str, Any]) -> dict[str, Any]:
     return found | ({"tone": ["no cheerfulness"]} if "hardship" in truth.twists else {})
 
 
-def _by_intent(intent: str, case: dict[str, Any]) -> dict[str, Any]:
+def _by_intent(intent: str, case: Mapping[str, Any]) -> dict[str, Any]:
     order = case["fixtures"]["get_order"]
 
     def on_order(tool: str, **more: Any) -> dict[str, Any]:

@@ -50,7 +50,10 @@ def export(
         records = list(map(with_surrogates, opened.documents)) if surrogates else opened.documents
     else:
         records = [_SHAPES[form](case, name) for case in cases]
-    written = [output]
+    count, written = len(records), [output]
+    if form == "langfuse":
+        left = {gone.id for gone in opened.manifest.retired} | set(opened.purged)
+        records += [_archived(case_id, name) for case_id in sorted(left - {case.id for case in cases})]
     if form == "csv":
         files.write(output, _as_csv(records))
     elif form == "rubric":
@@ -64,7 +67,7 @@ def export(
         source = package_files("goldcase.evaluation").joinpath(f"{form}.py.txt").read_text()
         if not written[1].exists():  # the user's agent goes in it
             files.write(written[1], source.replace('"DATASET"', repr(output.name)))
-    return Exported(opened.manifest.tag, len(records), written, notes)
+    return Exported(opened.manifest.tag, count, written, notes)
 
 
 def _label(case: Case) -> Label:
@@ -157,6 +160,12 @@ def _langfuse(case: Case, set_name: str) -> dict[str, Any]:
         "metadata": _facts(case) | _checks(case),
     }
     return map_strings(item, lambda text: text.replace("@@@langfuseMedia", "@@@\u2060langfuseMedia"))
+
+
+def _archived(case_id: str, set_name: str) -> dict[str, Any]:
+    """Langfuse updates the item that has this id, so the text of an earlier upload is overwritten too."""
+    item = {"datasetName": set_name, "id": f"{set_name}-{case_id}", "status": "ARCHIVED"}
+    return item | {part: {"removed": True} for part in ("input", "expectedOutput", "metadata")}
 
 
 def _thread(case: Case, _: str) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from goldcase.cases import cutting, describing, design, incidents, raw_tickets, redacting
 from goldcase.cases.corpus import Corpus
-from goldcase.releases import publishing
+from goldcase.releases import free_text, publishing
 from goldcase.reports.outcome import Pinned
 from goldcase.schemas.manifest import Incident
 from goldcase.versioning.workspace import Workspace
@@ -22,7 +22,9 @@ def add_incident(
     with raw_tickets.changing(workspace):
         draft = publishing.starting_point(workspace, set_name, hold=hold) or workspace.sets.require_latest(set_name)
         manifest, notes = draft.manifest, []
-        incidents.refuse_personal_data(workspace, manifest, incident, intent)
+        typed = {"--incident": incident.incident, "--class": incident.failure_class, "--intent": intent or ""}
+        intents = {entry.intent for entry in manifest.cases}
+        free_text.refuse_personal_options(workspace, typed, names={"--owner": incident.owner}, known=intents)
         failure = incidents.find(workspace, id_or_file, turn, intent)
         tickets = failure.tickets
         entry = incidents.existing_case(manifest, failure.case_id, turn)

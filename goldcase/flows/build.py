@@ -51,7 +51,7 @@ def dry_run(
     workspace: Workspace, set_name: str, size: int | None, seed: int | None, as_of: date | None, preset: str | None
 ) -> Preview:
     """The build's own draw, with no ticket redacted and nothing kept."""
-    with raw_tickets.changing(workspace):
+    with raw_tickets.changing(workspace, commits=False):
         draft = workspace.sets.latest(set_name)
         notes = ["A draft is waiting for review, and this preview starts from it."] if draft and draft.is_held else []
         if draft:

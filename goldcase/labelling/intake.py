@@ -1,16 +1,23 @@
 """The one door through which labels and reviews come in, from the page, a pack or a file."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from pydantic import ValidationError
 
+from goldcase.erasure import fixes
+from goldcase.erasure.fixed_copies import Fixer
+from goldcase.erasure.fixes import Documents
+from goldcase.erasure.records import Copy
 from goldcase.errors import BadInput
 from goldcase.labelling import edits, resolve
-from goldcase.labelling.store import Store, every_fix, person_name, same_person
+from goldcase.labelling.rare_quotes import RareQuotes
+from goldcase.labelling.store import Store, person_name, same_person
 from goldcase.labelling.submission import Submission, is_outdated, repeats, same_question, says_nothing_new
 from goldcase.labelling.validation import Validator
 from goldcase.policy.clauses import Policy
+from goldcase.schemas.case import CaseJson
 from goldcase.schemas.documents import explain
 from goldcase.schemas.label import Label
 from goldcase.schemas.manifest import Entry
@@ -36,11 +43,10 @@ class Intake:
         self.workspace, self.store = workspace, Store(workspace, set_name)
         self.draft: Draft = workspace.sets.require_latest(set_name)
         erased = workspace.erasures.read()
-        self.erased, self._fixes = erased.cases, every_fix(workspace)
+        self.erased, self._fixer = erased.cases, Fixer(workspace, erased, self.draft)
+        self._fixer.mend(self.draft)
         self.entries: dict[str, Entry] = {
-            entry.id: entry
-            for entry in self.draft.manifest.cases
-            if entry.id not in self.erased and not self.draft.lacks(entry, erased.files)
+            entry.id: entry for entry in self.draft.manifest.cases if not erased.condemns(entry)
         }
         self.resolver = resolve.Resolver(workspace)
         self.validator = Validator(workspace.settings, self.resolver.policy)
@@ -53,22 +59,19 @@ class Intake:
             self._stamp, self._records = stamp, self.store.read()
         return self._records
 
-    def _entry(self, case_id: str) -> Entry | None:
-        return self.entries.get(case_id) or self.workspace.sets.last_copies({case_id}, self.draft.manifest.set).get(
-            case_id
-        )
+    def _released(self, case_id: str) -> tuple[Copy, Documents] | None:
+        """As the set has it, or else as an old version does."""
+        if entry := self.entries.get(case_id):
+            return entry, Documents(*self.workspace.cases.case_and_evidence(self.draft, entry))
+        return next(self._fixer.openable(case_id), None)
 
-    def released(self, case_id: str) -> tuple[dict[str, Any], dict[str, Any]]:
-        entry = self._entry(case_id)
-        assert entry
-        return self.workspace.cases.case_and_evidence(self.draft, entry)
-
-    def pending_edits(self, case_id: str, records: list[Record]) -> list[Record]:
-        return edits.pending(self.entries[case_id], [*records, *self._fixes.get(case_id, [])])
-
-    def view(self, case_id: str, records: list[Record]) -> tuple[dict[str, Any], dict[str, Any]]:
+    def view(self, case_id: str, records: list[Record]) -> Documents:
         """The case and its evidence as they will be after the next release."""
-        return edits.apply(self.pending_edits(case_id, records), *self.released(case_id))[:2]
+        entry = self.entries[case_id]
+        documents = Documents(*self.workspace.cases.case_and_evidence(self.draft, entry))
+        due = edits.pending(entry, [*records, *self._fixer.known.get(case_id, [])])
+        fixed = self._fixer.apply([record for record in due if record.type == "fix"], entry, documents)[0]
+        return Documents(edits.corrected(fixed.case, due), fixed.evidence)
 
     def submit(self, submissions: list[Submission], person: str) -> Outcome:
         """Store all of them, or none if any is wrong."""
@@ -76,14 +79,14 @@ class Intake:
         manifest = self.draft.manifest
         retired = {gone.id for gone in manifest.retired} | {entry.id for entry in manifest.cases}
         retired -= self.entries.keys()
-        labels: list[tuple[str, Label, dict[str, Any]]] = []
+        labels: list[tuple[str, Label, CaseJson | None]] = []
         with self.store.locked():
             known = self.records
             added: dict[str, list[Record]] = {}
             for submission in submissions:
                 case_id = str(submission.content.get("case", "")).strip()
                 # Old versions still hold a retired case, so a leak in it can be reported while a copy is left.
-                is_kept = submission.type == "label" or (submission.type == "fix" and self._entry(case_id))
+                is_kept = submission.type == "label" or (submission.type == "fix" and self._released(case_id))
                 if case_id in self.erased or (case_id in retired and not is_kept):
                     outcome.skipped.append(f"{submission.place}: the case has left the set")
                     continue
@@ -93,12 +96,16 @@ class Intake:
                         raise BadInput(f"`case` is not the id of a case in the set `{self.draft.manifest.set}`")
                     # A label for a case that has since retired is kept, though it can be checked only for leaks.
                     case = self.view(case_id, records)[0] if case_id in self.entries else None
+                    record: Record | None
                     if submission.type == "label":
                         record = self._label(submission, case_id, person, records, case)
                     else:
-                        record = self._review(submission, case_id, person, case or {})
+                        record = self._review(submission, case_id, person, case)
                 except BadInput as error:
                     problems.append(f"{submission.place}: {error}")
+                    continue
+                if record is None:
+                    outcome.skipped.append(f"{submission.place}: the value to fix is no longer in the case")
                     continue
                 record.written = submission.written
                 own = same_question(record, known.get(case_id, []))
@@ -114,8 +121,8 @@ class Intake:
                 added.setdefault(case_id, []).append(record)
                 outcome.stored.append(record)
                 if record.label:
-                    labels.append((submission.place, record.label, case or {}))
-            leaks = self.validator.leaks([(label.free_text(), case) for _, label, case in labels])
+                    labels.append((submission.place, record.label, case))
+            leaks = self._leaks([(label.case, label.free_text(), case) for _, label, case in labels])
             problems += [f"{place}: {leak}" for (place, _, _), leak in zip(labels, leaks, strict=True) if leak]
             if problems:
                 more = f"\n... and {len(problems) - 20} more" if len(problems) > 20 else ""
@@ -129,8 +136,19 @@ class Intake:
                 outcome.remarks.setdefault(remark, []).append(case_id)
         return outcome
 
+    def _leaks(self, items: list[tuple[str, Any, CaseJson | None]]) -> list[str | None]:
+        """For what was written about each case, why git may not keep it."""
+        found = self.validator.leaks([(written, case) for _, written, case in items])
+        return [
+            leak or self._quotes.problem(one, written) for leak, (one, written, _) in zip(found, items, strict=True)
+        ]
+
+    @cached_property
+    def _quotes(self) -> RareQuotes:
+        return RareQuotes(self.workspace, self.draft, self.entries, self._fixer, self.validator.shared_words)
+
     def _label(
-        self, submission: Submission, case_id: str, person: str, records: list[Record], case: dict[str, Any] | None
+        self, submission: Submission, case_id: str, person: str, records: list[Record], case: CaseJson | None
     ) -> Record:
         try:
             label = Label.model_validate({**submission.content, "case": case_id})
@@ -207,21 +225,26 @@ class Intake:
             )
         return policy
 
-    def _review(self, submission: Submission, case_id: str, person: str, case: dict[str, Any]) -> Record:
-        content, details = submission.content, {}
+    def _review(self, submission: Submission, case_id: str, person: str, case: CaseJson | None) -> Record | None:
+        content, details = submission.content, dict[str, Any]()
         if submission.type == "fix":
-            details = edits.locate(
-                str(content.get("value", "")), str(content.get("kind") or ""), *self.released(case_id)
-            )
+            value, entity = str(content.get("value", "")), str(content.get("kind") or "")
+            released = self._released(case_id)
+            assert released
+            applied = self._fixer.applied(released[0])
+            if not (details := fixes.locate(value, entity, released[1], applied) or {}):
+                if applied and submission.written:
+                    return None  # a file that is read again, or a value that a colleague has fixed meanwhile
+                raise BadInput("That value is not in the case as a whole word. Select all of it.")
         elif submission.type in ("intent", "fixture"):
             names = ("intent",) if submission.type == "intent" else ("name", "value")
             title = content.get(names[0])
             if not (content.keys() >= set(names) and isinstance(title, str) and 0 < len(title.strip()) <= 120):
                 raise BadInput(f"the {submission.type} needs a name of up to 120 characters")
             details = {name: content[name] for name in names}
-            intents = {"input": [entry.intent for entry in self.entries.values()]}
-            written = (title, intents) if submission.type == "intent" else ({title: details["value"]}, case)
-            if problem := self.validator.leaks([written])[0]:
+            written = title if submission.type == "intent" else {title: details["value"]}
+            is_known = any(entry.intent == written for entry in self.entries.values())
+            if not is_known and (problem := self._leaks([(case_id, written, case)])[0]):
                 raise BadInput(problem)
         elif submission.type not in ("approve", "reject"):
             raise BadInput("`type` must be label, approve, reject, intent, fixture or fix")

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from importlib.resources import files as package_files
 from pathlib import Path
 from string import Template
@@ -49,3 +50,15 @@ def write_pack(workspace: Workspace, set_name: str, person: str, output: Path | 
     pack = {"name": name, "id": files.digest([overview, cases]), "overview": overview, "cases": cases}
     files.write(path := output or Path(f"{name}.html"), render({"person": person, "pack": pack}))
     return path, len(cases)
+
+
+def drop_from_pack(path: Path, case_ids: set[str]) -> bool:
+    """Keeps the pack's id, under which a browser holds its labels. Returns False if the file is no pack."""
+    if not (found := re.search(rb'id="boot">(.*?)</script>', path.read_bytes())):
+        return False
+    boot = orjson.loads(found[1])
+    pack, queues = boot["pack"], boot["pack"]["overview"]["queues"]
+    pack["cases"] = {case_id: view for case_id, view in pack["cases"].items() if case_id not in case_ids}
+    queues |= {name: [row for row in rows if row["id"] not in case_ids] for name, rows in queues.items()}
+    files.write(path, render(boot))
+    return True

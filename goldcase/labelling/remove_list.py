@@ -1,22 +1,25 @@
 """Words that were put on the remove list after their cases had been drawn."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
-
-import orjson
+from urllib.parse import unquote
 
 from goldcase import progress
+from goldcase.erasure.fixed_copies import Fixer
+from goldcase.erasure.fixes import Documents
+from goldcase.erasure.places import Span
+from goldcase.erasure.records import Copy
 from goldcase.errors import GoldcaseError
-from goldcase.labelling import edits
 from goldcase.redaction.house_rules import HouseRules
+from goldcase.redaction.passage import Passage
 from goldcase.schemas.documents import strings
 from goldcase.schemas.label import FIELDS
-from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
 from goldcase.schemas.settings import Redaction
-from goldcase.versioning.case_files import hashes_by_path
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
+
+AUTHOR = "remove list"
 
 
 def _rules(workspace: Workspace) -> HouseRules | None:
@@ -24,37 +27,53 @@ def _rules(workspace: Workspace) -> HouseRules | None:
     return HouseRules(Redaction.model_construct(remove=words), workspace.settings.company) if words else None
 
 
-def fixes_due(
-    workspace: Workspace, draft: Draft, stored: Mapping[str, list[Record]], *, retired_too: bool = True
-) -> dict[str, list[Record]]:
-    """For each case that holds such a word even after the `stored` fixes, the further fixes that it needs."""
+def spans_to_remove(text: str, rules: HouseRules) -> list[Span]:
+    """Where the redactor would take out a word of the remove list."""
+    passage = Passage(text)
+    rules.shield_tokens(passage)
+    rules.claim_removals(passage)
+    return [passage.raw_range(span) for span in passage.spans]
+
+
+def fixes_due(workspace: Workspace, draft: Draft, *, retired_too: bool = True) -> dict[str, list[Record]]:
+    """For each case that holds such a word even after its stored fixes, the further fixes that it needs."""
     if (rules := _rules(workspace)) is None:
         return {}
-    purged = workspace.erasures.read().files
-    entries = [entry for entry in draft.manifest.cases if not draft.lacks(entry, purged)]
-    cases, evidence = (workspace.cases.documents(draft, entries, folder) for folder in ("cases", "evidence"))
-    copies = [(entry, cases[entry.id], evidence[entry.id]) for entry in entries]
-    return {
-        entry.id: fixes
-        for entry, case, later in copies + (_retired(workspace, draft) if retired_too else [])
-        if (fixes := edits.fixes_for_remove_list(rules, edits.pending(entry, stored.get(entry.id, [])), case, later))
-    }
+    erased, due, unread = workspace.erasures.read(), {}, 0
+    fixer = Fixer(workspace, erased, draft)
+    copies: dict[str, Copy] = {entry.id: entry for entry in draft.manifest.cases if not erased.condemns(entry)}
+    for case_id in (
+        fixer.case_ids() - workspace.sets.only_in_others(draft.manifest) - copies.keys() if retired_too else ()
+    ):
+        if sound := [copy for copy in fixer.copies(case_id) if not erased.condemns(copy)]:
+            copies[case_id] = sound[0]
+    for case_id, copy in copies.items():
+        try:
+            documents = fixer.open(copy)
+        except GoldcaseError:
+            documents = None  # a copy that cannot be had must not hold up the others
+        if documents is None:
+            unread += 1
+            continue
+        waiting = fixer.lacking(copy)
+        if found := fixes_for(rules, fixer.apply(waiting, copy, documents)[0], fixer.applied(copy) + waiting):
+            due[case_id] = found
+    if unread:
+        progress.notice(f"{unread} cases were not searched for the words to remove: their data cannot be had.")
+    return due
 
 
-def _retired(workspace: Workspace, draft: Draft) -> list[tuple[Entry, edits.Document, edits.Document]]:
-    """Old versions still hold these. A copy that cannot be had must not hold up the others."""
-    manifest = draft.manifest
-    gone = {one.id for one in manifest.retired} - {entry.id for entry in manifest.cases}
-    entries = list(workspace.sets.last_copies(gone, manifest.set).values())
-    wanted = hashes_by_path(manifest.model_copy(update={"cases": entries}))
-    try:
-        found = {wanted[path]: orjson.loads(content) for path, content in workspace.cases.contents(wanted).items()}
-    except GoldcaseError:
-        found = {}
-    copies = [(entry, found[entry.hash], found[entry.evidence]) for entry in entries if entry.hashes <= found.keys()]
-    if missing := len(entries) - len(copies):
-        progress.notice(f"{missing} retired cases were not searched for the words to remove: their data cannot be had.")
-    return copies
+def fixes_for(rules: HouseRules, documents: Documents, applied: list[Record]) -> list[Record]:
+    """One fix for each listed word that the case holds, however it is spelt there."""
+    places: dict[str, list[list[int]]] = {}
+    for number, (content, _) in documents.texts(applied).items():
+        for start, end in spans_to_remove(content, rules):
+            word = "".join(filter(str.isalnum, unquote(content[start:end]).casefold()))
+            places.setdefault(word, []).append([number, len(content), start, end])
+    return [
+        Record(type="fix", case=documents.case["id"], by=AUTHOR, details={"kind": "REMOVED", "places": places[word]})
+        for word in sorted(places, key=len, reverse=True)
+    ]
 
 
 def in_labels(workspace: Workspace, documents: Iterable[dict[str, Any]]) -> list[str]:
@@ -66,4 +85,4 @@ def in_labels(workspace: Workspace, documents: Iterable[dict[str, Any]]) -> list
         label = document.get("label") or {}
         return [document.get("intent"), *(label.get(name) for name, spec in FIELDS.items() if spec.is_free_text)]
 
-    return [one["id"] for one in documents if any(edits.spans_to_remove(text, rules) for text in strings(written(one)))]
+    return [one["id"] for one in documents if any(spans_to_remove(text, rules) for text in strings(written(one)))]

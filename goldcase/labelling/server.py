@@ -79,7 +79,7 @@ class PageApi:
         ]
         paths = [
             *(workspace.root / name for name in names),
-            *clauses.documents(workspace.root / workspace.settings.policy.path),
+            *(clauses.documents(workspace.root / policy) if (policy := workspace.settings.policy.path) else ()),
         ]
         return [(path.name, path.stat().st_mtime_ns) for path in paths if path.exists()]
 
@@ -150,6 +150,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 def serve(workspace: Workspace, set_name: str, person: str | None, port: int, *, open_browser: bool) -> None:
+    workspace.require_branch()
     api = PageApi(workspace, set_name)
     boot = {"person": person and person_name(person), "people": workspace.settings.labelling.labellers}
     try:

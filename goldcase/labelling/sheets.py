@@ -58,7 +58,7 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
             info = [edition, files.digest(to_label(cells), 8), *(record.id for record in seen)]
         reports = (change.report() for change, _ in doubts)
         changes = "\n\n".join("{clause}\nBefore: {before}\nAfter: {after}".format(**one) for one in reports)
-        shown = [orjson.dumps(case[part], option=orjson.OPT_INDENT_2).decode() for part in ("state", "fixtures")]
+        shown = [orjson.dumps(part, option=orjson.OPT_INDENT_2).decode() for part in (case["state"], case["fixtures"])]
         if label or output.suffix.lower() != ".jsonl":
             statuses[status] += 1
         to_read = [case["intent"], status, as_text(case["input"]), *shown, changes]

@@ -1,10 +1,8 @@
 """labels/SET/NAME.jsonl: each person's work, one record a line, only ever appended to."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 
 from filelock import FileLock
 
@@ -12,11 +10,14 @@ from goldcase import files
 from goldcase.errors import BadInput
 from goldcase.policy.clauses import slug
 from goldcase.schemas.record import Record, holds_records, stored_record
+from goldcase.schemas.tokens import TOKEN
 from goldcase.versioning.workspace import Workspace
 
 
 def person_name(name: str) -> str:
     name = " ".join(name.split())
+    if re.search(r"\d(?:[ .-]?\d){6}", name):
+        raise BadInput("A labeller's name is kept in git, so it must not hold a phone number or the like.")
     if not re.fullmatch(r"[\w .'@-]{1,60}", name) or not re.search(r"[^\W_]", name):
         raise BadInput("A labeller's name takes letters, digits, spaces and . ' @ - _, up to 60 of them.")
     return name
@@ -42,11 +43,9 @@ class Store:
                 f"{self._folder}/{file.name}" for file in sorted((self._workspace.root / self._folder).glob("*.jsonl"))
             ]
             contents = [(self._workspace.root / path).read_bytes() for path in paths]
-        records = {
-            record.id: record for path, content in zip(paths, contents, strict=True) for record in _parse(content, path)
-        }
+        records = _distinct(one for path, content in zip(paths, contents, strict=True) for one in _parse(content, path))
         by_case = defaultdict(list)
-        for record in sorted(records.values(), key=lambda record: record.at):
+        for record in sorted(records, key=lambda record: record.at):
             by_case[record.case].append(record)
         return dict(by_case)
 
@@ -62,11 +61,14 @@ class Store:
         lines = defaultdict(list)
         for record in records:
             lines[slug(record.by)].append(record.to_line())
+        if not lines:
+            return
+        self._workspace.require_branch()
         with self.locked():
             for scratch in (self._workspace.root / self._folder).glob(".*.part"):
                 scratch.unlink()
             # Two clones' lines then merge without a conflict, even in one person's file.
-            if lines and not (attributes := self._workspace.root / "labels" / ".gitattributes").exists():
+            if not (attributes := self._workspace.root / "labels" / ".gitattributes").exists():
                 files.write(attributes, "*.jsonl merge=union -text\n")
             for name, added in lines.items():
                 path = self._workspace.root / self._folder / f"{name}.jsonl"
@@ -79,19 +81,30 @@ class Store:
         """For erasure alone. Returns how many records were changed or dropped."""
         count = 0
         with self.locked():
+            for scratch in (self._workspace.root / self._folder).glob(".*.part"):
+                scratch.unlink()
             for path in (self._workspace.root / self._folder).glob("*.jsonl"):
-                before = list(_parse(path.read_bytes(), path.name))
+                before = _distinct(lines := list(_parse(path.read_bytes(), path.name)))
                 after = [change(record) for record in before]
-                if changed := sum(old != new for old, new in zip(before, after, strict=True)):
+                count += sum(old != new for old, new in zip(before, after, strict=True))
+                if after != lines:
                     files.write(path, b"".join(record.to_line() for record in after if record), durable=True)
-                    count += changed
         return count
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """A lock of its own, so that a long build never holds up a labeller."""
-        with FileLock(os.fspath(self._workspace.private / "labels.lock"), is_singleton=True):
-            yield
+    def locked(self) -> FileLock:
+        return self._workspace.labels_locked()
+
+
+def _distinct(records: Iterable[Record]) -> list[Record]:
+    """A merge can bring back a line that a fix has cleaned. The one with more tokens is the clean one."""
+    by_id: dict[str, Record] = {}
+    for record in records:
+        by_id[record.id] = record if record.id not in by_id else max(by_id[record.id], record, key=_token_count)
+    return list(by_id.values())
+
+
+def _token_count(record: Record) -> int:
+    return len(TOKEN.findall(record.to_line().decode()))
 
 
 def every_store(workspace: Workspace) -> list[Store]:

@@ -7,21 +7,25 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from goldcase.policy.clauses import Policy
-from goldcase.schemas.case import SHOWN
+from goldcase.schemas.case import CaseJson
 from goldcase.schemas.documents import scalars, strings, suggestion
 from goldcase.schemas.label import Label
 from goldcase.schemas.settings import Settings
 from goldcase.schemas.tokens import tokens_in
 
 if TYPE_CHECKING:
+    from goldcase.redaction.house_rules import HouseRules
     from goldcase.redaction.leaks import LeakCheck
 
-Case = dict[str, Any]
 _MAYBE_IDENTIFIER = re.compile(r"@|\d(?:[ .()-]{0,2}\d){4}|eyJ|\b(?:sk|pk|ghp|xox[bp])[_-]")
 
 
 def _words(value: Any) -> set[str]:
     return {word for item in scalars(value) for word in re.findall(r"[^\W_]+", str(item).lower())}
+
+
+def _shown(case: CaseJson | None) -> list[Any]:
+    return [case["input"], case["state"], case["fixtures"]] if case else []
 
 
 def _letters(text: str) -> str:
@@ -50,7 +54,7 @@ class Validator:
     def __init__(self, settings: Settings, policy: Policy | None) -> None:
         self._settings, self._policy = settings, policy
 
-    def problems(self, label: Label, case: Case) -> list[str]:
+    def problems(self, label: Label, case: CaseJson) -> list[str]:
         found = self.unknown_tokens(label.compact(), case)
         pairs = product(label.required_actions, label.forbidden_actions)
         if any(ban.tool == wanted.tool and ban.args.items() <= wanted.args.items() for wanted, ban in pairs):
@@ -70,42 +74,62 @@ class Validator:
                 found.append(f"a required tool is not among the `tools` in the settings. {hint}")
         return found
 
-    def unknown_tokens(self, value: Any, case: Case) -> list[str]:
-        visible = set(tokens_in([case[part] for part in SHOWN]))
+    def unknown_tokens(self, value: Any, case: CaseJson) -> list[str]:
+        visible = set(tokens_in(_shown(case)))
         unknown = (token for token in tokens_in(value) if token not in visible)
         return [f"{token} is not in the case, so the agent cannot see it" for token in unknown]
 
-    def leaks(self, items: Sequence[tuple[Any, Case]]) -> list[str | None]:
+    def leaks(self, items: Sequence[tuple[Any, CaseJson | None]]) -> list[str | None]:
         """For each JSON value, why it may not be stored. What its case or the policy says already may."""
-        known = [self._shared_words | _words([case.get(part) for part in SHOWN]) for _, case in items]
+        known = [self.shared_words | _words(_shown(case)) for _, case in items]
         new = [
             number
             for number, (value, _) in enumerate(items)
             if _words(value) - known[number] or _MAYBE_IDENTIFIER.search(str(value))
         ]
         verdicts: list[str | None] = [None] * len(items)
-        if new:
-            from goldcase.redaction.house_rules import HouseRules
-            from goldcase.redaction.leaks import LeakCheck
-            from goldcase.redaction.short_texts import personal_data_in
-
-            rules = HouseRules(self._settings.redaction, self._settings.company)
-            check, public = LeakCheck(rules), public_text(self._settings, [self._policy])
-            for number, found in zip(new, personal_data_in([items[number][0] for number in new], rules), strict=True):
-                new_ones = [name for name, value in found if not value or "@" in value or _words(value) - known[number]]
-                if entities := new_ones or identifiers_in(items[number][0], check, public):
-                    verdicts[number] = (
-                        f"it seems to hold personal data ({entities[0].lower().replace('_', ' ')}). Use the case's "
-                        "token instead, or add the word to `redaction.keep` if it is not personal"
-                    )
+        found = self.personal_data([items[number][0] for number in new], [known[number] for number in new])
+        for number, entities in zip(new, found, strict=True):
+            if entities:
+                verdicts[number] = (
+                    f"it seems to hold personal data ({entities[0].lower().replace('_', ' ')}). Use the case's token "
+                    "instead, or add the word to `redaction.keep` if it is not personal"
+                )
         return verdicts
+
+    def personal_data(self, values: Sequence[Any], known: Sequence[set[str]] = ()) -> list[list[str]]:
+        """For each JSON value, the types of what the redactor finds in it, apart from its `known` words."""
+        if not values:
+            return []
+        from goldcase.redaction.short_texts import personal_data_in
+
+        found = personal_data_in(values, self._rules)
+        return [
+            [name for name, text in spans if not text or "@" in text or _words(text) - own] or self.identifiers(value)
+            for value, spans, own in zip(values, found, known or [set()] * len(values), strict=True)
+        ]
+
+    def identifiers(self, value: Any) -> list[str]:
+        return identifiers_in(value, *self._check)
+
+    @cached_property
+    def _rules(self) -> "HouseRules":
+        from goldcase.redaction.house_rules import HouseRules
+
+        return HouseRules(self._settings.redaction, self._settings.company)
+
+    @cached_property
+    def _check(self) -> tuple["LeakCheck", str]:
+        from goldcase.redaction.leaks import LeakCheck
+
+        return LeakCheck(self._rules), public_text(self._settings, [self._policy])
 
     def warm_up(self) -> None:
         """Load the redactor now. Its name models wait until a word needs them: they are large, and may be absent."""
-        self.leaks([({"amount": 184.25}, {})])
+        self.leaks([({"amount": 184.25}, None)])
 
     @cached_property
-    def _shared_words(self) -> set[str]:
+    def shared_words(self) -> set[str]:
         return _words(
             [self._policy.model_dump() if self._policy else "", [tool.model_dump() for tool in self._settings.tools]]
         )

@@ -7,11 +7,14 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from goldcase.labelling import assignment, edits, resolve, reviews
+from goldcase.erasure.fixes import ENTITIES
+from goldcase.labelling import assignment, resolve, reviews
 from goldcase.labelling.intake import Intake
 from goldcase.labelling.store import same_person
+from goldcase.schemas.case import CaseJson
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
+from goldcase.schemas.ticket import Message
 from goldcase.text.markers import HISTORY_START
 
 SUGGESTED_CLAUSES = 4
@@ -74,7 +77,7 @@ class Views:
             "tools": assignment.known_tools(intake),
             "intents": sorted({entry.intent for entry in entries}),
             "clauses": {clause.id: {"heading": clause.heading, "text": clause.text} for clause in self._clauses},
-            "entities": edits.ENTITIES,
+            "entities": ENTITIES,
         }
 
     def case(self, case_id: str, person: str) -> dict[str, Any]:
@@ -90,14 +93,14 @@ class Views:
         def described(record: Record) -> dict[str, Any]:
             return {"id": record.id, "by": record.by, "label": intake.resolver.in_todays_terms(record).compact()}
 
-        def shown(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        def shown(messages: list[Message]) -> list[dict[str, Any]]:
             return [
                 {**{name: value for name, value in message.items() if name != "body"}, "parts": folded(message["body"])}
                 for message in messages
             ]
 
         return {
-            **{name: case[name] for name in ("id", "intent", "state", "fixtures", "tail", "now")},
+            **{name: dict(case)[name] for name in ("id", "intent", "state", "fixtures", "tail", "now")},
             "subject": case["input"]["subject"],
             "messages": shown(case["input"]["messages"]),
             "evidence": shown(evidence["messages"]),
@@ -136,7 +139,7 @@ class Views:
             for one_id, stems in own.items()
         }
 
-    def _likely_clauses(self, entry: Entry, case: dict[str, Any]) -> list[str]:
+    def _likely_clauses(self, entry: Entry, case: CaseJson) -> list[str]:
         """By the words that a clause shares with the case and its intent, and by the `governs` setting."""
         bodies = [message["body"][:3000] for message in case["input"]["messages"] if message["role"] == "customer"]
         said = _stems(" ".join([case["input"]["subject"], *bodies]))

@@ -1,7 +1,7 @@
 """What to look for in a corpus: a ticket's ids and its customer's own words."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ import polars as pl
 
 from goldcase.overlap import letter_runs, short_requests
 from goldcase.overlap.compare import Match, without_impersonal_end
-from goldcase.schemas.ticket import JsonObject, Message, Ticket
+from goldcase.schemas.ticket import Message, Ticket
 from goldcase.sources import turns
 from goldcase.sources.ticket_frame import TEXT_READ
 from goldcase.text import markers
@@ -41,7 +41,7 @@ def for_tickets(tickets: Sequence[Ticket], keys: Iterable[str] | None = None) ->
     )
 
 
-def for_cases(cases: Sequence[JsonObject]) -> list[Query]:
+def for_cases(cases: Sequence[Mapping[str, Any]]) -> list[Query]:
     """Released cases, by their redacted text. Their ids match a corpus's only through the key."""
     return for_threads(
         [(case["id"], (case["id"],), case["input"].get("subject", ""), case["input"]["messages"]) for case in cases]

@@ -7,10 +7,12 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from goldcase import files
+from goldcase.errors import BadInput
 from goldcase.policy import clauses
 from goldcase.policy.changes import Changes
 from goldcase.policy.clauses import Policy
 from goldcase.schemas.manifest import Manifest, PolicyPairing
+from goldcase.schemas.settings import Settings
 from goldcase.versioning.git import Git
 
 POLICIES = "labels/policies"
@@ -21,7 +23,17 @@ class PolicyArchive:
         self._git, self._root, self._path = git, git.folder, path
 
     def current(self) -> Policy | None:
-        return clauses.read(self._root / self._path)
+        """A new workspace may have no policy. Any other path than the default must lead to one."""
+        found = clauses.read(self._root / self._path) if self._path else None
+        if found is None and self._path not in ("", Settings().policy.path):
+            raise self.not_found()
+        return found
+
+    def not_found(self) -> BadInput:
+        return BadInput(
+            f'There is no policy at `{self._path}`. Correct `policy.path` in goldcase.yaml, or set it to "" if the '
+            "sets are to have none."
+        )
 
     def remember(self, current: Policy | None) -> None:
         """Keep the policy's text, so that a later change can be compared with what a labeller saw."""

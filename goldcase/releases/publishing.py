@@ -1,17 +1,15 @@
 """The release step: bringing a draft up to date, then holding it for review or making it the next version."""
 
-from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import replace
 
-from goldcase.erasure import purging
-from goldcase.errors import BadInput, CheckFailed
-from goldcase.labelling import edits, remove_list
-from goldcase.labelling.store import Store, every_fix
-from goldcase.releases import updating
+from goldcase.erasure import fix_requests, receipts, sweeping
+from goldcase.erasure.records import Erased
+from goldcase.errors import BadInput, CheckFailed, GoldcaseError, safe
+from goldcase.labelling import remove_list
+from goldcase.labelling.store import Store
+from goldcase.releases import free_text, updating
 from goldcase.reports import release_notes
 from goldcase.reports.outcome import Outcome
-from goldcase.schemas.record import Record
 from goldcase.steps import step
 from goldcase.versioning import release
 from goldcase.versioning.draft import Draft
@@ -30,94 +28,73 @@ def starting_point(workspace: Workspace, set_name: str, *, hold: bool) -> Draft 
 
 @step("release", lambda outcome: f"{outcome.version}, {outcome.cases:,} cases")
 def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge: bool = False) -> Outcome:
-    """Settle the draft, then hold it or release it."""
-    manifest = draft.manifest
-    previous = workspace.sets.released(manifest.set)
-    updating.update(workspace, draft)
+    manifest, previous = draft.manifest, workspace.sets.released(draft.manifest.set)
     if hold:
-        is_new = release.differs(workspace, manifest, previous)
-        workspace.sets.hold(draft) if is_new else workspace.sets.drop_draft(manifest.set)
-        return replace(release_notes.outcome(manifest, previous, None), draft=bool(is_new))
-    # An erasure or a single fix must not wait for the list, nor purge other cases unannounced.
-    if not may_purge and (holders := remove_list.fixes_due(workspace, draft, every_fix(workspace))):
-        raise _needs_consent(workspace, manifest.set, holders)
-    _last_check(workspace, draft)
-    ever = {entry.id for entry in manifest.cases} | {gone.id for gone in manifest.retired}
-    fixes = {case_id: own for case_id, own in every_fix(workspace).items() if case_id in ever}
-    others = _others_fixed(workspace, manifest.set, fixes)
-    purge = purging.leaky_copies(workspace, fixes, [draft, *others])
-    if not purge.files:
-        return release_notes.outcome(manifest, previous, _release(workspace, draft))
-    if not may_purge and purge.files - workspace.erasures.read().files:
-        raise BadInput(
-            f"{purging.announce(purge)}\nThose copies hold a value that has since been redacted. Run `goldcase "
-            f"release --yes --set {manifest.set}` to delete them and release."
-        )
-    retired = purge.cases - {entry.id for entry in manifest.cases}
-    for case_id, copy in workspace.sets.last_copies(retired, manifest.set).items():
-        with suppress(CheckFailed):  # a copy that cannot be read is purged all the same
-            replacements = edits.apply(
-                edits.pending(copy, fixes[case_id]), *workspace.cases.case_and_evidence(draft, copy)
-            )
-            updating.fix_labels(workspace, case_id, replacements[2])
-    # A draft that waits for a review goes on waiting, with the fix in it.
-    due = [other for other in others if not other.is_held]
-    purging.record_leaks(workspace, [draft, *others], purge)
-    try:
-        tag = _release(workspace, draft)
-        for other in due:
-            _last_check(workspace, other)
-        also = [name for other in due if (name := _release(workspace, other))]
-    finally:
-        receipt = purging.finish(workspace, purge)
-    return replace(release_notes.outcome(manifest, previous, tag), purged=receipt, also_released=also)
-
-
-def fix_listed(workspace: Workspace, draft: Draft, *, may_purge: bool) -> int:
-    """Store a fix for each listed word in the set's cases. Returns the number of cases.
-
-    A fix cannot be taken back, so none is stored before the user has seen what a mistyped word would cost."""
-    due = remove_list.fixes_due(workspace, draft, every_fix(workspace))
-    if not may_purge and purging.copies_of(workspace, due).files:
-        raise _needs_consent(workspace, draft.manifest.set, due)
-    Store(workspace, draft.manifest.set).append(fix for fixes in due.values() for fix in fixes)
-    return len(due)
-
-
-def _needs_consent(workspace: Workspace, set_name: str, case_ids: Collection[str]) -> BadInput:
-    return BadInput(
-        f"{len(case_ids)} cases hold a word from .goldcase/remove.txt or `redaction.remove`. Run `goldcase release "
-        f"--yes --set {set_name}` to redact them; their labels are kept.\n"
-        + purging.announce(purging.copies_of(workspace, case_ids))
-    )
-
-
-def _others_fixed(workspace: Workspace, set_name: str, fixes: dict[str, list[Record]]) -> list[Draft]:
-    """The other sets that hold one of these cases without its fixes, settled."""
-    drafts = [
-        workspace.sets.require_latest(name) for name in (workspace.sets.names() if fixes else ()) if name != set_name
-    ]
-    behind = [
-        draft
-        for draft in drafts
-        if any(edits.pending(entry, fixes.get(entry.id, [])) for entry in draft.manifest.cases)
-    ]
-    for draft in behind:
         updating.update(workspace, draft)
-    return behind
+        if is_new := bool(release.differs(workspace, manifest, previous)):
+            workspace.sets.hold(draft)
+        else:
+            workspace.sets.drop_draft(manifest.set)
+        return replace(release_notes.outcome(manifest, previous, None), draft=is_new)
+    try:
+        notes = _accept_fixes(workspace, draft, may_purge=may_purge)
+        updating.drop_unwanted(workspace, draft)
+    finally:
+        receipt = sweeping.sweep(workspace)  # even if nothing can be released
+    outcome = _release(workspace, draft)
+    others, pending = release_erasures(workspace) if receipt or previous else ([], None)
+    outcome.purged, outcome.also_released = receipt, [one.version or "" for one in others]
+    outcome.warnings = notes + ([f"Another set still lacks an erasure or fix: {pending}"] if pending else [])
+    return outcome
 
 
-def _release(workspace: Workspace, draft: Draft) -> str | None:
-    change = release_notes.headline(draft.manifest, workspace.sets.released(draft.manifest.set))
-    return release.release(workspace, draft, change, release_notes.measures(draft.manifest))
+def release_erasures(workspace: Workspace) -> tuple[list[Outcome], str | None]:
+    """Release each set whose current version has an erased or unfixed case. A draft that is held goes on waiting.
+
+    Also returns why that could not be done, if so."""
+    erased, released = workspace.erasures.read(), []
+    try:
+        for manifest in workspace.sets.current() if erased.demands() else ():
+            if any(map(erased.condemns, manifest.cases)):
+                released.append(_release(workspace, Draft(manifest)))
+        if erased.demands():
+            release.commit_labels(workspace, "Record an erasure")
+    except (GoldcaseError, OSError) as error:
+        return released, str(safe(error, "The release"))
+    return released, None
 
 
-def _last_check(workspace: Workspace, draft: Draft) -> None:
-    """Every new byte, whatever made it, passes the leak check before git or DVC sees it."""
-    from goldcase.releases.verifying import leaks_in
+def _release(workspace: Workspace, draft: Draft) -> Outcome:
+    manifest, previous = draft.manifest, workspace.sets.released(draft.manifest.set)
+    updating.update(workspace, draft)
+    updating.refuse_leaks(workspace, draft)
+    free_text.refuse_personal_settings(workspace)
+    tag = release.release(
+        workspace, draft, release_notes.headline(manifest, previous), release_notes.measures(manifest)
+    )
+    return release_notes.outcome(manifest, previous, tag)
 
-    current = {md5 for entry in draft.manifest.cases for md5 in (entry.hash, entry.evidence)}
-    if problems := leaks_in(
-        workspace, draft.manifest, [content for md5, content in draft.objects.items() if md5 in current]
-    ):
-        raise CheckFailed("Nothing was released:\n" + "\n".join(problems[:10]))
+
+def _accept_fixes(workspace: Workspace, draft: Draft, *, may_purge: bool) -> list[str]:
+    """Put the reviewers' fixes and those for the remove list in force. Returns notes on them.
+
+    A fix cannot be taken back, so none is before the user has seen what it costs."""
+    name, again = draft.manifest.set, f"`goldcase release --yes --set {draft.manifest.set}`"
+    listed = remove_list.fixes_due(workspace, draft)
+    versioned = {entry.id for one in (workspace.sets.every_manifest() if listed else ()) for entry in one.cases}
+    if not may_purge and listed.keys() & versioned:
+        raise BadInput(
+            f"{len(listed)} cases hold a word from .goldcase/remove.txt or `redaction.remove`. Run {again} to redact "
+            f"them; their labels are kept.\n{receipts.announce(workspace, listed)}"
+        )
+    Store(workspace, name).append(fix for own in listed.values() for fix in own)
+    elsewhere = workspace.sets.only_in_others(draft.manifest)
+    waiting = {one: own for one, own in sweeping.awaiting_consent(workspace).items() if one not in elsewhere}
+    request = fix_requests.marked_by_reviewers(workspace, {one: waiting[one] for one in waiting.keys() - listed.keys()})
+    if waiting and not may_purge:
+        raise BadInput(
+            f"{request.preview(workspace)}\nThose copies hold a value that a reviewer has marked. Run {again} to "
+            "delete them and release."
+        )
+    workspace.erasures.add(Erased.of_fixes(waiting))
+    return ([f"Listed words were removed from {len(listed)} cases."] if listed else []) + request.notes()

@@ -6,6 +6,7 @@ from functools import cache
 
 import orjson
 
+from goldcase.erasure import audit
 from goldcase.errors import BadInput
 from goldcase.labelling import remove_list
 from goldcase.labelling.validation import identifiers_in, public_text
@@ -14,11 +15,11 @@ from goldcase.redaction.leaks import LeakCheck
 from goldcase.schemas.documents import strings
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import history, key, verify
-from goldcase.versioning.case_files import hashes_by_path
+from goldcase.versioning.case_files import sound_files
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 
-_OUR_OWN = ("format", "id", "origin")
+_OUR_OWN = ("format", "id", "origin", "fixes")
 _LABELLERS_OWN = ("label", "fixtures")
 
 
@@ -59,22 +60,22 @@ def leaks_in(workspace: Workspace, manifest: Manifest, contents: Iterable[bytes]
 
 def check(workspace: Workspace, set_name: str, version: str | None, *, policy_too: bool) -> Verification:
     _, manifest = history.resolve(workspace, set_name, version)
-    purged = workspace.erasures.read().files
+    erased = workspace.erasures.read()
     every_version = verify.every_version(workspace, manifest)
     versions = [manifest] if version else every_version
     problems = [] if version else verify.working_tree(workspace, manifest)
-    wanted = {path: md5 for path, md5 in hashes_by_path(manifest).items() if md5 not in purged}
+    wanted = sound_files(manifest, erased)
     lost = verify.stored_data(workspace, versions)
     contents = {} if lost else workspace.cases.contents(wanted)
     problems += lost or verify.schema(wanted, contents)
     notes = [
         f"{one.tag}: {count} cases were purged after its release"
         for one in versions
-        if (count := sum(entry.hash in purged for entry in one.cases))
+        if (count := sum(map(erased.hides, one.cases)))
     ]
     if not problems:
         problems += leaks_in(workspace, manifest, contents.values())
-        holders = remove_list.fixes_due(workspace, Draft(manifest), {}, retired_too=not version)
+        holders = remove_list.fixes_due(workspace, Draft(manifest), retired_too=not version)
         problems += [
             f"case {case_id} holds a word that is listed for removal: run `goldcase release --yes --set {manifest.set}`"
             for case_id in holders
@@ -85,6 +86,8 @@ def check(workspace: Workspace, set_name: str, version: str | None, *, policy_to
             if case_id not in holders
         ]
         problems += _overlaps(workspace, manifest, every_version, notes)
+    left, remarks = audit.copies_left(workspace)
+    problems, notes = problems + left, notes + remarks
     if not version and workspace.policies.differs(manifest.policy, workspace.policies.current()):
         (problems if policy_too else notes).append(
             f"the policy has changed since {manifest.tag}: run `goldcase relabel`"

@@ -24,7 +24,7 @@ def write_report(workspace: Workspace, set_name: str, version: str | None, outpu
         for one in history.versions(workspace, manifest.set)
         if history.numbers(one.version) < history.numbers(manifest.version)
     ]
-    covered, purged = coverage.of_manifest(manifest), workspace.erasures.read().files
+    covered = coverage.of_manifest(manifest)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("goldcase.reports", "."), autoescape=True, undefined=jinja2.StrictUndefined
     )
@@ -41,7 +41,7 @@ def write_report(workspace: Workspace, set_name: str, version: str | None, outpu
         flags=Counter(flag for entry in manifest.cases for flag in entry.flags).most_common(),
         intent_sources=Counter(entry.intent_source for entry in manifest.cases).most_common(),
         pinned=[entry for entry in manifest.cases if entry.pinned],
-        purged=sum(entry.hash in purged for entry in manifest.cases),
+        purged=sum(map(workspace.erasures.read().hides, manifest.cases)),
         agreement=agreement.of_records(manifest, Store(workspace, manifest.set).read(commit)),
         change=diff.compare(workspace, manifest.set, earlier[-1].tag, commit) if earlier else None,
         versions=[manifest, *reversed(earlier)],

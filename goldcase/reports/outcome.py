@@ -1,8 +1,8 @@
 """What the commands that change a workspace have done. The fields are the keys of their --json."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
+from goldcase.erasure.receipts import Receipt
 from goldcase.sampling.coverage import Coverage
 from goldcase.schemas.manifest import Funnel
 
@@ -27,9 +27,11 @@ class Outcome:
     training: dict[str, int] | None = None
     funnel: Funnel | None = None
     coverage: Coverage | None = None
-    purged: dict[str, Any] | None = None
+    purged: Receipt | None = None
     also_released: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """On erasures and fixes, whichever command released them."""
 
 
 @dataclass(kw_only=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date
 
+from goldcase.erasure import audit
 from goldcase.labelling import edits, resolve, reviews
 from goldcase.labelling.store import Store
 from goldcase.sampling import rotation
@@ -71,7 +72,7 @@ def status(workspace: Workspace, set_name: str) -> Status:
     }
     return Status(
         set=set_name,
-        due=[text for text, holds in due.items() if holds],
+        due=audit.due(workspace, set_name) + [text for text, holds in due.items() if holds],
         version=released.tag if released else None,
         draft=is_draft,
         cases=len(manifest.cases),
@@ -91,7 +92,7 @@ def _has_new_reviews(entry: Entry, records: list[Record]) -> bool:
 
 
 def log(workspace: Workspace, set_name: str) -> list[LogLine]:
-    purged = workspace.erasures.read().files
+    erased = workspace.erasures.read()
     return [
         LogLine(
             version=manifest.tag,
@@ -99,7 +100,7 @@ def log(workspace: Workspace, set_name: str) -> list[LogLine]:
             cases=len(manifest.cases),
             labelled=manifest.statuses()["labelled"],
             stale=manifest.statuses()["stale"],
-            purged=sum(entry.hash in purged for entry in manifest.cases),
+            purged=sum(map(erased.hides, manifest.cases)),
             policy=str(manifest.policy) if manifest.policy else None,
             training=manifest.training,
             change=manifest.change,

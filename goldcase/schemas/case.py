@@ -1,6 +1,6 @@
 """A case: one redacted ticket, cut where an agent would take over."""
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from pydantic import ConfigDict, Field
 
@@ -82,6 +82,8 @@ class StoredCase(CaseJson):
 
     format: int
     origin: Origin
+    fixes: NotRequired[list[str]]
+    """The ids of the fixes that it has had."""
 
 
 class ExportedCase(CaseJson):
@@ -96,3 +98,4 @@ class Evidence(TypedDict):
     id: str
     messages: list[ticket.Message]
     tags: list[str]
+    fixes: NotRequired[list[str]]

@@ -1,7 +1,6 @@
 """The local copy of raw tickets, kept up to date by reading only what changed."""
 
 import shutil
-import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -53,14 +52,6 @@ def refresh(settings: Settings, base: Path, store: Path) -> list[Path]:
     for folder in set(store.iterdir()) - set(folders):
         shutil.rmtree(folder)
     return list(dict.fromkeys(folders))
-
-
-def expire(store: Path, days: int | None) -> None:
-    """Delete what was pulled more than `days` ago. It is read again from its source when needed."""
-    for folder in store.iterdir() if days is not None and store.exists() else ():
-        oldest = min((part.stat().st_mtime for part in folder.iterdir()), default=0)
-        if time.time() - oldest >= (days or 0) * 86400:
-            shutil.rmtree(folder)
 
 
 def scrub(store: Path, change: Scrub, stamp: str) -> None:

@@ -1,11 +1,12 @@
 """A case's thread as one piece of text."""
 
-from goldcase.schemas.ticket import JsonObject
+from collections.abc import Mapping
+from typing import Any
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def as_text(thread: JsonObject) -> str:
+def as_text(thread: Mapping[str, Any]) -> str:
     """It always starts with `Subject:`, so no reader takes a customer's first words for a formula or a file."""
     parts = [f"Subject: {thread['subject']}"]
     for message in thread["messages"]:

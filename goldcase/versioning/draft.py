@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import orjson
 
 from goldcase import files
-from goldcase.schemas.manifest import Entry, Manifest
+from goldcase.schemas.manifest import Manifest
 
 
 @dataclass
@@ -15,8 +15,6 @@ class Draft:
 
     manifest: Manifest
     objects: dict[str, bytes] = field(default_factory=dict)
-    leaky: set[str] = field(default_factory=set)
-    """The cases whose earlier copies hold a value that has since been redacted."""
     is_held: bool = False
     """Whether it waits in .goldcase/ for a review."""
 
@@ -24,10 +22,6 @@ class Draft:
         content = files.pretty_json(document)
         self.objects[files.md5(content)] = content
         return files.md5(content)
-
-    def lacks(self, entry: Entry, purged: set[str]) -> bool:
-        """Whether one of the entry's files was purged, and the draft has no copy of its own to correct."""
-        return any(md5 in purged and md5 not in self.objects for md5 in entry.hashes)
 
     def to_bytes(self) -> bytes:
         used = {md5 for entry in self.manifest.cases for md5 in (entry.hash, entry.evidence)}
@@ -37,7 +31,7 @@ class Draft:
                 "format": 1,
                 "manifest": self.manifest.to_bytes().decode(),
                 "objects": objects,
-                "leaky": sorted(self.leaky),
+                "leaky": [],  # format 1 has the key
                 "is_held": self.is_held,
             }
         )
@@ -46,4 +40,4 @@ class Draft:
     def parse(cls, content: bytes | str, place: str) -> "Draft":
         stored = orjson.loads(content)
         objects = {md5: text.encode() for md5, text in stored["objects"].items()}
-        return cls(Manifest.parse(stored["manifest"], place), objects, set(stored["leaky"]), stored["is_held"])
+        return cls(Manifest.parse(stored["manifest"], place), objects, stored["is_held"])

@@ -48,10 +48,16 @@ class Remote:
         with _reporting(f"Opening the DVC remote `{name}`"):
             self._store = repo.cloud.get_remote_odb(name)
         self.address: str = repo.config["remote"][name]["url"]
+        self.is_default = name == repo.config["core"].get("remote")
 
     @property
     def is_missing_folder(self) -> bool:
         return "://" not in self.address and not Path(self.address).is_dir()
+
+    def is_blank(self) -> bool:
+        with _reporting(f"Reading the DVC remote `{self.name}`"):
+            self._store.fs.fs.invalidate_cache()
+            return not self._store.fs.exists(self._store.path)
 
     def listing(self) -> list[str]:
         """The name of every file, also of those that a killed upload left."""
@@ -97,17 +103,19 @@ class DvcStorage:
     @cached_property
     def _repo(self) -> Any:
         # DVC's default for this is a folder that all users of the machine share.
-        self._scratch = None if os.access(self._private, os.W_OK) else tempfile.TemporaryDirectory()
+        self._scratch = None if os.access(self._folder, os.W_OK) else tempfile.TemporaryDirectory()
         os.environ["DVC_SITE_CACHE_DIR"] = self._scratch.name if self._scratch else str(self._private / "dvc")
         from dvc.repo import Repo
 
         logging.getLogger("dvc").setLevel(logging.ERROR)
         with _reporting("Opening the DVC repository"):
-            return Repo(str(self._folder), config={"core": {"autostage": False}})
+            # Opened at a commit, DVC writes nothing.
+            revision = "HEAD" if self._scratch else None
+            return Repo(str(self._folder), rev=revision, config={"core": {"autostage": False}})
 
     @cached_property
     def cache(self) -> Path:
-        return Path(self._repo.config["cache"].get("dir") or Path(self._repo.dvc_dir, "cache"), "files", "md5")
+        return Path(self._repo.config["cache"].get("dir") or Path(self._repo.local_dvc_dir, "cache"), "files", "md5")
 
     def cached(self, md5: str) -> Path:
         return self.cache / md5[:2] / md5[2:]
@@ -116,6 +124,16 @@ class DvcStorage:
         path = self.cached(md5)
         content = path.read_bytes() if path.exists() else None
         return content if content is not None and files.md5(content) == md5.removesuffix(".dir") else None
+
+    def listing(self) -> list[str]:
+        return [path.parent.name + path.name for path in self.cache.glob("*/*") if path.is_file()]
+
+    def read_many(self, hashes: list[str], size: int | None = None) -> dict[str, bytes]:
+        found = {}
+        for md5 in hashes:
+            with self.cached(md5).open("rb") as file:
+                found[md5] = file.read(size)
+        return found
 
     def keep(self, md5: str, content: bytes) -> None:
         files.write(self.cached(md5), content)
@@ -159,15 +177,10 @@ class DvcStorage:
         found = self.remote().read(missing) if missing and self.has_remote else {}
         whole = {md5: content for md5, content in found.items() if files.md5(content) == md5.removesuffix(".dir")}
         for md5, content in whole.items():
-            with suppress(PermissionError):
+            with suppress(OSError):
                 self.keep(md5, content)
         return whole
 
     def delete_here(self, hashes: Collection[str]) -> None:
         for md5 in hashes:
             self.cached(md5).unlink(missing_ok=True)
-
-    def delete_on_remote(self, hashes: Collection[str], name: str) -> int:
-        remote = self.remote(name)
-        remote.delete(present := remote.present(hashes))
-        return len(present)

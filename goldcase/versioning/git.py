@@ -4,18 +4,38 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
 
-from goldcase.errors import BadInput, GoldcaseError
+from goldcase.errors import BadInput, CheckFailed, GoldcaseError
+
+_LOCKING = {"add", "checkout", "commit", "fetch", "merge", "push", "reset", "tag", "update-index", "update-ref"}
+
+
+_ONLY_READING = {"cat-file", "config", "for-each-ref", "log", "ls-tree", "remote", "rev-parse", "symbolic-ref"}
+_Done = subprocess.CompletedProcess[bytes]
+_answers: ContextVar[dict[object, tuple[float, _Done]] | None] = ContextVar("answers", default=None)
+
+
+@contextmanager
+def remembering_answers() -> Iterator[None]:
+    """For a second, or until git is told to do anything. This halves the calls of a push or a release."""
+    token = _answers.set({})
+    try:
+        yield
+    finally:
+        _answers.reset(token)
 
 
 class Git:
     """Paths are relative to `folder`, which may lie below the top of the repository."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, marker: Path | None = None) -> None:
+        """The file `marker` exists while a git of ours may hold a lock, and so tells our locks from other people's."""
+        self.folder, self.marker = folder, marker
 
     def run(self, *arguments: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> str:
         done = self.attempt(*arguments, stdin=stdin, env=env)
@@ -23,16 +43,36 @@ class Git:
             raise GoldcaseError(f"`git {arguments[0]}` failed: {done.stderr.decode(errors='replace').strip()[-600:]}")
         return done.stdout.decode(errors="surrogateescape").strip()
 
-    def attempt(
-        self, *arguments: str, stdin: bytes = b"", env: dict[str, str] | None = None
-    ) -> subprocess.CompletedProcess[bytes]:
-        environment = {**os.environ, "GIT_TERMINAL_PROMPT": str(int(os.isatty(0))), "LC_ALL": "C", **(env or {})}
+    def attempt(self, *arguments: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> _Done:
+        answers, question = _answers.get(), (self.folder, arguments, stdin)
+        if answers is not None and arguments[0] in _ONLY_READING:
+            if question not in answers or time.monotonic() > answers[question][0]:
+                answers[question] = time.monotonic() + 1, self._call(arguments, stdin, env)
+            return answers[question][1]
+        if answers:
+            answers.clear()
+        return self._call(arguments, stdin, env)
+
+    def _call(self, arguments: Sequence[str], stdin: bytes, env: dict[str, str] | None) -> _Done:
+        environment = {
+            **os.environ,
+            "GIT_TERMINAL_PROMPT": str(int(os.isatty(0))),
+            "LC_ALL": "C",
+            "GIT_OPTIONAL_LOCKS": "0",
+            **(env or {}),
+        }
+        marker = self.marker if _LOCKING.intersection(arguments[:2]) else None
+        if marker:
+            marker.touch()
         try:
-            return subprocess.run(
+            done = subprocess.run(
                 ["git", *arguments], cwd=self.folder, input=stdin, capture_output=True, env=environment
             )
         except FileNotFoundError:
             raise BadInput("goldcase needs git, and there is none on the PATH. Install it.") from None
+        if marker and done.returncode >= 0:
+            marker.unlink(missing_ok=True)
+        return done
 
     def ask(self, *arguments: str) -> str | None:
         """The answer, or None where git says no."""
@@ -56,10 +96,49 @@ class Git:
     def refs(self, *patterns: str) -> list[str]:
         return self.run("for-each-ref", "--format=%(refname)", *patterns).splitlines()
 
+    def commits_of(self, folder: str) -> dict[str, str]:
+        """The commit of each ref under `folder`, by the rest of its name."""
+        lines = self.run("for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", folder).splitlines()
+        return {name.removeprefix(f"{folder}/"): objects[-1] for name, *objects in map(str.split, lines)}
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    def paths(self, command: str, *arguments: str) -> list[str]:
+        return [name for name in (self.ask(command, "-z", *arguments) or "").split("\0") if name]
+
+    def untracked(self) -> list[str]:
+        return self.paths("ls-files", "--others", "--exclude-standard")
+
+    def remote(self) -> str | None:
+        names, own = self.run("remote").split(), self._of_branch("remote")
+        return next((name for name in (own, "origin", *names) if name in names), None)
+
+    def their_branch(self) -> str:
+        return (self._of_branch("merge") or self.branch() or "").removeprefix("refs/heads/")
+
+    def _of_branch(self, setting: str) -> str | None:
+        return self.ask("config", f"branch.{(self.branch() or '').removeprefix('refs/heads/')}.{setting}")
+
+    def has_pushed(self) -> bool:
+        """Whether a version is on a git remote, as far as this clone knows."""
+        return bool(self.ask("log", "-1", "--format=%h", "--remotes", "--", "sets"))
+
+    def fetch_whole_history(self) -> None:
+        """A shallow clone knows neither the old versions nor which version names are taken."""
+        if self.ask("rev-parse", "--is-shallow-repository") != "true":
+            return
+        if self.attempt("fetch", "--unshallow", "--tags", self.remote() or "origin").returncode:
+            raise CheckFailed(
+                "This clone is shallow, and erasure needs every version. Run `git fetch --unshallow --tags` first."
+            )
+
     def read(self, revision: str, path: str) -> bytes | None:
         return self.read_many([(revision, path)])[0]
 
     def read_many(self, files: Sequence[tuple[str, str]]) -> list[bytes | None]:
+        if not files:
+            return []
         request = "".join(f"{revision}:./{path}\n" for revision, path in files).encode()
         output, position = self.attempt("cat-file", "--batch", stdin=request).stdout, 0
         contents: list[bytes | None] = []
@@ -74,8 +153,7 @@ class Git:
         return contents
 
     def files_at(self, revision: str, *paths: str) -> list[str]:
-        listed = self.ask("ls-tree", "-r", "-z", "--name-only", revision, "--", *paths)
-        return [name for name in (listed or "").split("\0") if name]
+        return self.paths("ls-tree", "-r", "--name-only", revision, "--", *paths)
 
     def ever_held(self, text: str, path: str) -> bool:
         """Whether any commit of any branch has the text in a file under the path."""
@@ -121,14 +199,18 @@ class Git:
             for what, value in (("NAME", "goldcase"), ("EMAIL", "goldcase@localhost"))
         }
 
-    def clear_locks(self, refs: Iterable[str], since: float) -> None:
-        """Remove the lock files that our own git left when it was killed: those made in the minute after `since`."""
-        for lock in (self.path_of(f"{name}.lock") for name in ("index", "HEAD", *refs)):
-            deadline = time.monotonic() + 2
-            while lock.exists() and time.monotonic() < deadline:
-                time.sleep(0.05)
-            if lock.exists() and since - 1 <= lock.stat().st_mtime <= since + 60:
-                lock.unlink(missing_ok=True)
+    def clear_locks(self, since: float) -> None:
+        """Remove the locks that a killed git of ours left: those made soon after it started, at `since`."""
+        folders = {self.folder / one for one in self.run("rev-parse", "--git-dir", "--git-common-dir").splitlines()}
+        deadline = time.monotonic() + 2  # it may have outlived the command, and be about to finish
+        for lock in [lock for folder in folders for lock in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock"))]:
+            # A fetch takes its locks last. An index lock that came much later is someone's open commit.
+            latest = since + (60 if lock.name == "index.lock" else 3600)
+            with suppress(FileNotFoundError):
+                while since - 1 <= lock.stat().st_mtime <= latest:
+                    if time.monotonic() > deadline:
+                        lock.unlink()
+                    time.sleep(0.05)
 
     def exclude(self, path: Path) -> None:
         """Ignore a path in this clone, without writing its name into any commit."""

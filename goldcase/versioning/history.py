@@ -55,11 +55,11 @@ def resolve(workspace: Workspace, set_name: str, version: str | None) -> tuple[s
 def open_cases(workspace: Workspace, manifest: Manifest) -> tuple[list[dict[str, Any]], list[str]]:
     """A version's cases as they are exported, and the ids of those that have since been purged from it."""
     erased = workspace.erasures.read()
-    present = [entry for entry in manifest.cases if entry.hash not in erased.files and entry.id not in erased.cases]
+    present = [entry for entry in manifest.cases if not erased.hides(entry)]
     documents = workspace.cases.documents(Draft(manifest), present)
     cases = [
         {
-            **{name: value for name, value in documents[entry.id].items() if name not in ("format", "origin")},
+            **{name: value for name, value in documents[entry.id].items() if name not in ("format", "origin", "fixes")},
             "weight": entry.weight,
             "stale": entry.label.status == "stale",
         }

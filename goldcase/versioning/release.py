@@ -4,6 +4,7 @@ The whole release is first written to a journal. Every step after that can be re
 next finishes a release that a crash or a full disk cut short.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -22,9 +23,10 @@ from goldcase.policy.archive import POLICIES
 from goldcase.schemas import settings
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.record import holds_records
-from goldcase.versioning import dvc_stages, history
-from goldcase.versioning.case_files import hashes_by_path
+from goldcase.versioning import dvc_stages, history, merging
+from goldcase.versioning.case_files import hashes_by_path, sound_files
 from goldcase.versioning.draft import Draft
+from goldcase.versioning.git import remembering_answers
 from goldcase.versioning.sets import manifest_path
 from goldcase.versioning.workspace import Workspace
 
@@ -38,28 +40,45 @@ _SECRET_OPTION = re.compile(
 
 
 @contextmanager
-def changing(workspace: Workspace) -> Iterator[None]:
+def changing(workspace: Workspace, *, commits: bool = True) -> Iterator[None]:
     """Hold the workspace's lock, with nothing left over from an earlier command."""
-    with workspace.locked():
-        # Half-written journals and drafts hold cases, which must not outlive an erasure.
-        for pattern in (".goldcase/.*.part", ".goldcase/drafts/.*.part", "labels/policies/.*.part"):
-            for scratch in workspace.root.glob(pattern):
-                scratch.unlink(missing_ok=True)
-        recover(workspace)
+    if commits:
+        workspace.require_branch()
+    with workspace.locked(), remembering_answers():
+        _tidy(workspace)
         yield
 
 
-def recover_if_idle(workspace: Workspace) -> None:
-    """For commands that only read: they finish an interrupted release if they can, and go on if they can't."""
-    if _journal(workspace).exists():
+def tidy_if_idle(workspace: Workspace) -> None:
+    """For commands that only read: they finish an interrupted job if they can, and go on if they can't."""
+    leftovers = ("journal.json", merging.JOURNAL, "git-running", "tickets", "incident")
+    if os.access(workspace.root, os.W_OK) and any((workspace.private / name).exists() for name in leftovers):
         try:
             with suppress(Timeout), workspace.locked(wait=False):
-                recover(workspace)
+                _tidy(workspace)
         except (GoldcaseError, OSError) as error:
-            progress.notice(f"An interrupted release could not be finished yet: {error}")
+            progress.notice(f"An interrupted job could not be finished yet: {error}")
 
 
-def recover(workspace: Workspace) -> None:
+def _tidy(workspace: Workspace) -> None:
+    workspace.expire_raw_tickets()
+    # Half-written files hold cases, which must not outlive an erasure.
+    for folder in (".", ".goldcase/drafts", "labels/policies", "sets/*", "sets/*/*"):
+        for scratch in workspace.root.glob(f"{folder}/.*.part"):
+            scratch.unlink(missing_ok=True)
+    for name in ("journal", "erased", "merge"):
+        for scratch in workspace.private.glob(f".{name}.*.part"):
+            scratch.unlink()
+    marker = workspace.git.marker
+    if started := next((path for path in (marker, _journal(workspace)) if path and path.exists()), None):
+        workspace.git.clear_locks(started.stat().st_mtime)
+    if marker:
+        marker.unlink(missing_ok=True)
+    merging.finish_or_undo(workspace)
+    _recover(workspace)
+
+
+def _recover(workspace: Workspace) -> None:
     if not _journal(workspace).exists():
         return
     job = orjson.loads(_journal(workspace).read_bytes())
@@ -68,13 +87,8 @@ def recover(workspace: Workspace) -> None:
             f"A release on {job['branch']} was interrupted. Switch back to that branch and run the command again."
         )
     progress.notice(f"Finishing an interrupted job: {job['message']}")
-    workspace.git.clear_locks(
-        filter(None, (job["branch"], job["tag"] and f"refs/tags/{job['tag']}")), _journal(workspace).stat().st_mtime
-    )
     if job["draft"]:
         workspace.storage.clear_locks()
-    for scratch in [*workspace.root.glob(".*.part"), *workspace.root.glob("sets/**/.*.part")]:
-        scratch.unlink()
     _finish(workspace, job)
 
 
@@ -102,17 +116,24 @@ def release(workspace: Workspace, draft: Draft, change: str, reports: dict[str, 
             "and draw it again; its labels and reviews are kept."
         )
     _check_clean(workspace, previous)
+    refill_cache(workspace)
     if step is None:
         assert previous
         manifest.version = previous.version
-        if _unshared_changes(workspace):
+        if _differs_from_head(workspace, _label_paths(workspace) + _shared_paths(workspace)):
             _start(workspace, f"Update the files around {previous.tag}", None, Draft(previous), {})
         else:
             check_out(workspace, Draft(previous))
         if draft.is_held:
             workspace.sets.drop_draft(manifest.set)
         return None
-    major, minor = history.numbers(previous.version if previous else "")
+    # A merged branch may have had a higher version than the one that stands.
+    merged = (
+        [ref.removeprefix("refs/tags/") for ref in workspace.git.refs("--merged=HEAD", f"refs/tags/{manifest.set}")]
+        if previous
+        else []
+    )
+    major, minor = max(map(history.numbers, [previous.version if previous else "", *merged]))
     manifest.version = f"v{major + 1}.0" if step == "major" else f"v{major}.{minor + 1}"
     if workspace.git.commit_at(f"refs/tags/{manifest.tag}"):
         raise CheckFailed(
@@ -125,29 +146,50 @@ def release(workspace: Workspace, draft: Draft, change: str, reports: dict[str, 
     for gone in manifest.retired:
         gone.version = gone.version or manifest.version
     # Whatever is missing must be found out now, while nothing has been touched.
-    for folder in ("cases", "evidence"):
-        workspace.cases.documents(draft, folder=folder)
+    workspace.cases.documents(draft)
+    workspace.cases.evidence(draft)
     pairing = f"policy {manifest.policy}" if manifest.policy else "no policy"
-    _start(workspace, f"Release {manifest.tag}: {change} ({pairing})", manifest.tag, draft, reports)
+    _start(
+        workspace,
+        f"Release {manifest.tag}: {change} ({pairing})",
+        manifest.tag,
+        draft,
+        reports,
+        previous.version if previous else "",
+    )
     return manifest.tag
 
 
 def commit_labels(workspace: Workspace, message: str) -> None:
     """Also commits erased.json and DVC's remotes, which a colleague needs along with them."""
-    _start(workspace, message, None, None, {})
+    if _differs_from_head(workspace, _label_paths(workspace)):
+        _start(workspace, message, None, None, {})
 
 
-def check_out(workspace: Workspace, draft: Draft) -> None:
-    """Make the set's folders hold exactly the files of the manifest, less those that were purged."""
-    purged = workspace.erasures.read().files
-    wanted = {path: md5 for path, md5 in hashes_by_path(draft.manifest).items() if md5 not in purged}
-    for path, content in workspace.cases.contents(wanted, draft).items():
+def check_out(workspace: Workspace, draft: Draft) -> bool:
+    """Make the set's folders hold the files of the manifest, less those that were purged. Says if it had them all."""
+    wanted = sound_files(draft.manifest, workspace.erasures.read())
+    found = workspace.cases.contents(wanted, draft)
+    for path, content in found.items():
         file = workspace.root / path
         if not file.exists() or file.read_bytes() != content:
             file.unlink(missing_ok=True)  # it may be a link into DVC's cache
             files.write(file, content)
-    for path in set(_working_files(workspace, draft.manifest.set)) - wanted.keys():
+    for path in set(_working_files(workspace, draft.manifest.set)) - found.keys():
         (workspace.root / path).unlink()
+    return len(found) == len(wanted)
+
+
+def refill_cache(workspace: Workspace) -> None:
+    """Where the sets' folders hold the last copy of a released file, DVC's cache gets it back before it is replaced."""
+    paths = [path for path in workspace.root.glob("sets/*/*/*.json") if path.is_file()]
+    contents = {files.md5(content): content for content in map(Path.read_bytes, paths)}
+    if missing := {md5 for md5 in contents if workspace.storage.read(md5) is None}:
+        erased = workspace.erasures.read()
+        for manifest in workspace.sets.every_manifest():
+            for md5 in missing.intersection(sound_files(manifest, erased).values()):
+                workspace.storage.keep(md5, contents[md5])
+                missing.remove(md5)
 
 
 def stray_files(workspace: Workspace, manifest: Manifest) -> list[str]:
@@ -171,8 +213,6 @@ def _working_files(workspace: Workspace, set_name: str) -> list[str]:
 
 
 def _check_clean(workspace: Workspace, previous: Manifest | None) -> None:
-    if workspace.git.commit_at("MERGE_HEAD") or workspace.git.path_of("rebase-merge").exists():
-        raise CheckFailed("A git merge or rebase is in progress. Finish or abort it, then run the command again.")
     if not previous or not (stray := stray_files(workspace, previous)):
         return
     # After a plain `git pull` or `git switch` the files are another version's, and no one's work.
@@ -189,7 +229,11 @@ def _journal(workspace: Workspace) -> Path:
     return workspace.private / "journal.json"
 
 
-def _start(workspace: Workspace, message: str, tag: str | None, draft: Draft | None, reports: dict[str, str]) -> None:
+def _start(
+    workspace: Workspace, message: str, tag: str | None, draft: Draft | None, reports: dict[str, str], follows: str = ""
+) -> None:
+    if workspace.git.commit_at("MERGE_HEAD"):
+        raise CheckFailed("A git merge is in progress. Finish or abort it, then run the command again.")
     _refuse_secrets(workspace)
     job = {
         "format": 1,
@@ -198,6 +242,7 @@ def _start(workspace: Workspace, message: str, tag: str | None, draft: Draft | N
         "tag": tag,
         "draft": draft and draft.to_bytes().decode(),
         "reports": reports,
+        "follows": follows,
     }
     files.write(_journal(workspace), orjson.dumps(job), durable=True)
     _finish(workspace, job)
@@ -210,15 +255,19 @@ def _finish(workspace: Workspace, job: dict[str, Any]) -> None:
         _refuse_secrets(workspace)
         paths = _label_paths(workspace, draft.manifest.set if draft else None)
         paths += _write_set(workspace, draft, job["reports"]) if draft else []
-        # The journal's time tells `recover` which lock files are ours.
-        _journal(workspace).touch()
         workspace.git.commit(paths, job["message"])
         if job["tag"]:
             workspace.git.tag(job["tag"], job["message"])
-    if draft:
-        if draft.is_held:
-            workspace.sets.drop_draft(draft.manifest.set)
-        workspace.storage.delete_here(workspace.erasures.read().files)
+    if draft and draft.is_held:
+        workspace.sets.drop_draft(draft.manifest.set)
+    elif (
+        draft
+        and (held := workspace.sets.held_draft(draft.manifest.set))
+        and held.manifest.version == job.get("follows")
+    ):
+        # An erasure was released past the draft, which has had it too.
+        held.manifest.version = draft.manifest.version
+        workspace.sets.hold(held)
     _journal(workspace).unlink()
 
 
@@ -280,7 +329,7 @@ def _label_paths(workspace: Workspace, new_set: str | None = None) -> list[str]:
 def _shared_paths(workspace: Workspace) -> list[str]:
     place = (workspace.root / workspace.settings.policy.path).resolve()
     paths = [path for path in _SHARED if (workspace.root / path).exists()]
-    if place.is_relative_to(workspace.root):
+    if workspace.settings.policy.path and place.is_relative_to(workspace.root):
         paths += [file.relative_to(workspace.root).as_posix() for file in clauses.documents(place)]
         paths += [
             path for path in workspace.git.files_at("HEAD", str(place)) if path.lower().endswith(clauses.SUFFIXES)
@@ -288,8 +337,7 @@ def _shared_paths(workspace: Workspace) -> list[str]:
     return paths
 
 
-def _unshared_changes(workspace: Workspace) -> bool:
-    paths = _label_paths(workspace) + _shared_paths(workspace)
+def _differs_from_head(workspace: Workspace, paths: list[str]) -> bool:
     committed = workspace.git.read_many([("HEAD", path) for path in paths])
     on_disk = [(workspace.root / path).read_bytes() if (workspace.root / path).exists() else None for path in paths]
     return committed != on_disk

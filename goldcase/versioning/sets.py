@@ -1,13 +1,12 @@
 """The sets of a workspace: each one's released manifest, and its draft if one is held."""
 
 import re
-from collections.abc import Collection
 from pathlib import Path
 
 from goldcase import files
-from goldcase.erasure.records import ErasureRecords
+from goldcase.erasure.records import Copy, Erased
 from goldcase.errors import BadInput
-from goldcase.schemas.manifest import Entry, Manifest
+from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import key
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.git import Git
@@ -26,8 +25,9 @@ def check_set_name(name: str) -> str:
 
 
 class Sets:
-    def __init__(self, git: Git, private: Path, erasures: ErasureRecords) -> None:
-        self._git, self._private, self._erasures = git, private, erasures
+    def __init__(self, git: Git, private: Path) -> None:
+        self._git, self._private = git, private
+        self._parsed: dict[tuple[str, str], Manifest | None] = {}
 
     def names(self) -> list[str]:
         released = [
@@ -56,42 +56,36 @@ class Sets:
     def latest(self, set_name: str) -> Draft | None:
         """The held draft if there is one, or else the released version as a draft to work on."""
         if held := self.held_draft(set_name):
-            return self.with_fixed_copies(held)
-        manifest = self.released(set_name)
-        return self.with_fixed_copies(Draft(manifest)) if manifest else None
+            return held
+        return Draft(manifest) if (manifest := self.released(set_name)) else None
+
+    def current(self) -> list[Manifest]:
+        return [manifest for name in self.names() if (manifest := self.released(name))]
+
+    def only_in_others(self, manifest: Manifest) -> set[str]:
+        """The cases that are for another set's release to see to. One from a version that gave way is anyone's."""
+        others = {case_id for other in self.current() if other.set != manifest.set for case_id in other.ever_held()}
+        return others - manifest.ever_held()
+
+    def held_drafts(self) -> list[Draft]:
+        return [Draft.parse(path.read_bytes(), "The draft") for path in sorted(self._private.glob("drafts/[!.]*.json"))]
 
     def every_manifest(self) -> list[Manifest]:
-        """Each manifest of any set that any commit holds, tagged or not, newest first."""
-        options = ("--all", "--full-history", "--date-order", "--format=%x00%H", "--name-only", "--relative")
+        """Each manifest of any set that any commit holds, tagged or not, newest first. They must not be changed."""
+        options = ("--all", "-c", "--full-history", "--date-order", "--format=%x00%H", "--name-only", "--relative")
         blocks = (self._git.ask("log", *options, "--", "sets/*/manifest.json") or "").split("\0")[1:]
         places = [(commit, path) for commit, *paths in map(str.split, blocks) for path in paths]
-        contents = self._git.read_many(places)
-        return [Manifest.parse(content, path) for (_, path), content in zip(places, contents, strict=True) if content]
+        unread = [place for place in places if place not in self._parsed]
+        for place, content in zip(unread, self._git.read_many(unread), strict=True):
+            self._parsed[place] = Manifest.parse(content, place[1]) if content else None
+        return [manifest for place in places if (manifest := self._parsed[place])]
 
-    def last_copies(self, case_ids: Collection[str], set_name: str) -> dict[str, Entry]:
-        """Each case's newest entry whose files were not purged: in this set, or failing that in another."""
-        purged = self._erasures.read().files
-        found: dict[str, Entry] = {}
-        for manifest in sorted(self.every_manifest() if case_ids else (), key=lambda one: one.set != set_name):
-            for entry in manifest.cases:
-                if entry.id in case_ids and not entry.hashes & purged:
-                    found.setdefault(entry.id, entry)
-        return found
-
-    def with_fixed_copies(self, draft: Draft) -> Draft:
-        """Point each entry whose files were purged at their fixed copies.
-
-        A colleague's release, or another branch, can still name the files that a fix has replaced."""
-        known = self._erasures.read()
-        broken = {
-            entry.id: entry
-            for entry in draft.manifest.cases
-            if draft.lacks(entry, known.files) and entry.id not in known.cases
-        }
-        for case_id, copy in self.last_copies(broken, draft.manifest.set).items() if broken else ():
-            entry = broken[case_id]
-            entry.hash, entry.evidence, entry.edits = copy.hash, copy.evidence, copy.edits
-        return draft
+    def every_copy(self, erased: Erased) -> list[Copy]:
+        """The copies of cases that any commit names, and the fixed ones that wait for a release."""
+        return [
+            *(entry for manifest in self.every_manifest() for entry in manifest.cases),
+            *erased.fixed_copies.values(),
+        ]
 
     def require_latest(self, set_name: str) -> Draft:
         if (draft := self.latest(set_name)) is None:

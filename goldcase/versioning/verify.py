@@ -8,15 +8,14 @@ import orjson
 from goldcase.schemas.case import Case, Origin
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import history, release
-from goldcase.versioning.case_files import hashes_by_path
+from goldcase.versioning.case_files import hashes_by_path, sound_files
 from goldcase.versioning.sets import manifest_path
 from goldcase.versioning.workspace import Workspace
 
 
 def working_tree(workspace: Workspace, manifest: Manifest) -> list[str]:
     problems = [f"{path} is not the released file" for path in release.stray_files(workspace, manifest)]
-    purged = workspace.erasures.read().files
-    expected = {path for path, md5 in hashes_by_path(manifest).items() if md5 not in purged}
+    expected = sound_files(manifest, workspace.erasures.read())
     absent = sorted(path for path in expected if not (workspace.root / path).exists())
     if 0 < len(absent) < len(expected):
         problems += [f"{path} is missing" for path in absent]
@@ -33,8 +32,8 @@ def working_tree(workspace: Workspace, manifest: Manifest) -> list[str]:
 
 def stored_data(workspace: Workspace, manifests: list[Manifest]) -> list[str]:
     """Each version's files must be in DVC's cache or on its remote. A copy in the working tree is not kept safe."""
-    purged = workspace.erasures.read().files
-    wanted = {md5 for manifest in manifests for md5 in hashes_by_path(manifest).values()} - purged
+    erased = workspace.erasures.read()
+    wanted = {md5 for manifest in manifests for md5 in sound_files(manifest, erased).values()}
     gone = {md5 for md5 in wanted if workspace.storage.read(md5) is None}
     if gone and workspace.storage.has_remote:
         gone -= set(workspace.storage.remote().present(gone))
@@ -55,6 +54,7 @@ def schema(wanted: Iterable[str], found: Mapping[str, bytes]) -> list[str]:
         try:
             stored = orjson.loads(content)
             del stored["format"]
+            stored.pop("fixes", None)
             if stored.pop("origin").keys() != Origin.__required_keys__:
                 raise KeyError
             case = Case.model_validate(stored | {"weight": 0, "stale": False})

@@ -1,6 +1,8 @@
 """A workspace: where its parts lie, and the lock under which it changes."""
 
+import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -25,8 +27,8 @@ PRIVATE = ".goldcase"
 class Workspace:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
-        self.git = Git(self.root)
-        self.erasures = ErasureRecords(self.git)
+        self.git = Git(self.root, self.root / PRIVATE / "git-running")
+        self.erasures = ErasureRecords(self.git, self.root / PRIVATE)
 
     @classmethod
     def around(cls, folder: Path) -> "Workspace | None":
@@ -56,10 +58,11 @@ class Workspace:
     @cached_property
     def private(self) -> Path:
         folder = self.root / PRIVATE
-        folder.mkdir(mode=0o700, exist_ok=True)
-        folder.chmod(0o700)
-        if not (folder / ".gitignore").exists():
-            files.write(folder / ".gitignore", "*\n")
+        if os.access(self.root, os.W_OK):  # a checkout that is read-only can still be read
+            folder.mkdir(mode=0o700, exist_ok=True)
+            folder.chmod(0o700)
+            if not (folder / ".gitignore").exists():
+                files.write(folder / ".gitignore", "*\n")
         return folder
 
     @property
@@ -72,7 +75,7 @@ class Workspace:
 
     @cached_property
     def sets(self) -> Sets:
-        return Sets(self.git, self.private, self.erasures)
+        return Sets(self.git, self.private)
 
     @cached_property
     def cases(self) -> CaseFiles:
@@ -100,6 +103,25 @@ class Workspace:
     @cached_property
     def _lock(self) -> FileLock:
         return FileLock(self.private / "lock", thread_local=False)
+
+    def labels_locked(self) -> FileLock:
+        """A lock of its own, so that a long build never holds up a labeller."""
+        return FileLock(os.fspath(self.private / "labels.lock"), is_singleton=True)
+
+    def require_branch(self) -> None:
+        if not self.git.branch():
+            raise BadInput(
+                "HEAD is on no branch, so a change made here would be lost when you switch back. Run `git switch -` or "
+                "`git switch BRANCH` first. To read an old version, use `goldcase export VERSION`."
+            )
+
+    def expire_raw_tickets(self) -> None:
+        """Delete what was pulled more than `retention_days` ago. It is read again from its source when needed."""
+        self.clear_private("incident")
+        for folder in self.raw_tickets.glob("*"):
+            oldest = min((part.stat().st_mtime for part in folder.iterdir()), default=0)
+            if time.time() - oldest >= self.settings.retention_days * 86400:
+                shutil.rmtree(folder)
 
     def clear_private(self, *names: str) -> None:
         for name in names:

@@ -5,7 +5,6 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
-import boto3
 import pytest
 from distributed import Client
 
@@ -92,31 +91,19 @@ def test_a_dask_run_gives_the_same_bytes_even_when_a_worker_dies(tmp_path, clust
     assert (local / "redacted.jsonl").read_bytes() == (remote / "redacted.jsonl").read_bytes()
 
 
-def test_sources_and_the_remote_on_s3(tmp_path, monkeypatch):
-    port = programs.free_port()
-    endpoint = f"http://127.0.0.1:{port}"
-    for name, value in {
-        "ENDPOINT_URL": endpoint,
-        "ACCESS_KEY_ID": "test",
-        "SECRET_ACCESS_KEY": "test",
-        "DEFAULT_REGION": "us-east-1",
-        "EC2_METADATA_DISABLED": "true",
-    }.items():
-        monkeypatch.setenv(f"AWS_{name}", value)
-    with programs.running([BIN / "moto_server", "-H", "127.0.0.1", "-p", port], port):
-        s3 = boto3.client("s3", endpoint_url=endpoint)
-        s3.create_bucket(Bucket="support")
-        s3.upload_file(write_lines(tmp_path / "t.jsonl", invented(40)), "support", "exports/t.jsonl")
-        goldcase(tmp_path, "init", "ws", "--tickets", "s3://support/exports")
-        folder = tmp_path / "ws"
-        goldcase(folder, "build", "--size", 4)
-        shell(folder, "dvc", "remote", "add", "-d", "storage", "s3://support/dvc")
-        shell(folder, "dvc", "remote", "modify", "storage", "endpointurl", endpoint)
-        goldcase(folder, "push")
-        expected = cases(folder)
-        shell(tmp_path, "git", "clone", "ws", "clone")
-        shell(tmp_path / "clone", "dvc", "pull")
-        assert cases(tmp_path / "clone") == expected
-        assert goldcase(folder, "forget", next(iter(expected)), "--yes", "--json").json["deleted_on_remotes"] == {
-            "storage": 2
-        }
+def test_sources_and_the_remote_on_s3(tmp_path, s3):
+    s3.create_bucket(Bucket="support")
+    s3.upload_file(write_lines(tmp_path / "t.jsonl", invented(40)), "support", "exports/t.jsonl")
+    goldcase(tmp_path, "init", "ws", "--tickets", "s3://support/exports")
+    folder = tmp_path / "ws"
+    goldcase(folder, "build", "--size", 4)
+    shell(folder, "dvc", "remote", "add", "-d", "storage", "s3://support/dvc")
+    shell(folder, "dvc", "remote", "modify", "storage", "endpointurl", s3.meta.endpoint_url)
+    goldcase(folder, "push")
+    expected = cases(folder)
+    shell(tmp_path, "git", "clone", "ws", "clone")
+    shell(tmp_path / "clone", "dvc", "pull")
+    assert cases(tmp_path / "clone") == expected
+    assert goldcase(folder, "forget", next(iter(expected)), "--yes", "--json").json["deleted_on_remotes"] == {
+        "storage": 2
+    }

@@ -1,6 +1,7 @@
 import pytest
 
-from goldcase.labelling import edits
+from goldcase.erasure.fixes import Documents, placed
+from goldcase.labelling import remove_list
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.schemas.settings import Company, Redaction
 from tests.helpers import cases, goldcase, import_labels, shared_bytes, tags
@@ -35,15 +36,16 @@ def test_a_listed_word_holds_up_no_erasure_and_is_found_in_a_label(five):
     assert len(goldcase(five, "verify", "--json", code=1).json["problems"]) == 2
 
 
-def test_a_value_of_unknown_type_is_no_person_but_its_parts_go(five):
+def test_a_value_of_unknown_type_is_no_person_and_its_everyday_parts_stay(five):
     case_id = case_with(five, "kettle")
     goldcase(five, "fix", case_id, "marmalade shelf", "--yes")
-    assert cases(five)[case_id]["input"]["messages"][0]["body"].endswith("[REMOVED_1], and the [REMOVED_1] fell.")
+    assert cases(five)[case_id]["input"]["messages"][0]["body"].endswith("[REMOVED_1], and the shelf fell.")
 
 
 @pytest.mark.parametrize("body", ["See q=at%20Elmwood, in Elmwood.", "In Elmwood, see q=at%20Elmwood."])
 def test_a_listed_word_goes_both_where_it_stands_alone_and_where_it_is_encoded(body):
     case = {"id": "c", "label": None, "state": {}, "fixtures": {}, "input": {"messages": [{"body": body}]}}
     evidence = {"messages": [], "tags": []}
-    fixes = edits.fixes_for_remove_list(HouseRules(Redaction(remove=["Elmwood"]), Company()), [], case, evidence)
-    assert "Elmwood" not in str(edits.apply(fixes, case, evidence)[0])
+    documents = Documents(case, evidence)
+    (fix,) = remove_list.fixes_for(HouseRules(Redaction(remove=["Elmwood"]), Company()), documents, [])
+    assert str(placed(fix, documents, [])).count("[REMOVED_1]") == 2

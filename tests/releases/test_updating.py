@@ -1,6 +1,7 @@
 import os
 
 from tests.helpers import (
+    cases,
     edit,
     goldcase,
     import_labels,
@@ -53,3 +54,15 @@ def test_a_case_that_leaves_keeps_the_others_turns(small):
     import_labels(small, [{"type": "reject", "case": first}])
     goldcase(small, "release")
     assert {entry["id"]: entry["deal"] for entry in manifest(small)["cases"]} | {first: 0} == before
+
+
+def test_labels_count_as_stale_as_soon_as_the_policy_is_edited(small):
+    member, guest = case_with(small, "bench"), case_with(small, "parcel")
+    cited = {member: "members", guest: "guests"}
+    import_labels(small, [{"case": one, "escalation": "resolve", "clauses": [cited[one]]} for one in cited])
+    goldcase(small, "release")
+    run = write_lines(small.parent / "run.jsonl", [{"case": one, "reply": "Done."} for one in cases(small)])
+    assert "2 cases scored" in goldcase(small, "score", run).out
+    edit(small / "policy" / "policy.md", "30 days", "60 days")
+    assert [one for one, case in cases(small).items() if case["stale"]] == [member]
+    assert "1 cases scored" in goldcase(small, "score", run).out

@@ -16,7 +16,7 @@ def test_a_release_stopped_anywhere_is_finished_by_the_next_command(built, how, 
     import_labels(built, [{"case": case_id, "escalation": "escalate"} for case_id in labelled])
     (built / "staged.txt").write_text("mine")
     shell(built, "git", "add", "staged.txt")
-    shell(CHECKOUT, sys.executable, "-m", "tests.crashing", built, how, count)
+    shell(CHECKOUT, sys.executable, "-m", "tests.crashing", built, how, count, "release")
     stopped, untagged_commits = [path for path in built.parent.glob("stopped-*") if path.is_dir()], 0
     assert len(stopped) >= count
     expected = manifest(built.with_name("whole"))["cases"]
@@ -64,6 +64,9 @@ def test_verify_catches_an_edited_case_and_lost_data(built):
 
 
 def test_a_version_name_that_is_taken_is_refused(built):
-    shell(built, "git", "tag", "golden/v1.1")
+    elsewhere = shell(
+        built, "git", "-c", "user.name=t", "-c", "user.email=t@localhost", "commit-tree", "-m", "x", "HEAD^{tree}"
+    )
+    shell(built, "git", "tag", "golden/v1.1", elsewhere.strip())
     import_labels(built, [{"case": next(iter(cases(built))), "escalation": "either"}])
     assert "golden/v1.1 is already taken" in goldcase(built, "release", code=1).err

@@ -1,7 +1,13 @@
+import os
+import shutil
+import subprocess
+import sys
+
 import pytest
 
 from tests.helpers import (
     cases,
+    edit,
     goldcase,
     import_labels,
     shell,
@@ -35,9 +41,85 @@ def test_a_pull_names_the_draw_that_it_undoes(small, command):
     goldcase(small, "push")
 
 
-def test_push_counts_only_what_it_uploaded(small):
+def test_a_lost_cache_is_refilled_from_the_set_s_folders(small):
+    shutil.rmtree(small / ".dvc" / "cache")
+    first, clone = cases(small), colleague(small)
+    shutil.rmtree(clone / "sets" / "golden" / "cases")
+    shutil.rmtree(clone / ".dvc" / "cache")
+    shell(clone, "dvc", "pull")
+    assert cases(clone) == first
+
+
+def test_a_release_keeps_the_last_copy_of_the_version_before(small):
+    shutil.rmtree(small / ".dvc" / "cache")
+    first = cases(small)
+    import_labels(small, [{"case": case_with(small, "bench"), "escalation": "resolve"}])
+    goldcase(small, "release")
+    assert cases(small, "v1.0") == first
+    goldcase(small, "verify")
+
+
+def test_push_fails_if_data_is_missing(small):
     shell(small, "dvc", "remote", "add", "-d", "storage", small.parent / "storage")
-    next(path for path in small.glob(".dvc/cache/files/md5/*/*") if path.suffix != ".dir").unlink()
-    outcome = goldcase(small, "push", "--json")
-    assert outcome.json["uploaded"] == len(list(small.parent.glob("storage/files/*/*/*")))
-    assert "1 files are neither" in outcome.err
+    shutil.rmtree(small / ".dvc" / "cache")
+    next(small.glob("sets/golden/cases/*")).unlink()
+    outcome = goldcase(small, "push", "--json", code=1)
+    assert outcome.json["uploaded"] == len(list(small.parent.glob("storage/files/*/*/*"))) > 0
+    assert "Files of golden/v1.0 are neither here nor" in outcome.err
+
+
+def commit(folder, path, message):
+    shell(folder, "git", "add", path)
+    shell(folder, "git", "-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-m", message)
+
+
+def test_push_publishes_no_commit_that_is_not_about_the_sets(small):
+    colleague(small)
+    edit(small / "policy" / "policy.md", "30 days", "60 days")
+    commit(small, "policy", "Longer returns")
+    (small / "app.py").write_text("half done")
+    commit(small, "app.py", "Work in progress")
+    refusal = goldcase(small, "push", code=1).err
+    assert "Work in progress" in refusal and "Longer returns" not in refusal
+    shell(small, "git", "branch", "mine")
+    shell(small, "git", "reset", "--hard", "HEAD~")
+    shell(small, "git", "switch", "mine")
+    goldcase(small, "relabel")
+    shell(small, "git", "switch", "main")
+    goldcase(small, "push")  # and not the tag of the other branch
+    published = shell(small.parent / "origin.git", "git", "log", "--all", "--format=%s")
+    assert "Longer returns" in published and "Work in progress" not in published
+
+
+@pytest.mark.parametrize("diverged", [False, True])
+@pytest.mark.parametrize("moment", ["fetching", "checking out", "moving the branch"])
+def test_the_next_command_recovers_from_a_kill_inside_git(small, moment, diverged):
+    clone, mine, theirs = colleague(small), case_with(small, "parcel"), case_with(small, "bench")
+    release_label(clone, theirs)
+    if diverged:
+        import_labels(small, [{"case": mine, "escalation": "escalate"}], "ben")
+        goldcase(small, "release")
+    hook = small / ".git" / "hooks" / "reference-transaction"
+    if moment == "checking out":
+        (small / ".git" / "info" / "attributes").write_text("manifest.json filter=deadly\n")
+        shell(small, "git", "config", "filter.deadly.smudge", "kill -9 0")
+    else:
+        ref = "refs/remotes/" if moment == "fetching" else "refs/heads/"
+        hook.write_text(f'#!/bin/sh\n[ "$1" = prepared ] && grep -q " {ref}" && kill -9 0\nexit 0\n')
+        hook.chmod(0o755)
+    killed = subprocess.run([sys.executable, "-m", "goldcase", "pull"], cwd=small, start_new_session=True)
+    assert killed.returncode == -9 and list((small / ".git").rglob("*.lock"))
+    for path in (hook, small / ".git" / "info" / "attributes"):
+        path.unlink(missing_ok=True)
+    for command in ("pull", "release", "push", "verify"):
+        goldcase(small, command)
+    assert (bool(cases(small)[mine]["label"]), bool(cases(small)[theirs]["label"])) == (diverged, True)
+    assert shell(small, "git", "status", "--porcelain") == ""
+
+
+def test_someone_else_s_lock_is_left_alone(small):
+    (small / ".goldcase" / "git-running").touch()
+    os.utime(small / ".goldcase" / "git-running", (0, 0))
+    (small / ".git" / "index.lock").touch()
+    goldcase(small, "status")
+    assert (small / ".git" / "index.lock").exists()

@@ -1,0 +1,56 @@
+"""Whether an erasure is finished: for `verify`, which looks everywhere, and for `status`, which asks the ledger."""
+
+from goldcase.erasure import outputs, search
+from goldcase.erasure.ledger import Ledger
+from goldcase.erasure.sweeping import awaiting_consent, concluded, on_record
+from goldcase.labelling.store import every_store
+from goldcase.versioning.workspace import Workspace
+
+
+def copies_left(workspace: Workspace) -> tuple[list[str], list[str]]:
+    """What a sweep would still remove, and remarks. Changes nothing."""
+    erased = on_record(workspace)
+    problems = [
+        f"case {case_id} holds a value that a reviewer has marked: run `goldcase release --yes`"
+        for case_id in awaiting_consent(workspace)
+    ]
+    if not erased.demands():
+        return problems, []
+    found, ledger = search.search(workspace), Ledger.read(workspace)
+    erased = concluded(workspace, erased, found)
+    condemned, is_due = found.condemned(erased), bool(erased.demands() - ledger.demands_met)
+    places = {"this clone": [md5 for _, md5 in found.here]}
+    places |= {"a held draft": [md5 for draft in workspace.sets.held_drafts() for md5 in draft.objects]}
+    places |= {f"the DVC remote `{name}`": stored for name, stored in found.on_remotes.items()}
+    left = {
+        place: {found.files[md5].case for md5 in condemned.intersection(stored)} for place, stored in places.items()
+    }
+    left["labels/"] = {case_id for store in every_store(workspace) for case_id in store.read()} & erased.cases
+    notes = []
+    for path, cases in outputs.holding(workspace, erased, ledger).items():
+        if outputs.is_removable(workspace, path, ledger):
+            left[str(path)] = cases
+        elif path.is_relative_to(workspace.root):
+            notes.append(f"{path} is older than the erasure or fix of {', '.join(sorted(cases)[:5])}: delete it")
+    problems += [
+        f"{place} still holds an erased or unfixed copy of {', '.join(sorted(cases)[:10])}: run `goldcase release`"
+        for place, cases in left.items()
+        if cases
+    ]
+    for name, reason in found.unreached.items():
+        (problems if is_due else notes).append(
+            f"the DVC remote `{name}` {reason}, so erased copies were not sought there"
+        )
+    return problems, notes
+
+
+def due(workspace: Workspace, set_name: str) -> list[str]:
+    erased, manifest, steps = workspace.erasures.read(), workspace.sets.released(set_name), []
+    if erased.demands() - Ledger.read(workspace).demands_met:
+        steps.append("An erasure has not reached every copy yet: goldcase release")
+    elif manifest and any(map(erased.condemns, manifest.cases)):
+        steps.append(f"{manifest.tag} lacks an erasure or fix: goldcase release")
+    unshared = erased.demands() - erased.files
+    if unshared and workspace.git.remote() and unshared - workspace.erasures.at("refs/remotes").demands():
+        steps.append("Colleagues have not been told of an erasure: goldcase push")
+    return steps

@@ -1,0 +1,69 @@
+"""Checking what people type that git will keep for good: settings, and the options of a command."""
+
+import re
+from collections.abc import Iterable, Mapping
+from importlib.resources import files as package_files
+
+from goldcase.erasure import places
+from goldcase.errors import BadInput, CheckFailed
+from goldcase.labelling.validation import Validator
+from goldcase.schemas import settings
+from goldcase.schemas.documents import strings
+from goldcase.versioning.workspace import Workspace
+
+_ADVICE = "Reword it, or add the word to `redaction.keep` if it is not personal."
+
+
+def refuse_personal_options(
+    workspace: Workspace, typed: Mapping[str, str], *, names: Mapping[str, str] = {}, known: Iterable[str] = ()
+) -> None:
+    """By option. `names` are meant to be a colleague's, and `known` texts are in git already."""
+    validator = Validator(workspace.settings, None)
+    for option, text in {**typed, **names}.items():
+        if option in names:
+            found = [one for one in validator.identifiers(text) if one != "EMAIL"]
+        elif re.fullmatch(r"[A-Z]{2,10}-\d{1,6}|#?\d{1,6}", text) or text in known:
+            found = []  # the key of an issue
+        else:
+            found = validator.personal_data([text])[0]
+        if found:
+            raise BadInput(f"{option} is kept in git, and seems to hold personal data ({_plain(found[0])}). {_ADVICE}")
+
+
+def refuse_personal_settings(workspace: Workspace) -> None:
+    """Only what is new since the last commit: the rest is in git's history whatever is done now."""
+    path = workspace.root / settings.FILE_NAME
+    text, committed = path.read_text("utf-8-sig"), (workspace.git.read("HEAD", settings.FILE_NAME) or b"").decode()
+    if text == committed:
+        return
+    written, template = settings.load(path), package_files("goldcase.versioning") / "goldcase.template.yaml"
+    validator = Validator(
+        written.model_copy(update={"redaction": written.redaction.model_copy(update={"remove": []})}), None
+    )
+    for number, entry in enumerate(written.redaction.remove, 1):
+        is_new = entry not in committed
+        if is_new and (any(map(places.is_rare, re.findall(r"[^\W_]+", entry))) or validator.personal_data([entry])[0]):
+            raise CheckFailed(
+                f"Nothing was released: entry {number} of `redaction.remove` may be personal, and {settings.FILE_NAME} "
+                "is committed. Move it to .goldcase/remove.txt, one entry a line, which never is."
+            )
+    sections = {"intents.examples": written.intents.examples, "intents.rename": written.intents.rename}
+    for name, section in (*sections.items(), ("policy.version", written.policy.version)):
+        new = [one for one in strings(section) if one not in committed]
+        if found := next(filter(None, validator.personal_data(new)), None):
+            raise CheckFailed(
+                f"Nothing was released: `{name}` seems to hold personal data ({_plain(found[0])}), and "
+                f"{settings.FILE_NAME} is committed. {_ADVICE}"
+            )
+    known = committed + template.read_text("utf-8")
+    for number, line in enumerate(text.splitlines(), 1):
+        comment = re.search(r"(?:^|\s)#(.*)", line)
+        if comment and comment[1] not in known and (found := validator.identifiers(comment[1])):
+            raise CheckFailed(
+                f"Nothing was released: the comment on line {number} of {settings.FILE_NAME} seems to hold personal "
+                f"data ({_plain(found[0])}), and that file is committed. Take it out."
+            )
+
+
+def _plain(entity: str) -> str:
+    return entity.lower().replace("_", " ")
