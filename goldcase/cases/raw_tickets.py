@@ -50,8 +50,9 @@ class RawTickets:
     def notes(self, draft: Draft | None = None) -> list[str]:
         """On rows that could not be read, and on cases whose tickets have changed in the source."""
         notes, sources = [], {entry.id: entry.source for entry in draft.manifest.cases} if draft else {}
-        if skipped := self.pulled.skipped:
+        if skipped := skips.rows(self.pulled.skipped):
             notes.append(f"Rows skipped: {skips.describe(skipped)}. All are listed in .goldcase/reports/skipped.jsonl.")
+        notes += skips.remarks(self.pulled.skipped)
         if edited := [
             case_id
             for case_id, ticket in self.of_cases(sources).items()
@@ -80,7 +81,7 @@ def changing(workspace: Workspace, *, commits: bool = True) -> Iterator[None]:
 
 
 @step("pull", lambda tickets: f"{tickets.pulled.read:,} tickets")
-def pull(workspace: Workspace) -> RawTickets:
+def pull(workspace: Workspace, need: local_copy.Need | None = None) -> RawTickets:
     settings, key = workspace.settings, workspace.sets.key()
     paths = [(source.path, source.invented) for source in settings.sources if source.path]
     paths += [(path, True) for path in (*settings.training, *(table.path for table in settings.state.tables))]
@@ -88,7 +89,7 @@ def pull(workspace: Workspace) -> RawTickets:
         if "://" not in path:
             locations = {file.location for file in inputs.find(path, workspace.root)}
             setup.keep_out_of_git(workspace.git, locations, may_be_tracked=may_be_tracked)
-    folders = local_copy.refresh(settings, workspace.root, workspace.raw_tickets)
+    folders = local_copy.refresh(settings, workspace.root, workspace.raw_tickets, need)
     raw_copy.scrub(workspace, key, workspace.erasures.read())
     pulled = local_copy.merge(folders)
     skipped = ({"file": row.file, "line": row.line, "reason": row.reason} for row in pulled.skipped)

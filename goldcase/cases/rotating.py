@@ -8,9 +8,20 @@ from goldcase.overlap import queries
 from goldcase.reports.outcome import Outcome
 from goldcase.sampling import allocation, rotation
 from goldcase.sampling.draw import OVERLAP, supply_of
+from goldcase.sampling.state import HISTORY
 from goldcase.schemas.manifest import Entry, Manifest, Stratum, held_strata
+from goldcase.sources.pull import Need
 from goldcase.steps import step
 from goldcase.versioning import history
+from goldcase.versioning.workspace import Workspace
+
+
+def need(workspace: Workspace, manifest: Manifest) -> Need | None:
+    """The tickets since the last draw. Only the `threads` preset quotes older ones."""
+    if manifest.settings.get("preset") == "threads":
+        return None
+    state_has_history = workspace.settings.state.history or HISTORY in {one.name for one in manifest.dimensions}
+    return Need(manifest.sampled_through, earlier_contacts=state_has_history)
 
 
 def why_not_due(manifest: Manifest, tickets: RawTickets, until: date) -> str | None:

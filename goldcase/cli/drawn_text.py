@@ -26,6 +26,8 @@ def init(report: "Created") -> None:
             say(f"  Not used, and never stored: {', '.join(source.unused)}")
         if source.skipped:
             say(f"  Will be skipped: {source.skipped}")
+        for note in source.notes:
+            say(f"  Note: {note}")
         if not source.has_intents:
             say("  No intents found, so groups will be discovered. If a column has them: --map intent=COLUMN")
     if domains := report.company["domains"]:
@@ -36,6 +38,13 @@ def init(report: "Created") -> None:
     say(f"Policy: {report.clauses} clauses, copied into policy/" if report.clauses else "Policy: none")
     say(f"\nBack up the key in {report.key}. Later draws and erasures need it.")
     say(f"Next: check {report.workspace}/goldcase.yaml, then run `goldcase build` in that folder.")
+    for source in report.sources:
+        say(f"\nHow {source.path} was read. If a role or a date is wrong, so is the mapping.")
+        for ticket in source.examples:
+            rows = [(one.role, one.sent_at, one.characters) for one in ticket.messages]
+            table([f"ticket of {ticket.created_at[:10]}", "sent", "characters"], rows)
+            if more := ticket.message_count - len(rows):
+                say(f"  and {more:,} more messages")
 
 
 def build(report: "Outcome") -> None:

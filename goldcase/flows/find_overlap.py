@@ -57,7 +57,7 @@ def overlap(paths: list[str], template: Source, against: list[str], output: Path
             if one_id in result.found
         ),
     )
-    notes = [f"Rows skipped: {skips.describe(skipped)}."] if skipped else []
+    notes = skips.notes(skipped)
     if cases and not secret:
         notes.append("Cases were compared by text alone: comparing their ids needs the key that the set was made with.")
     elif None in fingerprints:

@@ -55,7 +55,7 @@ def redact(
 
     with on_cluster(settings.dask_scheduler):
         files.write_lines(output, redacted())
-    notes = [f"Rows skipped: {skips.describe(skipped)}."] if skipped else []
+    notes = skips.notes(skipped)
     if foreign:
         notes.append(
             f"{foreign.total()} tickets are in a language without a model ({', '.join(foreign)}), so their text is "

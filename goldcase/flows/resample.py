@@ -18,7 +18,7 @@ def resample(
     with raw_tickets.changing(workspace):
         draft = publishing.starting_point(workspace, set_name, hold=hold) or workspace.sets.require_latest(set_name)
         manifest = draft.manifest
-        tickets = raw_tickets.pull(workspace)
+        tickets = raw_tickets.pull(workspace, rotating.need(workspace, manifest))
         until = as_of or tickets.newest_day()
         if reason := rotating.why_not_due(manifest, tickets, until):
             return rotating.not_due(manifest, reason)

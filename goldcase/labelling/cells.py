@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from goldcase.schemas.label import FIELDS, Label, Spec
-from goldcase.sources.mapping import typed
+from goldcase.sources.cells import typed
 
 TO_READ = ("intent", "status", "thread", "state", "fixtures", "policy_change")
 COLUMNS = ("case", *TO_READ, *FIELDS, "confirm", "sheet_info")

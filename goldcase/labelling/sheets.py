@@ -20,8 +20,7 @@ from goldcase.schemas.label import FIELDS, Label
 from goldcase.schemas.record import Record, timestamp
 from goldcase.schemas.settings import FileOptions
 from goldcase.sources import inputs, records
-from goldcase.sources.mapping import simplified
-from goldcase.sources.normalise import text_of
+from goldcase.sources.cells import simplified, text_of
 from goldcase.text.display import as_text, from_spreadsheet, spreadsheet_text
 from goldcase.versioning.workspace import Workspace
 

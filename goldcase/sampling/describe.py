@@ -14,6 +14,7 @@ from goldcase.sampling import intents, periods, state, tail
 from goldcase.sampling.discovery import Groups
 from goldcase.schemas.manifest import Dimension, Period, Stratification
 from goldcase.schemas.settings import Sampling, Settings
+from goldcase.sources import skips
 from goldcase.sources.pulled import Pulled
 
 RARE_SHARE = 0.005
@@ -62,7 +63,7 @@ def describe(
     from goldcase.schemas.frames import DescribedTickets
 
     dropped = Counter(pulled.dropped)
-    frame = state.with_history(pulled.frame, settings.state).with_columns(day=pl.col("created_at").dt.date())
+    frame = state.with_history(pulled, settings.state).with_columns(day=pl.col("created_at").dt.date())
     _refuse_if_empty(frame, dropped)
     as_of = as_of or newest_day(frame["day"])
     first = earlier.starts if earlier else as_of - timedelta(days=sampling.lookback_days - 1)
@@ -82,7 +83,11 @@ def describe(
 
     dimensions = earlier.dimensions if earlier else state.choose_dimensions(assigned.frame, settings.state)
     frame = assigned.frame.with_columns(state_values="state", state=state.cells(assigned.frame, dimensions))
-    notes = assigned.notes
+    # An export may well reach back further than the draw looks.
+    misread = Counter(
+        {reason: count for reason, count in dropped.items() if not reason.startswith(("before ", "after "))}
+    )
+    notes = [*filter(None, [skips.likely_cause(misread, pulled.read)]), *assigned.notes]
     if earlier:
         start = earlier.as_of + periods.DAY
         added = [*periods.named(sampling, start, as_of), periods.span(start, as_of)] if as_of >= start else []
@@ -135,7 +140,8 @@ def _without(frame: pl.DataFrame, dropped: Counter[str]) -> pl.DataFrame:
 def _refuse_if_empty(frame: pl.DataFrame, dropped: Counter[str]) -> None:
     if frame.is_empty():
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in dropped.most_common() if count)
-        raise BadInput(f"No ticket is eligible ({reasons}). Check --as-of, `sampling.lookback_days` and the sources.")
+        advice = skips.likely_cause(dropped, dropped.total()) or "Check the sources in goldcase.yaml."
+        raise BadInput(f"No ticket is eligible ({reasons}). {advice}")
 
 
 def _with_cuts(frame: pl.DataFrame, sampling: Sampling) -> pl.DataFrame:

@@ -18,9 +18,8 @@ from goldcase.schemas.documents import suggestion
 from goldcase.schemas.manifest import Dimension
 from goldcase.schemas.settings import SideTable, State
 from goldcase.sources import inputs, records
+from goldcase.sources.cells import id_of, pick, simplified, text_of, typed
 from goldcase.sources.dates import DateReader
-from goldcase.sources.mapping import pick, simplified, typed
-from goldcase.sources.normalise import text_of
 from goldcase.sources.pulled import Pulled
 from goldcase.sources.ticket_frame import SEPARATOR
 
@@ -30,12 +29,16 @@ MOST_CELLS_PER_INTENT = 12
 NO_STATE = "all"
 
 
-def with_history(frame: pl.DataFrame, settings: State) -> pl.DataFrame:
+def with_history(pulled: Pulled, settings: State) -> pl.DataFrame:
     """Count each customer's earlier tickets. Where the tickets have no state of their own, that is their state."""
+    frame = pulled.frame
     # Two ranks over all rows are 1.8 times as fast as one for each of a million customers.
     first = frame["customer"].rank("min").cast(pl.Int64)
     in_order = first * 2**33 + frame["created_at"].dt.epoch("s")
     frame = frame.with_columns(earlier=(in_order.rank("min") - first).fill_null(0).cast(pl.UInt32))
+    if pulled.earlier_writers:
+        before = pl.col("customer").replace_strict(Counter(pulled.earlier_writers), default=0, return_dtype=pl.UInt32)
+        frame = frame.with_columns(earlier=pl.col("earlier") + before)
     has_none = frame["state"].is_null().all() and not any(table.state for table in settings.tables)
     wanted = (
         settings.history
@@ -112,7 +115,7 @@ def _read_table(table: SideTable, base: Path) -> pl.DataFrame:
         )
         made.append(
             (
-                text_of(pick(record, table.key)).lower() or None,
+                id_of(pick(record, table.key)).lower() or None,
                 since,
                 timed,
                 members(record, table.state),

@@ -74,6 +74,8 @@ class MessageMapping(Section):
     customer_when: dict[str, list[Any]] = Field(default_factory=dict)
     agent_when: dict[str, list[Any]] = Field(default_factory=dict)
     note_when: dict[str, list[Any]] = Field(default_factory=dict)
+    note_unless: dict[str, list[Any]] = Field(default_factory=dict)
+    maybe_private_when: dict[str, list[Any]] = Field(default_factory=dict)
     skip_when: dict[str, list[Any]] = Field(default_factory=dict)
 
 

@@ -30,6 +30,7 @@ Message = TypedDict(
         "body": str,
         "attachments": NotRequired[list[Attachment]],
         "forwarded": NotRequired[bool],
+        "maybe_private": NotRequired[bool],  # an agent's, where the export does not say whether the customer saw it
     },
 )
 

@@ -2,36 +2,60 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from goldcase.redaction.vocabulary import MAILBOX
 from goldcase.schemas.ticket import Ticket
 from goldcase.text import addresses
 
-_PUBLIC_PROVIDER = re.compile(
-    r"(?:gmail|googlemail|yahoo|hotmail|outlook|live|aol|icloud|gmx|proton\w*|googlegroups)\."
+_NO_COMPANY = re.compile(
+    r"(?:gmail|googlemail|yahoo|hotmail|outlook|live|aol|icloud|gmx|proton\w*|googlegroups|exchange"
+    # A helpdesk's bots and relays write from the vendor's domain.
+    r"|intercom(?:-mail)?|zendesk|freshdesk|helpscout(?:app)?|gorgias|front(?:app)?|hubspot|hs-inbox|salesforce"
+    r"|atlassian|service-now)\."
 )
+
+
+def is_shared_mailbox(address: str) -> bool:
+    return bool(MAILBOX.intersection(re.split(r"[._+-]", address.partition("@")[0])))
 
 
 def likely_domains(tickets: list[Ticket], *, roles_are_known: bool) -> list[str]:
     """The domains of the shared mailboxes that most requests are sent to, and those that most agents write from."""
+    per_ticket = []
+    for ticket in tickets:
+        request = next((message for message in ticket["messages"] if message["role"] == "customer"), None)
+        asked = addresses.find(" ".join(request.get("to", []))) if request else []
+        answered = [message.get("from", "") for message in ticket["messages"] if message["role"] == "agent"]
+        # A request sent to a person says nothing: their domain need not be the company's.
+        hosts = {to.host for to in asked if is_shared_mailbox(to.value)}
+        hosts |= {sender.host for sender in addresses.find(" ".join(answered))} if roles_are_known else set()
+        if asked or hosts:
+            per_ticket.append(hosts)
+    return _commonest(per_ticket)
+
+
+def inbox_domains(recipients: Iterable[set[str]]) -> list[str]:
+    """The same guess, from the recipients of each opening mail."""
+    return _commonest(
+        [{to.rpartition("@")[2] for to in some if "@" in to and is_shared_mailbox(to)} for some in recipients if some]
+    )
+
+
+def _commonest(per_ticket: list[set[str]]) -> list[str]:
     import tldextract
 
     split = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
-    counts, addressed = Counter[str](), 0
-    for ticket in tickets:
-        first = {message["role"]: message for message in reversed(ticket["messages"])}
-        asked = addresses.find(" ".join(first["customer"].get("to", []))) if "customer" in first else []
-        answered = first["agent"].get("from", "") if roles_are_known and "agent" in first else ""
-        # A request sent to a person says nothing: their domain need not be the company's.
-        hosts = {to.host for to in asked if MAILBOX.intersection(re.split(r"[._+-]", to.local))}
-        hosts |= {sender.host for sender in addresses.find(answered)}
-        counts.update({split(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:]) for host in hosts})
-        addressed += bool(asked or hosts)
+    domains = {
+        host: split(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:])
+        for host in set().union(*per_ticket)
+    }
+    counts = Counter(domain for hosts in per_ticket for domain in sorted({domains[host] for host in hosts}))
     return [
         domain
-        for domain, count in counts.most_common(3)
-        if count >= max(1, 0.25 * addressed) and not _PUBLIC_PROVIDER.match(domain)
-    ]
+        for domain, count in counts.most_common()
+        if count >= 0.25 * len(per_ticket) and not _NO_COMPANY.match(domain)
+    ][:3]
 
 
 def is_distinctive(domain: str) -> bool:

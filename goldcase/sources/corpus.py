@@ -9,10 +9,11 @@ from typing import Any
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import FileOptions
 from goldcase.schemas.ticket import JsonObject
-from goldcase.sources import inputs, mail, records
+from goldcase.sources import inputs, records
+from goldcase.sources.cells import id_of, simplified
 from goldcase.sources.inputs import Input
-from goldcase.sources.mapping import simplified
-from goldcase.sources.normalise import ROLES, text_of
+from goldcase.sources.mail import message
+from goldcase.sources.normalise import ROLES
 
 WINDOW_CHARS = 16_000
 
@@ -63,15 +64,15 @@ def read(section: Section) -> Iterator[Row]:
             (number, [], []) if line.isspace() else _row(section, number, records.parse(line), prompts)
             for number, line in lines
         )
-    if file.format in ("mbox", "eml") or (file.format == "text" and file.head(5) == b"From "):
-        return map(_mail_row, mail.read(file))
+    if file.format in message.FORMATS or (file.format == "text" and file.head(5) == b"From "):
+        return map(_mail_row, message.read(file))
     if file.format == "text" or (file.format == "csv" and _is_id_list(file)):
         return _plain_text(file)
     return (_row(section, number, record, prompts) for number, record in records.read(file, FileOptions()))
 
 
-def _mail_row(one: mail.Mail) -> Row:
-    if one.problem and one.problem != mail.ANONYMOUS:
+def _mail_row(one: message.Mail) -> Row:
+    if one.problem and one.problem != message.ANONYMOUS:
         raise BadInput(f"{one.place[0]}, line {one.place[1]}: {one.problem}. {_READ_WHOLE} Remove that mail.")
     return one.place[1], list(filter(None, (one.id, *one.parents))), [one.body, one.subject]
 
@@ -81,7 +82,7 @@ def _row(section: Section, number: int, record: Any, prompts: set[str]) -> Row:
         if isinstance(record, records.Broken):
             line = number + (records.lines_before(section.file, section.span[0]) if section.span else 0)
             raise BadInput(f"{section.file.name}, line {line}: {record.reason}. {_READ_WHOLE} Fix or remove that line.")
-        return number, [text_of(record)] if not isinstance(record, list) else [], list(_texts(record))
+        return number, [id_of(record)] if not isinstance(record, list) else [], list(_texts(record))
     turns = record.get("messages") or record.get("conversations")
     if len(record) == 1 and type(turns) is list:
         return number, [], _turns(turns, prompts)
@@ -142,7 +143,7 @@ def _ids(record: JsonObject) -> list[str]:
         for key, value in [*(metadata.items() if type(metadata) is dict else ()), *record.items()]
     }
     found = [one for name in _NAMED_IDS & fields.keys() for one in _named_ids(fields[name])]
-    own = text_of(fields.get("id"))
+    own = id_of(fields.get("id"))
     # Chat records are often numbered 1, 2, 3, which says nothing about tickets 1, 2 and 3.
     if own and (not (own.isdigit() and len(own) < 6) or len(fields) == 1 or _SIGNS_OF_A_TICKET & fields.keys()):
         found.append(own)
@@ -153,11 +154,13 @@ def _named_ids(value: Any) -> Iterator[str]:
     for item in value if type(value) is list else [value]:
         one = item.get("id") if type(item) is dict else item
         if not isinstance(one, dict | list):
-            yield from {text_of(one), text_of(one).lstrip("#")}
+            yield from {id_of(one), id_of(one).lstrip("#")}
 
 
 def _listed_ids(line: str) -> list[str]:
-    return [one for word in re.split(r"[,;\s]+", _COMMENT.sub("", line)) if (one := word.strip('"<>').lstrip("#"))]
+    return [
+        id_of(one) for word in re.split(r"[,;\s]+", _COMMENT.sub("", line)) if (one := word.strip('"<>').lstrip("#"))
+    ]
 
 
 def _holds_only_ids(line: str, file_format: str) -> bool:

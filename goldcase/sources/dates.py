@@ -12,10 +12,12 @@ from dateutil import parser
 
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import FileOptions
-from goldcase.text.dates import full_year
+from goldcase.text.dates import MONTHS, full_year
 
 _NUMERIC = re.compile(r"(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4}|\d\d)\.?(?:,?[ T]+(.*))?")
 _COUNTED = re.compile(r"(?!20\d{12}$)(?:\d{5}(?:[.,]\d+)?|\d{9,19}(?:\.\d+)?)")
+_NAMED_MONTH = re.compile(r"(\d\d?)\.?[ /-](?:de )?([^\W\d]{3,10})\.?[ /-](?:de )?(\d{4}|\d\d)(?:,? +(?:um |à )?(.*))?")
+_HALF_DAYS = {"vorm.": "AM", "nachm.": "PM", "a. m.": "AM", "p. m.": "PM", " Uhr": ""}
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?")
 _HOURS = dict(EST=-5, EDT=-4, CST=-6, CDT=-5, MST=-7, MDT=-6, PST=-8, PDT=-7, CET=1, CEST=2, BST=1)  # noqa: C408
 _ZONES = {name: hours * 3600 for name, hours in _HOURS.items()}
@@ -61,6 +63,8 @@ class DateReader:
             if clock := _CLOCK.fullmatch(match[4] or "0:00"):
                 return datetime(year, month, day, int(clock[1]), int(clock[2]), int(clock[3] or 0))
             text = f"{year}-{month:02}-{day:02} {match[4]}"
+        elif (named := _NAMED_MONTH.fullmatch(text)) and (month := MONTHS.get(named[2].lower(), 0)):
+            text = f"{full_year(named[3])}-{month:02}-{named[1]:0>2} {named[4] or ''}".strip()
         try:
             return datetime.fromisoformat(text)
         except ValueError:
@@ -101,6 +105,8 @@ def _order_of(first: int, second: int) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _spelt_out(text: str) -> datetime | None:
+    for local, english in _HALF_DAYS.items():
+        text = " ".join(text.split()).replace(local, english)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         # dateutil fills in whatever is missing, so two different defaults reveal a date that is not whole.

@@ -3,12 +3,13 @@
 import glob
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath
 from typing import IO, Any
 
 from goldcase.errors import BadInput
@@ -26,10 +27,21 @@ FORMATS = {
     **dict.fromkeys((".mbox", ".mbx"), "mbox"),
     **dict.fromkeys((".txt", ".md", ".text", ".ids"), "text"),
     ".eml": "eml",
+    ".msg": "msg",
+}
+_CONVERSIONS = {
+    **dict.fromkeys((".pst", ".ost"), "Convert it to mbox first, as `readpst -o FOLDER FILE` does"),
+    ".olm": "Drag its folders out of Outlook for Mac, which gives .mbox files",
+    ".emlx": "In Apple Mail, choose Mailbox > Export Mailbox",
+    ".xml": "Export the tickets as JSON or CSV",
+    **dict.fromkeys((".tar", ".tgz", ".7z", ".rar", ".xz", ".bz2", ".zst", ".zip"), "Unpack it first"),
 }
 _NEVER_DATA = frozenset(
-    ".dvc .lock .log .yaml .yml .toml .cfg .ini .py .pyc .ipynb .sh .md5 .sha256 .crc .png .jpg .jpeg .gif .svg".split()
+    ".dvc .lock .log .yaml .yml .toml .cfg .ini .py .pyc .ipynb .sh .md5 .sha256 .crc .png .jpg .jpeg .gif .svg "
+    ".msf".split()
 )
+_BOOKKEEPING = tuple(". dovecot thumbs.db desktop.ini table_of_contents msgfilterrules popstate maildirfolder".split())
+_MAIL_HEADER = re.compile(rb"(?i)(?:received|return-path|delivered-to|message-id|mime-version|from|date): ")
 
 
 @dataclass(frozen=True)
@@ -50,8 +62,12 @@ class Input:
         return bool(self.member) or self.location.lower().endswith(".gz")
 
     @property
+    def plain_path(self) -> PurePath:
+        return PurePath((self.member or self.location).lower().removesuffix(".gz"))
+
+    @property
     def format(self) -> str:
-        path = PurePosixPath((self.member or self.location).lower().removesuffix(".gz"))
+        path = self.plain_path
         in_maildir = path.parent.name in ("cur", "new") and path.suffix not in FORMATS
         return self.known_format or (
             "eml" if in_maildir else FORMATS.get(path.suffix, "mbox" if path.name == "mbox" else "")
@@ -139,41 +155,56 @@ def find(path: str, base: Path, *, whole: bool = False) -> list[Input]:
 
     With `whole`, a file that may hold data and cannot be read is an error.
     """
-    found = _remote(path) if "://" in path else local_files(path, base)
-    named_itself = len(found) == 1 and found[0].location.endswith(PurePosixPath(path).name)
-    inputs = [member for file in found for member in _members(file)]
-    if named_itself and len(inputs) == 1 and not inputs[0].format:
-        inputs = [replace(inputs[0], known_format=_format_by_content(inputs[0]))]
-    inputs = [file for file in (map(_accounted_for, inputs) if whole else inputs) if file.format]
-    if not inputs:
+    readable, others = survey(path, base, plain_text=whole)
+    if whole and others:
         raise BadInput(
-            f"{path}: {'no file of a kind that can be read' if found else 'no such file or folder'}. "
+            f"{others[0].name} is of a kind that cannot be read, so what it holds would be missed. Unpack it or "
+            "convert it to JSON Lines, or name the other files with a glob."
+        )
+    return readable
+
+
+def survey(path: str, base: Path, *, plain_text: bool = False) -> tuple[list[Input], list[Input]]:
+    """The readable files, and the others that may hold data. With `plain_text`, a file without a suffix may be text."""
+    found = _remote(path) if "://" in path else local_files(path, base)
+    files = [member for file in found for member in _members(file)]
+    is_named = len(files) == 1 and found[0].location.endswith(PurePath(path).name)
+    files = [file for file in files if file.format or is_named or _may_hold_data(file)]
+    files = [
+        file if file.format else replace(file, known_format=_format_by_content(file, plain_text)) for file in files
+    ]
+    readable, others = [file for file in files if file.format], [file for file in files if not file.format]
+    if not readable:
+        problem = "no file of a kind that can be read" if found else "no such file or folder"
+        raise BadInput(
+            f"{path}: {problem}. {f'{others[0].name}: {conversion(others[0])}. ' if others else ''}"
             f"Name a file, folder or glob of {', '.join(sorted(FORMATS))} files, which may be gzipped or zipped."
         )
-    return inputs
+    return readable, others
 
 
-def _accounted_for(file: Input) -> Input:
-    name = PurePosixPath((file.member or file.location).lower().removesuffix(".gz"))
-    if (
-        file.format
-        or not file.size
-        or name.suffix in _NEVER_DATA
-        or name.name.startswith((".", "dovecot", "thumbs.db"))
-    ):
-        return file
-    if file_format := _format_by_content(file) or ("" if name.suffix or b"\0" in file.head(200) else "text"):
-        return replace(file, known_format=file_format)
-    raise BadInput(
-        f"{file.name} is of a kind that cannot be read, so what it holds would be missed. Unpack it or convert it to "
-        "JSON Lines, or name the other files with a glob."
+def conversion(file: Input) -> str:
+    """What to do about a file that cannot be read."""
+    return _CONVERSIONS.get(file.plain_path.suffix, "If it holds tickets, save them as CSV, JSON or mbox")
+
+
+def _may_hold_data(file: Input) -> bool:
+    return (
+        file.size > 0
+        and file.plain_path.suffix not in _NEVER_DATA
+        and not file.plain_path.name.startswith(_BOOKKEEPING)
     )
 
 
-def _format_by_content(file: Input) -> str:
+def _format_by_content(file: Input, plain_text: bool) -> str:
+    """Thunderbird's mailboxes, for one, have no suffix."""
     head = file.head(200).lstrip(b"\xef\xbb\xbf \r\n")
-    starts = {b"{": "json", b"[": "json", b"From ": "mbox", b"PAR1": "parquet"}
-    return next((file_format for start, file_format in starts.items() if head.startswith(start)), "")
+    for start, file_format in {b"{": "json", b"[": "json", b"From ": "mbox", b"PAR1": "parquet"}.items():
+        if head.startswith(start) and not head.startswith(b"{\\rtf"):
+            return file_format
+    if plain_text and not file.plain_path.suffix and b"\0" not in head:
+        return "text"
+    return "eml" if _MAIL_HEADER.match(head) else ""
 
 
 def local_files(path: str, base: Path) -> list[Input]:

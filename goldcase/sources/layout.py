@@ -1,5 +1,6 @@
 """Working out how a file's records map to tickets: by their shape, their column names and the user's own mapping."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -9,50 +10,15 @@ from goldcase.errors import BadInput
 from goldcase.schemas.documents import suggestion
 from goldcase.schemas.settings import Source
 from goldcase.schemas.ticket import JsonObject
-from goldcase.sources import helpdesks
-from goldcase.sources.mapping import FIELDS, GROUPS, TICKET_FIELDS, pick, simplified
-from goldcase.sources.normalise import ROLES, text_of
+from goldcase.sources import guessing, helpdesks
+from goldcase.sources.cells import matches, nested, pick, simplified, text_of
+from goldcase.sources.helpdesks import Export
+from goldcase.sources.mapping import FIELDS, GROUPS, TICKET_FIELDS
+from goldcase.sources.normalise import Unusable
+from goldcase.text import addresses
 
 SAMPLE = 1000
-
-# The likeliest name comes first. A date must say that it is the ticket's: a purchase date is not.
-_NAMES = {
-    "id": "ticketid ticketnumber ticketno caseid casenumber conversationid complaintid requestid issueid issuekey "
-    "threadid id ticket number reference ticketnummer",
-    "created_at": "createdat created createddate datecreated createdtime createdon "
-    "creationdate ticketcreatedat ticketcreated "
-    "datereceived received receivedat "
-    "receiveddate openedat opened dateopened datetimeopened submittedat submitted datesubmitted ticketdate timestamp "
-    "datetime date time erstellt erstelltam datum fecha",
-    "updated_at": "updatedat updated lastupdated lastmodified lastmodifieddate modifiedat",
-    "subject": "subject ticketsubject emailsubject title summary betreff objet asunto",
-    "body": "body messagebody messagetext textbody bodytext emailbody message text ticketdescription description "
-    "descriptiontext consumercomplaintnarrative "
-    "narrative complaint content comment customermessage firstmessage initialmessage question request inquiry query "
-    "details nachricht beschreibung mensaje",
-    "intent": "intent contactreason tickettype issuetype category ticketcategory topic reason issue type kategorie",
-    "tags": "tags labels tag",
-    "customer.id": "customerid requesterid userid contactid clientid accountid customernumber customerno "
-    "memberid membernumber kundennummer",
-    "customer.name": "customername requestername contactname clientname suppliedname fullname requester customer name",
-    "customer.email": "customeremail requesteremail contactemail clientemail useremail "
-    "suppliedemail emailaddress email",
-    "customer.phone": "customerphone requesterphone contactphone phonenumber phone telephone mobile",
-    "role": "role authorrole authortype sendertype senderrole speaker direction incoming inbound sender author",
-    "private": "private isprivate internal isinternal",
-    "sent_at": "sentat messagedate messagetime messagecreatedat sent",
-    "from": "from fromaddress fromemail senderemail authoremail sendername authorname sender author",
-    "from_name": "fromname sendername authorname",
-    "to": "to toaddress recipient",
-    "thread": "thread",
-    "state": "state",
-    "fixtures": "fixtures",
-}
-_STATE_NAMES = frozenset(
-    "plan tier segment customertier customerplan customersegment customertype accounttype membership memberlevel "
-    "loyaltytier subscriptionplan vip".split()
-)
-_FLAG_ROLES = {"true": "customer", "1": "customer", "yes": "customer", "false": "agent", "0": "agent", "no": "agent"}
+EMPTY = "an empty file"
 
 
 @dataclass(frozen=True)
@@ -61,96 +27,110 @@ class Layout:
     source: Source
     """The user's source with its mapping completed. An empty mapping stands for the ticket schema itself."""
     unused: tuple[str, ...] = ()
+    export: Export | None = None
+    lacks_replies: bool = False
+    lacks_dates: bool = False
 
     @property
     def row_per_message(self) -> bool:
-        return "role" in self.source.map or "private" in self.source.map
+        return (
+            self.export.row_per_message if self.export else bool({"role", "private", "public"} & self.source.map.keys())
+        )
 
 
 def detect(source: Source, place: str, records: Iterable[Any], *, needs_date: bool = True) -> Layout:
     sample = [record for record in islice(records, SAMPLE) if type(record) is dict]
-    columns = list(dict.fromkeys(name for record in sample for name in record if name))
     if not sample:
-        return Layout("an empty file", source)
+        return Layout(EMPTY, source)
     _check_fields(source, place)
     own = {field: path for field, path in source.map.items() if path}
+    sample = list(map(helpdesks.unwrapped, sample)) if not source.messages else sample
+    columns = list(dict.fromkeys(name for record in sample for name in record if name))
     _check_columns(own, sample, columns, place)
     if source.messages:
         return Layout("records with your own mapping", source)
-    if helpdesk := helpdesks.recognise(sample[0]):
-        if helpdesk == "Zendesk" and not any("comments" in record for record in sample):
-            raise BadInput(f"{place} lists Zendesk tickets without their comments. {_ZENDESK_ADVICE}")
-        return Layout(f"a {helpdesk} export", helpdesks.with_mapping(source, helpdesk))
+    # Whoever names the column of text has said that this is a plain table.
+    if "body" not in own and (export := helpdesks.recognise(sample)):
+        return _helpdesk(export, source, sample, columns, place, needs_date=needs_date)
+    guessed = guessing.guess(sample, columns, own)
     if "messages" in map(simplified, columns) and "body" not in own and _holds_lists(sample):
-        if (
-            not source.map
-            and {"id", "createdat"} <= set(map(simplified, columns))
-            and all(name == name.lower() for name in columns)
-        ):
+        is_schema = {"id", "created_at"} <= set(columns) and all(
+            name == name.lower() and "." not in name for name in columns
+        )
+        if is_schema and not source.map:
             return Layout("tickets in the goldcase schema", source)
-        guessed = _guess(sample, columns, own) | {
+        guessed |= {
             field: column for field in TICKET_FIELDS for column in columns if simplified(column) == simplified(field)
         }
         guessed = {
             field: column
             for field, column in guessed.items()
-            if (field not in ("body", "role", "private") and column != "customer") or field == "customer"
+            if (field not in ("body", "role", "private", "public") and column != "customer") or field == "customer"
         }
-    else:
-        guessed = _guess(sample, columns, own)
     mapping = {field: path for field, path in (guessed | source.map).items() if path}
-    _check_complete(mapping, columns, place, needs_date=needs_date)
-    flags = _FLAG_ROLES if simplified(mapping.get("role", "")) in ("incoming", "inbound") else {}
+    _check_complete(mapping, sample, columns, place, needs_date=needs_date)
+    if (
+        "role" not in source.map
+        and {"private", "public"} & guessed.keys()
+        and "role" not in mapping
+        and guessing.ids_repeat(sample, mapping)
+    ):
+        raise BadInput(
+            f"{place} has a row for each message, and no column was found that says whether a customer or an "
+            f"agent wrote it. Name it with --map role=COLUMN. {_listed(sample, columns)}"
+        )
+    flags = dict(
+        zip(("true", "false"), guessing.FLAG_COLUMNS.get(simplified(mapping.get("role", "")), ()), strict=False)
+    )
     completed = source.model_copy(
         update={"map": dict(sorted(mapping.items(), key=lambda item: "." in item[0])), "roles": flags | source.roles}
     )
-    used = {simplified(path) for path in mapping.values()}
-    shape = "message" if "role" in mapping or "private" in mapping else "ticket"
+    shape = "message" if Layout("", completed).row_per_message else "ticket"
     return Layout(
-        f"a table with one row per {shape}", completed, tuple(name for name in columns if simplified(name) not in used)
+        f"a table with one row per {shape}",
+        completed,
+        _unused(columns, mapping.values()),
+        lacks_dates=not {"created_at", "sent_at"} & mapping.keys(),
     )
 
 
+def _unused(columns: list[str], paths: Iterable[str]) -> tuple[str, ...]:
+    used = {simplified(choice) for path in paths for choice in (path, *path.split("|"))}
+    return tuple(name for name in columns if simplified(name) not in used)
+
+
+def _helpdesk(
+    export: Export, source: Source, sample: list[JsonObject], columns: list[str], place: str, *, needs_date: bool
+) -> Layout:
+    if export.refusal:
+        raise BadInput(f"{place} is {export.name}, which {export.refusal}.")
+    completed, prepared = export.applied_to(source), []
+    for record in sample:
+        try:
+            prepared.append(export.prepared(record, []))
+        except Unusable:
+            prepared.append(record)
+    lacks_dates = not any(pick(record, completed.map.get("created_at")) for record in prepared)
+    if needs_date and lacks_dates:
+        raise BadInput(f"{place} is {export.name}, but {_NO_DATE} {_listed(sample, columns)}")
+    if not (replies := export.replies):
+        return Layout(export.name, completed, export=export, lacks_dates=lacks_dates)
+    lengths = [len(found) for record in prepared if type(found := nested(pick(record, replies.path))) is list]
+    lacks_replies = not lengths and not any(helpdesks.has(record, replies.path) for record in prepared)
+    if replies.required and not any(lengths) and not all(matches(record, completed.skip_when) for record in sample):
+        raise BadInput(f"{place} is {export.name} without the tickets' messages. {replies.advice}.")
+    if replies.first_only and max(lengths, default=0) > replies.first_only:
+        # Whoever made this file fetched the threads whole.
+        export = export.model_copy(update={"replies": replies.model_copy(update={"first_only": None})})
+    return Layout(export.name, completed, export=export, lacks_replies=lacks_replies, lacks_dates=lacks_dates)
+
+
+_NO_DATE = "no column says when each ticket was created. If one does, name it with --map created_at=COLUMN."
 _ZENDESK_ADVICE = "Use Zendesk's full JSON export (Admin Center > Account > Tools > Reports), or a `zendesk:` source."
 
 
 def _holds_lists(sample: list[JsonObject]) -> bool:
     return any(type(value := pick(record, "messages")) is list or str(value).startswith("[") for record in sample)
-
-
-def _guess(sample: list[JsonObject], columns: list[str], own: dict[str, str]) -> dict[str, str]:
-    taken = {simplified(path) for path in own.values()}
-    free = {simplified(name): name for name in reversed(columns) if simplified(name) not in taken}
-    found = {}
-    for field, names in _NAMES.items():
-        fitting = (
-            name
-            for name in names.split()
-            if name in free and _fits(field, name, [record.get(free[name]) for record in sample])
-        )
-        if field not in own and (name := next(fitting, None)):
-            found[field] = free.pop(name)
-    for name, column in free.items():
-        group, _, rest = column.partition(".")
-        if group in GROUPS and rest:
-            found[column] = column
-        elif name in _STATE_NAMES or (name.startswith("state") and column[5:6] == "_"):
-            found["state." + "_".join(column.lower().removeprefix("state_").split())] = column
-    return found
-
-
-def _fits(field: str, name: str, values: list[Any]) -> bool:
-    texts = [text for value in values if (text := text_of(value).lower())]
-    if not texts:
-        return False
-    if field == "role":
-        known = _FLAG_ROLES if name in ("incoming", "inbound") else ROLES
-        return name == "role" or sum(text.replace(" ", "-") in known for text in texts) > 0.5 * len(texts)
-    if field in GROUPS:
-        return all(text.startswith("{") for text in texts)
-    if field in ("created_at", "sent_at", "updated_at"):
-        return sum(any(character.isdigit() for character in text) for text in texts) > 0.5 * len(texts)
-    return field == "tags" or not any(isinstance(value, dict | list) for value in values)
 
 
 def _check_fields(source: Source, place: str) -> None:
@@ -167,28 +147,45 @@ def _check_columns(own: dict[str, str], sample: list[JsonObject], columns: list[
     for field, path in own.items():
         starts = {simplified(part) for choice in path.split("|") for part in (choice, choice.split(".")[0])}
         if not (starts | {simplified(path)}) & present:
-            raise BadInput(f"{place} has no column `{path}` for `{field}`. {suggestion(path, _shown(columns))}")
+            raise BadInput(f"{place} has no column `{path}` for `{field}`. {suggestion(path, _shown(sample, columns))}")
 
 
-def _check_complete(mapping: dict[str, str], columns: list[str], place: str, *, needs_date: bool) -> None:
-    listed = f"Its columns: {', '.join(_shown(columns))}."
+def _check_complete(
+    mapping: dict[str, str], sample: list[JsonObject], columns: list[str], place: str, *, needs_date: bool
+) -> None:
     if "body" not in mapping and "messages" not in mapping:
         if {"requester", "assignee", "via"} <= set(map(simplified, columns)):
             raise BadInput(f"{place} is Zendesk's CSV export, which has no message text. {_ZENDESK_ADVICE}")
-        raise BadInput(f"{place}: found no column with the message text. Name it with --map body=COLUMN. {listed}")
-    if needs_date and "created_at" not in mapping and "sent_at" not in mapping:
         raise BadInput(
-            f"{place}: found no column that says when each ticket was created. If one does, name it with "
-            f"--map created_at=COLUMN. {listed}"
+            f"{place}: found no column with the message text. "
+            f"Name it with --map body=COLUMN. {_listed(sample, columns)}"
+        )
+    if needs_date and "created_at" not in mapping and "sent_at" not in mapping:
+        raise BadInput(f"{place}: {_NO_DATE} {_listed(sample, columns)}")
+
+
+def _listed(sample: list[JsonObject], columns: list[str]) -> str:
+    if shown := _shown(sample, columns):
+        return f"Its columns: {', '.join(shown)}."
+    return "Its first row seems to be a ticket. Put a row of column names above it."
+
+
+def _shown(sample: list[JsonObject], columns: list[str]) -> list[str]:
+    """A file without a header has a ticket where the names should be, and that must not be printed."""
+
+    def is_a_value(name: str) -> bool:
+        below = [text_of(record.get(name)) for record in sample]
+        shape = re.sub(r"\d+", "0", name)
+        is_like_those_below = shape != name and any(re.sub(r"\d+", "0", cell) == shape for cell in below)
+        return (
+            is_like_those_below
+            or below.count(name) > 1
+            or bool(addresses.find(name))
+            or not re.search(r"[^\W\d]", name)
         )
 
-
-def _shown(columns: list[str]) -> list[str]:
-    """A file without a header has a ticket where the names should be, and that must not be printed."""
-    known = {name for names in _NAMES.values() for name in names.split()}
-    # A cell such as `Email` or `Question` is a known name too, so one or two prove nothing.
-    if len(known & set(map(simplified, columns))) < 3 and any(
-        len(name) > 30 or "@" in name or sum(map(str.isdigit, name)) > 3 for name in columns
-    ):
-        return ["(not shown: the first row seems to be data, not column names)"]
-    return [name for name in columns[:60] if len(name) <= 60 and "@" not in name]
+    values = [name for name in columns if is_a_value(name)]
+    known = {name for names in guessing.NAMES.values() for name in names.split()} & set(map(simplified, columns))
+    if values and len(known) < 3 and len(values) > 0.1 * len(columns):
+        return []
+    return [name if len(name) <= 60 else name[:59] + "…" for name in columns[:60] if name not in values]

@@ -1,79 +1,27 @@
 """Applying a source's mapping: the code that tables and every helpdesk's records share."""
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
 from typing import Any
-
-import orjson
 
 from goldcase.files import digest
 from goldcase.schemas.settings import MessageMapping, Source
-from goldcase.schemas.ticket import CUSTOMER_FIELDS, JsonObject, Ticket
-from goldcase.sources.normalise import Unusable, nested, party, text_of
+from goldcase.schemas.ticket import CUSTOMER_FIELDS, JsonObject, Role, Ticket
+from goldcase.sources.cells import flag, id_of, matches, nested, pick, text_of, typed
+from goldcase.sources.normalise import Unusable, party, person
 from goldcase.text.html import html_to_text
 
 TICKET_FIELDS = tuple(Ticket.__annotations__)
-MESSAGE_FIELDS = ("body", "role", "private", "sent_at", "from", "from_name", "to", "cc")
+MESSAGE_FIELDS = ("body", "role", "private", "public", "sent_at", "from", "from_name", "to", "cc")
 FIELDS = (*TICKET_FIELDS, *MESSAGE_FIELDS, *(f"customer.{name}" for name in CUSTOMER_FIELDS))
 GROUPS = ("state", "fixtures")
+PUBLIC_WORDS = frozenset({"public", "external", "reply", "comment", "message", "email", "chat", "public reply"})
+_DECIMAL_COMMA = re.compile(r"-?(?:0|[1-9]\d{0,5}),\d\d?")
 _OF_A_MESSAGE = frozenset(MESSAGE_FIELDS)
-_LITERAL = re.compile(r"-?(?:0|[1-9]\d{0,5})(?:\.\d+)?|true|false", re.ASCII)
-_PUBLIC = frozenset({"", "false", "no", "n", "0", "public"})
 
 
-@lru_cache(maxsize=10_000)
-def simplified(name: str) -> str:
-    """A column name without the case, spacing and punctuation that differ from one export to the next."""
-    return re.sub(r"[\W_]+", "", name.lower())
-
-
-def pick(record: Any, path: str | None) -> Any:
-    """The value at a column name or dotted path. `a|b` takes the first present; `list.id=7.value` searches a list."""
-    if path is None or path == ".":
-        return path and record
-    if type(record) is dict and path in record:
-        return record[path]
-    for choice in path.split("|"):
-        value = _child(record, choice)
-        if value is None and "." in choice:
-            value = record
-            for step in choice.split("."):
-                value = _child(value, step)
-        if value is not None and value != "":
-            return value
-    return None
-
-
-def _child(value: Any, step: str) -> Any:
-    if type(value) is dict:
-        if step in value:
-            return value[step]
-        return value.get(_spelling(tuple(value), step))
-    if type(value) is list:
-        key, equals, wanted = step.partition("=")
-        if equals:
-            return next((item for item in value if type(item) is dict and text_of(item.get(key)) == wanted), None)
-        return value[int(step)] if step.isdigit() and int(step) < len(value) else None
-    return None
-
-
-@lru_cache(maxsize=10_000)
-def _spelling(keys: tuple[str, ...], name: str) -> str | None:
-    return next((key for key in keys if simplified(key) == simplified(name)), None)
-
-
-def matches(record: Any, conditions: dict[str, list[Any]]) -> str | None:
-    """The first listed value that the record has at its path, as text. `note*` matches by prefix."""
-    for path, values in conditions.items():
-        found = text_of(pick(record, path)).lower()
-        for value in values:
-            wanted = text_of(value).lower()
-            if found == wanted or (wanted.endswith("*") and found and found.startswith(wanted[:-1])):
-                return f"{path.rsplit('.')[-1]}: {wanted}"
-    return None
-
-
-def loose_ticket(record: Any, source: Source) -> Any:
+def loose_ticket(record: Any, source: Source, left_out: list[str]) -> Any:
+    """The reason for each message that the mapping skips is added to `left_out`."""
     if type(record) is not dict or not source.map:
         return record
     loose: JsonObject = {}
@@ -83,14 +31,18 @@ def loose_ticket(record: Any, source: Source) -> Any:
         if field in _OF_A_MESSAGE:
             message[field] = value
         elif "." not in field:
-            loose[field] = value
+            loose[field] = person(value) if field == "customer" and value else value
         elif value is not None and value != "":
             group, _, name = field.partition(".")
             inside = loose.get(group)
             loose[group] = inside = inside.copy() if type(inside) is dict else {}
-            inside[name] = typed(value) if group in GROUPS else value
+            tool, _, key = name.partition(".")
+            if group == "fixtures" and key and type(inside.get(tool, {})) is dict:
+                inside[tool] = inside.get(tool, {}) | {key: _state_value(value)}
+            else:
+                inside[name] = _state_value(value) if group in GROUPS else value
     if source.messages:
-        loose["messages"] = [found for mapping in source.messages for found in _messages(record, mapping, loose)]
+        loose["messages"] = [found for one in source.messages for found in _messages(record, one, loose, left_out)]
     elif "body" in source.map:
         loose["messages"] = [_row_message(message, loose)]
     if "id" not in source.map:
@@ -98,19 +50,18 @@ def loose_ticket(record: Any, source: Source) -> Any:
     return loose
 
 
-def typed(cell: Any) -> Any:
-    """A table's text as the JSON value that it stands for. Long numbers and leading zeros mark ids, which stay text."""
-    if type(cell) is not str:
-        return cell
-    text = cell.strip()
-    if _LITERAL.fullmatch(text.lower()):
-        return orjson.loads(text.lower())
-    return nested(text)
+def _state_value(cell: Any) -> Any:
+    """pandas turns a column of whole numbers with one gap into 3.0 and 4.0, or 3,0 and 4,0."""
+    value = typed(cell.replace(",", ".") if type(cell) is str and _DECIMAL_COMMA.fullmatch(cell) else cell)
+    return int(value) if type(value) is float and value.is_integer() and abs(value) < 2**53 else value
 
 
 def _row_message(message: JsonObject, loose: JsonObject) -> JsonObject:
     message.setdefault("role", "customer")
-    if "private" in message and text_of(message["private"]).lower() not in _PUBLIC:
+    # A value that is not known to mean public makes a note.
+    if "private" in message and not _says(message["private"], False) and text_of(message["private"]):
+        message["role"] = "note"
+    if "public" in message and not _says(message["public"], True):
         message["role"] = "note"
     name = "from_name" in message and text_of(message["from_name"])
     if name and name not in (sender := party(message.get("from"))):
@@ -120,39 +71,71 @@ def _row_message(message: JsonObject, loose: JsonObject) -> JsonObject:
     return message
 
 
-def _messages(record: JsonObject, mapping: MessageMapping, loose: JsonObject) -> list[JsonObject]:
-    items = pick(record, mapping.path) or []
-    customer = loose.get("customer") or {}
-    people = _people(record)
-    found = []
+def _says(cell: Any, public_is: bool) -> bool:
+    return flag(cell) is public_is or text_of(cell).lower() in PUBLIC_WORDS
+
+
+def _messages(
+    record: JsonObject, mapping: MessageMapping, loose: JsonObject, left_out: list[str]
+) -> Iterator[JsonObject]:
+    items = nested(pick(record, mapping.path)) or []
+    customer, people = loose.get("customer") or {}, people_of(record)
     for item in items if type(items) is list else [items]:
-        if type(item) is not dict or "error" in item:
+        if type(item) is not dict or item.get("error"):
             raise Unusable("incomplete in the export")
+        item = _without_envelope(item)
         markup, text = pick(item, mapping.html), pick(item, mapping.body)
-        body = html_to_text(markup) if type(markup) is str else text if type(text) is str else text_of(text)
-        attachments = pick(item, mapping.attachments)
-        if matches(item, mapping.skip_when) or not (body.strip() or attachments):
+        body = html_to_text(markup) if type(markup) is str else ""
+        body = body or (text if type(text) is str else text_of(text))
+        attachments = nested(pick(item, mapping.attachments))
+        if not attachments and not body.strip():
+            if "<img" not in str(markup):
+                # A change of status has a time and no text. What has neither was not understood.
+                if type(items) is list and markup is None and text is None and not pick(item, mapping.sent_at):
+                    left_out.append("a message in an unknown form")
+                continue
+            attachments = [{}]
+        if condition := mapping.skip_when and matches(item, mapping.skip_when):
+            left_out.append(f"a message with `{condition}`")
             continue
-        author_id = text_of(pick(item, mapping.author_id))
-        is_requester = bool(author_id) and author_id == text_of(customer.get("id"))
+        author_id = id_of(pick(item, mapping.author_id))
+        is_requester = bool(author_id) and author_id == id_of(customer.get("id"))
         author = people.get(author_id) or (customer if is_requester else {})
-        sender, name = pick(item, mapping.sender), pick(item, mapping.sender_name)
-        found.append(
-            {
-                "role": _role({"author": author, **item}, mapping, is_requester=is_requester),
-                "sent_at": pick(item, mapping.sent_at) or loose.get("created_at"),
-                "from": party({"name": name, "email": sender} if name else sender or author),
-                "to": pick(item, mapping.to),
-                "cc": pick(item, mapping.cc),
-                "body": body,
-                "attachments": attachments,
+        sender, name = nested(pick(item, mapping.sender)), pick(item, mapping.sender_name)
+        sender = {"name": name, "email": sender} if name else sender or author
+        role = _role({"author": author, **item}, mapping, is_requester=is_requester)
+        if role == "agent" and mapping.role == "customer":
+            sender = None  # the mapping names the usual writer, and this is the exception
+        if (
+            role == "customer"
+            and type(sender) is dict
+            and not customer.get("name")
+            and customer.get("email") in (None, "", sender.get("email"))
+        ):
+            loose["customer"] = customer = person(party(sender)) | {
+                key: value for key, value in customer.items() if value
             }
-        )
-    return found
+        yield {
+            "role": role,
+            # Only what is no item of a list, such as a ticket's description, was written when the ticket was.
+            "sent_at": pick(item, mapping.sent_at) or (None if type(items) is list else loose.get("created_at")),
+            "from": party(sender),
+            "to": pick(item, mapping.to),
+            "cc": pick(item, mapping.cc),
+            "body": body,
+            "attachments": attachments,
+            "maybe_private": role == "agent" and matches(item, mapping.maybe_private_when),
+        }
 
 
-def _role(item: JsonObject, mapping: MessageMapping, *, is_requester: bool) -> str:
-    if matches(item, mapping.note_when):
+def _without_envelope(item: JsonObject) -> JsonObject:
+    """The message in `{"note": {...}}`."""
+    inner = next(iter(item.values()), None)
+    return inner if len(item) == 1 and type(inner) is dict and "id" in inner else item
+
+
+def _role(item: JsonObject, mapping: MessageMapping, *, is_requester: bool) -> Role:
+    if matches(item, mapping.note_when) or (mapping.note_unless and not matches(item, mapping.note_unless)):
         return "note"
     if matches(item, mapping.agent_when):
         return "agent"
@@ -161,8 +144,12 @@ def _role(item: JsonObject, mapping: MessageMapping, *, is_requester: bool) -> s
     return mapping.role or "agent"
 
 
-def _people(record: JsonObject) -> dict[str, JsonObject]:
+def people_of(record: JsonObject) -> dict[str, JsonObject]:
     """The users that come with a record, by id."""
-    found = [record.get(key) for key in ("requester", "submitter", "assignee", "collaborator", "users")]
-    flat = [person for entry in found for person in (entry if type(entry) is list else [entry])]
-    return {text_of(person["id"]): person for person in flat if type(person) is dict and "id" in person}
+    found = [
+        nested(record.get(key))
+        for key in ("users", "collaborator", "submitter", "assignee", "requester")
+        if key in record
+    ]
+    flat = [one for entry in found if entry for one in (entry if type(entry) is list else [entry])]
+    return {id_of(one["id"]): one for one in flat if type(one) is dict and "id" in one}

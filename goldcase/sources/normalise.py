@@ -21,21 +21,21 @@ from goldcase.schemas.ticket import (
     Role,
     Ticket,
 )
+from goldcase.sources.cells import flag, id_of, is_rounded, nested, pick, text_of
 from goldcase.sources.dates import DateReader, is_in_final_form
+from goldcase.text import addresses
 from goldcase.text.html import html_to_text, looks_like_html
 
-ROLES: dict[str, Role] = {
-    **dict.fromkeys(
-        "customer user end-user enduser end_user client contact lead "
-        "requester visitor human inbound incoming in".split(),
-        "customer",
-    ),
-    **dict.fromkeys(
-        "agent admin staff support assistant operator bot team company outbound outgoing out".split(), "agent"
-    ),
-    **dict.fromkeys("note internal private system internal-note private-note".split(), "note"),
+_ROLE_WORDS: dict[Role, str] = {
+    "customer": "customer user end-user enduser end_user client contact lead requester visitor human inbound incoming "
+    "in caller guest kunde kundin cliente",
+    "agent": "agent admin staff support assistant operator bot team company outbound outgoing out teammate "
+    "support-agent mitarbeiter agente conseiller",
+    "note": "note internal private system internal-note private-note internal_note private_note notiz nota",
 }
+ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
 _CONTAINERS = (dict, list)
+_CUSTOMER_READERS = {"id": id_of, "name": text_of, "email": text_of, "phone": id_of}
 _CUSTOMER_KEYS = frozenset(CUSTOMER_FIELDS)
 _SENT_AT = itemgetter("sent_at")
 _KEYS = frozenset({"id", "created_at", "messages"})
@@ -47,43 +47,37 @@ class Unusable(Exception):
     """The reason goes into the funnel, so it is a fixed phrase."""
 
 
-def text_of(value: Any) -> str:
-    """A cell as text. Whole numbers lose the `.0` that a spreadsheet gave them."""
-    if type(value) is str:
-        return value.strip()
-    if isinstance(value, float):
-        return "" if value != value else str(int(value)) if value.is_integer() else str(value)
-    return "" if value is None else str(value)
-
-
-def normalise(loose: Any, dates: DateReader, roles: Mapping[str, Role] = ROLES) -> Ticket:
+def normalise(loose: Any, dates: DateReader, roles: Mapping[str, Role] = ROLES, *, needs_date: bool = True) -> Ticket:
+    """Unless it `needs_date`, a ticket that states none is read, and has no `created_at`."""
     if type(loose) is not dict:
         raise Unusable("not a ticket")
     if not loose.keys() >= _KEYS:
         loose = _lower_keys(loose)
-    ticket_id, created = text_of(loose.get("id")), dates.read(loose.get("created_at"))
+    ticket_id, created = id_of(loose.get("id")), dates.read(loose.get("created_at"))
     if not ticket_id or type(loose["id"]) in _CONTAINERS:
         raise Unusable("no id")
-    if not created:
+    if is_rounded(loose["id"]):
+        raise Unusable("an id that a spreadsheet has rounded")
+    if not created and (needs_date or loose.get("created_at")):
         raise Unusable("no readable date" if loose.get("created_at") else "no date")
     messages = nested(loose.get("messages"))
     if type(messages) is not list or not messages:
         raise Unusable("no messages")
     if len(messages) > MAX_MESSAGES:
         raise Unusable(f"over {MAX_MESSAGES:,} messages")
-    ticket: Any = {"id": ticket_id, "created_at": created}
+    ticket: Any = {"id": ticket_id, "created_at": created} if created else {"id": ticket_id}
     if (value := loose.get("updated_at")) and (updated := dates.read(value)):
         ticket["updated_at"] = updated
-    if (value := loose.get("thread")) is not None and (text := text_of(value)):
+    if (value := loose.get("thread")) is not None and (text := id_of(value)):
         ticket["thread"] = text[:MAX_MESSAGE_CHARS]
     if text := (value if type(value := loose.get("subject")) is str else text_of(value)):
-        ticket["subject"] = text[:MAX_MESSAGE_CHARS]
+        ticket["subject"] = (html_to_text(text) if "<" in text and looks_like_html(text) else text)[:MAX_MESSAGE_CHARS]
     if text := text_of(loose.get("intent")):
         ticket["intent"] = text[:MAX_MESSAGE_CHARS]
-    if (value := loose.get("customer")) and (customer := _customer(value)):
+    if (value := loose.get("customer")) and (customer := person(value)):
         ticket["customer"] = customer
-    if value := loose.get("tags"):
-        ticket["tags"] = _tags(value)
+    if (value := loose.get("tags")) and (tags := _tags(value)):
+        ticket["tags"] = tags
     ticket["messages"] = _in_order([_message(message, dates, roles) for message in messages])
     for name in ("state", "fixtures"):
         if value := loose.get(name):
@@ -105,6 +99,13 @@ def already_normal(line: bytes) -> Ticket | None:
         return None
     if _is_too_deep(free_form) or not _CUSTOMER_KEYS.issuperset(customer):
         return None
+    ids = (ticket["id"], ticket.get("thread"), customer.get("id"), customer.get("phone"))
+    if (
+        any(one and (not one.isdecimal() and id_of(one) != one) for one in ids)
+        or is_rounded(ticket["id"])
+        or "<" in ticket.get("subject", "")
+    ):
+        return None
     names, latest = (
         [ticket["id"], ticket.get("thread"), ticket.get("intent"), *ticket.get("tags", ()), *customer.values()],
         "",
@@ -114,7 +115,12 @@ def already_normal(line: bytes) -> Ticket | None:
             if sent < latest or (sent != created and not is_in_final_form(sent)):
                 return None
             latest = sent
-        if "<" in message["body"][:8] or "attachments" in message or "forwarded" in message:
+        if (
+            "<" in message["body"][:8]
+            or "attachments" in message
+            or "forwarded" in message
+            or "maybe_private" in message
+        ):
             return None
         names.append(message.get("from"))
         if "to" in message:
@@ -131,19 +137,18 @@ def _lower_keys(record: JsonObject) -> JsonObject:
     return {key.strip().lower(): value for key, value in record.items()}
 
 
-def nested(value: Any) -> Any:
-    """Tables hold lists and objects as JSON text."""
-    try:
-        return orjson.loads(value) if type(value) is str and value[:1] in "[{" else value
-    except orjson.JSONDecodeError:
-        return value
-
-
-def _customer(value: Any) -> Customer:
-    if type(value := nested(value)) is not dict:
-        text = text_of(value)
-        return {"email" if "@" in text else "name" if " " in text else "id": text}
-    return {name: text_of(value[name]) or None for name in CUSTOMER_FIELDS if name in value}
+def person(value: Any) -> Customer:
+    """From an object, or from text with a name, an id or an address, or two, as in `Ilse Varnock (iv7)`."""
+    if type(value := nested(value)) is dict:
+        return {name: read(value[name]) or None for name, read in _CUSTOMER_READERS.items() if name in value}
+    text = text_of(value)
+    if found := addresses.find(text):
+        name = text[: found[0].start].strip(' "(<[')
+        address = text[found[0].start : found[0].end]
+        return {"name": name, "email": address} if name else {"email": address}
+    if match := re.fullmatch(r"(.+ .+) \((\S+)\)", text):
+        return {"id": match[2], "name": match[1]}
+    return {"name": text} if " " in text else {"id": id_of(text)} if text else {}
 
 
 def _tags(value: Any) -> list[str]:
@@ -182,9 +187,7 @@ def _message(loose: Any, dates: DateReader, roles: Mapping[str, Role]) -> Messag
     if "role" not in loose:
         loose = _lower_keys(loose)
     said, body = loose.get("role"), loose.get("body")
-    role = (roles.get(said) if type(said) is str else None) or roles.get(
-        text_of(said).lower().rstrip(".:").replace(" ", "-")
-    )
+    role = (roles.get(said) if type(said) is str else None) or role_of(said, roles)
     if not role:
         raise Unusable("a role other than customer, agent or note")
     if type(body) is not str:
@@ -203,13 +206,20 @@ def _message(loose: Any, dates: DateReader, roles: Mapping[str, Role]) -> Messag
     if value := loose.get("cc"):
         message["cc"] = _parties(value)
     message["body"] = html_to_text(body) if "<" in body[:8] and looks_like_html(body) else body
-    if (value := loose.get("attachments")) and type(value) is list:
+    if (value := loose.get("attachments")) and type(value := nested(value)) is list:
         message["attachments"] = [_attachment(item) for item in value]
+    if loose.get("maybe_private"):
+        message["maybe_private"] = True
     return message
 
 
+def role_of(cell: Any, roles: Mapping[str, Role]) -> Role | None:
+    """In a column of yes and no, `roles` names what `true` and `false` stand for, however those are spelt."""
+    return roles.get(id_of(cell).lower().rstrip(".:").replace(" ", "-")) or roles.get(str(flag(cell)).lower())
+
+
 def _parties(value: Any) -> list[str]:
-    return list(map(party, value)) if type(value) is list else [party(value)]
+    return list(map(party, value)) if type(value := nested(value)) is list else [party(value)]
 
 
 def party(value: Any) -> str:
@@ -217,7 +227,7 @@ def party(value: Any) -> str:
     if type(value) is not dict:
         return value.strip() if type(value) is str else text_of(value)
     name = text_of(value.get("name")) or " ".join(
-        filter(None, (text_of(value.get(part)) for part in ("first", "last")))
+        filter(None, (text_of(value.get(part)) for part in ("first", "last", "firstName", "lastName")))
     )
     address = text_of(value.get("email") or value.get("address"))
     if not (name and address):
@@ -234,7 +244,7 @@ def _attachment(item: Any) -> Attachment:
     media_type = next(
         (name for name in known if mimetypes.guess_extension(name, strict=False)), "application/octet-stream"
     )
-    size = item.get("size", item.get("filesize"))
+    size = pick(item, "size|filesize|file_size")
     return {"type": media_type, "size": size if type(size) is int else None}
 
 

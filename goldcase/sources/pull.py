@@ -3,10 +3,11 @@
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import orjson
@@ -16,14 +17,25 @@ from goldcase import files, parallel
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import Settings, Source
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import helpdesks, layout, pulled, reader, skips, sql, ticket_frame
+from goldcase.sources import helpdesks, joining, layout, pulled, reader, skips, sql, ticket_frame, zendesk_api
+from goldcase.sources.converting import from_records
 from goldcase.sources.reader import Piece
 from goldcase.sources.skips import Item, Skipped
+from goldcase.sources.zendesk_api import Position
 
-FORMAT = 1
+FORMAT = 2
+"""Of the local copy. A copy in another format is read again from its source."""
+
+SPARE_DAYS = 35
 
 _DONE = "done.json"
 Scrub = Callable[[pl.DataFrame], pl.DataFrame]
+
+
+class Need(NamedTuple):
+    since: date
+    earlier_contacts: bool
+    """Whether it matters who wrote before that day."""
 
 
 @dataclass
@@ -33,12 +45,15 @@ class _Progress:
     parts: int = 0
     tickets: int = 0
     skipped: list[Skipped] = field(default_factory=list)
-    cursor: str | None = None
+    position: Position | None = None
     row_per_ticket: bool = False
 
 
-def refresh(settings: Settings, base: Path, store: Path) -> list[Path]:
-    """Bring the copy in `store` up to date, and return its folders in the order of the sources."""
+def refresh(settings: Settings, base: Path, store: Path, need: Need | None = None) -> list[Path]:
+    """Bring the copy in `store` up to date, and return its folders in the order of the sources.
+
+    A `need` spares a helpdesk's API the requests for older tickets.
+    """
     if not settings.sources:
         raise BadInput("goldcase.yaml lists no `sources`. Add one, or run `goldcase init` with --tickets.")
     store.mkdir(parents=True, exist_ok=True)
@@ -46,7 +61,15 @@ def refresh(settings: Settings, base: Path, store: Path) -> list[Path]:
     for source in settings.sources:
         if source.path is None:
             folders.append(store / files.digest([FORMAT, source.model_dump()]))
-            (_pull_zendesk if source.zendesk else _pull_sql)(source, folders[-1])
+            if source.zendesk:
+                lookback = max(one.lookback_days for one in map(settings.sampling_for, ["", *settings.sets]))
+                since = source.zendesk.since or date.today() - timedelta(days=lookback + SPARE_DAYS)
+                in_full = max(since, need.since) if need else since
+                _pull_zendesk(
+                    source, folders[-1], Position(since if need and need.earlier_contacts else in_full, in_full)
+                )
+            else:
+                _pull_sql(source, folders[-1])
         else:
             folders += _pull_files(source, settings, base, store)
     for folder in set(store.iterdir()) - set(folders):
@@ -127,16 +150,19 @@ def _progress(folder: Path) -> _Progress:
     return msgspec.json.decode(done.read_bytes(), type=_Progress) if done.exists() else _Progress()
 
 
-def _pull_zendesk(source: Source, folder: Path) -> None:
-    from goldcase.sources.zendesk_api import Client
-
+def _pull_zendesk(source: Source, folder: Path, start: Position) -> None:
     assert source.zendesk
-    detected = layout.Layout("Zendesk", helpdesks.with_mapping(source, "Zendesk"))
-    progress = _progress(folder)
-    for tickets, cursor in Client(source.zendesk).pages(progress.cursor):
-        progress.cursor = cursor
-        page = (("Zendesk", number, ticket) for number, ticket in enumerate(tickets, 1))
-        _append(folder, reader.from_records(page, detected, "Zendesk", tuple), progress)
+    export = helpdesks.named("a Zendesk export")
+    detected, progress = layout.Layout(export.name, export.applied_to(source), export=export), _progress(folder)
+    held = progress.position
+    if held is None or start.since < held.since or start.in_full_since < held.in_full_since:
+        shutil.rmtree(folder, ignore_errors=True)
+        progress = _Progress()
+    for tickets, refused, position in zendesk_api.pages(source.zendesk, progress.position or start):
+        progress.position = position
+        page = from_records(((ticket["id"], ticket) for ticket in tickets), detected, "Zendesk", tuple)
+        denied = (Skipped("Zendesk", one_id, "a ticket that the token may not read (403)") for one_id in refused)
+        _append(folder, chain(page, denied), progress)
 
 
 def _pull_sql(source: Source, folder: Path) -> None:
@@ -156,7 +182,7 @@ def _pull_sql(source: Source, folder: Path) -> None:
         return (record for _, record in query())
 
     detected = layout.detect(source, "The SQL query", all_records())
-    found = (("the SQL query", number, record) for number, record in query())
+    items = from_records(query(), detected, "the SQL query", all_records)
     if not since:
         progress.row_per_ticket = not detected.row_per_message
-    _append(folder, reader.from_records(found, detected, "The SQL query", all_records), progress)
+    _append(folder, joining.by_ticket(items, are_mails=False) if detected.row_per_message else items, progress)

@@ -26,6 +26,8 @@ class Pulled:
     dropped: Counter[str]
     skipped: list[Skipped]
     deleted: list[str]
+    earlier_writers: list[str] = field(default_factory=list)
+    """The customer of each older ticket that was listed and not pulled."""
     _read: dict[str, bytes] = field(default_factory=dict)
 
     def with_text(
@@ -52,26 +54,27 @@ def merge(parts: list[Path], skipped: list[Skipped]) -> Pulled:
     from goldcase.schemas.frames import PulledTickets
 
     if not parts:
-        raise BadInput("The sources hold no tickets." + (f" Skipped: {skips.describe(skipped)}." if skipped else ""))
+        raise BadInput("The sources hold no tickets." + "".join(f" {note}" for note in skips.notes(skipped)))
     frame = pl.concat(
         pl.scan_parquet(part, glob=False)
         .drop(TEXT_COLUMNS)
-        .rename({"lot": "id_hash"}, strict=False)  # its name in copies made by 0.1
         .with_row_index("row")
         .with_columns(part=pl.lit(number, pl.UInt32))
         for number, part in enumerate(parts)
     ).collect()
-    everything = Pulled(frame, parts, len(frame) + len(skipped), Counter(row.reason for row in skipped), skipped, [])
+    rows = skips.rows(skipped)
+    everything = Pulled(frame, parts, len(frame) + len(rows), Counter(row.reason for row in rows), skipped, [])
     newest = _newest_copies(everything)
     set_aside = newest.filter(pl.col("reason").is_not_null())
     dropped = (
         everything.dropped
-        + Counter({"an older copy of a ticket": len(frame) - len(newest)})
+        + Counter({skips.OLDER_COPY: len(frame) - len(newest)})
         + Counter(dict(set_aside["reason"].value_counts().iter_rows()))
     )
     usable = newest.filter(pl.col("reason").is_null()).drop("reason", "changed_at")
+    writers = set_aside.filter(pl.col("reason") == skips.LISTED_ONLY)["customer"].drop_nulls().to_list()
     deleted = set_aside.filter(pl.col("reason") == "deleted")["id"].to_list()
-    return Pulled(PulledTickets.checked(usable), parts, everything.read, dropped, skipped, deleted)
+    return Pulled(PulledTickets.checked(usable), parts, everything.read, dropped, skipped, deleted, writers)
 
 
 def _newest_copies(everything: Pulled) -> pl.DataFrame:

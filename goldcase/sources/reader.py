@@ -1,9 +1,8 @@
 """Tickets from any file source, in pieces that can be read side by side."""
 
-import itertools
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,11 @@ from goldcase import parallel
 from goldcase.files import digest
 from goldcase.schemas.settings import Company, Source
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import inputs, layout, mailboxes, records
-from goldcase.sources.dates import DateReader
+from goldcase.sources import inputs, joining, layout, records
+from goldcase.sources.converting import from_records
 from goldcase.sources.inputs import Input
 from goldcase.sources.layout import Layout
-from goldcase.sources.mapping import loose_ticket, matches, pick
-from goldcase.sources.normalise import ROLES, Unusable, already_normal, normalise
+from goldcase.sources.mail import mailboxes, message
 from goldcase.sources.skips import Item, Skipped, refuse_if_broken
 
 
@@ -29,81 +27,96 @@ class Piece:
     stripe: tuple[int, int] = (0, 1)
     """Takes every n-th record, for formats that cannot be entered part-way."""
     siblings: tuple[Input, ...] = ()
-    needs_date: bool = True
+    joined: tuple["Piece", ...] = ()
+    """Further files whose rows belong to the same tickets."""
+    remarks: tuple[Skipped, ...] = ()
 
     @property
     def is_mail(self) -> bool:
-        return self.files[0].format in ("mbox", "eml")
+        return self.files[0].format in message.FORMATS
 
     @property
     def size(self) -> int:
-        return self.span[1] - self.span[0] if self.span else sum(file.size for file in self.files) // self.stripe[1]
+        own = self.span[1] - self.span[0] if self.span else sum(file.size for file in self.files) // self.stripe[1]
+        return own + sum(piece.size for piece in self.joined)
 
     def fingerprint(self) -> str:
         company = self.company.model_dump() if self.is_mail else None
+        others = [*(piece.fingerprint() for piece in self.joined), *map(vars, self.remarks)]
         return digest(
-            [[vars(file) for file in self.files], self.layout.source.model_dump(), company, self.span, self.stripe]
+            [list(map(vars, self.files)), self.layout.source.model_dump(), company, self.span, self.stripe, others]
         )
 
 
 def plan(source: Source, base: Path, company: Company, *, needs_date: bool = True) -> list[Piece]:
     assert source.path
-    found = inputs.find(source.path, base)
-    return plan_files(
-        [file for file in found if file.format != "text"] or found, source, company, needs_date=needs_date
-    )
-
-
-def plan_files(found: list[Input], source: Source, company: Company, *, needs_date: bool = True) -> list[Piece]:
-    found = [
-        replace(file, known_format="mbox" if file.head(5) == b"From " else "csv") if file.format == "text" else file
-        for file in found
+    readable, passed_over = inputs.survey(source.path, base)
+    readable = [
+        replace(file, known_format="mbox") if file.format == "text" and file.head(5) == b"From " else file
+        for file in readable
     ]
-    mails = tuple(file for file in found if file.format in ("mbox", "eml"))
-    others = tuple(file for file in found if file.format not in ("mbox", "eml"))
+    # Text files are tables where there is nothing else, and notes beside anything else.
+    found = [file for file in readable if file.format != "text"]
+    passed_over += [file for file in readable if found and file.format == "text"]
+    found = found or [replace(file, known_format="csv") for file in readable]
+    mails = tuple(file for file in found if file.format in message.FORMATS)
+    tables = tuple(file for file in found if file.format not in message.FORMATS)
     pieces = [Piece(mails, Layout("mail", source), company)] if mails else []
-    by_message = []
-    for file in others:
-        detected = layout.detect(
-            source, file.name, (record for _, record in records.read(file, source)), needs_date=needs_date
+    remarks = [Skipped(file.name, 0, f"not read. {inputs.conversion(file)}", scope="file") for file in passed_over]
+    wholes = [
+        Piece(
+            (file,),
+            layout.detect(source, file.name, _records((file,), source), needs_date=needs_date),
+            siblings=tables,
         )
-        piece = Piece((file,), detected, siblings=others, needs_date=needs_date)
-        if detected.row_per_message:
-            by_message.append(piece)
-        elif records.can_split(file, source):
-            pieces += [replace(piece, span=span) for span in file.ranges()]
-        else:
-            is_large = file.size > inputs.RANGE_BYTES / (4 if file.is_packed or file.format == "parquet" else 1)
-            # Each stripe of a workbook holds all of it in memory.
-            stripes = 1 if not is_large else min(2, parallel.cores()) if file.format == "sheet" else parallel.cores()
-            pieces += [replace(piece, stripe=(number, stripes)) for number in range(stripes)]
-    if by_message:
-        # One ticket's messages may lie in several files.
-        pieces.append(replace(by_message[0], files=tuple(piece.files[0] for piece in by_message)))
-    return pieces
+        for file in tables
+    ]
+    wholes.sort(key=lambda piece: piece.layout.name == layout.EMPTY)
+    by_message = [piece for piece in wholes if piece.layout.row_per_message]
+    pieces += [replace(by_message[0], joined=tuple(by_message[1:]))] if by_message else []
+    pieces += [part for piece in wholes if not piece.layout.row_per_message for part in _split(piece)]
+    # Replies may come in a file of their own.
+    if all(piece.layout.lacks_replies for piece in by_message):
+        remarks += [
+            Skipped(piece.files[0].name, 0, f"this export has no replies. {export.replies.advice}", scope="file")
+            for piece in wholes
+            if piece.layout.lacks_replies and (export := piece.layout.export) and export.replies
+        ]
+    return [replace(pieces[0], remarks=tuple(remarks)), *pieces[1:]]
+
+
+def _split(piece: Piece) -> list[Piece]:
+    (file,) = piece.files
+    if records.can_split(file, piece.layout.source):
+        return [replace(piece, span=span) for span in file.ranges()]
+    is_large = file.size > inputs.RANGE_BYTES / (4 if file.is_packed or file.format == "parquet" else 1)
+    # Each stripe of a workbook holds all of it in memory.
+    stripes = 1 if not is_large else min(2, parallel.cores()) if file.format == "sheet" else parallel.cores()
+    return [replace(piece, stripe=(number, stripes)) for number in range(stripes)]
+
+
+def _records(files: Iterable[Input], source: Source) -> Iterator[Any]:
+    return (record for file in files for _, record in records.read(file, source))
 
 
 def read(piece: Piece) -> Iterator[Item]:
+    yield from piece.remarks
     if piece.is_mail:
-        return mailboxes.read(piece.files, piece.layout.source, piece.company)
-    source = piece.layout.source
+        yield from mailboxes.read(piece.files, piece.layout.source, piece.company)
+    elif piece.layout.row_per_message:
+        rows = (item for one in (piece, *piece.joined) for item in _rows(one))
+        yield from joining.by_ticket(rows, are_mails=piece.layout.export is not None)
+    else:
+        yield from _with_file_lines(_rows(piece), piece) if piece.span else _rows(piece)
 
-    def all_records() -> Iterator[Any]:
-        return (record for file in piece.siblings for _, record in records.read(file, source))
 
-    rows: Iterable[tuple[str, int, Any]] = (
-        (file.name, line, record)
-        for file in piece.files
-        for line, record in records.read(file, source, piece.span, piece.stripe)
-    )
+def _rows(piece: Piece) -> Iterator[Item]:
+    (file,), source = piece.files, piece.layout.source
+    rows: Iterable[records.Record] = records.read(file, source, piece.span, piece.stripe)
     if piece.span and not (source.map or source.roles or source.skip_when):
-        rows = zip(
-            itertools.repeat(piece.files[0].name),
-            itertools.count(1),
-            records.lines_in_range(piece.files[0], piece.span),
-        )
-    items = from_records(rows, piece.layout, piece.files[0].name, all_records, needs_date=piece.needs_date)
-    return _with_file_lines(items, piece) if piece.span else items
+        rows = enumerate(records.lines_in_range(file, piece.span), 1)
+    all_records = partial(_records, piece.siblings, source)
+    return from_records(rows, piece.layout, file.name, all_records)
 
 
 def _with_file_lines(items: Iterator[Item], piece: Piece) -> Iterator[Item]:
@@ -113,89 +126,6 @@ def _with_file_lines(items: Iterator[Item], piece: Piece) -> Iterator[Item]:
             offset = records.lines_before(piece.files[0], piece.span[0]) if offset is None else offset
             item = replace(item, line=item.line + offset)
         yield item
-
-
-def from_records(
-    rows: Iterable[tuple[str, int, Any]],
-    detected: Layout,
-    place: str,
-    all_records: Callable[[], Iterable[Any]],
-    *,
-    needs_date: bool = True,
-) -> Iterator[Item]:
-    """A record is a parsed one, or a JSON line that should be in the ticket schema."""
-    source = detected.source
-    date_columns = [source.map[name] for name in ("created_at", "sent_at", "updated_at") if name in source.map] or [
-        "created_at"
-    ]
-    dates = DateReader(
-        source, place, lambda: (pick(record, column) for record in all_records() for column in date_columns)
-    )
-    roles = ROLES | {name.lower().replace(" ", "-"): role for name, role in source.roles.items()}
-    undated = not needs_date and bool(source.map) and not {"created_at", "sent_at"} & source.map.keys()
-    by_id: dict[str, list[Ticket]] = defaultdict(list)
-    for file, line, record in rows:
-        if type(record) is bytes:
-            if normal := already_normal(record):
-                yield normal, ""
-                continue
-            if record.isspace():
-                continue
-            record = records.parse(record)
-        if isinstance(record, records.Broken):
-            yield Skipped(file, line, record.reason, is_broken=True)
-            continue
-        try:
-            loose = loose_ticket(record, source)
-            marked = source.skip_when and matches(record, source.skip_when)
-            if marked and detected.row_per_message:
-                yield Skipped(file, line, _reason_marked(marked))
-                continue
-            if marked:
-                loose = {**loose, "messages": [{"role": "note", "body": ""}]}
-            ticket = normalise({**loose, "created_at": "2000-01-01"} if undated else loose, dates, roles)
-        except Unusable as error:
-            yield Skipped(file, line, str(error))
-            continue
-        if detected.row_per_message:
-            by_id[ticket["id"]].append(ticket)
-        else:
-            yield ticket, _reason_marked(marked) if marked else ""
-    yield from ((_joined(parts), "") for parts in by_id.values())
-
-
-def _reason_marked(condition: str) -> str:
-    return (
-        "deleted"
-        if "deleted" in condition or "scrubbed" in condition
-        else "spam"
-        if "spam" in condition
-        else "skipped by `skip_when`"
-    )
-
-
-def _joined(rows: list[Ticket]) -> Ticket:
-    """One ticket from its messages' rows. State and fixtures come from the first row alone: later ones know more."""
-    rows.sort(key=lambda row: row["messages"][0].get("sent_at", ""))
-    first = next((row for row in rows if row["messages"][0]["role"] == "customer"), rows[0])
-    ticket: Any = {
-        name: value
-        for row in reversed(rows)
-        for name, value in row.items()
-        if name not in ("state", "fixtures", "customer")
-    }
-    ticket |= {
-        name: value
-        for row in (rows[0], first)
-        for name, value in row.items()
-        if name in ("state", "fixtures", "customer")
-    }
-    ticket["messages"] = [row["messages"][0] for row in rows]
-    if tags := [tag for row in rows for tag in row.get("tags", [])]:
-        ticket["tags"] = list(dict.fromkeys(tags))
-    if changes := [row["updated_at"] for row in rows if "updated_at" in row]:
-        ticket["updated_at"] = max(changes)
-    return ticket
 
 
 def read_paths(

@@ -15,10 +15,13 @@ import orjson
 
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import FileOptions
+from goldcase.schemas.ticket import JsonObject
 from goldcase.sources.inputs import MAX_LINE_BYTES, Input, check_workbook
 
 MAX_DOCUMENT_BYTES = 2**30
 HEADER_WITHIN = 30
+# As pandas, databases and spreadsheets write an empty cell.
+_EMPTY = frozenset({"NaN", "nan", "NaT", "<NA>", "NULL", "\\N", "#N/A"})
 
 
 @dataclass(frozen=True)
@@ -148,16 +151,45 @@ def _unwrap(document: Any) -> list[Any]:
     """The records in a list, or in a page of an API such as `{"tickets": [...], "users": [...]}`."""
     if isinstance(document, list):
         return document
-    if not isinstance(document, dict) or "id" in document or "messages" in document:
+    if not isinstance(document, dict) or type(document.get("id")) in (str, int):
+        return [document]
+    if table := _from_pandas(document):
+        return table
+    if "id" in document or "messages" in document:
         return [document]
     inner = document["_embedded"] if isinstance(document.get("_embedded"), dict) else document
-    for name in ("tickets", "records", "results", "conversations", "data", "items", "rows"):
+    for name in (
+        "tickets",
+        "records",
+        "results",
+        "conversations",
+        "data",
+        "items",
+        "rows",
+        "result",
+        "_results",
+        "issues",
+        "values",
+    ):
         records = inner.get(name)
         if isinstance(records, list) and all(
             isinstance(item, dict) and not {"value", "content"} & item.keys() for item in records[:1]
         ):
             return [{"users": document["users"], **item} for item in records] if "users" in document else records
     return [document]
+
+
+def _from_pandas(document: JsonObject) -> list[JsonObject]:
+    """The records in what `to_json` writes by default, and with `orient` as "split" or "index"."""
+    if document.keys() == {"columns", "index", "data"} and all(type(row) is list for row in document["data"] or [0]):
+        return [dict(zip(map(str, document["columns"]), row, strict=False)) for row in document["data"]]
+    if document and all(name.isdecimal() and type(row) is dict for name, row in document.items()):
+        return list(document.values())
+    first = next(iter(document.values()), None)
+    if type(first) is not dict or not all(map(str.isdecimal, first)):
+        return []
+    is_table = all(type(column) is dict and column.keys() == first.keys() for column in document.values())
+    return [{name: column[row] for name, column in document.items()} for row in first] if is_table else []
 
 
 def _parquet(file: Input, stripe: tuple[int, int]) -> Iterator[Record]:
@@ -271,6 +303,7 @@ def _under_header(file: Input, rows: Iterator[tuple[int, list[Any]]], stripe: tu
         elif len(row) > width and any(row[width:]):
             yield number, Broken("too many fields")
         elif row != first[at][1]:
+            row = row if _EMPTY.isdisjoint(row) else ["" if cell in _EMPTY else cell for cell in row]
             yield number, dict(zip(names, row if len(row) == width else row + [""] * width, strict=False))
 
 
@@ -282,11 +315,9 @@ def _header_position(rows: list[list[Any]]) -> int:
     """The first row that is about as wide as the table and reads as column names; titles and notes come before it."""
     widths = [sum(cell != "" for cell in row) for row in rows]
     for index, row in enumerate(rows):
-        names = all(
-            not isinstance(cell, int | float | date) and len(cell) < 100 and not re.fullmatch(r"[\d\W]+", cell)
-            for cell in row
-            if cell != ""
-        )
-        if names and widths[index] > 0.6 * max(widths):
+        names = [cell for cell in row if type(cell) is str and len(cell) < 100 and not re.fullmatch(r"[\d\W]*", cell)]
+        # A column may be named for a year, or with a whole question, but a time is a value.
+        has_time = any(isinstance(cell, date) or re.search(r"\d:\d\d|\d{4}-\d\d-\d\d", str(cell)) for cell in row)
+        if widths[index] > 0.6 * max(widths) and len(names) >= 0.8 * widths[index] and not has_time:
             return index
     return 0

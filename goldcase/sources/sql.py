@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from goldcase.errors import BadInput
+from goldcase.errors import BadInput, NetworkFailed
 from goldcase.schemas.settings import Sql
 from goldcase.sources.records import Record
 
@@ -39,6 +39,8 @@ def read(settings: Sql, since: str | None = None) -> Iterator[Record]:
         ) from None
     except sqlalchemy.exc.SQLAlchemyError as error:
         cause = type(getattr(error, "orig", None) or error).__name__
-        raise BadInput(
+        # An error without a statement came from connecting.
+        is_down = isinstance(error, sqlalchemy.exc.OperationalError) and error.statement is None and "sqlite" not in url
+        raise (NetworkFailed if is_down else BadInput)(
             f"The SQL source failed with {cause}. Check {settings.url_env}, and try the query in your SQL client."
         ) from None

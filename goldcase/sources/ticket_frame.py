@@ -9,8 +9,9 @@ import orjson
 import polars as pl
 
 from goldcase import parallel
-from goldcase.schemas.ticket import Ticket
+from goldcase.schemas.ticket import Message, Ticket
 from goldcase.sources import turns
+from goldcase.sources.skips import NO_CUSTOMER
 from goldcase.text.own_words import own_words
 
 # Enough of a message to tell what it is about, and to recognise a copy of it.
@@ -64,21 +65,28 @@ def _columns(rows: list[tuple[Any, ...]]) -> pl.DataFrame:
     return pl.DataFrame(dict(zip(_COLUMNS, zip(*rows, strict=True), strict=True)), _COLUMNS)
 
 
+def _note_if_maybe_private(message: Message) -> Message:
+    """Once it has ended the request, such a reply is kept from the agent under test like any note."""
+    rest: Any = {name: value for name, value in message.items() if name != "maybe_private"}
+    return rest | {"role": "note"} if "maybe_private" in message else message
+
+
 def _row(ticket: Ticket, reason: str) -> tuple[Any, ...]:
     messages, customer, state = ticket["messages"], ticket.get("customer") or {}, ticket.get("state")
     number, first_cut = id_hash(ticket["id"]), turns.opening(messages)
-    later = turns.follow_ups(messages, first_cut) if first_cut < len(messages) - 1 else None
-    later_cut = later[number % len(later)] if later else 0
+    later_cut = next(turns.follow_ups(messages, first_cut, number), 0) if first_cut < len(messages) - 1 else 0
     asked = [one for one in messages[:first_cut] if one["role"] == "customer"]
     attached, text = any("attachments" in one for one in asked), "\n".join([one["body"] for one in asked])
     sender = asked[0].get("from", "") if asked else ""
     address = customer.get("email") or sender.rpartition("<")[2].rstrip(">")
+    if b'"maybe_private":' in (stored := orjson.dumps(ticket)):
+        stored = orjson.dumps({**ticket, "messages": list(map(_note_if_maybe_private, messages))})
     return (
         ticket["id"],
         number,
         ticket["created_at"],
         max(ticket.get("updated_at", ""), messages[-1].get("sent_at", ""), ticket["created_at"]),
-        reason or (None if asked else "no customer message"),
+        reason or (None if asked else NO_CUSTOMER),
         customer.get("id") or (address or customer.get("name") or "").lower() or None,
         sender or address,
         ticket.get("intent"),
@@ -94,5 +102,5 @@ def _row(ticket: Ticket, reason: str) -> tuple[Any, ...]:
         attached,
         text[:TEXT_READ],
         messages[later_cut - 1]["body"][:TEXT_READ] if later_cut else "",
-        orjson.dumps(ticket),
+        stored,
     )

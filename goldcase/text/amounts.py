@@ -69,12 +69,20 @@ def find(text: str) -> list[Amount]:
 
 
 def largest_in_column(lower: "pl.Expr") -> "pl.Expr":
-    """For each text in lower case, the whole units of its largest sum in dollars, euros or pounds, or null."""
+    """For each text in lower case, the whole units of its largest sum in any currency, or null."""
     import polars as pl
 
-    sums = lower.str.extract_all(r"[$€£] ?[0-9][0-9,.]*|[0-9][0-9,.]* ?(?:€|(?:eur|euros?|usd|dollars|gbp)(?-u:\b))")
-    digits = pl.element().str.extract(r"([0-9](?:[0-9,.]*[0-9])?)").str.replace(r"[.,][0-9]{1,2}$", "")
-    return sums.list.eval(digits.str.replace_all(r"[.,]", "").cast(pl.Float64, strict=False)).list.max()
+    signs, codes, words = (
+        _one_of([sign for sign in _SIGNS if len(sign) == 1]),
+        "|".join(_CODES).lower(),
+        _one_of([*filter(str.isalpha, _CURRENCIES)]),
+    )
+    written = r"[0-9][0-9,.'\u00a0\u202f]*"
+    before = rf"(?:{signs}|(?-u:\b)(?:{codes})){_GAP}{written}"
+    after = rf"(?:(?-u:\b){_SPACED}|{written}){_GAP}(?:€|(?:{words})(?-u:\b))"
+    sums = lower.str.extract_all(f"{before}|{after}")
+    digits = pl.element().str.extract(r"([0-9](?:.*[0-9])?)").str.replace(r"[.,][0-9]{1,2}$", "")
+    return sums.list.eval(digits.str.replace_all(r"[^0-9]", "").cast(pl.Float64, strict=False)).list.max()
 
 
 def number(written: str) -> float:

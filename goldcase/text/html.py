@@ -9,6 +9,8 @@ from goldcase.text.markers import HIDDEN_OPEN
 
 MAX_OPEN_TAGS = 20_000
 MAX_QUOTE_DEPTH = 30
+MAX_STYLE_WORK = 20_000_000
+"""Rules times tags."""
 
 _SKIPPED = frozenset({"head", "style", "script", "title", "template"})
 _PARAGRAPHS = frozenset({"p", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre", "table", "ul", "ol"})
@@ -19,6 +21,7 @@ _HIDING = re.compile(
 )
 _WHITE_TEXT = re.compile(r"(?<![-\w])color:(?:white|#fff(?:fff)?|rgb\(255,255,255\))(?:[;!]|$)")
 _COLOURED_GROUND = re.compile(r"background(?:-color)?:(?!white|#fff(?:fff)?\b|transparent|none|rgb\(255,255,255\))")
+_STYLE_SHEET = re.compile(r"<style\b[^<>]*>((?:[^<]|<!--)*)", re.IGNORECASE)
 _TAG = re.compile(r"</?(?:p|div|br|html|body|span|table|blockquote|b|a href)\b[^<>]{0,500}>", re.IGNORECASE)
 
 
@@ -41,7 +44,7 @@ def html_to_text(markup: str) -> str:
         # The parser takes quadratic time on such nesting, and no real mail has it.
         return re.sub(r"<[^<>]*>", " ", markup)
     writer = _Writer()
-    root = LexborHTMLParser(markup).body
+    root = LexborHTMLParser(_with_style_sheets_applied(markup)).body
     todo: list[tuple[LexborNode | str | int, _Context]] = [(root, _Context())] if root else []
     while todo:
         item, context = todo.pop()
@@ -58,10 +61,26 @@ def html_to_text(markup: str) -> str:
     return writer.text()
 
 
+def _with_style_sheets_applied(markup: str) -> str:
+    """So that text hidden by a class is marked like text hidden inline. Nothing is fetched."""
+    rules = "".join(_STYLE_SHEET.findall(markup))
+    declarations = re.sub(r"\s", "", rules).lower().replace("}", ";")
+    may_hide = _HIDING.search(declarations) or _WHITE_TEXT.search(declarations)
+    if not may_hide or rules.count("{") * markup.count("<") > MAX_STYLE_WORK:
+        return markup
+    import css_inline
+
+    try:
+        return css_inline.inline(markup, link_tags="remove", media_type="screen")
+    except css_inline.InlineError:
+        return markup
+
+
 def _expand(node: LexborNode, outer: _Context) -> list[tuple[LexborNode | str | int, _Context]]:
     """An element's children, between the breaks and marks that the element stands for."""
     tag, attributes = node.tag, node.attributes
-    style = f"{attributes.get('style') or ''};color:{attributes.get('color') or ''}".lower().replace(" ", "")
+    style = f"{attributes.get('style') or ''};color:{attributes.get('color') or ''}".lower()
+    style = "".join(style.split())
     on_colour = outer.on_colour or bool(_COLOURED_GROUND.search(style) or attributes.get("bgcolor"))
     hides = "hidden" in attributes or _HIDING.search(style) or (_WHITE_TEXT.search(style) and not on_colour)
     starts_hiding = bool(hides and not outer.hidden and re.search(r"\w", node.text()))

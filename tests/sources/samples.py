@@ -1,5 +1,8 @@
-from goldcase.schemas.settings import Settings
-from goldcase.sources import pull
+from types import SimpleNamespace
+
+from goldcase.schemas.settings import Company, Settings, Source
+from goldcase.sources import pull, reader
+from goldcase.sources.skips import Skipped
 
 T1, T2, T3 = (f"2026-03-04T{hour}:00:00Z" for hour in ("09", "10", "11"))
 THREAD = [("customer", "It broke."), ("note", "Check stock."), ("agent", "Sorry!")]
@@ -58,3 +61,16 @@ def threads(found):
         one_id: [(message["role"], message["body"]) for message in one["messages"]]
         for one_id, one in found.tickets(found.frame).items()
     }
+
+
+def read_source(path, domains=(), **options):
+    """The tickets by id, why some are set aside, and all that was skipped."""
+    pieces = reader.plan(Source(path=str(path), **options), path.parent, Company(domains=list(domains)))
+    items = [item for piece in pieces for item in reader.read(piece)]
+    found = [item for item in items if not isinstance(item, Skipped)]
+    return SimpleNamespace(
+        tickets={one["id"]: one for one, _ in found},
+        threads={one["id"]: [(m["role"], m["body"].strip()) for m in one["messages"]] for one, _ in found},
+        set_aside={one["id"]: reason for one, reason in found if reason},
+        skipped=[item.reason for item in items if isinstance(item, Skipped)],
+    )

@@ -13,6 +13,7 @@ from goldcase.sources.dates import DateReader
 from goldcase.sources.normalise import already_normal, normalise
 from tests.fuzzing import HTML, ROUNDS, SECRET, damaged, reshaped, survives
 from tests.helpers import invented, ticket
+from tests.sources.more_exports import MORE_EXPORTS
 from tests.sources.samples import EXPORTS
 
 MAIL = f"""From a@example.org Wed Mar  4 09:15:00 2026
@@ -28,7 +29,7 @@ Content-Type: multipart/mixed; boundary="a"
 Content-Type: multipart/alternative; boundary=b
 
 --b
-Content-Type: text/plain; charset=utf-8
+Content-Type: text/plain; charset=utf-8; format=flowed
 Content-Transfer-Encoding: quoted-printable
 
 It br=C3=B6ke, {SECRET}.
@@ -66,11 +67,15 @@ CORPUS = [
     {"messages": [{"role": "user", "content": f"{SECRET} " * 9}, {"role": "assistant", "content": [{"text": HTML}]}]},
     {"conversations": [{"from": "human", "value": "Where is my kettle?"}], "metadata": {"ticket_id": 7}},
 ]
+CHAT = EXPORTS["zendesk"] | {"via": {"channel": "chat"}, "comments": [{"body": "(09:00:05) Ilse Varnock: Hi"}]}
 FILES = {
     "t.jsonl": "\n".join(map(json.dumps, TICKETS)),
     "t.json": json.dumps({"tickets": TICKETS}, indent=1),
     "t.csv": f'Report\nid,created,body,plan\n1,13/04/2026 9:15,"It ""broke"",\n{SECRET}",club\n2,46000.5,Hello,\n',
     "rows.csv": f"ticket id;date;role;message\n1;2026-03-04;customer;{SECRET}\n1;Mar 5, 2026 3pm EST;agent;Sorry\n",
+    "jira.csv": f"Issue key,Summary,Created,Description,Comment,Comment\n"
+    f"A-1,a,04/Mar/26 9:00 AM,{SECRET} [~a],05/Mar/26 9:00 AM;a;Hi,\n",
+    "chat.json": f"{json.dumps(CHAT)}\n" * 5,
     "t.mbox": MAIL,
     "t.eml": MAIL.split("\n", 1)[1],
 }
@@ -93,9 +98,9 @@ def test_damaged_sources(tmp_path, name):
     survives(read_tickets, tmp_path / name, lambda chance: damaged(FILES[name], chance))
 
 
-@pytest.mark.parametrize("name", ["goldcase", *EXPORTS])
+@pytest.mark.parametrize("name", ["goldcase", *EXPORTS, *MORE_EXPORTS])
 def test_records_of_the_wrong_shape(tmp_path, name):
-    export = TICKETS if name == "goldcase" else [EXPORTS[name]] * 2
+    export = TICKETS if name == "goldcase" else (MORE_EXPORTS.get(name) or [EXPORTS[name]]) * 2
     survives(read_tickets, tmp_path / "t.jsonl", lambda chance: reshaped(export, chance))
 
 

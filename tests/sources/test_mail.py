@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from goldcase.schemas.settings import Company, Source
-from goldcase.sources import inputs, mailboxes, reader
-from goldcase.sources.mail import _parties
-from goldcase.versioning import new_workspace
+from goldcase.sources import inputs, reader, trial
+from goldcase.sources.mail import mailboxes
+from goldcase.sources.mail.message import _parties
 from tests.helpers import goldcase
 
 
@@ -100,7 +100,7 @@ def test_init_finds_the_company_in_a_sample_of_a_large_mailbox(tmp_path, monkeyp
     monkeypatch.setattr(inputs, "RANGE_BYTES", 2000)
     monkeypatch.setattr(mailboxes, "SAMPLED_BYTES", 500)
     monkeypatch.setattr(mailboxes, "SAMPLED_FILES", 10)
-    monkeypatch.setattr(new_workspace, "FEWEST_SAMPLED", 4)
+    monkeypatch.setattr(trial, "FEWEST_SAMPLED", 4)
     box = store(tmp_path / "mbox", [mail(number, f"c{number}@example.org") for number in range(59)], box_type)
     assert 4 < len(list(mailboxes.read_sample(inputs.find(str(box), tmp_path), Source(path=""), Company()))) < 30
     goldcase(tmp_path, "init", "ws", "--tickets", box)

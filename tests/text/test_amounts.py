@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 
 from goldcase.text import amounts
@@ -39,3 +40,14 @@ def test_an_amount_is_found_whole_with_its_value(written, value, currency):
 )
 def test_neighbouring_numbers_stay_apart(text, values):
     assert [one.value for one in amounts.find(text)] == values
+
+
+def test_a_column_gives_the_largest_sum_of_each_text():
+    texts = ["$5 or $1,299.50", "1 200,50 € bitte", "chf 1'500", "order 98765 cost 20 pounds", "a decade 3000"]
+    assert pl.select(amounts.largest_in_column(pl.lit(pl.Series(texts)))).to_series().to_list() == [
+        1299,
+        1200,
+        1500,
+        20,
+        None,
+    ]

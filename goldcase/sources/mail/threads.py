@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from functools import cache
 
-from goldcase.schemas.settings import Company
-from goldcase.schemas.ticket import JsonObject
-from goldcase.sources.mail import Mail
+from goldcase.schemas.ticket import JsonObject, Role
+from goldcase.sources.mail.message import Mail
+from goldcase.sources.mail.writers import Staff, public_lists
 from goldcase.sources.normalise import party
+from goldcase.sources.skips import STARTS_WITH_STAFF, Skipped
 
 SAME_SUBJECT_WITHIN = timedelta(days=30)
 
@@ -54,57 +54,28 @@ def _is_reply(mail: Mail) -> bool:
 def _continues(mail: Mail, earlier: Mail) -> bool:
     """Two customers may both write `Refund`, so the subject alone is not enough."""
     recent = datetime.fromisoformat(mail.sent_at) - datetime.fromisoformat(earlier.sent_at) < SAME_SUBJECT_WITHIN
-    addressed = earlier.address in _recipients(mail) or mail.address in _recipients(earlier)
+    addressed = earlier.address in mail.recipients or mail.address in earlier.recipients
     same_list = mail.subject.startswith(("[", "Re: [")) and len(mail.subject) > 30
     return recent and (addressed or same_list or mail.address == earlier.address)
 
 
-def _recipients(mail: Mail) -> set[str]:
-    return {address for _, address in (*mail.to, *mail.cc)}
-
-
-def tickets(threads: list[list[Mail]], company: Company) -> Iterator[tuple[JsonObject, str]]:
+def tickets(threads: list[list[Mail]], staff: Staff) -> Iterator[tuple[JsonObject, str] | Skipped]:
     """Each thread as a loose ticket, with the reason why it is no request, if it isn't."""
-    staff = {address.lower() for address in company.staff}
-    present = {mail.id for mails in threads for mail in mails}
-    owns = cache(company.owns)
-
-    def is_staff(mail: Mail) -> bool:
-        return mail.address in staff or owns(mail.address.rpartition("@")[2])
-
+    present, public = {mail.id for mails in threads for mail in mails}, public_lists(threads, staff)
     for mails in threads:
-        first = mails[0]
-        on_list = any(mail.group for mail in mails) or not company.domains
-        customers = {first.address or first.name}
-        customers |= {address for address in _recipients(first) if address != first.group and not on_list}
-        messages = []
+        first, messages = mails[0], []
+        on_list = not staff.is_known or any(mail.group in public for mail in mails)
         for mail in mails:
-            # On a public list, whoever else writes is answering. In a mailbox, anyone who is not staff is asking.
-            asks = not is_staff(mail) and (
-                not on_list or (mail.address or mail.name) in customers or (bool(mail.name) and mail.name == first.name)
-            )
-            among_staff = (
-                is_staff(mail)
-                and not on_list
-                and bool(_recipients(mail))
-                and all(owns(to.rpartition("@")[2]) for to in _recipients(mail))
-            )
-            messages.append(
-                {
-                    "role": "customer" if asks else "note" if among_staff else "agent",
-                    "sent_at": mail.sent_at,
-                    "from": party({"name": mail.name, "email": mail.address}),
-                    "to": [party({"name": name, "email": address}) for name, address in mail.to],
-                    "cc": [party({"name": name, "email": address}) for name, address in mail.cc],
-                    "body": mail.body,
-                    "attachments": mail.attachments,
-                }
-            )
+            role = _role_on_list(mail, first, staff) if on_list else _role_in_mailbox(mail, staff)
+            if mail is not first and ("bounce" in mail.tags or ("auto-reply" in mail.tags and role != "customer")):
+                yield Skipped(*mail.place, "an automatic reply or bounce within a thread")
+            else:
+                messages.append(_message(mail, role))
         midway = _is_reply(first) or (
             any(parent not in present for parent in first.parents)
             and not re.search(r"(?i)\b(?:fwd?|wg|tr|rv):", first.subject)
         )
-        reason = "thread starts mid-way" if midway else "thread starts with staff" if is_staff(first) else ""
+        reason = "thread starts mid-way" if midway else STARTS_WITH_STAFF if first.address in staff else ""
         ticket = {
             "id": first.id,
             "created_at": first.sent_at,
@@ -115,3 +86,28 @@ def tickets(threads: list[list[Mail]], company: Company) -> Iterator[tuple[JsonO
             "messages": messages,
         }
         yield ticket, reason
+
+
+def _role_on_list(mail: Mail, first: Mail, staff: Staff) -> Role:
+    """Whoever else writes is answering."""
+    is_starter = (mail.address and mail.address == first.address) or (mail.name and mail.name == first.name)
+    return "customer" if is_starter and mail.address not in staff else "agent"
+
+
+def _role_in_mailbox(mail: Mail, staff: Staff) -> Role:
+    """Anyone who is not staff is asking. What staff send to no outsider is a note."""
+    if mail.address not in staff:
+        return "customer"
+    return "agent" if any(to not in staff and to != mail.group for to in mail.recipients) else "note"
+
+
+def _message(mail: Mail, role: Role) -> JsonObject:
+    return {
+        "role": role,
+        "sent_at": mail.sent_at,
+        "from": party({"name": mail.name, "email": mail.address}),
+        "to": [party({"name": name, "email": address}) for name, address in mail.to],
+        "cc": [party({"name": name, "email": address}) for name, address in mail.cc],
+        "body": mail.body,
+        "attachments": mail.attachments,
+    }

@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from goldcase import parallel
 from goldcase.schemas.settings import Company, Source
-from goldcase.sources import inputs, mail, mail_threads, records
+from goldcase.sources import inputs, records
+from goldcase.sources.company import inbox_domains
 from goldcase.sources.dates import DateReader
 from goldcase.sources.inputs import Input
+from goldcase.sources.mail import message, threads, writers
+from goldcase.sources.mail.message import Mail
 from goldcase.sources.normalise import Unusable, normalise
 from goldcase.sources.skips import Item, Skipped
 
@@ -41,15 +44,15 @@ def _batches(files: Sequence[Input]) -> list[_Batch]:
         if file.format == "mbox"
         for span in ([None] if file.is_packed else file.ranges())
     ]
-    batches += parallel.batched(((file, None) for file in files if file.format == "eml"), 2000)
+    batches += parallel.batched(((file, None) for file in files if file.format != "mbox"), 2000)
     return batches
 
 
-def _parse(batch: _Batch) -> list[mail.Mail]:
+def _parse(batch: _Batch) -> list[Mail]:
     found = []
     for file, span in batch:
-        mails = mail.read(file, span)
-        if span and any(one.problem for one in mails):
+        mails = message.read(file, span)
+        if span and any(one.problem or one.left_out or one.tags for one in mails):
             offset = records.lines_before(file, span[0])
             for one in mails:
                 one.place = file.name, one.place[1] + offset
@@ -57,17 +60,25 @@ def _parse(batch: _Batch) -> list[mail.Mail]:
     return found
 
 
-def _tickets(parsed: Iterator[list[mail.Mail]], source: Source, company: Company) -> Iterator[Item]:
-    unique: dict[str, mail.Mail] = {}
+def _tickets(parsed: Iterator[list[Mail]], source: Source, company: Company) -> Iterator[Item]:
+    unique: dict[str, Mail] = {}
     for mails in parsed:
         for one in mails:
-            if one.problem or one.id in unique:
-                yield Skipped(*one.place, one.problem or "a second copy of a mail")
+            if one.left_out or one.problem or one.id in unique:
+                yield Skipped(*one.place, one.left_out or one.problem or "a second copy of a mail")
             else:
                 unique[one.id] = one
-    dates = DateReader(source, source.path or "")
-    for loose, reason in mail_threads.tickets(mail_threads.thread(list(unique.values())), company):
+    mails, dates = list(unique.values()), DateReader(source, source.path or "")
+    if not company.domains:
+        # Without this guess, mail among colleagues would pass for answers to the customer.
+        company = company.model_copy(
+            update={"domains": inbox_domains(one.recipients for one in mails if not one.parents)}
+        )
+    staff = writers.Staff(company)
+    writers.credit_form_writers(mails, staff)
+    for item in threads.tickets(threads.thread(mails), staff):
         try:
-            yield normalise(loose, dates), reason
+            yield item if isinstance(item, Skipped) else (normalise(item[0], dates), item[1])
         except Unusable as error:
-            yield Skipped(*unique[loose["id"]].place, str(error))
+            assert not isinstance(item, Skipped)
+            yield Skipped(*unique[item[0]["id"]].place, str(error))
