@@ -20,7 +20,7 @@ SYSTEM = (
 
 
 def settings_text() -> str:
-    return package_files("goldcase.demo").joinpath("tools.yaml").read_text()
+    return package_files("goldcase.demo").joinpath("tools.yaml").read_text(encoding="utf-8")
 
 
 def write(folder: Path, tickets: int, seed: int, corpus_rows: int | None = None) -> dict[str, Truth]:
@@ -55,7 +55,10 @@ def write(folder: Path, tickets: int, seed: int, corpus_rows: int | None = None)
 
     files.write_lines(folder / "tickets.jsonl", invented())
     files.write_lines(folder / "training.jsonl", corpus())
-    files.write(folder / "policy" / "support.md", package_files("goldcase.demo").joinpath("policy.md").read_text())
+    files.write(
+        folder / "policy" / "support.md",
+        package_files("goldcase.demo").joinpath("policy.md").read_text(encoding="utf-8"),
+    )
     return truths
 
 

@@ -34,7 +34,9 @@ def run(folder: Path, seed: int = 0) -> dict[str, Any]:
         own_repository=True,
         company_names=[shop.NAME],
     )
-    files.write(folder / settings.FILE_NAME, (folder / settings.FILE_NAME).read_text() + shop.settings_text())
+    files.write(
+        folder / settings.FILE_NAME, (folder / settings.FILE_NAME).read_text(encoding="utf-8") + shop.settings_text()
+    )
     files.write(folder / ".git" / "info" / "exclude", "/invented/\n/runs/\n")
     workspace = Workspace(folder)
     running.run("build", workspace, hold=True)

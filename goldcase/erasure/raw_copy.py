@@ -1,6 +1,6 @@
 """Finding and blanking erased people in the local copy of raw tickets."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 import orjson
@@ -43,13 +43,20 @@ def involving(part: pl.DataFrame, key: Key, people: Collection[str], cases: Coll
     """Which rows are one of these cases, or have one of these people as their customer or anywhere in their text."""
     found = pl.repeat(False, len(part), eager=True)
     if people:
-        text = pl.col("ticket").cast(pl.String).str.replace_many([r"\n", r"\r", r"\t"], [" "] * 3)
+        text = pl.col("ticket").cast(pl.String).str.replace_many({r"\n": " ", r"\r": " ", r"\t": " ", "%40": "@"})
         named = part.select(pl.concat_list(addresses.in_column(text), pl.col("customer"))).to_series()
-        wanted = [value for value in named.explode().drop_nulls().unique().to_list() if key.person(value) in people]
+        wanted = _hashed_among(named.explode(), key.person, people)
         found |= named.list.eval(pl.element().is_in(wanted)).list.any().fill_null(False)
     if cases:
-        found |= part["id"].map_elements(key.case_id, pl.String).is_in(list(cases))
+        found |= part["id"].is_in(_hashed_among(part["id"], key.case_id, cases))
     return found & part["reason"].ne_missing("erased")
+
+
+def _hashed_among(values: pl.Series, hashed: Callable[[str], str], wanted: Collection[str]) -> list[str]:
+    """In any spelling, since an erasure may have been recorded when the id 404 was still read as 404.0."""
+    return [
+        one for one in values.drop_nulls().unique() if any(hashed(each) in wanted for each in origin.spellings(one))
+    ]
 
 
 def local_matches(workspace: Workspace, key: Key, people: Collection[str], cases: Collection[str]) -> list[Origin]:

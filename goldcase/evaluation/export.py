@@ -64,7 +64,7 @@ def export(
         files.write(output, files.pretty_json(records))
     if form in _COMPANIONS and output.is_file():
         written.append(output.with_name(f"{re.sub(r'[^A-Za-z0-9]', '_', output.stem)}_{_COMPANIONS[form]}.py"))
-        source = package_files("goldcase.evaluation").joinpath(f"{form}.py.txt").read_text()
+        source = package_files("goldcase.evaluation").joinpath(f"{form}.py.txt").read_text(encoding="utf-8")
         if not written[1].exists():  # the user's agent goes in it
             files.write(written[1], source.replace('"DATASET"', repr(output.name)))
     return Exported(opened.manifest.tag, count, written, notes)

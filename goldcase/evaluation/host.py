@@ -60,7 +60,7 @@ def _load(target: str) -> Any:
 
 def main(target: str) -> None:
     # The protocol keeps the real standard output; whatever the agent prints goes to standard error.
-    answers, requests = os.fdopen(os.dup(1), "w"), sys.stdin
+    answers, requests = os.fdopen(os.dup(1), "w", encoding="utf-8"), os.fdopen(os.dup(0), encoding="utf-8")
     os.dup2(2, 1)
     tools = Tools(requests, answers)
     _sink_mail(tools)

@@ -22,7 +22,7 @@ def configured_url() -> str | None:
         return url
     home = Path(os.environ.get("PREFECT_HOME", "~/.prefect")).expanduser()
     path = Path(os.environ.get("PREFECT_PROFILES_PATH", home / "profiles.toml"))
-    stored = tomllib.loads(path.read_text()) if path.exists() else {}
+    stored = tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
     profile = stored.get("profiles", {}).get(os.environ.get("PREFECT_PROFILE") or stored.get("active"), {})
     return profile.get("PREFECT_API_URL")
 
@@ -82,7 +82,7 @@ def _stored_login(path: Path) -> str:
         files.write(path, f"goldcase:{secrets.token_urlsafe(18)}\n")
     path.chmod(0o600)
     progress.notice(f"Starting a Prefect server on this machine. Its password is the line in {path}.")
-    return path.read_text().strip()
+    return path.read_text(encoding="utf-8").strip()
 
 
 def _serve(port: int, log: Path) -> None:

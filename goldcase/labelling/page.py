@@ -24,8 +24,8 @@ _SCRIPTS = ("dom", "backends", "hints", "picker", "case", "form", "main")
 
 def render(boot: dict[str, Any]) -> bytes:
     web = package_files("goldcase.labelling").joinpath("web")
-    script = '"use strict";\n' + "\n".join(web.joinpath(f"{name}.js").read_text() for name in _SCRIPTS)
-    style = web.joinpath("page.css").read_text()
+    script = '"use strict";\n' + "\n".join(web.joinpath(f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
+    style = web.joinpath("page.css").read_text(encoding="utf-8")
     allowed = [
         f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'" for text in (script, style)
     ]
@@ -34,7 +34,7 @@ def render(boot: dict[str, Any]) -> bytes:
         "base-uri 'none'; form-action 'none'"
     )
     data = orjson.dumps(boot | {"fields": FIELDS}).decode().replace("<", "\\u003c")
-    page = Template(web.joinpath("page.html").read_text())
+    page = Template(web.joinpath("page.html").read_text(encoding="utf-8"))
     return page.substitute(policy=policy, style=style, data=data, script=script).encode()
 
 

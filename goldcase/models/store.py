@@ -86,7 +86,7 @@ def download_from_hub(model: HubModel, target: Path) -> None:
         for name in ("config.json", "tokenizer.json", "model.safetensors"):
             hf_hub_download(model.repository, name, revision=model.revision, local_dir=target)
     except Exception as error:
-        raise _unreachable(model.repository, error) from None
+        raise _behind_proxy(model.repository, "huggingface.co") or _unreachable(model.repository, error) from None
     _check_digest(target / "model.safetensors", model.sha256)
 
 
@@ -106,11 +106,23 @@ def _fetch_spacy(model: SpacyModel, target: Path) -> None:
             url = f"{Channel('conda-forge').base_url}noarch/{archive.name}"
             asyncio.run(download_to_writer(Client(), url, Writer()))
         except Exception as error:
-            raise _unreachable(model.name, error) from None
+            raise _behind_proxy(model.name, "conda-forge") or _unreachable(model.name, error) from None
     _check_digest(archive, model.sha256)
     unpacked = target.with_name("unpacked")
     extract(archive, unpacked)
     (unpacked / "site-packages" / model.name / f"{model.name}-{model.version}").rename(target)
+
+
+def _behind_proxy(name: str, origin: str) -> GoldcaseError | None:
+    """The download libraries report a proxy's refusal as a bare ValueError or RuntimeError."""
+    from urllib.request import getproxies
+
+    if not getproxies().keys() & {"https", "all"}:
+        return None
+    return GoldcaseError(
+        f"Could not download the model {name} through this machine's proxy (HTTPS_PROXY). Ask for {origin} to be let "
+        "through, or run `goldcase models` on a connected machine, copy its folder here and name it in GOLDCASE_MODELS."
+    )
 
 
 def _check_digest(path: Path, expected: str) -> None:

@@ -82,7 +82,7 @@ def scrub(store: Path, change: Scrub, stamp: str) -> None:
 
     def rewrite(part: Path) -> None:
         mark = part.with_suffix(".scrubbed")
-        if not mark.exists() or mark.read_text() != stamp:
+        if not mark.exists() or mark.read_text(encoding="utf-8") != stamp:
             before = pl.read_parquet(part, glob=False)
             if (after := change(before)) is not before:
                 with files.replacing(part) as scratch:

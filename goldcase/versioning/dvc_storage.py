@@ -45,6 +45,11 @@ def _reporting(doing: str) -> Iterator[None]:
 class Remote:
     def __init__(self, repo: Any, name: str) -> None:
         self.name, self._local = name, repo.cache.local.fs
+        if any(repo.config["remote"].get(name, {}).get(option) for option in ("version_aware", "worktree")):
+            raise BadInput(
+                f"The DVC remote `{name}` is version-aware, so it would keep old copies of erased cases. goldcase "
+                "needs a plain remote, on a bucket without versioning. Add one with: dvc remote add -d storage URL"
+            )
         with _reporting(f"Opening the DVC remote `{name}`"):
             self._store = repo.cloud.get_remote_odb(name)
         self.address: str = repo.config["remote"][name]["url"]

@@ -221,5 +221,5 @@ class Git:
             )
             exclusions = self.path_of("info/exclude")
             exclusions.parent.mkdir(exist_ok=True)
-            with exclusions.open("a") as file:
+            with exclusions.open("a", encoding="utf-8") as file:
                 file.write(f"\n/{pattern}\n")

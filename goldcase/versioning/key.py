@@ -36,7 +36,7 @@ def description() -> str:
 
 
 def find() -> Key | None:
-    secret = os.environ.get("GOLDCASE_KEY") or (location().read_text() if location().exists() else "")
+    secret = os.environ.get("GOLDCASE_KEY") or (location().read_text(encoding="utf-8") if location().exists() else "")
     return Key(secret) if secret.strip() else None
 
 
@@ -45,7 +45,9 @@ def require(fingerprints: Collection[str]) -> Key:
     key = find()
     if key is None and not fingerprints:
         location().parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with os.fdopen(os.open(location(), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "w") as file:
+        with os.fdopen(
+            os.open(location(), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "w", encoding="utf-8"
+        ) as file:
             file.write(secrets.token_hex(32) + "\n")
         key = find()
     if key is None or any(fingerprint != key.fingerprint for fingerprint in fingerprints):

@@ -302,7 +302,7 @@ def _restore_if_torn(workspace: Workspace, path: str) -> None:
 
 def _refuse_secrets(workspace: Workspace) -> None:
     config = workspace.root / _DVC_CONFIG
-    if config.exists() and (found := _SECRET_OPTION.search(config.read_text(errors="replace"))):
+    if config.exists() and (found := _SECRET_OPTION.search(config.read_text(encoding="utf-8", errors="replace"))):
         option = found[1] or found[2]
         raise CheckFailed(
             f"{_DVC_CONFIG} holds a secret in `{option}`, and goldcase commits that file. Take it out of there, set it "

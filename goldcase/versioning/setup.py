@@ -42,7 +42,7 @@ def create(
     if dvc_storage.root_of(root, workspace.git.top) is None:
         dvc_storage.initialise(root, below_git_root=workspace.git.top != root)
     ignore = root / ".dvcignore"
-    if f"/{PRIVATE}" not in (listed := ignore.read_text() if ignore.exists() else ""):
+    if f"/{PRIVATE}" not in (listed := ignore.read_text(encoding="utf-8") if ignore.exists() else ""):
         files.write(ignore, f"{listed}/{PRIVATE}\n")
     (root / "policy").mkdir(exist_ok=True)
     for document in clauses.documents(policy_path) if policy_path else ():
@@ -51,7 +51,9 @@ def create(
         target.parent.mkdir(parents=True, exist_ok=True)
         if target != document.resolve():
             shutil.copyfile(document, target)
-    template = Template(package_files("goldcase.versioning").joinpath("goldcase.template.yaml").read_text())
+    template = Template(
+        package_files("goldcase.versioning").joinpath("goldcase.template.yaml").read_text(encoding="utf-8")
+    )
     written = template.substitute(
         sources="".join(_source_yaml(source) for source in sources) or " []",
         training=_flow(training),

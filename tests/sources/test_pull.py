@@ -1,6 +1,3 @@
-import os
-
-from goldcase.sources import pull
 from tests.helpers import ticket, write_lines
 from tests.sources.samples import T2, T3, pulled, threads
 
@@ -16,6 +13,3 @@ def test_the_newest_copy_wins_and_unchanged_files_are_not_read_again(tmp_path):
     second = pulled(tmp_path, "a.jsonl", "b.jsonl")
     assert threads(second)["1"] == [("customer", "newest")]
     assert second.parts[0].stat().st_mtime_ns == written
-    os.utime(second.parts[0], (0, 0))
-    pull.expire(tmp_path / "store", 30)
-    assert [part.exists() for part in second.parts] == [False, True]

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from goldcase.errors import BadInput
+from goldcase.versioning.workspace import Workspace
 from tests.helpers import (
     cases,
     edit,
@@ -123,3 +125,10 @@ def test_someone_else_s_lock_is_left_alone(small):
     (small / ".git" / "index.lock").touch()
     goldcase(small, "status")
     assert (small / ".git" / "index.lock").exists()
+
+
+def test_a_version_aware_remote_is_refused_with_the_reason(built):
+    shell(built, "dvc", "remote", "add", "-d", "cloud", "s3://cases")
+    shell(built, "dvc", "remote", "modify", "cloud", "version_aware", "true")
+    with pytest.raises(BadInput, match="version-aware, so it would keep old copies"):
+        Workspace(built).storage.remote()
