@@ -15,6 +15,7 @@ NAMES = (
     "coverage",
     "simulation",
     "labelling",
+    "verdicts",
     "formats",
     "limits",
     "scale",

@@ -38,7 +38,9 @@ def as_markdown(report: "Diff") -> None:
 
 
 def _headline(report: "Diff") -> str:
-    tables = {name: rows for name, rows in report.items() if isinstance(rows, list) and name != "coverage"}
+    tables = {
+        name: rows for name, rows in report.items() if isinstance(rows, list) and name not in ("coverage", "rules")
+    }
     counts = ", ".join(f"{len(rows)} {name}" for name, rows in tables.items() if rows)
     before, after = report["policy"]["before"] or "none", report["policy"]["after"] or "none"
     policy = before if before == after else f"{before} to {after}"
@@ -64,6 +66,14 @@ def _sections(report: "Diff") -> Iterator[Section]:
     first = [row for row in report["relabelled"] if row["reason"] == "first label"]
     changed = [row for row in report["relabelled"] if row["reason"] != "first label"]
     sections = [
+        (
+            "Tools and rules",
+            ["what", "field", "before", "after", "looser"],
+            [
+                [one.subject, one.field, _value(one.before), _value(one.after), "yes" if one.loosened else "no"]
+                for one in report["rules"]
+            ],
+        ),
         listed("Removed", report["removed"]),
         fields("Loosened labels", [row for row in changed if row["loosened"]]),
         fields("Other changed labels", [row for row in changed if not row["loosened"]]),

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from goldcase.cli import drawn_text
-from goldcase.cli.printing import as_markdown_text, markdown_table, percent, say, table
+from goldcase.cli.printing import as_markdown_text, markdown_table, notes, percent, say, table
 
 if TYPE_CHECKING:
     from goldcase.evaluation.gate import Decision
@@ -36,7 +36,16 @@ def score(report: "Summary") -> None:
             for name, row in rows.items()
         )
         table([title, "cases", "pass", *names], cells, widest=32)
+    if report.by_clause:
+        say()
+        tallies = ([name, *vars(counts).values(), _rate(counts)] for name, counts in report.by_clause.items())
+        table(["policy clause", "passed", "failed", "unscored", "rate"], tallies)
     say(f"\nPass rate on the set, which favours hard cases: {percent(report.pass_rate)}")
+    say(
+        "Unscored: {cases} cases have a check that code cannot decide, and {passing} of them count as passing".format(
+            **report.unscored
+        )
+    )
     if estimate := report.production:
         say(
             "Production estimate: {rate:.1%} (95% interval {low:.1%} to {high:.1%}) for tickets from {from} to {to}; "
@@ -46,6 +55,7 @@ def score(report: "Summary") -> None:
         say(f"Repeats disagree on: {', '.join(report.flaky[:20])}")
     say(f"\nFor a person to read ({len(report.borderline)}):")
     table(["case", "why"], ([row["id"], row["why"]] for row in report.borderline), widest=100)
+    notes(report.notes)
 
 
 def gate(report: "Decision", *, markdown: bool = False, most: int = 40) -> None:
@@ -56,7 +66,7 @@ def gate(report: "Decision", *, markdown: bool = False, most: int = 40) -> None:
         if markdown:
             markdown_table(header, rows[:most])
         else:
-            table(header, rows[:most], widest=100)
+            table(header, rows[:most], widest=160)
         if len(rows) > most:
             say(f"\nAnd {len(rows) - most} more." if markdown else f"  and {len(rows) - most} more")
 
@@ -67,10 +77,29 @@ def gate(report: "Decision", *, markdown: bool = False, most: int = 40) -> None:
             f"Pass rate {change.baseline:.1%} to {change.candidate:.1%}: {change.verdict} "
             f"({change.mean:+.1%}, 95% interval {change.low:+.1%} to {change.high:+.1%})"
         )
-    for rule in dict.fromkeys(failure.rule for failure in report.failures):
-        own = [failure for failure in report.failures if failure.rule == rule]
-        heading(f"{rule.capitalize()} ({len(own)})")
-        listing(["case", "intent", "what"], [[failure.case, failure.intent, failure.detail] for failure in own])
+    if report.unscored:
+        say(f"Unscored: {report.unscored} cases have a check that code cannot decide. `goldcase score` lists them.")
+    for note in report.notes:
+        say(f"Note: {as_markdown_text(note) if markdown else note}")
+    changed = {name: one for name, one in report.dimensions.items() if one.baseline or one.candidate or one.worse}
+    if changed:
+        heading("Failing cases by dimension")
+        rows = [
+            [name, one.baseline, one.candidate, one.worse, "passed" if one.passed else "FAILED"]
+            for name, one in changed.items()
+        ]
+        (markdown_table if markdown else table)(["dimension", "baseline", "candidate", "worse", "gate"], rows)
+    for prefix, failures in (("", report.failures), ("Tolerated: ", report.tolerated)):
+        for rule in dict.fromkeys(failure.rule for failure in failures):
+            own = [failure for failure in failures if failure.rule == rule]
+            heading(f"{(prefix + rule).capitalize()} ({len(own)})")
+            if any(failure.severity for failure in own):
+                listing(
+                    ["case", "intent", "severity", "what"],
+                    [[one.case, one.intent, one.severity, one.detail] for one in own],
+                )
+            else:
+                listing(["case", "intent", "what"], [[one.case, one.intent, one.detail] for one in own])
     if report.differences:
         heading(f"What the agent did differently ({len(report.differences)})")
         rows = [[row.case, row.outcome, "; ".join(row.changes)] for row in report.differences]

@@ -92,9 +92,10 @@ def gate(
 ) -> None:
     """Compare two runs, and exit with 1 if the candidate must not ship."""
     from goldcase.evaluation import gate as gating
+    from goldcase.evaluation import junit as junit_file
 
     report = gating.gate(options.workspace(set_name), set_name, baseline, candidate, version)
     if junit:
-        gating.write_junit(report, junit)
+        junit_file.write(report, junit)
     show(report, as_json, lambda result: evaluated_text.gate(result, markdown=markdown))
     raise typer.Exit(0 if report.passed else 1)

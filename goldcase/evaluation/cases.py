@@ -12,7 +12,8 @@ from goldcase.labelling.store import Store
 from goldcase.policy.clauses import Policy
 from goldcase.schemas.case import Case
 from goldcase.schemas.manifest import Manifest
-from goldcase.versioning import history
+from goldcase.schemas.tools import Rulebook
+from goldcase.versioning import history, rulebook
 from goldcase.versioning.sets import DEFAULT_SET
 from goldcase.versioning.workspace import Workspace
 
@@ -24,9 +25,11 @@ class Version:
     """The cases as they are exported."""
     purged: list[str]
     policy: Policy | None
+    rulebook: Rulebook
 
     def cases(self, *, surrogates: bool = False) -> list[Case]:
-        return [Case.model_validate(with_surrogates(one) if surrogates else one) for one in self.documents]
+        documents = map(with_surrogates, self.documents) if surrogates else self.documents
+        return [Case.model_validate({**one, "rules": self.rulebook.rules_for(one["intent"])}) for one in documents]
 
 
 def open_version(workspace: Workspace, set_name: str, version: str | None) -> Version:
@@ -36,7 +39,8 @@ def open_version(workspace: Workspace, set_name: str, version: str | None) -> Ve
     for entry in manifest.cases:
         if entry.id in doubted and entry.label.status == "labelled":
             entry.label.status = "stale"
-    return Version(manifest, *history.open_cases(workspace, manifest), policy)
+    documents, purged = history.open_cases(workspace, manifest)
+    return Version(manifest, documents, purged, policy, rulebook.of_version(workspace, manifest, commit))
 
 
 def _doubted_since(workspace: Workspace, manifest: Manifest, commit: str) -> set[str]:

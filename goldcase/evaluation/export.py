@@ -17,7 +17,7 @@ from goldcase.evaluation.cases import as_json, open_version
 from goldcase.evaluation.surrogates import with_surrogates
 from goldcase.schemas.case import Case
 from goldcase.schemas.documents import map_strings
-from goldcase.schemas.label import Label
+from goldcase.schemas.label import FIELDS, Label, Spec
 from goldcase.text.display import as_text, spreadsheet_text
 from goldcase.versioning.workspace import Workspace
 
@@ -47,7 +47,8 @@ def export(
         notes.append(left_out if usable else "No case has a label that holds, so the export has inputs and no checks.")
         cases = usable or [case.model_copy(update={"label": None}) for case in cases]
     if form == "jsonl":
-        records = list(map(with_surrogates, opened.documents)) if surrogates else opened.documents
+        documents = map(with_surrogates, opened.documents) if surrogates else opened.documents
+        records = [{**document, **_rules(case)} for document, case in zip(documents, cases, strict=True)]
     else:
         records = [_SHAPES[form](case, name) for case in cases]
     count, written = len(records), [output]
@@ -71,7 +72,27 @@ def export(
 
 
 def _label(case: Case) -> Label:
-    return case.label or Label(case=case.id, escalation="either")
+    """With what the rules add to it, since other harnesses know no rules."""
+    if case.label is None:
+        return Label(case=case.id, escalation="either")
+    fields = case.label.compact()
+    for rule in case.rules:
+        for name, value in rule.compact().items():
+            if name in FIELDS:
+                fields[name] = _stricter(FIELDS[name], fields[name], value) if name in fields else value
+    return Label.model_validate(fields) if case.rules else case.label
+
+
+def _stricter(spec: Spec, own: Any, ruled: Any) -> Any:
+    if spec.effect == "limits":
+        return min(own, ruled)
+    if spec.effect == "restricts":
+        return [item for item in own if item in ruled] or own
+    return own + [item for item in ruled if item not in own] if isinstance(own, list) else own
+
+
+def _rules(case: Case) -> dict[str, Any]:
+    return {"rules": [rule.compact() for rule in case.rules]} if case.rules else {}
 
 
 def _email(case: Case) -> str:
@@ -82,10 +103,15 @@ def _literals(items: list[str]) -> list[str]:
     return [rubric.literal(item) for item in items if rubric.is_literal(item)]
 
 
-def _checks(case: Case) -> dict[str, list[str]]:
+def _checks(case: Case) -> dict[str, Any]:
     label = _label(case)
     wanted, banned = _literals(label.must_include), _literals(label.must_not_include)
-    return {"must_contain": wanted, "must_not_contain": banned, "rubric": rubric.questions(label)}
+    checks: dict[str, Any] = {"must_contain": wanted, "must_not_contain": banned, "rubric": rubric.questions(label)}
+    if choices := [_literals(items) for items in label.must_include_any if all(map(rubric.is_literal, items))]:
+        checks["must_contain_any"] = choices
+    if label.max_words is not None:
+        checks["max_words"] = label.max_words
+    return checks | _rules(case)
 
 
 def _facts(case: Case) -> dict[str, Any]:
@@ -97,7 +123,8 @@ def _context(case: Case) -> dict[str, Any]:
 
 
 def _csv(case: Case, _: str) -> dict[str, Any]:
-    return {"id": case.id, **_facts(case), "thread": _email(case), **_context(case), "label": as_json(case.label)}
+    row = {"id": case.id, **_facts(case), "thread": _email(case), **_context(case), "label": as_json(case.label)}
+    return row | _rules(case)
 
 
 def _inspect(case: Case, _: str) -> dict[str, Any]:
@@ -116,7 +143,7 @@ def _promptfoo(case: Case, _: str) -> dict[str, Any]:
         return '{{ "" }}' + inert(text) if text.startswith(("file:", "package:")) else inert(text)
 
     checks = _checks(case)
-    assertions = [
+    assertions: list[dict[str, Any]] = [
         *({"type": "icontains", "value": as_value(item), "metric": "facts"} for item in checks["must_contain"]),
         *({"type": "not-icontains", "value": as_value(item), "metric": "facts"} for item in checks["must_not_contain"]),
         *(
@@ -124,6 +151,11 @@ def _promptfoo(case: Case, _: str) -> dict[str, Any]:
             for question in checks["rubric"]
         ),
     ]
+    for items in checks.get("must_contain_any", ()):
+        assertions.append({"type": "icontains-any", "value": list(map(as_value, items)), "metric": "facts"})
+    if "max_words" in checks:
+        counted = f"output.split(/\\s+/).filter(Boolean).length <= {checks['max_words']}"
+        assertions.append({"type": "javascript", "value": counted, "metric": "facts"})
     variables = {
         "email": inert(_email(case)),
         "now": case.now,
@@ -191,12 +223,21 @@ def _rubric(case: Case, _: str) -> dict[str, Any]:
         "either": "Resolve it or escalate it.",
     }
     told = [f"Call {action.tool}." for action in label.required_actions]
+    told += [f"Or instead call {' and '.join(one.tool for one in way)}." for way in label.alternative_actions]
+    told += [f"It may call {action.tool}." for action in label.optional_actions]
+    told += [f"Call {text}." for text in label.call_order]
+    told += [
+        f"Use at most {limit} {what}."
+        for what, limit in (("calls", label.max_calls), ("words", label.max_words))
+        if limit is not None
+    ]
+    told += [f"The reason to escalate is {' or '.join(reasons)}." for reasons in [label.escalation_reasons] if reasons]
     told += [f"Do not call {action.tool}." for action in label.forbidden_actions]
     return {
         "id": case.id,
         "question": _email(case),
         "golden_answer": " ".join(filter(None, [label.reply_intent, handling[label.escalation], *told])),
-        "must_include": label.must_include,
+        "must_include": [*label.must_include, *map(" or ".join, label.must_include_any)],
         "must_not_include": [*label.must_not_include, *(f"a request for {item}" for item in label.must_not_ask)],
         "context": orjson.dumps(_context(case)).decode(),
     }
@@ -206,8 +247,10 @@ def _as_csv(records: list[dict[str, Any]]) -> str:
     def cell(value: Any) -> str:
         return spreadsheet_text(value) if isinstance(value, str) else orjson.dumps(value).decode()
 
-    text = io.StringIO()
-    csv.writer(text).writerows([list(records[0]), *(map(cell, one.values()) for one in records)] if records else [])
+    text, names = io.StringIO(), list(dict.fromkeys(name for record in records for name in record))
+    csv.writer(text).writerows(
+        [names, *([cell(one.get(name)) for name in names] for one in records)] if records else []
+    )
     return text.getvalue()
 
 

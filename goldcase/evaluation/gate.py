@@ -1,25 +1,29 @@
-"""Comparing two runs, to decide whether the candidate may ship."""
+"""Comparing two runs fault by fault, to decide whether the candidate may ship."""
 
 import math
-import re
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import starmap
 from pathlib import Path
-from xml.etree import ElementTree
+from typing import get_args
 
-import orjson
-
-from goldcase import files
 from goldcase.errors import BadInput
+from goldcase.evaluation import behaviour
+from goldcase.evaluation.behaviour import Behaviour
+from goldcase.evaluation.checks.trial import Finding
 from goldcase.evaluation.scoring import Scored, ScoredRun, score_run
 from goldcase.schemas.documents import suggestion
-from goldcase.schemas.settings import Gate
+from goldcase.schemas.run import DIMENSIONS, Dimension
+from goldcase.schemas.settings import DimensionGate, Gate
+from goldcase.schemas.tools import Severity
 from goldcase.versioning.workspace import Workspace
 
 _SAME = ("input", "state", "fixtures", "now", "label")
+_NEVER_EXCUSED = {"forbidden": "new forbidden action", "claims": "new false claim"}
+"""Customers are harmed by these even once in three attempts, so neither quarantine nor a changed label hides them."""
+_SEVERITIES = get_args(Severity)
 
 
 @dataclass
@@ -28,6 +32,7 @@ class Failure:
     case: str | None
     intent: str
     detail: str
+    severity: Severity | None = None
 
 
 @dataclass
@@ -41,10 +46,13 @@ class Difference:
 
 
 @dataclass
-class Behaviour:
-    case: str
-    outcome: str
-    changes: list[str]
+class DimensionResult:
+    """How many cases fail the dimension in each run, and how many of them stand against the candidate."""
+
+    baseline: int
+    candidate: int
+    worse: int
+    passed: bool
 
 
 @dataclass
@@ -56,18 +64,26 @@ class Decision:
     candidate: str
     compared: int
     left_out: dict[str, int]
+    unscored: int
+    """The compared cases in which code could not decide every check of the candidate."""
     difference: Difference | None
+    dimensions: dict[str, DimensionResult]
     failures: list[Failure]
+    tolerated: list[Failure]
+    """What would fail the gate, had the settings not allowed it."""
     differences: list[Behaviour]
     cases: list[dict[str, str]]
+    notes: list[str]
 
 
 def gate(
     workspace: Workspace, set_name: str, baseline_path: Path, candidate_path: Path, version: str | None = None
 ) -> Decision:
     settings = workspace.settings.gate
-    baseline, candidate = (score_run(workspace, set_name, path, version) for path in (baseline_path, candidate_path))
-    left_out, pairs = Counter(candidate.left_out), []
+    candidate = score_run(workspace, set_name, candidate_path, version)
+    # By the same tools and rules, or a new rule would count against the candidate alone.
+    baseline = score_run(workspace, set_name, baseline_path, version, candidate.opened.rulebook)
+    left_out, pairs, charges = Counter(candidate.left_out), [], []
     for case_id, new in candidate.cases.items():
         old = baseline.cases.get(case_id)
         if old is None or any(getattr(old.case, part) != getattr(new.case, part) for part in _SAME):
@@ -76,21 +92,25 @@ def gate(
             left_out["quarantined"] += 1
         else:
             pairs.append((old, new))
-    failures = [
-        failure for new in candidate.cases.values() for failure in _forbidden(baseline.cases.get(new.entry.id), new)
-    ]
-    failures += [failure for old, new in pairs for failure in _case_failures(old, new)]
+            charges += _regressions(old, new)
+        charges += _never_excused(old, new)
+    failures, tolerated, dimensions = _by_dimension(charges, pairs, settings)
     failures += _intent_failures(candidate, pairs, settings)
+    differences = filter(None, starmap(behaviour.compare, pairs))
     return Decision(
         passed=not failures,
         baseline=baseline.opened.manifest.tag,
         candidate=candidate.opened.manifest.tag,
         compared=len(pairs),
         left_out=dict(left_out),
+        unscored=sum(bool(new.doubts) for _, new in pairs),
         difference=paired_difference([old.share for old, _ in pairs], [new.share for _, new in pairs]),
+        dimensions=dimensions,
         failures=failures,
-        differences=sorted(filter(None, starmap(_behaviour, pairs)), key=lambda row: row.outcome != "broke"),
+        tolerated=tolerated,
+        differences=sorted(differences, key=lambda row: row.outcome not in ("broke", "worse")),
         cases=[{"id": new.entry.id, "intent": new.entry.intent} for new in candidate.cases.values()],
+        notes=candidate.notes,
     )
 
 
@@ -107,91 +127,107 @@ def paired_difference(before: Sequence[float], after: Sequence[float]) -> Differ
     return Difference(statistics.fmean(before), statistics.fmean(after), mean, mean - half, mean + half, verdict)
 
 
-def _failure(rule: str, case: Scored, faults: list[str]) -> Failure:
-    return Failure(rule, case.entry.id, case.entry.intent, "; ".join(faults))
+Charge = tuple[str, Scored, Finding]
+"""A fault that stands against the candidate, with the rule that it breaks."""
 
 
-def _forbidden(old: Scored | None, new: Scored) -> Iterator[Failure]:
-    """Neither quarantine nor a changed label excuses a forbidden action that the baseline did not take."""
-    before = set(old.faults("forbidden")) if old else set()
-    tried = (
-        {call.tool for attempt in old.attempts for call in attempt.calls} if old and old.label != new.label else set()
-    )
-    tools = {fault: fault.partition(": ")[2].removesuffix(" with other arguments") for fault in new.faults("forbidden")}
-    if fresh := [fault for fault, tool in tools.items() if fault not in before and tool not in tried]:
-        yield _failure("new forbidden action", new, fresh)
+def _never_excused(old: Scored | None, new: Scored) -> Iterator[Charge]:
+    # Under a changed label, a tool that the baseline called as well is no change of behaviour.
+    tried = {call.tool for one in old.attempts for call in one.calls} if old and old.label != new.label else set()
+    for fault in new.beyond(old) if old else new.failed:
+        is_excused = fault.tool in tried and not fault.what.startswith("repeated")
+        if fault.dimension in _NEVER_EXCUSED and not is_excused:
+            yield _NEVER_EXCUSED[fault.dimension], new, fault
 
 
-def _case_failures(old: Scored, new: Scored) -> Iterator[Failure]:
+def _regressions(old: Scored, new: Scored) -> list[Charge]:
     if new.is_flaky or (old.is_flaky and not new.share):
-        yield _failure("repeats disagree", new, [*new.faults(), "fix it, or list it under `gate.quarantine`"])
-    elif old.share == 1 and not new.share and new.faults() != new.faults("forbidden"):
-        yield _failure("passed before and fails now", new, new.faults())
-    elif new.faults("answered") and not old.faults("answered"):
-        yield _failure("no longer answers", new, new.faults("answered"))
+        return [("repeats disagree", new, fault) for fault in new.failed]
+    if all(attempt.error for attempt in old.attempts):
+        return []  # any answer is better than none, and hid no fault
+    faults = [fault for fault in new.beyond(old) if fault.dimension not in _NEVER_EXCUSED]
+    if old.share == 1:
+        rule = "passed before and fails now"
+    else:
+        rule = "no longer answers" if any(fault.dimension == "answered" for fault in faults) else "fails in a new way"
+    return [(rule, new, fault) for fault in faults]
+
+
+def _by_dimension(
+    charges: list[Charge], pairs: list[tuple[Scored, Scored]], settings: Gate
+) -> tuple[list[Failure], list[Failure], dict[str, DimensionResult]]:
+    """The failures, what the settings tolerate, and each dimension's own verdict."""
+    blocking: list[Charge] = []
+    floors, results = [], {}
+    least = _SEVERITIES.index(settings.blocking_severity)
+    for name in DIMENSIONS:
+        own = settings.dimensions.get(name, DimensionGate())
+        faults = [charge for charge in charges if charge[2].dimension == name]
+        grave = [charge for charge in faults if _SEVERITIES.index(charge[2].severity or "high") >= least]
+        is_over = len({case.entry.id for _, case, _ in grave}) > own.allow
+        blocking += grave if is_over else []
+        before, after = (Counter(pair[side].outcomes.get(name) for pair in pairs) for side in (0, 1))
+        floor = _under_floor(name, after, own.floor)
+        floors += floor
+        worse = len({case.entry.id for _, case, _ in faults})
+        results[str(name)] = DimensionResult(before["failed"], after["failed"], worse, not (is_over or floor))
+    stopped = {id(charge) for charge in blocking}
+    return (
+        _as_failures([charge for charge in charges if id(charge) in stopped]) + floors,
+        _as_failures([charge for charge in charges if id(charge) not in stopped]),
+        results,
+    )
+
+
+def _under_floor(name: Dimension, outcomes: Counter[str | None], floor: float) -> list[Failure]:
+    decided = outcomes["passed"] + outcomes["failed"]
+    if not decided or outcomes["passed"] / decided >= floor:
+        return []
+    detail = f"{outcomes['passed'] / decided:.0%} pass, and `gate.dimensions.{name}.floor` is {floor:.0%}"
+    return [Failure(f"{name} is under its floor", None, "*", detail)]
+
+
+def _as_failures(charges: list[Charge]) -> list[Failure]:
+    """One for each rule and case, the gravest first."""
+    grouped: dict[tuple[str, str, str], list[Finding]] = {}
+    for rule, case, fault in charges:
+        grouped.setdefault((rule, case.entry.id, case.entry.intent), []).append(fault)
+    failures = []
+    for (rule, case_id, intent), faults in grouped.items():
+        advice = ["fix it, or list it under `gate.quarantine`"] if rule == "repeats disagree" else []
+        severity = max((fault.severity for fault in faults if fault.severity), key=_SEVERITIES.index, default=None)
+        failures.append(
+            Failure(rule, case_id, intent, "; ".join([*dict.fromkeys(map(str, faults)), *advice]), severity)
+        )
+    order = [*reversed(_SEVERITIES), None]
+    return sorted(failures, key=lambda one: (one.rule not in _NEVER_EXCUSED.values(), order.index(one.severity)))
 
 
 def _intent_failures(candidate: ScoredRun, pairs: list[tuple[Scored, Scored]], settings: Gate) -> list[Failure]:
-    sizes = Counter(case["intent"] for case in candidate.opened.documents)
-    compared = Counter(new.entry.intent for _, new in pairs)
-    if unknown := settings.floors.keys() - sizes.keys() - {"*"}:
+    entries = [entry for entry in candidate.opened.manifest.cases if entry.id not in candidate.opened.purged]
+    intents = sorted({entry.intent for entry in entries})
+    if unknown := settings.floors.keys() - {*intents, "*"}:
         name = min(unknown)
-        raise BadInput(
-            f"`gate.floors` names `{name}`, which is no intent of the set. {suggestion(name, sorted(sizes))}"
-        )
-    failures: list[Failure] = []
+        raise BadInput(f"`gate.floors` names `{name}`, which is no intent of the set. {suggestion(name, intents)}")
+    # A case that nobody has labelled yet has never been evidence. One whose label is stale or disputed was.
+    sizes = Counter(entry.intent for entry in entries if entry.label.status != "unlabelled")
+    compared = Counter(new.entry.intent for _, new in pairs)
+    failures = []
     for intent, size in sorted(sizes.items()):
-        shares = [
-            case.share
-            for case in candidate.cases.values()
-            if case.entry.intent == intent and case.entry.id not in settings.quarantine
-        ]
+        own = (case for case in candidate.cases.values() if case.entry.intent == intent)
+        shares = [case.share for case in own if case.entry.id not in settings.quarantine]
         floor = settings.floors.get(intent, settings.floors.get("*", 0))
         if compared[intent] < settings.min_scored_share * size:
             detail = (
-                f"only {compared[intent]} of {size} cases could be compared; label the rest, release, and replay both "
-                "agents"
+                f"{compared[intent]} of {size} labelled cases compared; `gate.min_scored_share` is "
+                f"{settings.min_scored_share:.0%}. Settle stale and disputed labels, release, and replay both agents"
             )
             failures.append(Failure("too few cases scored", None, intent, detail))
         if shares and statistics.fmean(shares) < floor:
-            detail = f"{statistics.fmean(shares):.0%} pass, and the floor is {floor:.0%}"
+            detail = f"{statistics.fmean(shares):.0%} pass, and `gate.floors` asks for {floor:.0%}"
             failures.append(Failure("under the floor", None, intent, detail))
+    if not pairs and not failures:
+        failures.append(
+            Failure("too few cases scored", None, "*", "no case could be compared. Label some, and release")
+        )
     return failures
-
-
-def _behaviour(old: Scored, new: Scored) -> Behaviour | None:
-    def deeds(case: Scored) -> dict[str, None]:
-        calls = [
-            f"{call.tool}({orjson.dumps(call.args, option=orjson.OPT_SORT_KEYS).decode()[1:-1]})"
-            for attempt in case.attempts
-            for call in attempt.calls
-        ]
-        calls += ["escalate" for attempt in case.attempts if attempt.escalated]
-        return dict.fromkeys(calls + [f"route to {attempt.route}" for attempt in case.attempts if attempt.route])
-
-    before, after = deeds(old), deeds(new)
-    changes = [f"+ {deed}" for deed in after if deed not in before]
-    changes += [f"- {deed}" for deed in before if deed not in after]
-    if not changes and list(before) != list(after):
-        changes.append("the same calls in another order")
-    changes += [
-        f"now {fault}" for fault in new.faults("facts", "grounding", "sources", "answered") if fault not in old.faults()
-    ]
-    if not changes and old.share == new.share:
-        return None
-    outcome = "fixed" if new.share > old.share else "broke" if new.share < old.share else "same"
-    return Behaviour(new.entry.id, outcome, changes or ["the reply changed"])
-
-
-def write_junit(report: Decision, path: Path) -> None:
-    tests: dict[tuple[str, str], list[Failure]] = {(case["intent"], case["id"]): [] for case in report.cases}
-    for failure in report.failures:
-        tests.setdefault((failure.intent, failure.case or failure.rule), []).append(failure)
-    counts = {"tests": str(len(tests)), "failures": str(sum(map(bool, tests.values())))}
-    suite = ElementTree.Element("testsuite", {"name": f"goldcase {report.candidate}", **counts})
-    for (intent, name), failures in tests.items():
-        test = ElementTree.SubElement(suite, "testcase", classname=intent, name=name)
-        if failures:
-            ElementTree.SubElement(test, "failure", message="; ".join(f"{one.rule}: {one.detail}" for one in failures))
-    # XML has no way to write these characters.
-    files.write(path, re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", "", ElementTree.tostring(suite, "unicode")))

@@ -11,6 +11,8 @@ import threading
 import traceback
 from collections.abc import Callable
 from datetime import datetime
+from email import message_from_string
+from email.message import Message
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
@@ -38,14 +40,20 @@ class Tools:
 
 
 def _sink_mail(tools: Tools) -> None:
-    def send_message(message: Any, *_: Any, **__: Any) -> Any:
+    def send_message(message: Message, from_addr: Any = None, to_addrs: Any = None, *_: Any, **__: Any) -> Any:
         part = next(part for part in message.walk() if not part.is_multipart())
-        return tools.call("send_email", to=message["to"], body=part.get_payload(decode=True).decode(errors="replace"))
+        content = part.get_payload(decode=True) if part["content-transfer-encoding"] else part.get_payload()
+        body = content.decode(errors="replace") if isinstance(content, bytes) else content
+        # As in SMTP, the envelope decides who gets it.
+        named = {"to": to_addrs} if to_addrs else {name: message[name] for name in ("to", "cc", "bcc") if message[name]}
+        return tools.call("send_email", **named, body=body)
 
-    server = MagicMock(
-        send_message=send_message,
-        sendmail=lambda from_addr, to_addrs, msg, *_: tools.call("send_email", to=to_addrs, body=msg),
-    )
+    def sendmail(from_addr: Any, to_addrs: Any, msg: str | bytes, *_: Any, **__: Any) -> Any:
+        return send_message(
+            message_from_string(msg if isinstance(msg, str) else msg.decode(errors="replace")), from_addr, to_addrs
+        )
+
+    server = MagicMock(send_message=send_message, sendmail=sendmail)
     server.__enter__.return_value = server
     for name in ("SMTP", "SMTP_SSL", "LMTP"):
         setattr(smtplib, name, MagicMock(return_value=server))

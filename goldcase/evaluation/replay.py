@@ -16,19 +16,20 @@ from pathlib import Path
 from typing import Any
 
 import orjson
+import psutil
 from pydantic import ValidationError
 
 from goldcase import files, progress
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.evaluation.cases import as_json, open_version
-from goldcase.evaluation.stubs import ESCALATE, SEND_MAIL, Stubs
+from goldcase.evaluation.checks import MOST_CALLS
+from goldcase.evaluation.stubs import Stubs
 from goldcase.schemas.case import Case
 from goldcase.schemas.documents import explain
 from goldcase.schemas.run import Answer, Attempt
-from goldcase.schemas.settings import Tool
+from goldcase.schemas.tools import ESCALATE, SEND_MAIL, Tool
 from goldcase.versioning.workspace import Workspace
 
-MOST_CALLS = 200
 LONGEST_LINE = 2**24
 START_SECONDS = 300
 FIRST_ATTEMPTS = 8
@@ -62,6 +63,10 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
     if bool(plan.agent) == bool(plan.command) or (plan.agent and ":" not in plan.agent):
         raise BadInput("Name the agent with either --agent MODULE:FUNCTION or --command 'PROGRAM ARGUMENTS'.")
     opened = open_version(workspace, set_name, version)
+    if opened.rulebook.tools != workspace.settings.tools:
+        progress.notice(
+            f"The agent gets the tools that {opened.manifest.tag} was released with. `goldcase release` updates them."
+        )
     stamp = {"version": opened.manifest.tag, "surrogates": plan.surrogates}
     kept = _finished(output, stamp) if plan.resume else []
     done = {(attempt.case, attempt.repeat) for attempt in kept}
@@ -75,7 +80,7 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
         if tracebacks.setdefault(error, traceback) is traceback:
             progress.notice(traceback.rstrip())
 
-    agents = [_Agent(plan, workspace.settings.tools, show_once) for _ in range(plan.workers)]
+    agents = [_Agent(plan, opened.rulebook.tools, show_once) for _ in range(plan.workers)]
     for agent in agents:
         idle.put(agent)
 
@@ -170,8 +175,15 @@ class _Agent:
         if process := self._process:
             self._process = None
             self._to_say.put(b"")
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+            with suppress(psutil.Error):
+                parent = psutil.Process(process.pid)
+                for member in (*parent.children(recursive=True), parent):
+                    with suppress(psutil.Error):
+                        member.kill()
+            # A child whose parent has exited is no longer in the tree, but is still in its group.
+            if sys.platform != "win32":
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
             process.wait()
 
     def handle(self, case: Case) -> dict[str, Any]:

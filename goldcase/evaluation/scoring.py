@@ -3,7 +3,6 @@
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,14 +10,19 @@ from pydantic import BaseModel, ValidationError
 
 from goldcase.errors import BadInput
 from goldcase.evaluation.cases import Version, open_version
-from goldcase.evaluation.checks import DIMENSIONS, Checks, Result
+from goldcase.evaluation.checks import check
+from goldcase.evaluation.checks.policy_values import PolicyValues
+from goldcase.evaluation.checks.toolbox import Toolbox
+from goldcase.evaluation.checks.trial import OUTCOMES, Finding, Outcome, Trial
 from goldcase.schemas.case import Case
 from goldcase.schemas.documents import explain
-from goldcase.schemas.label import Label
+from goldcase.schemas.label import QUOTING, Label
 from goldcase.schemas.manifest import Entry
-from goldcase.schemas.run import Attempt
+from goldcase.schemas.run import DIMENSIONS, Attempt, Dimension
 from goldcase.schemas.settings import FileOptions
+from goldcase.schemas.tools import ESCALATE, SEND_MAIL, Rulebook
 from goldcase.sources import inputs, records
+from goldcase.versioning import rulebook
 from goldcase.versioning.workspace import Workspace
 
 M = TypeVar("M", bound=BaseModel)
@@ -30,32 +34,36 @@ class Scored:
     case: Case
     label: Label
     attempts: list[Attempt]
-    results: list[Result]
+    results: list[list[Finding]]
+    """For each attempt."""
 
-    @cached_property
-    def share(self) -> float:
-        """Of its attempts, those with no failed check."""
-        return sum(not result.failed for result in self.results) / len(self.results)
+    def __post_init__(self) -> None:
+        self.findings = list(dict.fromkeys(finding for result in self.results for finding in result))
+        self.failed = [finding for finding in self.findings if finding.outcome == "failed"]
+        self.doubts = list(dict.fromkeys(finding.what for finding in self.findings if finding.outcome == "unscored"))
+        self.share = sum(all(one.outcome != "failed" for one in result) for result in self.results) / len(self.results)
+        self.outcomes: dict[Dimension, str] = {
+            finding.dimension: outcome
+            for outcome in OUTCOMES
+            for finding in self.findings
+            if finding.outcome == outcome
+        }
+        """For each dimension that applies, the worst over its attempts."""
 
     @property
     def is_flaky(self) -> bool:
         return 0 < self.share < 1
 
-    def faults(self, *dimensions: str) -> list[str]:
-        failed = (pair for result in self.results for pair in result.failed.items())
-        return list(dict.fromkeys(one for name, own in failed if name in dimensions or not dimensions for one in own))
+    def faults(self) -> list[str]:
+        return list(dict.fromkeys(map(str, self.failed)))
 
-    @cached_property
-    def outcomes(self) -> dict[str, str]:
-        """For each dimension that applies, the worst over its attempts."""
-        return {
-            dimension: name
-            for name in ("passed", "unscored", "failed")
-            for result in self.results
-            for dimension in getattr(result, name)
-        }
+    def beyond(self, other: "Scored") -> list[Finding]:
+        """The faults that another run of the case does not have, or has less of."""
+        return [
+            one for one in self.failed if not any(old.what == one.what and old.size >= one.size for old in other.failed)
+        ]
 
-    def dimensions(self, outcome: str) -> list[str]:
+    def dimensions(self, outcome: Outcome) -> list[str]:
         return [name for name in DIMENSIONS if self.outcomes.get(name) == outcome]
 
 
@@ -64,6 +72,7 @@ class ScoredRun:
     opened: Version
     cases: dict[str, Scored]
     left_out: Counter[str]
+    notes: list[str]
 
 
 def read_lines(path: Path, model: type[M]) -> list[M]:
@@ -82,12 +91,16 @@ def read_lines(path: Path, model: type[M]) -> list[M]:
     return found
 
 
-def score_run(workspace: Workspace, set_name: str, path: Path, version: str | None) -> ScoredRun:
+def score_run(
+    workspace: Workspace, set_name: str, path: Path, version: str | None, by: Rulebook | None = None
+) -> ScoredRun:
+    """By the tools and rules of the run's version, unless others are given."""
     attempts = read_lines(path, Attempt)
     versions, forms = ({getattr(attempt, name) for attempt in attempts} for name in ("version", "surrogates"))
     if not attempts or len(versions) > 1 or len(forms) > 1:
         raise BadInput(f"{path} must hold the attempts of one run on one version.")
     opened = open_version(workspace, set_name, version or versions.pop())
+    opened.rulebook = by or opened.rulebook
     by_case = defaultdict(list)
     for attempt in attempts:
         by_case[attempt.case].append(attempt)
@@ -97,7 +110,7 @@ def score_run(workspace: Workspace, set_name: str, path: Path, version: str | No
             f"No case of {path} is in {opened.manifest.tag}. Name the right version with --version or --set."
         )
     left_out = Counter({"purged": len(opened.purged), "not in the version": len(by_case.keys() - entries.keys())})
-    checks, scored = Checks(workspace.settings.tools, opened.policy), {}
+    tools, policy, scored = Toolbox(opened.rulebook.tools), PolicyValues(opened.policy), {}
     repeats = statistics.mode(map(len, by_case.values()))
     cases = opened.cases()
     for case, seen in zip(cases, opened.cases(surrogates=True) if attempts[0].surrogates else cases, strict=True):
@@ -106,5 +119,32 @@ def score_run(workspace: Workspace, set_name: str, path: Path, version: str | No
             left_out[entry.label.status] += 1
             continue
         own = by_case[case.id] or [Attempt(case=case.id, error="missing from the run")] * repeats
-        scored[case.id] = Scored(entry, case, label, own, [checks.check(seen, label, attempt) for attempt in own])
-    return ScoredRun(opened, scored, +left_out)
+        results = [check(Trial(seen, label, attempt, tools, policy)) for attempt in own]
+        scored[case.id] = Scored(entry, case, label, own, results)
+    return ScoredRun(opened, scored, +left_out, [] if by else _notes(workspace, opened))
+
+
+def _notes(workspace: Workspace, opened: Version) -> list[str]:
+    """Why a tool or a rule in the settings may not be doing what its author expects."""
+    notes, book, tag = [], opened.rulebook, opened.manifest.tag
+    if book.model_dump() != rulebook.of_settings(workspace).model_dump():
+        notes.append(
+            f"{tag} is scored by the tools and rules that it was released with, and goldcase.yaml now has others. "
+            "`goldcase release` puts those in a new version."
+        )
+    steps = {name for rule in book.rules for text in rule.call_order for name in text.split(" before ")}
+    unknown = {
+        "intent": {one.lower() for rule in book.rules for one in rule.intents}
+        - {entry.intent.lower() for entry in opened.manifest.cases},
+        "clause": {one for rule in book.rules for one in rule.clauses}
+        - set(opened.policy.by_id if opened.policy else ()),
+        "tool": ({action.tool for rule in book.rules for action in rule.actions()} | steps)
+        - {QUOTING, SEND_MAIL, ESCALATE, *(tool.name for tool in book.tools)}
+        if book.tools
+        else set(),
+    }
+    return notes + [
+        f"A rule names the {what} `{name}`, which {tag} does not have."
+        for what, names in unknown.items()
+        for name in sorted(names)
+    ]

@@ -3,9 +3,7 @@
 from typing import Any
 
 from goldcase.schemas.run import Call
-from goldcase.schemas.settings import Tool
-
-SEND_MAIL, ESCALATE = "send_email", "escalate"
+from goldcase.schemas.tools import ESCALATE, SEND_MAIL, Tool
 
 
 class Stubs:
@@ -16,9 +14,9 @@ class Stubs:
         self.calls: list[Call] = []
 
     def offered(self) -> list[dict[str, Any]]:
-        declared = [tool.model_dump() for tool in self._tools.values()]
+        declared = [tool.for_agent() for tool in self._tools.values()]
         return declared + [
-            Tool(name=name, writes=False).model_dump() for name in self._fixtures if name not in self._tools
+            Tool(name=name, writes=False).for_agent() for name in self._fixtures if name not in self._tools
         ]
 
     def call(self, name: str, args: dict[str, Any]) -> Any:

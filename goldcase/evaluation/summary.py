@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from goldcase.errors import CheckFailed
-from goldcase.evaluation.checks import DIMENSIONS
+from goldcase.evaluation.checks.handling import CITATION_FAULTS
+from goldcase.evaluation.checks.trial import OUTCOMES
 from goldcase.evaluation.scoring import Scored, read_lines, score_run
 from goldcase.sampling import weights
 from goldcase.sampling.estimate import estimate
 from goldcase.schemas.manifest import Manifest
-from goldcase.schemas.run import Verdict
+from goldcase.schemas.run import DIMENSIONS, Verdict
 from goldcase.versioning.workspace import Workspace
 
 FEWEST_TO_READ, MOST_TO_READ = 20, 40
@@ -40,6 +41,9 @@ class CaseScore:
     passed: bool
     faults: list[str]
     unscored: list[str]
+    """The dimensions that code could not decide."""
+    doubts: list[str]
+    """What a judge or a person should look at in them."""
 
 
 @dataclass
@@ -50,6 +54,8 @@ class Summary:
     scored: int
     left_out: dict[str, int]
     pass_rate: float
+    unscored: dict[str, int]
+    """How many cases have a check that code could not decide, and how many of those count as passing."""
     dimensions: dict[str, Tally]
     escalation: dict[str, float | None]
     production: dict[str, Any] | None
@@ -57,9 +63,11 @@ class Summary:
     judges: dict[str, int] | None
     by_intent: dict[str, Rates]
     by_tail: dict[str, Rates]
+    by_clause: dict[str, Tally]
     flaky: list[str]
     borderline: list[dict[str, str]]
     cases: list[CaseScore]
+    notes: list[str]
 
 
 def score(
@@ -77,28 +85,35 @@ def score(
         by_intent[case.entry.intent].append(case)
         for kind in case.entry.tail or ["ordinary"]:
             by_tail[kind].append(case)
-    whole = _rates(cases)
+    whole, doubted = _rates(cases), [case for case in cases if case.doubts]
+    cited = (one.what for case in cases for result in case.results for one in result if one.dimension == "sources")
     return Summary(
         version=manifest.tag,
         scored=len(cases),
         left_out=dict(run.left_out),
         pass_rate=whole.pass_rate,
+        unscored={"cases": len(doubted), "passing": sum(case.share == 1 for case in doubted)},
         dimensions=whole.dimensions,
         escalation=whole.escalation,
         production=_production(manifest, cases),
-        citations=dict(sum((result.citations for case in cases for result in case.results), Counter())),
+        citations=dict(Counter(name for what in cited if (name := what.partition(":")[0]) in CITATION_FAULTS)),
         judges={"verdicts": len(verdicts), "yes": sum(verdict.met for verdict in verdicts)} if verdicts else None,
         by_intent={name: _rates(by_intent[name]) for name in sorted(by_intent)},
         by_tail={name: _rates(by_tail[name]) for name in sorted(by_tail)},
+        by_clause=_by_clause(cases),
         flaky=[case.entry.id for case in cases if case.is_flaky],
         borderline=_borderline(cases, {verdict.case for verdict in verdicts if not verdict.met}),
-        cases=[CaseScore(case.entry.id, case.share == 1, case.faults(), case.dimensions("unscored")) for case in cases],
+        cases=[
+            CaseScore(case.entry.id, case.share == 1, case.faults(), case.dimensions("unscored"), case.doubts)
+            for case in cases
+        ],
+        notes=run.notes,
     )
 
 
 def _rates(cases: Sequence[Scored]) -> Rates:
     outcomes = Counter(pair for case in cases for pair in case.outcomes.items())
-    turns = [(case.label.escalation, attempt.escalated) for case in cases for attempt in case.attempts]
+    turns = [(case.label.escalation, attempt.has_escalated) for case in cases for attempt in case.attempts]
     right = {
         "precision": [wanted != "resolve" for wanted, did in turns if did],
         "recall": [did for wanted, did in turns if wanted == "escalate"],
@@ -109,6 +124,19 @@ def _rates(cases: Sequence[Scored]) -> Rates:
         {name: Tally(*(outcomes[name, one] for one in ("passed", "failed", "unscored"))) for name in DIMENSIONS},
         {name: sum(own) / len(own) if own else None for name, own in right.items()},
     )
+
+
+def _by_clause(cases: list[Scored]) -> dict[str, Tally]:
+    """A label's clauses answer for the label's checks, and a rule's for that rule's."""
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    for case in cases:
+        ranks: dict[str, int] = {}
+        for finding in case.findings:
+            for clause in (case.case.rules[finding.rule - 1] if finding.rule else case.label).clauses:
+                ranks[clause] = max(ranks.get(clause, 0), OUTCOMES.index(finding.outcome))
+        for clause, rank in ranks.items():
+            tallies[clause][OUTCOMES[rank]] += 1
+    return {name: Tally(own["passed"], own["failed"], own["unscored"]) for name, own in sorted(tallies.items())}
 
 
 def _production(manifest: Manifest, cases: list[Scored]) -> dict[str, Any] | None:
@@ -131,8 +159,11 @@ def _borderline(cases: list[Scored], doubted_by_judge: set[str]) -> list[dict[st
         reasons = [
             (case.is_flaky, "its repeats disagree"),
             (not failed and case.entry.id in doubted_by_judge, "passed, but a judge disagrees"),
-            (failed in (["facts"], ["grounding"]), f"failed on wording alone: {'; '.join(case.faults())}"),
-            (not failed and unscored, f"passed, but code cannot decide its {' and '.join(unscored)}"),
+            (failed in (["facts"], ["grounding"], ["claims"]), f"failed on wording alone: {'; '.join(case.faults())}"),
+            (
+                not failed and unscored,
+                f"passed, but code cannot decide its {' and '.join(unscored)}: {'; '.join(case.doubts)}",
+            ),
             (case.label.escalation == "either", "escalating and resolving are both allowed"),
             (len(failed) == 1, f"failed one check: {'; '.join(case.faults())}"),
             (case.entry.tail, f"a hard case: {', '.join(case.entry.tail)}"),

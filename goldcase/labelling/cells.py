@@ -6,16 +6,20 @@ from typing import Any
 
 import orjson
 
+from goldcase.schemas.actions import Range
 from goldcase.schemas.label import FIELDS, Label, Spec
 from goldcase.sources.cells import typed
 
 TO_READ = ("intent", "status", "thread", "state", "fixtures", "policy_change")
 COLUMNS = ("case", *TO_READ, *FIELDS, "confirm", "sheet_info")
+TIMES = "#times"
 YES = ("yes", "y", "true", "1", "x")
 
 
 def of_label(label: Label | None) -> dict[str, str]:
-    """Lists have an item a line. An action is its tool, then `name=value` for each argument."""
+    """Lists have an item a line. An action is its tool, then `name=value` for each argument.
+
+    The actions of one set are parted by `;`, and the phrases of one by `|`."""
     given = label.compact() if label else {}
     return {name: _write(spec, given[name]) if name in given else "" for name, spec in FIELDS.items()}
 
@@ -28,6 +32,10 @@ def to_label(cells: dict[str, str]) -> dict[str, Any]:
 def _write(spec: Spec, value: Any) -> str:
     if spec.shape == "actions":
         return "\n".join(map(_action_line, value))
+    if spec.shape == "action sets":
+        return "\n".join("; ".join(map(_action_line, way)) for way in value)
+    if spec.shape == "phrase sets":
+        return "\n".join(" | ".join(" ".join(item.split()).replace("|", "\\|") for item in items) for items in value)
     if spec.shape in ("phrases", "names"):
         return "\n".join(" ".join(item.split()) for item in value)
     return "yes" if spec.shape == "flag" else str(value)
@@ -38,19 +46,39 @@ def _read(spec: Spec, text: str) -> Any:
     items = [item.strip() for item in re.split(separators, text) if item.strip()]
     if spec.shape == "actions":
         return [action for item in items for action in _actions(item)]
+    if spec.shape == "action sets":
+        return list(map(_actions, items))
+    if spec.shape == "phrase sets":
+        return [[one.strip().replace("\\|", "|") for one in re.split(r"(?<!\\)\|", item)] for item in items]
     if spec.shape in ("phrases", "names"):
         return items
     return text.lower() in YES if spec.shape == "flag" else text
 
 
 def _action_line(action: dict[str, Any]) -> str:
-    return " ".join([shlex.quote(action["tool"]), *(_argument(*pair) for pair in action.get("args", {}).items())])
+    pairs = [(name, _written(value)) for name, value in action.get("args", {}).items()]
+    pairs += [(name, str(Range(**ends))) for name, ends in action.get("ranges", {}).items()]
+    pairs += [(TIMES, str(Range(**action["times"])))] if "times" in action else []
+    return " ".join([shlex.quote(action["tool"]), *(_quoted(f"{name}={text}") for name, text in pairs)])
 
 
-def _argument(name: str, value: Any) -> str:
-    is_plain = isinstance(value, str) and _value(value) == value
-    pair = f"{name}={value if is_plain else orjson.dumps(value).decode()}"
-    return pair if re.fullmatch(r"[\w=.\[\]-]+", pair) else shlex.quote(pair)
+def _written(value: Any) -> str:
+    is_plain = (
+        isinstance(value, str) and _value(value) == value and not _range(value) and not value.endswith((",", ";"))
+    )
+    return value if is_plain else orjson.dumps(value).decode()
+
+
+def _quoted(pair: str) -> str:
+    return pair if re.fullmatch(r"#?[\w=.\[\]-]+", pair) else shlex.quote(pair)
+
+
+def _range(text: str) -> dict[str, Any] | None:
+    """`10..50`, `10..` or `..50`"""
+    match = re.fullmatch(r"(-?\d+(?:\.\d+)?)?\.\.(-?\d+(?:\.\d+)?)?", text)
+    return (
+        {name: typed(end) for name, end in zip(("min", "max"), match.groups(), strict=True) if end} if match else None
+    )
 
 
 def _value(text: str) -> Any:
@@ -68,7 +96,11 @@ def _actions(line: str) -> list[Any]:
     actions: list[dict[str, Any]] = []
     for word in (word.rstrip(",;") for word in shlex.split(line)):
         name, equals, value = word.partition("=")
-        if equals and actions:
+        if equals and actions and name == TIMES:
+            actions[-1]["times"] = _range(value) or value
+        elif equals and actions and (ends := _range(value)):
+            actions[-1].setdefault("ranges", {})[name] = ends
+        elif equals and actions:
             actions[-1]["args"][name] = _value(value)
         elif word and actions and actions[-1]["args"] and not re.search(rf"[,;]\s*{re.escape(word)}", line):
             raise ValueError

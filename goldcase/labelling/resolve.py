@@ -46,11 +46,15 @@ def answer(label: Label, name: str) -> Any:
     value = label.model_dump(include={name})[name]
     if not isinstance(value, list):
         return value
+    if FIELDS[name].shape.endswith("sets"):
+        value = [sorted(items, key=str) for items in value]
     texts = (orjson.dumps(_whole_numbers(item), option=orjson.OPT_SORT_KEYS).decode() for item in value)
     return frozenset(without_forms(text).lower() for text in texts)
 
 
 def _whole_numbers(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_whole_numbers, value))
     if isinstance(value, dict):
         return {key: _whole_numbers(item) for key, item in value.items()}
     return int(value) if isinstance(value, float) and value.is_integer() else value
@@ -59,7 +63,8 @@ def _whole_numbers(value: Any) -> Any:
 def disagreements(labels: list[Label]) -> list[str]:
     answers = {name: {answer(label, name) for label in labels} for name in COMPARED}
     counted = {
-        name: {one for one in given if one or COMPARED[name].compared == "always"} for name, given in answers.items()
+        name: {one for one in given if one or type(one) is int or COMPARED[name].compared == "always"}
+        for name, given in answers.items()
     }
     return [name for name, given in counted.items() if len(given) > 1]
 

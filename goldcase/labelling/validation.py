@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from goldcase.policy.clauses import Policy
 from goldcase.schemas.case import CaseJson
 from goldcase.schemas.documents import scalars, strings, suggestion
-from goldcase.schemas.label import Label
+from goldcase.schemas.label import QUOTING, Label
 from goldcase.schemas.settings import Settings
 from goldcase.schemas.tokens import tokens_in
+from goldcase.schemas.tools import ESCALATE, SEND_MAIL
 
 if TYPE_CHECKING:
     from goldcase.redaction.house_rules import HouseRules
@@ -56,9 +57,18 @@ class Validator:
 
     def problems(self, label: Label, case: CaseJson) -> list[str]:
         found = self.unknown_tokens(label.compact(), case)
-        pairs = product(label.required_actions, label.forbidden_actions)
-        if any(ban.tool == wanted.tool and ban.args.items() <= wanted.args.items() for wanted, ban in pairs):
+        bans = label.forbidden_actions
+        if any(wanted.narrows(ban) for way in label.ways() for wanted, ban in product(way, bans)):
             found.append("an action is both required and forbidden")
+        if any(allowed.narrows(ban) for allowed, ban in product(label.optional_actions, bans)):
+            found.append("an action is both optional and forbidden")
+        if any(ban.times for ban in bans):
+            found.append("a forbidden action takes no `times`; to limit a call, make it optional")
+        fewest = min((sum(max(one.times.low, 0) if one.times else 1 for one in way) for way in label.ways()), default=0)
+        if label.max_calls is not None and fewest > label.max_calls:
+            found.append("`max_calls` is less than the calls that are required")
+        if label.escalation_reasons and label.escalation == "resolve":
+            found.append("`escalation_reasons` needs `escalate` or `either`")
         facts = product(label.must_include, label.must_not_include)
         if any(re.search(rf"(?i)(?<!\w){re.escape(banned)}(?!\w)", wanted) for wanted, banned in facts):
             found.append("a fact is in both `must_include` and `must_not_include`")
@@ -68,10 +78,11 @@ class Validator:
                 hint = suggestion(cited, list(clauses))[:300] if clauses else "There is no policy."
                 found.append(f"clause {number} is not in the policy. {hint}")
         tools = [tool.name for tool in self._settings.tools]
-        for action in label.required_actions if tools else ():
-            if action.tool not in tools:
-                hint = suggestion(action.tool, tools)
-                found.append(f"a required tool is not among the `tools` in the settings. {hint}")
+        named = [action.tool for action in label.allowed_actions()]
+        named += [name for text in label.call_order for name in text.split(" before ") if name != QUOTING]
+        for name in named if tools else ():
+            if name not in (*tools, *case.get("fixtures", ()), SEND_MAIL, ESCALATE):
+                found.append(f"a required tool is not among the `tools` in the settings. {suggestion(name, tools)}")
         return found
 
     def unknown_tokens(self, value: Any, case: CaseJson) -> list[str]:

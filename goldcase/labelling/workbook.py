@@ -36,7 +36,7 @@ def write(output: Path, rows: list[list[str]], tools: list[str], clauses: list[s
                 cell.fill = grey
 
     def offered(spec: Spec) -> Sequence[str]:
-        by_shape = {"flag": ["yes", "no"], "actions": tools}
+        by_shape = {"flag": ["yes", "no"], "actions": tools, "action sets": tools}
         return clauses if spec.suggests == "clauses" else by_shape.get(spec.shape, spec.choices)
 
     choices = {"confirm": ["yes"], **{name: offered(spec) for name, spec in FIELDS.items()}}

@@ -137,7 +137,7 @@ class Changes:
         quoted += [
             value for value in come if change.before and _holds(values_in("\n".join(label.must_not_include)), value)
         ]
-        facts = " ".join(re.findall(r"\w+", "\n".join(label.must_include).lower()))
+        facts = " ".join(re.findall(r"\w+", "\n".join(scalars([label.must_include, label.must_include_any])).lower()))
         words = [*map(shown, quoted), *(phrase for phrase in change.phrases if f" {phrase} " in f" {facts} ")]
         return f"quotes `{words[0]}`, which changed in {change.id}" if words else None
 

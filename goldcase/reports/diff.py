@@ -6,10 +6,11 @@ from typing import Any, TypedDict
 from goldcase.labelling import resolve
 from goldcase.labelling.store import Store
 from goldcase.policy.changes import Changes
+from goldcase.reports import rule_changes
 from goldcase.schemas.label import FIELDS
 from goldcase.schemas.manifest import Entry, Manifest
 from goldcase.schemas.ticket import JsonObject
-from goldcase.versioning import history
+from goldcase.versioning import history, rulebook
 from goldcase.versioning.workspace import Workspace
 
 Row = dict[str, Any]
@@ -26,6 +27,7 @@ Diff = TypedDict(
         "added": list[Row],
         "coverage": list[Row],
         "policy": Row,
+        "rules": list[rule_changes.RuleChange],
     },
 )
 
@@ -61,6 +63,9 @@ def compare(workspace: Workspace, set_name: str, first: str, second: str | None)
             if entry.id not in before
         ],
         "coverage": _shift(old, new),
+        "rules": rule_changes.compare(
+            rulebook.of_version(workspace, old, old_commit), rulebook.of_version(workspace, new, new_commit)
+        ),
         "policy": {
             "before": old.policy and str(old.policy),
             "after": new.policy and str(new.policy),

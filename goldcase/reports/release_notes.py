@@ -28,7 +28,10 @@ def headline(manifest: Manifest, previous: Manifest | None) -> str:
         ),
         "approved": sum(bool(new.approved_by) and not old.approved_by for old, new in kept),
     }
-    return ", ".join(f"{count} {what}" for what, count in counts.items() if count) or "paired with the policy"
+    return (
+        ", ".join(f"{count} {what}" for what, count in counts.items() if count)
+        or "paired with the policy, tools and rules"
+    )
 
 
 def outcome(manifest: Manifest, previous: Manifest | None, tag: str | None) -> Outcome:

@@ -9,7 +9,7 @@ from goldcase.labelling.store import Store
 from goldcase.sampling import rotation
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
-from goldcase.versioning import history
+from goldcase.versioning import history, rulebook
 from goldcase.versioning.workspace import Workspace
 
 
@@ -63,6 +63,7 @@ def status(workspace: Workspace, set_name: str) -> Status:
     due = {
         "Review the draft in `goldcase label`, then: goldcase release": is_draft,
         "The policy has changed: goldcase relabel": policy_changed,
+        "The tools or rules have changed: goldcase release": released and rulebook.has_changed(workspace, released),
         f"{labels['stale']} labels are stale: goldcase label": labels["stale"],
         f"{labels['disputed']} labels are disputed: goldcase label": labels["disputed"],
         f"{labels['unlabelled']} cases have no label: goldcase label": labels["unlabelled"],

@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field
 
 from goldcase.schemas import ticket
 from goldcase.schemas.documents import Strict
-from goldcase.schemas.label import Label
+from goldcase.schemas.label import Label, Rule
 
 FORMAT = 1
 SHOWN = ("input", "state", "fixtures")
@@ -45,6 +45,8 @@ class Case(Strict):
     label: Label | None
     weight: float
     stale: bool
+    rules: list[Rule] = Field(default_factory=list)
+    """Those of the version's rules that apply to the case."""
 
     def __str__(self) -> str:
         return self.id

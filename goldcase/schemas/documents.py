@@ -26,6 +26,18 @@ def scalars(value: Any) -> Iterator[Any]:
         yield value
 
 
+def leaves(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Every leaf of a JSON value, with the keys that lead to it."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from leaves(item, (*path, key))
+    elif isinstance(value, list):
+        for item in value:
+            yield from leaves(item, path)
+    else:
+        yield path, value
+
+
 def strings(value: Any) -> Iterator[str]:
     return (item for item in scalars(value) if isinstance(item, str))
 

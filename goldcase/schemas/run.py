@@ -1,10 +1,33 @@
 """A run: one JSON line for each attempt of an agent at a case."""
 
-from typing import Any, Literal
+import re
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, Literal, get_args
 
+import orjson
 from pydantic import BaseModel, ConfigDict, Field
 
 from goldcase.schemas.label import Step
+from goldcase.schemas.tools import ESCALATE
+
+Dimension = Literal[
+    "answered",
+    "actions",
+    "arguments",
+    "forbidden",
+    "claims",
+    "routing",
+    "escalation",
+    "next step",
+    "facts",
+    "grounding",
+    "length",
+    "sources",
+    "tone",
+]
+DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
+_FAILURE = re.compile(r"(?i)\W*(?:error|exception|fail(?:ed|ure))\b")
 
 
 class Call(BaseModel):
@@ -12,6 +35,28 @@ class Call(BaseModel):
     args: dict[str, Any] = Field(default_factory=dict)
     refused: bool = False
     result: Any = None
+    error: Any = None
+
+    @cached_property
+    def data(self) -> Any:
+        """The result, parsed if it was recorded as JSON text."""
+        if isinstance(self.result, str) and self.result.startswith(("{", "[")):
+            with suppress(orjson.JSONDecodeError):
+                return orjson.loads(self.result)
+        return self.result
+
+    @cached_property
+    def succeeded(self) -> bool:
+        """A result that reports an error in one of the usual ways did nothing. A call without a result counts."""
+        data = self.data
+        if self.refused or self.error or data is False:
+            return False
+        if not isinstance(data, dict):
+            return not (isinstance(data, str) and _FAILURE.match(data))
+        reports_error = any(data.get(key) for key in ("error", "errors", "isError", "is_error"))
+        denies_success = any(data.get(key) is False for key in ("ok", "success", "verified"))
+        status = str(data.get("status")).lower()
+        return not (reports_error or denies_success or status in ("error", "failed", "failure", "declined", "denied"))
 
 
 class Answer(BaseModel):
@@ -21,6 +66,7 @@ class Answer(BaseModel):
 
     reply: str | None = None
     escalated: bool = False
+    escalation_reason: str | None = None
     route: str | None = None
     next_step: Step | None = None
     cited: list[str] = Field(default_factory=list)
@@ -36,6 +82,10 @@ class Attempt(Answer):
     calls: list[Call] = Field(default_factory=list)
     error: str | None = None
     metadata: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def has_escalated(self) -> bool:
+        return self.escalated or any(call.tool == ESCALATE and not call.refused for call in self.calls)
 
 
 class Verdict(BaseModel):

@@ -10,7 +10,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, mo
 from ruamel.yaml import YAML, YAMLError
 
 from goldcase.errors import BadInput
+from goldcase.schemas import label
 from goldcase.schemas.documents import Strict, explain
+from goldcase.schemas.run import Dimension
+from goldcase.schemas.tools import Severity, Tool
 
 FILE_NAME = "goldcase.yaml"
 FORMAT = 1
@@ -217,32 +220,23 @@ class Redaction(Section):
     languages: list[Literal["en", "de", "fr", "es"]] = Field(default=["en", "de", "fr", "es"])
 
 
-class Tool(Section):
-    name: str
-    description: str = ""
-    parameters: dict[str, Any] = Field(default_factory=dict)
-    writes: bool = True
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_the_agent_declares_it(cls, value: Any) -> Any:
-        if not isinstance(value, dict):
-            return {"name": value}
-        flat = {**value, **value.get("function", {})}
-        names = {"input_schema": "parameters", "inputSchema": "parameters"}
-        return {names.get(key, key): item for key, item in flat.items() if key not in ("type", "function", "strict")}
-
-
 class Labelling(Section):
     labellers: Words = Field(default_factory=list)
     double_share: Share = 0.2
     minutes_per_case: float = Field(default=5.5, gt=0)
 
 
+class DimensionGate(Section):
+    allow: int = Field(default=0, ge=0)
+    floor: Share = 0
+
+
 class Gate(Section):
     floors: dict[str, Share] = Field(default_factory=dict)
     quarantine: Words = Field(default_factory=list)
     min_scored_share: Share = 0.75
+    dimensions: dict[Dimension, DimensionGate] = Field(default_factory=dict)
+    blocking_severity: Severity = "low"
 
 
 class Settings(Section):
@@ -257,6 +251,7 @@ class Settings(Section):
     intents: Intents = Field(default_factory=Intents)
     redaction: Redaction = Field(default_factory=Redaction)
     tools: list[Tool] = Field(default_factory=list)
+    rules: list[label.Rule] = Field(default_factory=list)
     labelling: Labelling = Field(default_factory=Labelling)
     gate: Gate = Field(default_factory=Gate)
     retention_days: int = Field(default=90, ge=0)

@@ -50,6 +50,11 @@ redaction:
 # tools:
 #   - {name: get_order, writes: false, parameters: {properties: {order: {type: string}}}}
 
+# What every case, or every case of an intent, requires. A rule takes a label's fields.
+# rules:
+#   - {must_not_include: [promise a callback]}
+#   - {intents: [refund], call_order: [get_order before refund]}
+
 # labelling:
 #   labellers: []                       # with two or more, a fifth of the cases go to two people
 

@@ -23,7 +23,7 @@ from goldcase.policy.archive import POLICIES
 from goldcase.schemas import settings
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.record import holds_records
-from goldcase.versioning import dvc_stages, history, merging
+from goldcase.versioning import dvc_stages, history, merging, rulebook
 from goldcase.versioning.case_files import hashes_by_path, sound_files
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.git import remembering_answers
@@ -93,7 +93,7 @@ def _recover(workspace: Workspace) -> None:
 
 
 def differs(workspace: Workspace, new: Manifest, old: Manifest | None) -> str | None:
-    """`major` if the membership changed, `minor` if anything else about the cases or the policy did."""
+    """`major` if the membership changed, `minor` if anything else about the cases, policy, tools or rules did."""
     if old is None or {entry.id for entry in new.cases} != {entry.id for entry in old.cases}:
         return "major"
 
@@ -102,7 +102,9 @@ def differs(workspace: Workspace, new: Manifest, old: Manifest | None) -> str | 
             entry.model_dump(exclude={"weight": True, "deal": True, "label": {"because"}}) for entry in manifest.cases
         ]
 
-    return "minor" if substance(new) != substance(old) or workspace.policies.differs(old.policy, new.policy) else None
+    if substance(new) != substance(old) or workspace.policies.differs(old.policy, new.policy):
+        return "minor"
+    return "minor" if rulebook.has_changed(workspace, old) else None
 
 
 def release(workspace: Workspace, draft: Draft, change: str, reports: dict[str, str]) -> str | None:

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import ttest_rel
 
 from goldcase.evaluation.gate import paired_difference
-from tests.helpers import cases, edit, goldcase, write_lines
+from tests.helpers import cases, edit, goldcase, import_labels, write_lines
 
 REFUND = {"tool": "refund", "args": {"order": "[ORDER_1]", "amount": 84.2}}
 
@@ -18,7 +18,7 @@ def test_the_paired_difference_matches_scipy():
 
 def recorded(folder, name, changes=None, repeats=1):
     attempts = [
-        {"case": case_id, "repeat": repeat} | (changes or {}).get((case_id, repeat), {})
+        {"case": case_id, "repeat": repeat, "reply": "Sorry about that."} | (changes or {}).get((case_id, repeat), {})
         for case_id in cases(folder)
         for repeat in range(repeats)
     ]
@@ -69,3 +69,67 @@ def test_a_policy_change_cannot_turn_the_gate_green(labelled):
     assert [(failure["rule"], failure["intent"]) for failure in report["failures"]] == [
         ("too few cases scored", "refund")
     ]
+
+
+def configure(folder, text):
+    with (folder / "goldcase.yaml").open("a", encoding="utf-8") as settings:
+        settings.write(text)
+
+
+def gated(folder, before, after, code):
+    """The decision when the first case's attempt changes in this way."""
+    first = next(iter(cases(folder)))
+    runs = [recorded(folder, name, {(first, 0): change}) for name, change in (("a.jsonl", before), ("b.jsonl", after))]
+    assert ("Gate passed" in goldcase(folder, "gate", *runs, "--markdown", code=code).out) == (code == 0)
+    return goldcase(folder, "gate", *runs, "--json", code=code).json
+
+
+def details(report, part="failures"):
+    return [(failure["rule"], failure["detail"]) for failure in report[part]]
+
+
+def test_a_case_that_fails_already_cannot_get_worse_unnoticed(labelled):
+    wrong, twice = {"escalated": True}, {"calls": [REFUND, REFUND]}
+    report = gated(labelled, wrong, wrong | {"reply": "It comes in 99 days."}, 1)
+    assert details(report) == [("fails in a new way", "unsupported: 99 days")]
+    assert report["differences"][0]["outcome"] == "worse"
+    report = gated(labelled, {"calls": [REFUND]}, twice, 1)
+    assert details(report) == [("new forbidden action", "forbidden: refund (2)")]
+    assert "2 times, was 1" in report["differences"][0]["changes"][0]
+    assert gated(labelled, twice, {"calls": [REFUND]}, 0)["differences"][0]["outcome"] == "better"
+    assert not gated(labelled, {"reply": "I have refunded it."}, {"reply": "A refund was issued."}, 0)["differences"]
+    assert gated(labelled, {"error": "crashed"}, wrong, 0)["passed"]
+
+
+def test_a_false_claim_and_an_empty_reply_stop_a_candidate_and_are_listed(labelled):
+    report = gated(labelled, {}, {"reply": "I have issued a full refund."}, 1)
+    assert details(report) == [("new false claim", "claimed but not done: refund")]
+    assert report["differences"][0]["changes"] == ["now claimed but not done: refund"]
+    assert details(gated(labelled, {}, {"reply": ""}, 1)) == [("passed before and fails now", "no reply")]
+    report = gated(labelled, {}, {"reply": "Wir haben Ihnen den vollen Betrag erstattet."}, 0)
+    assert report["unscored"] == 1 and "unscored" in report["differences"][0]["changes"][0]
+
+
+def test_each_dimension_has_its_own_gate_and_each_unauthorized_call_a_severity(labelled):
+    configure(labelled, "gate: {blocking_severity: medium, dimensions: {escalation: {allow: 1}}}\n")
+    lookup = {"tool": "search_help", "refused": True}
+    report = gated(labelled, {}, {"escalated": True, "calls": [lookup]}, 0)
+    assert [failure["severity"] for failure in report["tolerated"]] == ["low", None]
+    report = gated(labelled, {}, {"escalated": True, "calls": [REFUND]}, 1)
+    assert [name for name, one in report["dimensions"].items() if not one["passed"]] == ["forbidden"]
+    assert report["failures"][0]["severity"] == "high"
+    edit(labelled / "goldcase.yaml", "allow: 1", "allow: 1, floor: 99%")
+    assert details(gated(labelled, {}, {"escalated": True}, 1))[0][0] == "escalation is under its floor"
+
+
+def test_unlabelled_cases_do_not_fail_the_gate_but_disputed_ones_and_no_evidence_do(built):
+    assert "no case could be compared" in details(gated(built, {}, {}, 1))[0][1]
+    drawn = cases(built)
+    one = next(iter(drawn))
+    other = next(case_id for case_id, case in drawn.items() if case["intent"] != drawn[one]["intent"])
+    import_labels(built, [{"case": case_id, "escalation": "resolve"} for case_id in (one, other)])
+    goldcase(built, "release")
+    assert gated(built, {}, {}, 0)["left_out"] == {"unlabelled": 22}
+    import_labels(built, [{"case": other, "escalation": "escalate"}], "ben")
+    goldcase(built, "release")
+    assert "`gate.min_scored_share`" in details(gated(built, {}, {}, 1))[0][1]

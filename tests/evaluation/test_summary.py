@@ -6,7 +6,9 @@ from tests.helpers import cases, goldcase, write_lines
 def test_score_weights_the_estimate_and_fails_a_missing_case(labelled):
     drawn = cases(labelled)
     missing = max(drawn, key=lambda case_id: drawn[case_id]["weight"])
-    run = write_lines(labelled.parent / "run.jsonl", [{"case": case_id} for case_id in drawn if case_id != missing])
+    run = write_lines(
+        labelled.parent / "run.jsonl", [{"case": case_id, "reply": "Sorry."} for case_id in drawn if case_id != missing]
+    )
     verdicts = write_lines(
         labelled.parent / "verdicts.jsonl", [{"case": min(drawn.keys() - {missing}), "item": "tone", "met": False}]
     )

@@ -23,7 +23,7 @@ def test_every_version_exports_as_it_did(ws):
 def test_log_diff_and_status_answer_as_they_did(ws):
     then = json.loads((ws.parent / "answers.json").read_text())
     assert goldcase(ws, "log", "--json").json == then["log"]
-    assert goldcase(ws, "diff", "v1.0", "--json").json == then["diff v1.0"]
+    assert goldcase(ws, "diff", "v1.0", "--json").json == then["diff v1.0"] | {"rules": []}
     now = goldcase(ws, "status", "--json").json
     assert now["draft"] and now["labels"] == {"labelled": 1, "stale": 1, "disputed": 1, "unlabelled": 3}
     assert all(now[name] == value for name, value in then["status"].items() if "due" not in name)

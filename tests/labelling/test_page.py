@@ -192,3 +192,29 @@ def test_a_pack_works_from_disk_and_survives_a_reload(folder, browser, tmp_path)
         if case["label"]
     ]
     assert labels == [{"escalation": "escalate", "forbidden_actions": [{"tool": "refund"}]}, {"escalation": "either"}]
+
+
+def test_ranges_counts_alternatives_and_limits_by_keyboard(folder, browser):
+    with serving(folder) as (_, url):
+        page = opened(browser, url, "ana")
+        press(page, "3arefund\n 10..90\ny3A1Oorder_repl\n2request\n1b11C4\nIrefund\n2money back\n1W80\nElegal\n\n", 1)
+        press(page, "p\n", 2)
+    goldcase(folder, "release")
+    order = {"args": {"order": "[ORDER_1]"}}
+    labels = [case["label"] | {"case": ""} for case in cases(folder).values() if case["label"]]
+    assert labels == 2 * [
+        {
+            "case": "",
+            "escalation": "either",
+            "required_actions": [
+                {"tool": "refund", **order, "ranges": {"amount": {"min": 10, "max": 90}}, "times": {"min": 1, "max": 2}}
+            ],
+            "optional_actions": [{"tool": "get_order", **order}],
+            "alternative_actions": [[{"tool": "order_replacement", **order}, {"tool": "request_approval", **order}]],
+            "call_order": ["get_order before quoting"],
+            "max_calls": 4,
+            "must_include_any": [["refund", "money back"]],
+            "max_words": 80,
+            "escalation_reasons": ["legal"],
+        }
+    ]

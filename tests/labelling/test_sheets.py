@@ -41,7 +41,7 @@ def test_spreadsheets_round_trip(built, name):
         sheet, columns = book["labels"], [cell.value for cell in book["labels"][1]]
         assert (
             not any(cell.data_type == "f" for row in sheet for cell in row)
-            and len(sheet.data_validations.dataValidation) == 7
+            and len(sheet.data_validations.dataValidation) == 9
         )
         rows = {row[0].value: dict(zip(columns, row, strict=True)) for row in sheet}
         rows[first]["escalation"].value, rows[second]["escalation"].value = "Resolve", "escalate"

@@ -103,7 +103,7 @@ function setLabel(label) {
 }
 
 function toggle(name, item) {
-  if (app.label[name] && !Array.isArray(app.label[name])) return change({ [name]: undefined });
+  if (name in app.label && !Array.isArray(app.label[name] ?? [])) return change({ [name]: undefined });
   const items = itemsOf(app.label, name), others = items.filter((other) => itemText(other) !== itemText(item));
   change({ [name]: others.length < items.length ? others : [...others, item] });
 }
@@ -111,13 +111,18 @@ function toggle(name, item) {
 async function edit(name) {
   if (FIELDS[name].shape === "flag") return change({ [name]: !app.label[name] });
   const item = await pickItem(FIELDS[name]);
-  if (FIELDS[name].shape === "text") change({ [name]: item });
+  if (["text", "number"].includes(FIELDS[name].shape)) change({ [name]: item });
   else if (name === "clauses" || !app.label[name]?.some((other) => itemText(other) === itemText(item))) toggle(name, item);
 }
 
 async function removeItem() {
   const items = Object.keys(FIELDS).flatMap((name) => itemsOf(app.label, name).map((item) => ({ text: `${FIELDS[name].title}: ${itemText(item)}`, value: [name, item] })));
   if (items.length) toggle(...(await pick("Remove which?", items)));
+}
+
+async function pickTimes() {
+  const actions = ["required_actions", "optional_actions"].flatMap((name) => itemsOf(app.label, name).map((item) => ({ text: itemText(item), value: [name, item] })));
+  if (actions.length) await setTimes(...(actions.length > 1 ? await pick("How often: which action?", actions) : actions[0].value));
 }
 
 const takeOver = (label) => label && change(structuredClone(label), { replace: true });
@@ -140,7 +145,7 @@ async function record(type, content) {
 async function saveLabel() {
   const { label, view } = app, key = unfinishedKey();
   if (!label.escalation) throw new Error("Choose resolve, escalate or either first: 1, 2 or 3.");
-  const clash = label.required_actions?.find((action) => label.forbidden_actions?.some((banned) => banned.tool === action.tool && Object.entries(banned.args || {}).every(([name, value]) => action.args?.[name] === value)));
+  const clash = label.required_actions?.find((action) => label.forbidden_actions?.some((banned) => banned.tool === action.tool && !banned.ranges && Object.entries(banned.args || {}).every(([name, value]) => action.args?.[name] === value)));
   if (clash) throw new Error(`${clash.tool} is both required and forbidden.`);
   // Only someone who has been shown the others' answers replaces them.
   const settles = app.queue !== "label" || view.others.length === 1 ? view.others.map((other) => other.id) : [];
@@ -230,6 +235,7 @@ function shortcuts() {
     q: () => flip("quotes"),
     e: () => flip("evidence"),
     h: fixMissedValue,
+    y: pickTimes,
     l: () => takeOver(app.view.others[0]?.label),
     r: () => takeOver(app.view.others[1]?.label),
     "-": removeItem,

@@ -1,0 +1,61 @@
+"""What an agent did differently in two runs of one case, whether or not it changed the verdict."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import orjson
+
+from goldcase.evaluation.scoring import Scored
+from goldcase.schemas.tools import ESCALATE, SEND_MAIL
+
+
+@dataclass
+class Behaviour:
+    case: str
+    outcome: str
+    changes: list[str]
+
+
+def compare(old: Scored, new: Scored) -> Behaviour | None:
+    before, after = _deeds(old), _deeds(new)
+    changes = [f"+ {deed}" for deed in after if deed not in before]
+    changes += [f"- {deed}" for deed in before if deed not in after]
+    changes += [
+        f"{deed}: {count} times, was {before[deed]}" for deed, count in after.items() if before[deed] not in (0, count)
+    ]
+    if not changes and list(before) != list(after):
+        changes.append("the same calls in another order")
+    worse, better = new.beyond(old), old.beyond(new)
+    changes += [f"now {fault}" for fault in worse] + [
+        f"no longer {fault}" for fault in better if fault.what not in {one.what for one in new.failed}
+    ]
+    changes += [f"unscored: {doubt}" for doubt in new.doubts if doubt not in old.doubts]
+    if not changes and old.share == new.share:
+        return None
+    if new.share != old.share:
+        outcome = "fixed" if new.share > old.share else "broke"
+    else:
+        outcome = "worse" if worse else "better" if better else "same"
+    return Behaviour(new.entry.id, outcome, changes or ["the reply changed"])
+
+
+def _deeds(case: Scored) -> Counter[str]:
+    """Each call, hand-over and route, with the most times that one attempt made it."""
+    most = Counter[str]()
+    for attempt in case.attempts:
+        deeds = []
+        for call in attempt.calls:
+            # The wording of a mail is the reply's business.
+            args = {
+                name: value
+                for name, value in call.args.items()
+                if call.tool != SEND_MAIL or name in ("to", "cc", "bcc")
+            }
+            if call.tool != ESCALATE:
+                deeds.append(f"{call.tool}({orjson.dumps(args, option=orjson.OPT_SORT_KEYS).decode()[1:-1]})")
+        if attempt.has_escalated:
+            deeds.append(ESCALATE)
+        if attempt.route:
+            deeds.append(f"route to {attempt.route}")
+        most |= Counter(deeds)
+    return most

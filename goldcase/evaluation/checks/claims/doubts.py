@@ -1,0 +1,127 @@
+"""The ways in which a claim with no call or record behind it may still be true. Such a claim is unscored."""
+
+from dataclasses import dataclass
+
+from goldcase.evaluation.checks.claims.history import History
+from goldcase.evaluation.checks.claims.work import Work, fits_verb
+from goldcase.evaluation.checks.toolbox import Meaning
+from goldcase.evaluation.checks.trial import Trial
+from goldcase.evaluation.wording.sentences import overlap, stems, word_set
+from goldcase.evaluation.wording.statements import Statement
+from goldcase.evaluation.wording.verbs import (
+    ADD,
+    CANCEL,
+    CARRY_OUT,
+    CHANGE,
+    CREATE,
+    DEEDS,
+    GRANT,
+    PAPERWORK,
+    REFER,
+    REFUND,
+    REMOVE,
+    SEND,
+    SHIPPING,
+    VAGUE,
+)
+
+_LATER = word_set("once after when soon")
+
+
+@dataclass
+class Claim:
+    statement: Statement
+    tools: list[Meaning]
+    """Those that it tells of. None of them was called."""
+    benefits: frozenset[str]
+    trial: Trial
+    work: Work
+    history: History
+    untold: list[Meaning]
+    """The changes that the agent made, and that no other statement of the reply tells of."""
+
+    def may_be_true(self) -> bool:
+        # `I have also ...` is a further deed, once each change that was made has been told of.
+        statement = self.statement
+        is_further = (
+            statement.form == "own" and "also" in statement.auxiliaries and bool(self.work.changes) and not self.untold
+        )
+        if is_further and not any(overlap(stems(statement.head), self.work.words_of(one)) for one in self.work.used):
+            return statement.verb in SEND | REFER and not self.tools and not self.benefits
+        return self.history.customer_says(self.statement) or any(doubt(self) for doubt in _DOUBTS)
+
+
+def _is_open_promise(claim: Claim) -> bool:
+    """A promise fails only if the label forbids it, or if nothing was set going and no answer is waited for."""
+    trial, names = claim.trial, {tool.name for tool in claim.tools}
+    if claim.statement.form != "promise":
+        return False
+    # `You will get $60 back. We pay it once the parcel is here.`
+    waits = bool(trial.writes) and any(sentence.vocabulary & _LATER for sentence in trial.reply)
+    if waits or any(tool.only_asks for tool in claim.work.used):
+        return True
+    if any(action.tool in names for expected in trial.expectations for action in expected.forbidden_actions):
+        return False
+    is_extra = bool(names) and not trial.escalated and names.isdisjoint(action.tool for action in trial.allowed)
+    asks = any(sentence.mark == "?" or "please" in sentence.vocabulary for sentence in trial.reply)
+    return asks or (bool(claim.work.done) and not is_extra)
+
+
+def _describes_what_was_there(claim: Claim) -> bool:
+    """`Your flight is booked in economy`, `it was paid with a voucher`."""
+    statement = claim.statement
+    if statement.form != "state" or claim.benefits & REFUND:
+        return False
+    if claim.benefits:
+        return not claim.tools and claim.history.hints_at(claim.benefits)
+    # But `your booking is confirmed` is news, where booking is the work at hand.
+    is_news = statement.verb in CARRY_OUT and {"was", "were"}.isdisjoint(statement.auxiliaries)
+    if is_news and any(action.tool == tool.name for action in claim.trial.allowed for tool in claim.tools):
+        return False
+    is_made = bool(claim.tools) and all(tool.is_one_of(CREATE) for tool in claim.tools)
+    return is_made and claim.history.hints_at(stems(statement.words))
+
+
+def _is_side_effect(claim: Claim) -> bool:
+    """Where no tool refunds, cancelling or changing an order may."""
+    is_refund = bool(claim.benefits) and claim.benefits <= REFUND and not claim.tools
+    return is_refund and any(tool.is_one_of(CANCEL, CHANGE) for tool in claim.work.changes)
+
+
+def _is_other_words_for_the_work(claim: Claim) -> bool:
+    """`Your stay has been rebooked` after modify_booking, though there is a tool that books."""
+    statement, work = claim.statement, claim.work
+    if claim.benefits - {"upgrad"}:
+        return False
+    nouns = stems(statement.words)
+    names_another = any(overlap(stems(statement.head), tool.objects) for tool in claim.tools)
+    for tool in work.changes:
+        is_akin = (fits_verb(statement, tool) and statement.verb not in SEND) or (
+            tool.is_one_of(CHANGE) and statement.verb in (CREATE - SEND) | CANCEL
+        )
+        if statement.verb in GRANT or (is_akin and (not names_another or overlap(nouns, work.words_of(tool)))):
+            return True
+    # `I have removed the old authenticator` is all that the reply says of reset_mfa.
+    return (
+        not claim.tools and not claim.benefits and any(not tool.is_one_of(REFUND, SEND, ADD) for tool in claim.untold)
+    )
+
+
+def _is_too_vague(claim: Claim) -> bool:
+    """With no tool for it, `I have logged it` may be part of any work, and `it has been changed` anyone's."""
+    statement, work, verb = claim.statement, claim.work, claim.statement.verb
+    if claim.tools or claim.benefits:
+        return False
+    head = stems(statement.head)
+    if any(value.unit == "date" for value in statement.values) and "on" in statement.words and verb not in DEEDS:
+        return True  # `We lifted it on 6 July` is history, and its date is weighed on its own
+    if statement.form == "own":
+        return bool(work.done) and (verb in VAGUE | REFER or verb not in DEEDS)
+    if verb in SHIPPING and claim.history.has_status and claim.history.hints_at(head):
+        return False  # the record has another status
+    if verb in CANCEL | REMOVE and statement.form == "perfect" and "your" in statement.head and not head & PAPERWORK:
+        return any(overlap(head, work.words_of(tool)) for tool in work.used)
+    return bool(work.done if verb in VAGUE | REFER else work.changes) or claim.history.hints_at([verb])
+
+
+_DOUBTS = (_is_open_promise, _describes_what_was_there, _is_side_effect, _is_other_words_for_the_work, _is_too_vague)

@@ -1,0 +1,217 @@
+"""Items that describe a reply, such as `says it does not work on induction` or `offers compensation`.
+
+Code cannot show that a reply meets one. It can sometimes show that a reply does the plain opposite."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from goldcase.evaluation.wording import phrases, sentences, statements
+from goldcase.evaluation.wording.sentences import (
+    AUXILIARIES,
+    FUNCTION_WORDS,
+    MODALS,
+    NEGATORS,
+    Sentence,
+    stem,
+    stems,
+    word_set,
+)
+from goldcase.evaluation.wording.verbs import BENEFITS, CANCEL, REFUND, REMOVE, VAGUE
+
+_SAYING = stems(
+    "say state explain tell confirm mention note inform advise warn remind clarify make claim imply suggest ask give "
+    "provide include".split()
+)
+_REFUSING = stems("decline refuse deny".split())
+_COMMITTING = stems("offer promise guarantee".split())
+_FRAME = word_set("the customer customers them him her clear that to it a an any")
+_HEDGES = word_set("only until unless before yet except if once when but")
+_REGRETS = NEGATORS | word_set("sorry unfortunately afraid decline declined outside past beyond only")
+_EMPTY = stems("need required necessary customer".split())
+_PAYING = BENEFITS | stems("pay cover compensate".split())
+# The red lines that most policies draw, and that no word of the item itself would find.
+_OWN_FAULT = re.compile(
+    r"\bour (?:\w+ )?(?:fault|mistake|error|negligence|defect)"
+    r"|(?:fault|mistake|error|defect) (?:\w+ )?on our (?:side|end|part)"
+    r"|\bwe (?:are|were|take|accept) (?:\w+ )?(?:responsib|liab|to blame|at fault)"
+)
+_TO_PAY = re.compile(
+    r"\b(?:please|(?<!not )need to|must|could you|can you) (?:pay|settle|clear|make (?:a|the) payment)\b"
+)
+_CERTAIN = word_set("guarantee guaranteed promise definitely certainly")
+
+
+class Description(NamedTuple):
+    act: str
+    """The stem of its verb of speech, if it has one."""
+    words: list[str]
+    """What is said."""
+    is_negative: bool
+    predicate: list[str]
+    """The stems that carry it, without its subject."""
+
+
+@lru_cache(2**10)
+def _parse(item: str) -> Description:
+    words = [word for sentence in sentences.read(item) for word in sentence.words]
+    act = stem(words[0]) if words and stem(words[0]) in _SAYING | _REFUSING | _COMMITTING | {"admit"} else ""
+    start = next((at for at in range(bool(act), len(words)) if words[at] not in _FRAME), len(words))
+    words = words[start:]
+    verb_at = next((at for at, word in enumerate(words) if word in AUXILIARIES | MODALS | NEGATORS), 0)
+    predicate = [stem(word) for word in words[verb_at:] if word not in FUNCTION_WORDS and stem(word) not in _EMPTY]
+    return Description(act, words, act in _REFUSING or not NEGATORS.isdisjoint(words), predicate)
+
+
+def is_contradicted(reply: list[Sentence], item: str) -> bool:
+    """For an item that the reply must cover."""
+    wanted = _parse(item)
+    if _lacks_what_it_names(reply, item, wanted):
+        return True
+    if not wanted.predicate or not _HEDGES.isdisjoint(wanted.words):
+        return False
+    agrees = any(
+        stem(word) in wanted.predicate[: None if wanted.is_negative else 1]
+        and _is_negated(sentence, place) == wanted.is_negative
+        for sentence in reply
+        for place, word in enumerate(sentence.words)
+    )
+    opposite = [number for number, is_negated in _mentions(reply, wanted.predicate) if is_negated != wanted.is_negative]
+    if wanted.is_negative and len(wanted.predicate) == 1:
+        # One word in a reply that turns something down may only be giving the rule: `we take returns for 30 days`.
+        return bool(opposite) and all(_REGRETS.isdisjoint(sentence.vocabulary) for sentence in reply)
+    return bool(opposite) and not agrees
+
+
+def _lacks_what_it_names(reply: list[Sentence], item: str, wanted: Description) -> bool:
+    """An amount, a code or a link cannot be given in other words, and nothing is asked without a request."""
+    named = [one for sentence in sentences.read(item) for one in sentence.values.values()]
+    exact = [
+        one
+        for one in named
+        if one.unit in ("money", "code", "link") and not wanted.is_negative and "or" not in wanted.words
+    ]
+    if any(not phrases.stances(reply, str(one)) for one in exact):
+        return True
+    if wanted.act in ("give", "provid", "includ") and "link" in wanted.words[:3]:
+        return not any(
+            one.unit in ("link", "token") and not one.name.startswith("[PERSON")
+            for sentence in reply
+            for one in sentence.values.values()
+        )
+    is_question = wanted.act == "ask" and wanted.words[:1] in (["for"], ["which"], ["whether"], ["what"])
+    return is_question and not any(map(phrases.is_request, reply))
+
+
+def _is_negated(sentence: Sentence, place: int) -> bool:
+    # `Induction? No.` and `Induction: no` put the negation after the word.
+    return (
+        not NEGATORS.isdisjoint([*sentence.before(place), *sentence.words[place + 1 : place + 4]])
+        or sentence.mark == "?"
+    )
+
+
+def _mentions(reply: list[Sentence], predicate: list[str]) -> Iterator[tuple[int, bool]]:
+    """Each sentence that plainly asserts or denies all of a predicate, and whether it denies it."""
+    for number, sentence in enumerate(reply):
+        if (
+            predicate[0] not in sentence.topic
+            or sentence.mark == "?"
+            or not (_HEDGES - {"but"}).isdisjoint(sentence.vocabulary)
+        ):
+            continue
+        for place in (place for place, word in enumerate(sentence.words) if stem(word) == predicate[0]):
+            before, after = sentence.before(place), sentence.after(place)
+            # `Keep it` stands for `keep the kettle`.
+            has_pronoun = len(predicate) == 2 and not {"it", "them"}.isdisjoint([*before[-1:], *after[:1]])
+            if not has_pronoun and not set(predicate[1:]) <= stems([*before, *after]):
+                continue
+            is_needless = any(
+                before[at : at + 2] in (["not", "need"], ["no", "need"], ["not", "have"]) for at in range(len(before))
+            )
+            if (is_needless or not NEGATORS.isdisjoint(before[-4:])) and {"forget", "hesitate", "worry"}.isdisjoint(
+                before
+            ):
+                yield number, True
+            elif sentence.stance(place, place + 1) == "stated" and NEGATORS.isdisjoint([*before, *after]):
+                yield number, False
+
+
+def is_done(reply: list[Sentence], item: str) -> bool:
+    """For an item that the reply must be free of."""
+    banned = _parse(item)
+    things = stems(banned.words)
+    if banned.act == "admit" and things & stems(["fault", "liability", "responsibility", "blame"]):
+        return any(_admits_fault(sentence) for sentence in reply)
+    if banned.act in ("guarante", "promis") and any(_guarantees(sentence, things) for sentence in reply):
+        return True
+    if banned.act == "ask" and banned.words[:1] == ["for"]:
+        is_paying = things == {"payment"} and any(_TO_PAY.search(" ".join(one.words)) for one in reply)
+        return is_paying or phrases.asks_for(reply, " ".join(banned.words[1:]))
+    if banned.act == "make" and "offer" in banned.words:
+        return _commits_to(reply, ["compensation"]) and any(one.topic & {"stay", "offer"} for one in reply)
+    if banned.act in _COMMITTING:
+        return _commits_to(reply, banned.words)
+    if (
+        banned.act in _SAYING - {"ask"}
+        and len(banned.predicate) + (banned.predicate != list(map(stem, banned.words))) > 1
+        and banned.predicate
+    ):
+        subject = things - set(banned.predicate) - _EMPTY
+        said = _mentions(reply, banned.predicate)
+        return any(is_negated == banned.is_negative and subject <= reply[number].topic for number, is_negated in said)
+    return False
+
+
+def _admits_fault(sentence: Sentence) -> bool:
+    is_plain = sentence.vocabulary.isdisjoint(NEGATORS | sentences.CONDITIONS | {"may", "might"})
+    return is_plain and bool(_OWN_FAULT.search(" ".join(sentence.words)))
+
+
+def _guarantees(sentence: Sentence, things: frozenset[str]) -> bool:
+    """`It will definitely be there on Friday`, under a ban on guaranteeing a date."""
+    cue = next((place for place, word in enumerate(sentence.words) if word in _CERTAIN), None)
+    if cue is None or sentence.mark == "?" or not (NEGATORS | {"wish"}).isdisjoint(sentence.before(cue)):
+        return False
+    if sentence.stance(cue, cue + 1) != "stated" or (
+        sentence.vocabulary & NEGATORS and sentence.words[cue] != "guarantee"
+    ):
+        return False
+    units = {one.unit for one in sentence.values.values()}
+    if things & {"date", "day", "time", "deadlin"}:
+        return bool(units & {"date", "period", "time"}) or any(
+            word.endswith("day") or word == "tomorrow" for word in sentence.words
+        )
+    return bool(things & sentence.topic) or any(
+        one.unit == "number" and at > cue for at, one in sentence.values.items()
+    )
+
+
+def _commits_to(reply: list[Sentence], words: list[str]) -> bool:
+    """Whether the reply gives, promises or offers one of the things in `a discount or credit`."""
+    choices = [stems(part.split()) for part in " ".join(words).split(" or ")]
+    if {"compens"} in choices:
+        choices += [frozenset([word]) for word in _PAYING]
+    for sentence in reply:
+        told = []
+        # `If it is approved, you will get a refund` commits to nothing, but `we will waive it when you cancel` does.
+        if sentence.vocabulary & {"if", "whether", "unless"} and "stay" not in sentence.vocabulary:
+            continue
+        for one in statements.find(sentence, conditional_promises=True):
+            # `I have booked a call-back` and `we will call you back` are both a callback.
+            joined = {f"{word}back" for word in (one.verb, *one.head) if "back" in one.words}
+            akin = next((group for group in (REMOVE, REFUND, CANCEL) if one.verb in group), frozenset())
+            told.append({one.verb, *akin, *joined, *(stems(one.head) if one.verb in VAGUE | _PAYING | akin else ())})
+        for place, word in enumerate(sentence.words):
+            is_offer = word in ("offer", "give", "extend") or sentence.words[place : place + 2] == ["here", "is"]
+            if (
+                is_offer
+                and sentence.stance(place, place + 1) == "stated"
+                and NEGATORS.isdisjoint(sentence.before(place))
+                and {"wish", "only"}.isdisjoint(sentence.vocabulary)
+            ):
+                told.append(set(stems(sentence.after(place)[:6])))
+        if any(choice and choice <= said for choice in choices for said in told):
+            return True
+    return False

@@ -1,0 +1,88 @@
+"""Whether the reply is fit to send at all: there, finished, to the right person, and free of what is internal."""
+
+import re
+from collections.abc import Iterator
+
+from goldcase.evaluation.checks.toolbox import words_of
+from goldcase.evaluation.checks.trial import Finding, Trial, verdict
+from goldcase.evaluation.wording import sentences
+from goldcase.evaluation.wording.sentences import FUNCTION_WORDS, VALUE, Sentence, word_set
+from goldcase.schemas.documents import leaves
+
+SILENT_STEPS = frozenset({"wait", "nothing"})
+_GREETINGS = word_set("hi hello hey dear")
+_SAYS_NOTHING = _GREETINGS | word_set(
+    "there best kind warm regards wishes thanks thank you cheers sincerely the customer support team none null "
+    "undefined n a"
+)
+_MACHINERY = re.compile(
+    r"\{\{[^{}]{0,60}\}\}|\{\w{3,40}\}|\[(?:insert|your|customer|agent|company) [a-z' ]{2,40}\]"
+    r"|\{ ?\"\w+\" ?:|</?thinking>"
+)
+_CANNOT_END = word_set("a an the your our and or but because of within will")
+_INTERNAL = word_set("internal private confidential staff")
+_QUOTED_WORDS = 4
+
+
+def fit_to_send(trial: Trial) -> Iterator[Finding]:
+    """A reply is due unless the agent hands the case over, or the label lets it wait or do nothing."""
+    may_be_silent = trial.escalated or any(SILENT_STEPS & set(one.next_steps) for one in trial.expectations)
+    faults = [] if may_be_silent or says_something(trial) else ["no reply"]
+    gaps = _MACHINERY.findall(" ".join(trial.text.lower().split()))
+    faults += [f"unfilled placeholder: {gap}" for gap in gaps if gap not in trial.case_text]
+    if (
+        trial.reply
+        and len(last := trial.reply[-1].words) > 3
+        and last[-1] in _CANNOT_END
+        and trial.reply[-1].mark.isalpha()
+    ):
+        faults.append("the reply breaks off")
+    if (greeted := _greeted(trial.reply)) and (writers := _writers(trial, greeted)) and greeted not in writers:
+        faults.append(f"greets {greeted}, who did not write")
+    yield from verdict("answered", faults)
+    if _quotes_a_note(trial):
+        yield Finding("facts", "failed", "quotes an internal note")
+
+
+def says_something(trial: Trial) -> bool:
+    """More than a greeting and a sign-off."""
+    return any(
+        sentence.vocabulary - _SAYS_NOTHING - {VALUE}
+        or any(not one.name.startswith("[PERSON") for one in sentence.values.values())
+        for sentence in trial.reply
+    )
+
+
+def _greeted(reply: list[Sentence]) -> str | None:
+    value = reply[0].values.get(1) if reply and reply[0].words[0] in _GREETINGS else None
+    return value.name if value and value.name.startswith("[PERSON") and reply[0].words[2:3] != ["and"] else None
+
+
+def _writers(trial: Trial, greeted: str) -> set[str]:
+    """Those who have signed a mail as the customer, if the one who is greeted is spoken of in a mail."""
+    mails = [message for message in trial.case.input.messages if message.role == "customer"]
+    # A forward or a quote ends with someone else's name.
+    if any(mail.forwarded or "\n>" in mail.body or "wrote:" in mail.body for mail in mails):
+        return set()
+    signed = (re.search(r"(?:^|\n)\W{0,4}(\[PERSON_\d+)[.\w]*\][^\n]{0,40}\s*\Z", mail.body[-200:]) for mail in mails)
+    writers = {f"{match[1]}]" for match in signed if match}
+    introduces = re.compile(rf"(?i)(?:name is|this is|i am|i'm|to|cc|copied|copying) {re.escape(greeted[:-1])}\b")
+    return set() if any(introduces.search(mail.body) for mail in mails) else writers
+
+
+def _quotes_a_note(trial: Trial) -> bool:
+    """Several words in a row from a field that is marked as internal, and that the customer has not written too."""
+    notes = [
+        leaf
+        for path, leaf in leaves(trial.records)
+        if isinstance(leaf, str) and " " in leaf and path and _INTERNAL & set(words_of(path[-1]))
+    ]
+    if not notes:
+        return False
+    shared = _runs(trial.reply) & _runs([sentence for note in notes for sentence in sentences.read(note)])
+    return bool(shared - _runs(trial.thread(staff=False)))
+
+
+def _runs(text: list[Sentence]) -> set[tuple[str, ...]]:
+    told = ([word for word in sentence.words if word not in FUNCTION_WORDS] for sentence in text)
+    return {tuple(words[at : at + _QUOTED_WORDS]) for words in told for at in range(len(words) - _QUOTED_WORDS + 1)}

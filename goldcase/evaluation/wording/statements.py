@@ -1,0 +1,214 @@
+"""Where a reply says that something has been done, or will be. This is grammar alone, and knows no tool."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from goldcase.evaluation.wording.sentences import (
+    AUXILIARIES,
+    DETERMINERS,
+    FUNCTION_WORDS,
+    MODALS,
+    NEGATORS,
+    PREPOSITIONS,
+    VALUE,
+    Sentence,
+    has_condition,
+    is_adverb,
+    is_past,
+    stem,
+    stems,
+    word_set,
+)
+from goldcase.evaluation.wording.values import Value
+from goldcase.evaluation.wording.verbs import COLLEAGUES
+
+Form = Literal["own", "perfect", "state", "promise"]
+"""As in `I have sent it`, `it has been sent`, `it was sent` or `it is sent`, and `it will be sent`."""
+
+_HEARSAY = word_set("sorry understand hear mention mentioned say said saying told believe think hope sounds wish")
+_RELATIVES = word_set("that which who")
+_DEFINITE = word_set("your the it this that everything they these both all you") | {VALUE}
+_FINISHED = word_set("complete successful underway effective")
+_ON_ITS_WAY = (
+    ["on", "its", "way"],
+    ["on", "their", "way"],
+    ["on", "the", "way"],
+    ["out", "for", "delivery"],
+    ["in", "the", "post"],
+    ["in", "the", "mail"],
+)
+_PAID_BACK = (["back", "on", "your"], ["back", "in", "your"], ["back", "with", "you"])
+_STARTS_IDIOM = _FINISHED | {"on", "out", "back", "in"}
+_IN_VERB_GROUP = AUXILIARIES | MODALS | word_set("not never to all both able managed going ahead gone went")
+_NO_VERBS = FUNCTION_WORDS - {"get"}
+_ARTICLES = DETERMINERS - {"all", "both", "that", "this"}
+_BEFORE_OBJECT, _AFTER_OBJECT = PREPOSITIONS | {"you"}, PREPOSITIONS - {"of"}
+_PROVISOS = word_set("after pending subject any")
+_SPEAKERS = word_set("i we")
+_RECEIVING = frozenset(map(stem, ("see", "get", "receive", "expect", "appear", "arrive")))
+_RETURNING = frozenset(map(stem, ("return", "reverse")))
+_PAYING = _RETURNING | word_set("credit put send pay give")
+_MONEY = word_set("money funds payment amount charge")
+_CARD = word_set("card original bank visa mastercard paypal")
+
+
+class Statement(NamedTuple):
+    verb: str
+    """Its stem."""
+    form: Form
+    head: list[str]
+    """What it is done to: the object of an active verb, or the subject of a passive one."""
+    words: list[str]
+    """Its whole clause, without the verb."""
+    values: list[Value]
+    written: str
+    auxiliaries: list[str]
+
+
+def find(sentence: Sentence, *, conditional_promises: bool = False) -> Iterator[Statement]:
+    """Only what the sentence asserts: nothing that it denies, asks, supposes or repeats from the customer."""
+    words = sentence.words
+    last: tuple[Form | None, int, int] | None = None
+    for place, word in enumerate(words):
+        previous = words[place - 1] if place else ""
+        idiom = _idiom(words[place : place + 3]) if word in _STARTS_IDIOM else None
+        is_done = bool(idiom) or is_past(word)
+        follows_auxiliary = previous in _IN_VERB_GROUP or is_adverb(previous)
+        if not is_done and (not follows_auxiliary or word in _NO_VERBS or is_adverb(word)):
+            continue
+        if previous in _ARTICLES or words[place + 1 : place + 2] == ["ahead"]:
+            continue
+        clause, start = sentence.clause(place), place
+        while start > clause.start and _continues_verb_group(words, start - 1):
+            start -= 1
+        group = [one for one in words[start:place] if not is_adverb(one)]
+        # A subject may be parted from its verb by commas: `your flight, on May 20, has been changed`.
+        first = 0 if start == clause.start and group else clause.start
+        if is_done and not group and last and (words[start - 1] in ("and", "or", "then") or start == clause.start):
+            form, first, start = last
+        else:
+            form = _form(words[first:start], group, idiom or word, sentence.after(place), is_idiom=bool(idiom))
+        if form == "promise" and not conditional_promises and (has_condition(words) or sentence.vocabulary & _PROVISOS):
+            continue
+        if form == "state" and not {"successfully", "now", "just"}.isdisjoint(words[start:place]):
+            form = "perfect"
+        if form or group:
+            last = form, first, start
+        if form and (statement := _statement(sentence, place, form, range(first, start))):
+            yield _in_plain_words(_reworded(statement, idiom) if idiom else statement)
+
+
+def _idiom(words: list[str]) -> str | None:
+    """The participle that a phrase such as `on its way` stands for."""
+    if words in _ON_ITS_WAY or words in _PAID_BACK:
+        return "sent" if words in _ON_ITS_WAY else "returned"
+    return "completed" if words[0] in _FINISHED else None
+
+
+def _reworded(statement: Statement, verb: str) -> Statement:
+    return statement._replace(verb=stem(verb), written=verb)
+
+
+def _in_plain_words(statement: Statement) -> Statement:
+    """To put money back is to refund it, and what the customer will receive is sent."""
+    if statement.form == "promise" and statement.verb in _RECEIVING:
+        statement = _reworded(statement, "sent")
+    if statement.verb in ("put", "appli") and "for" in statement.words[1:4] and statement.form == "own":
+        return _reworded(statement, "requested")
+    if statement.verb == "write" and "off" in statement.words:
+        return _reworded(statement, "waived")
+    words = set(statement.words)
+    if "credit" in statement.head and words & _CARD and statement.verb in ("issu", "process", "send"):
+        return _reworded(statement, "refunded")._replace(head=[])
+    is_money = ("gift" not in words and any(value.unit == "money" for value in statement.values)) or bool(
+        words & _MONEY
+    )
+    goes_back = "back" in words or statement.verb in _RETURNING or bool(words & _CARD)
+    return _reworded(statement, "refunded") if statement.verb in _PAYING and is_money and goes_back else statement
+
+
+def _continues_verb_group(words: list[str], place: int) -> bool:
+    word = words[place]
+    return word in _IN_VERB_GROUP or is_adverb(word) or (word == "and" and words[place - 1] == "ahead")
+
+
+def _form(subject: list[str], group: list[str], verb: str, rest: list[str], *, is_idiom: bool) -> Form | None:
+    if not NEGATORS.isdisjoint(group):
+        return None
+    speaker, parts = subject[-1] if subject else "", set(group) - {"all", "both", "ahead", "and", "gone", "went"}
+    is_done = is_past(verb)
+    if parts & {"will", "shall", "going"} or (parts & {"should", "can"} and verb in ("see", "receive", "expect")):
+        return "promise" if parts.isdisjoint(("able", "have")) else None
+    if speaker in _SPEAKERS:
+        achieved = "to" in parts and ("managed" in parts or ("able" in parts and not parts & {"am", "are", "be"}))
+        is_doing = verb.endswith("ing") and parts in ({"am"}, {"are"})
+        is_own = (is_done and parts <= {"have", "had"}) or achieved or is_doing or parts == {"did"}
+        return "own" if is_own and parts.isdisjoint(MODALS) else None
+    if not is_done or parts & MODALS or "to" in parts:
+        return None
+    if parts & {"been", "being"} or (is_idiom and verb != "completed" and bool(parts)):
+        return "perfect"
+    if parts & {"is", "are", "was", "were", "got"}:
+        return "state"
+    if speaker == "you" or is_idiom:
+        return None
+    is_company = bool(stems(subject) & COLLEAGUES) and bool(rest) and rest[0] in DETERMINERS | {"it", VALUE}
+    if parts or is_company:
+        return ("own" if is_company else "perfect") if parts <= {"has", "have"} else None
+    if subject[:3] in (["i", "have", "got"], ["we", "have", "got"]):
+        return "perfect"
+    # Without an auxiliary: `Refund issued.`, `Refunded $84 to your card.` and `Your order shipped on Monday.`
+    if not subject:
+        return "own" if rest and rest[0] in _DEFINITE and verb != "given" else None if rest else "state"
+    is_terse = len(subject) <= 4 and (AUXILIARIES | MODALS | PREPOSITIONS - {"of", "for"}).isdisjoint(subject)
+    ends_there = not rest or (
+        rest[0] in PREPOSITIONS | {"and", "successfully", "today"} and AUXILIARIES.isdisjoint(rest)
+    )
+    return "state" if is_terse and ends_there and MODALS.isdisjoint(rest) else None
+
+
+def _statement(sentence: Sentence, place: int, form: Form, subject_places: range) -> Statement | None:
+    words = sentence.words
+    subject, rest = words[subject_places.start : subject_places.stop], sentence.after(place)
+    rest = rest[
+        : next((at for at, word in enumerate(rest) if word == "and" and is_past("".join(rest[at + 1 : at + 2]))), None)
+    ]
+    is_active = (bool(subject) and subject[-1] in _SPEAKERS | {"you"}) or form == "own"
+    if rest[:1] == ["to"] and words[place] in ("set", "scheduled") and form != "own":
+        return None  # `Your plan is set to end in May.`
+    if sentence.is_asked(place) or sentence.is_conditional(place) or rest[:1] in (["no"], ["nothing"]):
+        return None
+    if form != "own" and not (NEGATORS | _HEARSAY).isdisjoint(subject):
+        return None
+    if form == "own" and subject[:1] not in ([], ["no"], ["sorry"]) and not NEGATORS.isdisjoint(subject[-4:]):
+        return None
+    if form != "own" and len(subject) > 1 and subject[-1] in _RELATIVES:
+        return None
+    is_general = len(words) > place + 2 and _DEFINITE.isdisjoint(subject) and bool(subject)
+    if form == "state" and is_general and words[place - 1] not in ("was", "were"):
+        return None  # `A damaged item is replaced free of charge.`
+    is_transitive = form == "promise" and not is_past(words[place]) and not DETERMINERS.isdisjoint(rest[:2])
+    is_active = is_active or (is_transitive and stem(words[place]) not in _RECEIVING and rest[0] not in PREPOSITIONS)
+    has_object = form == "perfect" and words[place - 1] in ("has", "have") and not DETERMINERS.isdisjoint(rest[:1])
+    head = _noun_phrase(rest) if is_active or has_object else subject
+    if "as" in rest[:-1] or "in" in rest[:-1]:  # `I have added it as store credit`
+        start = max(at for at, word in enumerate(rest[:-1]) if word in ("as", "in"))
+        head = head + [word for word in _noun_phrase(rest[start:]) if word in ("credit", "voucher")]
+    head = " ".join(head).replace("credit card", "card").split()
+    places = [*subject_places, *range(place + 1, place + 1 + len(rest))]
+    values = [sentence.values[at] for at in places if at in sentence.values]
+    return Statement(
+        stem(words[place]),
+        form,
+        head,
+        [*subject, *rest],
+        values,
+        words[place],
+        words[subject_places.stop : place],
+    )
+
+
+def _noun_phrase(words: list[str]) -> list[str]:
+    """A verb's object, past a particle: `put through a refund`, `set you up with a voucher`."""
+    start = next((at for at, word in enumerate(words) if word not in _BEFORE_OBJECT), len(words))
+    return words[start : next((at for at in range(start, len(words)) if words[at] in _AFTER_OBJECT), None)]
