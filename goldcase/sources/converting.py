@@ -65,7 +65,8 @@ class _Converter:
         try:
             ticket, reason = self._ticket(record, left_out)
         except Unusable as error:
-            return [Skipped(self._place, line, str(error)), *self._spoilt_thread(record, str(error))]
+            why = self._export.without_id if self._export and str(error) == "no id" else str(error)
+            return [Skipped(self._place, line, why), *self._spoilt_thread(record, why)]
         if self._is_message and not (ticket["messages"] or "intent" in ticket or "customer" in ticket):
             return [Skipped(self._place, line, left_out[0] if left_out else "a message without text")]
         return [(ticket, reason), *(Skipped(self._place, line, what, scope="message") for what in left_out)]

@@ -1,5 +1,6 @@
 """Which column of a table holds which field, going by its name and its values."""
 
+import re
 from typing import Any
 
 from goldcase.schemas.ticket import JsonObject
@@ -45,6 +46,10 @@ _STATE_COLUMNS = frozenset(
     "plan tier segment customertier customerplan customersegment customertype accounttype membership memberlevel "
     "loyaltytier subscriptionplan vip".split()
 )
+_OF_A_WRITER = re.compile(r"role|speaker|author|sender")
+_OF_A_THREAD = re.compile(
+    r"(?:ticket|conv|conversation|chat|case|thread|session|dialog|dialogue)(?:id|no|nr|number|ref|key)?"
+)
 # What `true` stands for in a column of yes and no.
 FLAG_COLUMNS = {
     **dict.fromkeys("incoming inbound isincoming isinbound iscustomer fromcustomer".split(), ("customer", "agent")),
@@ -66,9 +71,15 @@ def guess(sample: list[JsonObject], columns: list[str], own: dict[str, str]) -> 
 
     take("id", NAMES["id"].split())
     take("role", [*NAMES["role"].split(), *FLAG_COLUMNS])
+    # With a row for each message, the values give these columns away under any name.
+    may_be_messages = "id" not in found | own or ids_repeat(sample, found | own)
+    take("role", [name for name in free if (may_be_messages or _OF_A_WRITER.search(name)) and _are_roles(values[name])])
+    if "role" in found | own and "id" not in own and not ids_repeat(sample, found):
+        # A bare `id` may number the messages, and another column their threads.
+        threads = (name for name in free if _OF_A_THREAD.fullmatch(name) and ids_repeat(sample, {"id": free[name]}))
+        if name := next(threads, None):
+            found["id"] = free.pop(name)
     if ids_repeat(sample, found | own):
-        # With a row for each message, the values give these columns away under any name.
-        take("role", [name for name in free if _are_roles(values[name])])
         take("private", [*NAMES["private"].split(), *(name for name in free if _tell_notes_from_replies(values[name]))])
     for field, names in NAMES.items():
         take(field, names.split())

@@ -50,39 +50,58 @@ class Piece:
 
 def plan(source: Source, base: Path, company: Company, *, needs_date: bool = True) -> list[Piece]:
     assert source.path
-    readable, passed_over = inputs.survey(source.path, base)
-    readable = [
-        replace(file, known_format="mbox") if file.format == "text" and file.head(5) == b"From " else file
-        for file in readable
-    ]
-    # Text files are tables where there is nothing else, and notes beside anything else.
-    found = [file for file in readable if file.format != "text"]
-    passed_over += [file for file in readable if found and file.format == "text"]
-    found = found or [replace(file, known_format="csv") for file in readable]
+    found, passed_over = _files(source.path, base)
     mails = tuple(file for file in found if file.format in message.FORMATS)
     tables = tuple(file for file in found if file.format not in message.FORMATS)
-    pieces = [Piece(mails, Layout("mail", source), company)] if mails else []
-    remarks = [Skipped(file.name, 0, f"not read. {inputs.conversion(file)}", scope="file") for file in passed_over]
-    wholes = [
-        Piece(
-            (file,),
-            layout.detect(source, file.name, _records((file,), source), needs_date=needs_date),
-            siblings=tables,
-        )
-        for file in tables
-    ]
+    layouts = _layouts(tables, source, beside_mail=bool(mails), needs_date=needs_date)
+    wholes = [Piece((file,), detected, siblings=tuple(layouts)) for file, detected in layouts.items()]
     wholes.sort(key=lambda piece: piece.layout.name == layout.EMPTY)
     by_message = [piece for piece in wholes if piece.layout.row_per_message]
+
+    pieces = [Piece(mails, Layout("mail", source), company)] if mails else []
     pieces += [replace(by_message[0], joined=tuple(by_message[1:]))] if by_message else []
     pieces += [part for piece in wholes if not piece.layout.row_per_message for part in _split(piece)]
+
+    remarks = {file: f"not read. {inputs.conversion(file)}" for file in passed_over}
+    remarks |= {
+        file: "not read. If it holds tickets, list it as a source of its own" for file in tables if file not in layouts
+    }
     # Replies may come in a file of their own.
     if all(piece.layout.lacks_replies for piece in by_message):
-        remarks += [
-            Skipped(piece.files[0].name, 0, f"this export has no replies. {export.replies.advice}", scope="file")
-            for piece in wholes
-            if piece.layout.lacks_replies and (export := piece.layout.export) and export.replies
-        ]
-    return [replace(pieces[0], remarks=tuple(remarks)), *pieces[1:]]
+        for file, detected in layouts.items():
+            if detected.lacks_replies and detected.export and detected.export.replies:
+                remarks[file] = f"this export has no replies. {detected.export.replies.advice}"
+    said = tuple(Skipped(file.name, 0, remark, scope="file") for file, remark in remarks.items())
+    return [replace(pieces[0], remarks=said), *pieces[1:]]
+
+
+def _files(path: str, base: Path) -> tuple[list[Input], list[Input]]:
+    """Those to read, and those passed over. Text files are tables if there is nothing else, and otherwise notes."""
+    readable, passed_over = inputs.survey(path, base)
+    texts = {file for file in readable if file.format == "text" and file.head(5) != b"From "}
+    others = [
+        replace(file, known_format="mbox") if file.format == "text" else file for file in readable if file not in texts
+    ]
+    if not others:
+        return [replace(file, known_format="csv") for file in readable], passed_over
+    return others, passed_over + [file for file in readable if file in texts]
+
+
+def _layouts(tables: tuple[Input, ...], source: Source, *, beside_mail: bool, needs_date: bool) -> dict[Input, Layout]:
+    """An export's folder may hold other tables too, such as Salesforce's accounts or a mailbox's settings."""
+    found, refusals = {}, []
+    for file in tables:
+        try:
+            found[file] = layout.detect(source, file.name, _records((file,), source), needs_date=needs_date)
+        except layout.NoTickets as refusal:
+            refusals.append(refusal)
+    recognised = {file: detected for file, detected in found.items() if detected.export}
+    if refusals and not (beside_mail or recognised):
+        raise refusals[0]
+    is_one_of_many_tables = any(detected.row_per_message for detected in recognised.values())
+    return {
+        file: one for file, one in found.items() if one.export or one.name == layout.EMPTY or not is_one_of_many_tables
+    }
 
 
 def _split(piece: Piece) -> list[Piece]:

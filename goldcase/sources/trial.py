@@ -72,7 +72,7 @@ def run(pieces: list[Piece], path: str) -> Trial:
         path=path,
         files=len({file for one in pieces for own in (one, *one.joined) for file in own.files}),
         format=piece.layout.name,
-        map=piece.layout.source.map,
+        map=piece.layout.shown_map,
         unused=list(piece.layout.unused),
         has_intents=any("intent" in ticket for ticket in tickets),
         skipped=skips.describe(skips.rows(skipped)),

@@ -132,9 +132,15 @@ def test_salesforces_tables_are_joined_by_case(tmp_path):
         f"a,500x,1,0,,<p>It broke.</p>,ilse@example.org,{T1}\nb,500x,0,5,A draft,,h@shop.example,{T2}\n"
         f"c,500x,0,3,Sorry!,,h@shop.example,{T3}\nd,000000000000000AAA,1,0,On no case,,odile@example.org,{T3}\n"
     )
+    (tmp_path / "Account.csv").write_text(f"Id,Description,CreatedDate\n001x,A good customer.,{T1}\n")
+    (tmp_path / "User.csv").write_text("Id,Alias\n005x,stove\n")
     found = read_source(tmp_path)
     assert (found.threads, found.tickets["500x"]["intent"]) == ({"500x": THREAD}, "Damage")
-    assert found.skipped == ["a message with `Status: 5`", "no id"]
+    assert found.skipped == [
+        *["not read. If it holds tickets, list it as a source of its own"] * 2,
+        "a message with `Status: 5`",
+        "a mail that is on no case",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -104,6 +104,11 @@ def test_an_address_column_that_changes_with_the_role_names_the_writer(tmp_path)
     assert [message["from"] for message in messages] == ["ilse@example.org", "sam@shop.example"]
 
 
+def test_rows_are_threaded_by_the_column_that_repeats(tmp_path):
+    rows = f"1,c7,{T1},customer,It broke.\n2,c7,{T3},agent,Sorry!\n"
+    assert read(tmp_path, f"id,Chat #,date,author_role,body\n{rows}").threads == {"c7": [THREAD[0], THREAD[2]]}
+
+
 def test_a_thread_with_an_unreadable_row_is_set_aside(tmp_path):
     found = read(
         tmp_path, f"id,date,role,body\n1,soon,customer,It broke.\n1,{T2},agent,Sorry!\n1,{T3},customer,Well?\n"

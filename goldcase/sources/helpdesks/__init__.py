@@ -45,6 +45,8 @@ class Export(Section):
     set_aside: dict[str, dict[str, list[Any]]] = Field(default_factory=dict)
     """From a reason why a ticket is never drawn to the conditions for it."""
     row_per_message: bool = False
+    without_id: str = "no id"
+    """What it means when a record names no ticket."""
     replies: Replies | None = None
 
     def applied_to(self, source: Source) -> Source:

@@ -14,7 +14,7 @@
       sender_name: recipients.role=from.name
       to: recipients.role=to.handle
       attachments: attachments
-      skip_when: {is_draft: [true], draft_mode: ["*"], error_type: ["*"]}
+      skip_when: {is_draft: [true], error_type: ["*"]}
       # A comment has no direction.
       note_unless: {is_inbound: [true, false]}
       customer_when: {is_inbound: [true]}

@@ -13,8 +13,9 @@
       to: source.to
       cc: source.cc
       attachments: attachments
-      skip_when: {failed_datetime: ["*"]}
+      skip_when: {failed_datetime: ["*"], deleted_datetime: ["*"]}
       note_when: {public: [false], channel: [internal-note]}
+      maybe_private_when: {public: [""]}
       customer_when: {from_agent: [false]}
 
 - name: a Gorgias export

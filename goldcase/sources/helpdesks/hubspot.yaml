@@ -45,5 +45,6 @@
       sender_name: senders.0.name
       to: recipients.0.deliveryIdentifier.value
       attachments: attachments
+      skip_when: {archived: [true], status.statusType: [FAILED]}
       note_unless: {type: [MESSAGE, WELCOME_MESSAGE]}
       customer_when: {direction: [INCOMING]}

@@ -3,6 +3,7 @@
 - name: Salesforce's EmailMessage table
   recognised_by: [Incoming, TextBody|HtmlBody, ParentId|RelatedToId]
   row_per_message: true
+  without_id: a mail that is on no case
   map: {id: ParentId|RelatedToId, created_at: MessageDate|CreatedDate, subject: Subject}
   messages:
     - &mail
