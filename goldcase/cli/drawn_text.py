@@ -101,8 +101,8 @@ def relabel(report: "Relabelled") -> None:
 
 def receipt(report: "Receipt") -> None:
     versions = ", ".join(report.versions) or "no released version"
-    where = " here, but not everywhere" if report.unreached_remotes else ""
-    say(f"Deleted {report.files} files of {len(report.cases)} cases from {versions}{where}.")
+    where = " in the places that were reached" if report.unreached_remotes else ""
+    say(f"{report.files} files of {len(report.cases)} cases are gone from {versions}{where}.")
     for name, count in report.deleted_on_remotes.items():
         say(f"Deleted {count} files on the DVC remote `{name}`.")
     if report.labels or report.local_tickets:

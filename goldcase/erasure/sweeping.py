@@ -20,7 +20,7 @@ PURGED = "purged for a leak, with no fixed copy"
 
 
 def sweep(workspace: Workspace, receipt: Receipt | None = None) -> Receipt | None:
-    """Returns a receipt if there was anything to do, or if it was given one to fill in. Needs the workspace's lock."""
+    """Returns a receipt if there was anything to remove, or if it was given one to fill in. Needs the workspace's lock."""
     erased = on_record(workspace)
     if not erased.demands():
         return None
@@ -59,7 +59,8 @@ def sweep(workspace: Workspace, receipt: Receipt | None = None) -> Receipt | Non
     ledger = Ledger.read(workspace)
     ledger.demands_met = ledger.demands_met - condemned if found.unreached else erased.demands()
     ledger.save(workspace)
-    return receipt
+    is_news = condemned or receipt.labels or receipt.cleaned_outputs or outputs_left or found.unreached
+    return receipt if is_asked_for or is_news else None
 
 
 def on_record(workspace: Workspace) -> Erased:
