@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 
 from goldcase import files
+from goldcase.cases import origin
 from goldcase.cases.raw_tickets import PLACE, RawTickets
 from goldcase.overlap import queries
 from goldcase.overlap.queries import Query
@@ -24,7 +25,9 @@ class Corpus:
 
     def search(self, sought: Sequence[Query], *, by_case_id: bool = False) -> Scan:
         """Also notes in the manifest which corpus it was."""
-        disguise = self._tickets.key.case_id if by_case_id else None
+        disguise = (
+            partial(origin.as_known, self._tickets.key.case_id, self._manifest.ever_held()) if by_case_id else None
+        )
         result = scan(sought, self.paths, self._workspace.root, disguise, self._typical)
         self._manifest.training = result.corpus if self.paths else None
         return result

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from goldcase.cases import raw_tickets
+from goldcase.cases import origin, raw_tickets
 from goldcase.cases.corpus import Corpus
 from goldcase.cases.raw_tickets import RawTickets
 from goldcase.erasure.fixed_copies import Fixer
@@ -19,6 +19,7 @@ from goldcase.schemas.manifest import Entry, Manifest, Stratification, period_on
 from goldcase.schemas.settings import Source
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import pull, reader, ticket_frame
+from goldcase.sources.cells import id_of
 from goldcase.sources.pulled import Pulled
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
@@ -46,9 +47,11 @@ class Failure:
         return row.with_columns(cut=self.cut, period=pl.lit(period_on(self.day, manifest.periods) or "incident"))
 
 
-def find(workspace: Workspace, id_or_file: str, turn: int | None, intent: str | None) -> Failure:
+def find(workspace: Workspace, manifest: Manifest, id_or_file: str, turn: int | None, intent: str | None) -> Failure:
     is_file = Path(id_or_file).is_file()
-    tickets, ticket_id = _with_file(workspace, id_or_file) if is_file else (raw_tickets.pull(workspace), id_or_file)
+    tickets, ticket_id = (
+        _with_file(workspace, id_or_file) if is_file else (raw_tickets.pull(workspace), id_of(id_or_file))
+    )
     pulled, is_it = tickets.pulled, pl.col("id") == ticket_id
     if (own := pulled.frame.filter(is_it)).is_empty():
         raise BadInput(
@@ -64,7 +67,8 @@ def find(workspace: Workspace, id_or_file: str, turn: int | None, intent: str | 
         intent=pl.when(is_it & bool(intent)).then(pl.lit(intent, pl.String)).otherwise("intent"),
     )
     cut = asked[turn - 1] if turn else own["first_cut"][0]
-    return Failure(tickets, ticket_id, tickets.key.case_id(ticket_id), own["created_at"][0].date(), cut)
+    case_id = origin.as_known(tickets.key.case_id, manifest.ever_held(), ticket_id)
+    return Failure(tickets, ticket_id, case_id, own["created_at"][0].date(), cut)
 
 
 def _with_file(workspace: Workspace, path: str) -> tuple[RawTickets, str]:
@@ -75,7 +79,8 @@ def _with_file(workspace: Workspace, path: str) -> tuple[RawTickets, str]:
     folder.mkdir(exist_ok=True)
     next(ticket_frame.to_frames([(found[0], "")])).write_parquet(folder / "0.parquet")
     own = pull.merge([folder])
-    if own.frame.is_empty() or key.case_id(ticket_id) in workspace.erasures.read().cases:
+    erased = workspace.erasures.read().cases
+    if own.frame.is_empty() or origin.as_known(key.case_id, erased, ticket_id) in erased:
         raise BadInput(f"The ticket in {path} has no customer message, or has been erased.")
     try:
         others = raw_tickets.pull(workspace).pulled

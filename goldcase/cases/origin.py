@@ -1,7 +1,6 @@
 """Who is in a ticket, as keyed hashes: how a person's cases are found once the raw tickets are gone."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 
 import orjson
 
@@ -40,7 +39,8 @@ def people_in(origin: Origin) -> set[str]:
     return {*origin["customer"], *origin["addresses"]}
 
 
-def spellings(an_id: str) -> list[str]:
-    """A spreadsheet writes the id 404 as 404.0, and format 1 hashed an id as it was written."""
-    number = re.fullmatch(r"(\d+)(?:\.0+)?", an_id)
-    return list(dict.fromkeys([number[1], f"{number[1]}.0", an_id])) if number else [an_id]
+def as_known(hashed: Callable[[str], str], known: Collection[str], an_id: str) -> str:
+    """The hash of a ticket's or customer's id, which is one of `known` if it can be.
+
+    Format 1 hashed an id as the export wrote it, and a spreadsheet writes 404 as 404.0."""
+    return old if an_id.isdigit() and (old := hashed(f"{an_id}.0")) in known else hashed(an_id)

@@ -33,7 +33,10 @@ class RawTickets:
 
     def ids_of(self, case_ids: Collection[str]) -> dict[str, str]:
         """The ticket id of each of these cases whose ticket is still in the sources."""
-        return dict(self._ids.filter(pl.col("case").is_in(list(case_ids))).iter_rows()) if case_ids else {}
+        found = dict(self._ids.filter(pl.col("case").is_in(list(case_ids))).iter_rows()) if case_ids else {}
+        if len(found) < len(case_ids):
+            found |= dict(self._decimal_ids.filter(pl.col("case").is_in(list(case_ids))).iter_rows())
+        return found
 
     def of_cases(self, case_ids: Collection[str]) -> dict[str, Ticket]:
         ids = self.ids_of(case_ids)
@@ -43,6 +46,12 @@ class RawTickets:
     @cached_property
     def _ids(self) -> pl.DataFrame:
         return self.pulled.frame.select(case=pl.col("id").map_elements(self.key.case_id, pl.String), id="id")
+
+    @cached_property
+    def _decimal_ids(self) -> pl.DataFrame:
+        """See `origin.as_known`."""
+        numbers = self.pulled.frame.select("id").filter(pl.col("id").str.contains(r"^\d+$"))
+        return numbers.select(case=(pl.col("id") + ".0").map_elements(self.key.case_id, pl.String), id="id")
 
     def newest_day(self) -> date:
         return newest_day(self.pulled.frame["created_at"].dt.date())

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from goldcase.cases import origin
 from goldcase.erasure import search
 from goldcase.erasure.records import Erased
 from goldcase.versioning.workspace import Workspace
@@ -28,9 +27,11 @@ def find(workspace: Workspace, who: str) -> Match:
     if who in every_case:
         return Match(Erased(cases={who}), was_erased_before=who in known.cases)
     from goldcase.erasure import raw_copy
+    from goldcase.sources.cells import id_of
 
     key, is_ticket = workspace.sets.key(), who.startswith("ticket:")
-    spellings = origin.spellings(who.removeprefix("ticket:"))
+    plain = id_of(who.removeprefix("ticket:"))
+    spellings = {plain, who.removeprefix("ticket:"), f"{plain}.0" if plain.isdigit() else plain}  # see origin.as_known
     unsearched = {copy.id for copy in copies if not known.condemns(copy)} - {one.case for one in found.files.values()}
     people = set() if is_ticket else set(map(key.person, spellings))
     local = raw_copy.local_matches(workspace, key, people, ())
@@ -44,5 +45,10 @@ def find(workspace: Workspace, who: str) -> Match:
         ids = set(map(key.case_id, spellings))
         local = raw_copy.local_matches(workspace, key, (), ids)
         if local or is_ticket or ids & every_case:
-            return Match(Erased(cases=ids & every_case or ids), len(local), len(unsearched), bool(ids & known.cases))
+            return Match(
+                Erased(cases=ids & every_case or {key.case_id(plain)}),
+                len(local),
+                len(unsearched),
+                bool(ids & known.cases),
+            )
     return Match(Erased(cases=cases, barred=people), len(local), len(unsearched), bool(people & known.barred))

@@ -20,7 +20,7 @@ PURGED = "purged for a leak, with no fixed copy"
 
 
 def sweep(workspace: Workspace, receipt: Receipt | None = None) -> Receipt | None:
-    """Returns a receipt if there was anything to remove, or if it was given one to fill in. Needs the workspace's lock."""
+    """Under the workspace's lock. Returns a receipt if there was anything to remove, or if it was given one."""
     erased = on_record(workspace)
     if not erased.demands():
         return None

@@ -25,7 +25,7 @@ def add_incident(
         typed = {"--incident": incident.incident, "--class": incident.failure_class, "--intent": intent or ""}
         intents = {entry.intent for entry in manifest.cases}
         free_text.refuse_personal_options(workspace, typed, names={"--owner": incident.owner}, known=intents)
-        failure = incidents.find(workspace, id_or_file, turn, intent)
+        failure = incidents.find(workspace, manifest, id_or_file, turn, intent)
         tickets = failure.tickets
         entry = incidents.existing_case(manifest, failure.case_id, turn)
         if entry is None:

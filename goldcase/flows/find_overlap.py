@@ -1,12 +1,14 @@
 """`overlap`: which of some tickets or cases a training corpus holds."""
 
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from goldcase import files, parallel
+from goldcase.cases import origin
 from goldcase.errors import BadInput
 from goldcase.flows.cluster import on_cluster
 from goldcase.flows.redact_files import TICKETS_AT_ONCE, refuse_to_overwrite
@@ -44,7 +46,8 @@ def overlap(paths: list[str], template: Source, against: list[str], output: Path
     fingerprints = {fingerprint for found, fingerprint in released.values() if found}
     secret = secret if secret and fingerprints <= {secret.fingerprint, None} else None
     with on_cluster(settings.dask_scheduler):
-        result = scan(sought, against, Path.cwd(), secret.case_id if secret else None)
+        disguise = partial(origin.as_known, secret.case_id, {case["id"] for case in cases}) if secret else None
+        result = scan(sought, against, Path.cwd(), disguise)
     if cases and not secret and not result.checksum:
         raise BadInput(
             "The corpus holds only ids, and comparing them with cases needs the key that the set was made with."

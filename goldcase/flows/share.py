@@ -52,7 +52,7 @@ def push(workspace: Workspace) -> Pushed:
     return Pushed(uploaded, purged, team.remote, versions, sorted({needed[md5] for md5 in absent}), receipt)
 
 
-@step("pull policy", lambda pulled: f"{pulled.downloaded:,} files")
+@step("git pull", lambda pulled: f"{pulled.downloaded:,} files")
 def pull(workspace: Workspace) -> PulledIn:
     with release.changing(workspace):
         team, ours = share.fetch(workspace), {manifest.set: manifest for manifest in workspace.sets.current()}

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import orjson
 
+from goldcase.cases import origin
 from goldcase.erasure import audit
 from goldcase.errors import BadInput
 from goldcase.labelling import remove_list
@@ -111,7 +112,8 @@ def _overlaps(workspace: Workspace, manifest: Manifest, every_version: list[Mani
         notes.append("overlap was not checked: the training corpus is not on this machine")
         return []
     secret = key.find()
-    disguise = secret.case_id if secret and secret.fingerprint == manifest.key else None
+    secret = secret if secret and secret.fingerprint == manifest.key else None
+    disguise = partial(origin.as_known, secret.case_id, manifest.ever_held()) if secret else None
     if not disguise:
         notes.append("overlap was checked by text alone: comparing ids needs the key")
     sought = queries.for_cases(history.open_cases(workspace, manifest)[0])

@@ -69,7 +69,8 @@ class CaseFiles:
         """A copy from any set or version, if both its files can be had."""
         found = {md5: content for md5 in copy.hashes if (content := objects.get(md5) or self._storage.read(md5))}
         for path in self._root.glob(f"sets/*/*/{copy.id}.json") if copy.hashes - found.keys() else ():
-            found[files.md5(content := path.read_bytes())] = content
+            content = path.read_bytes()
+            found[files.md5(content)] = content
         if may_download and (missing := copy.hashes - found.keys()):
             found |= self._storage.download(missing)
         return (

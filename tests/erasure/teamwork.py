@@ -138,6 +138,7 @@ class Team:
             self.pull_with_git: 1,
             self.visit_an_old_version: 0.5,
             self.export: 1,
+            self.lose_the_cache: 0.3,
         }
         for _ in range(steps):
             (action,) = self.random.choices(list(actions), list(actions.values()))
@@ -261,6 +262,12 @@ class Team:
 
     def push(self, here):
         self.command(here, "push")
+
+    def lose_the_cache(self, here):
+        """Once the remote has it all, since old versions are nowhere else."""
+        if self.command(here, "push", may_die=False).code == 0:
+            self.history.append(f"{here.name}: rm -r .dvc/cache")
+            shutil.rmtree(here / ".dvc" / "cache")
 
     def export(self, here):
         self.command(here, "export", "-o", "cases.jsonl", may_die=False)

@@ -34,11 +34,13 @@ def released(folder, *arguments, code=0):
     return done.stdout
 
 
-def start(folder):
+def start(folder, spelling="{}"):
     folder.mkdir()
     (folder / "policy.md").write_text(POLICY)
     people = [{"email": f"customer{number}@example.org"} for number in range(len(BODIES))]
-    tickets = [ticket(body, str(number), intent="x", customer=people[number]) for number, body in enumerate(BODIES)]
+    tickets = [
+        ticket(body, spelling.format(number), intent="x", customer=people[number]) for number, body in enumerate(BODIES)
+    ]
     write_lines(folder / "tickets.jsonl", tickets)
     released(folder, "init", "ws", "--tickets", "tickets.jsonl", "--policy", "policy.md")
     released(folder / "ws", "build")
@@ -118,10 +120,58 @@ def crossed_fixes(folder):
     released(a, "release", "--yes", code=1)
 
 
+def unmounted_forget(folder):
+    a, _ = team(folder)
+    (folder / "storage").rename(folder / "elsewhere")
+    released(a, "forget", "customer5@example.org", "--yes")
+    (folder / "elsewhere").rename(folder / "storage")
+
+
+def shallow_forget(folder):
+    a, b = team(folder)
+    label(a, "table", "ana", escalation="resolve")
+    released(a, "release")
+    released(a, "push")
+    shutil.rmtree(a)
+    shell(folder, "git", "clone", "--depth", 1, (folder / "origin.git").as_uri(), "ws")
+    shell(a, "git", "remote", "set-url", "origin", "../origin.git")
+    released(a, "forget", case_with(b, "table"), "--yes")
+
+
+def killed(folder, *arguments):
+    hook = folder / ".git" / "hooks" / "reference-transaction"
+    hook.write_text("#!/bin/sh\nkill -9 0\n")
+    hook.chmod(0o755)
+    assert subprocess.run([sys.argv[1], *arguments], cwd=folder, start_new_session=True).returncode == -9
+
+
+def killed_forget(folder):
+    killed(team(folder)[0], "forget", "customer5@example.org", "--yes")
+
+
+def killed_fix(folder):
+    a, _ = team(folder)
+    killed(a, "fix", case_with(a, "table"), "leg", "--yes")
+
+
+def decimal_ids(folder):
+    """The ids were saved by a spreadsheet. One ticket is erased."""
+    released(start(folder, "10{}.0"), "forget", "ticket:105.0", "--yes")
+
+
 if __name__ == "__main__":
     os.environ.update(GOLDCASE_KEY=KEY, GIT_CONFIG_GLOBAL=os.devnull)
     with tempfile.TemporaryDirectory() as scratch, tarfile.open(sys.argv[2], "x:xz") as archive:
-        for make in (one_person, crossed_forget, crossed_fixes):
+        for make in (
+            one_person,
+            crossed_forget,
+            crossed_fixes,
+            unmounted_forget,
+            shallow_forget,
+            killed_forget,
+            killed_fix,
+            decimal_ids,
+        ):
             make(folder := Path(scratch, make.__name__))
             # Caches and logs, which name this machine's paths.
             for pattern in ("*/.goldcase/dvc", "*/.dvc/tmp", "*/.git/logs", "**/hooks"):
