@@ -1,8 +1,8 @@
 """Whether an erasure is finished: for `verify`, which looks everywhere, and for `status`, which asks the ledger."""
 
 from goldcase.erasure import outputs, search
+from goldcase.erasure.demands import awaiting_consent, concluded, on_record
 from goldcase.erasure.ledger import Ledger
-from goldcase.erasure.sweeping import awaiting_consent, concluded, on_record
 from goldcase.labelling.store import every_store
 from goldcase.versioning.workspace import Workspace
 

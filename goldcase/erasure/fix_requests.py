@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from goldcase import files
-from goldcase.erasure import fixes, places, receipts, sweeping
+from goldcase.erasure import demands, fixes, places, receipts
 from goldcase.erasure.fixed_copies import Fixer, stamped
 from goldcase.erasure.fixes import Documents
 from goldcase.erasure.ledger import Ledger
@@ -42,7 +42,7 @@ class Request:
 def plan(
     workspace: Workspace, set_name: str, case_id: str, value: str, entity: str, by: str, *, everywhere: bool
 ) -> Request:
-    erased, request = sweeping.on_record(workspace), Request()
+    erased, request = demands.on_record(workspace), Request()
     fixer, entity = Fixer(workspace, erased), entity if entity.startswith("[") else entity.upper()
     workspace.sets.require_latest(set_name)
     is_repeated = _digest(case_id, value) in Ledger.read(workspace).fixes_asked
@@ -70,7 +70,7 @@ def plan(
 
 def marked_by_reviewers(workspace: Workspace, waiting: Mapping[str, list[Record]]) -> Request:
     """The fixes that were made on the page or imported, and that `release --yes` would purge for."""
-    erased, request = sweeping.on_record(workspace), Request(dict(waiting), sorted(waiting))
+    erased, request = demands.on_record(workspace), Request(dict(waiting), sorted(waiting))
     fixer, values = Fixer(workspace, erased), []
     for case_id, own in waiting.items():
         for copy, documents in list(fixer.openable(case_id))[:1]:
@@ -79,8 +79,7 @@ def marked_by_reviewers(workspace: Workspace, waiting: Mapping[str, list[Record]
             values += [replacement.value for replacement in fixes.differences(documents, fixed)]
             if lost:
                 request.shown.append(
-                    f"  {case_id}: its text has changed since the fix. Unless someone reviews and approves it first, "
-                    "it leaves the set."
+                    f"  {case_id}: the fix was made in a text that is no longer here, so the case leaves the set."
                 )
     request.also_in = [
         copy.id
@@ -94,7 +93,7 @@ def replacements(
     workspace: Workspace, set_name: str, new: Mapping[str, Documents], by: str
 ) -> tuple[Draft, dict[str, list[Record]]]:
     """A draft of just these cases with their new content, and for each the fixes that this content has."""
-    manifest, erased, records = workspace.sets.released(set_name), sweeping.on_record(workspace), {}
+    manifest, erased, records = workspace.sets.released(set_name), demands.on_record(workspace), {}
     draft = Draft(manifest or workspace.sets.require_latest(set_name).manifest)
     draft.manifest.cases = [entry for entry in draft.manifest.cases if entry.id in new]
     if not manifest or len(draft.manifest.cases) < len(new) or any(map(erased.condemns, draft.manifest.cases)):

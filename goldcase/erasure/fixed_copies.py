@@ -84,7 +84,7 @@ class Fixer:
             if before := self.open(copy):
                 due = self.required(copy)
                 documents, lost = self.apply(due, copy, before)
-                if not all(map(self._was_approved_since, lost)):
+                if lost:
                     continue
                 self.replaced[entry.id] = fixes.differences(before, documents)
                 intents = [one for one in entry.edits if one not in copy.edits and one in self._intent_edits]
@@ -109,16 +109,10 @@ class Fixer:
         having = (other for copy, other in self.openable(fix.case) if fix.id in copy.edits)
         return next((fixes.differences(documents, other) for other in having), None)
 
-    def _was_approved_since(self, fix: Record) -> bool:
-        return any(one.type == "approve" and one.case == fix.case and one.at > fix.at for one in self._records)
-
     @cached_property
     def _intent_edits(self) -> set[str]:
-        return {record.id for record in self._records if record.type == "intent"}
-
-    @cached_property
-    def _records(self) -> list[Record]:
-        return [record for store in every_store(self._workspace) for own in store.read().values() for record in own]
+        by_case = (own for store in every_store(self._workspace) for own in store.read().values())
+        return {record.id for own in by_case for record in own if record.type == "intent"}
 
     @cached_property
     def _held(self) -> list[Draft]:

@@ -53,10 +53,7 @@ def involving(part: pl.DataFrame, key: Key, people: Collection[str], cases: Coll
 
 
 def _hashed_among(values: pl.Series, hashed: Callable[[str], str], wanted: Collection[str]) -> list[str]:
-    """In any spelling, since an erasure may have been recorded when the id 404 was still read as 404.0."""
-    return [
-        one for one in values.drop_nulls().unique() if any(hashed(each) in wanted for each in origin.spellings(one))
-    ]
+    return [one for one in values.drop_nulls().unique() if origin.as_known(hashed, wanted, one) in wanted]
 
 
 def local_matches(workspace: Workspace, key: Key, people: Collection[str], cases: Collection[str]) -> list[Origin]:

@@ -8,6 +8,7 @@ import orjson
 
 from goldcase import files
 from goldcase.erasure.records import Erased
+from goldcase.erasure.search import Found
 from goldcase.versioning.workspace import Workspace
 
 
@@ -51,8 +52,33 @@ def announce(workspace: Workspace, case_ids: Collection[str]) -> str:
     )
 
 
-def limits(workspace: Workspace, erased_cases: Collection[str], quoting: Collection[str], *, people: bool) -> list[str]:
-    """`quoting` holds the fixed cases whose labels had the value."""
+def fill(
+    workspace: Workspace,
+    receipt: Receipt,
+    erased: Erased,
+    found: Found,
+    due: set[str],
+    *,
+    quoting: set[str],
+    outputs_left: list[str],
+) -> None:
+    """`due` holds the demands that this clone had not met yet, and `quoting` the cases whose labels had a value."""
+    condemned = found.condemned(erased)
+    cases = {found.files[md5].case for md5 in condemned} | set(receipt.cases) | (erased.cases & due)
+    cases |= {case_id for case_id, own in erased.fixes.items() if own.keys() & due}
+    receipt.versions, hashes = purged_versions(workspace, erased, cases)
+    receipt.cases, receipt.files = sorted(cases), len(hashes & erased.files | condemned)
+    receipt.unreached_remotes = sorted(found.unreached)
+    receipt.not_reached = [
+        *(f"the DVC remote `{name}`, which {reason}" for name, reason in found.unreached.items()),
+        *(f"{path}, which names one of these cases: delete it or write it again" for path in outputs_left),
+        *_limits(workspace, cases & erased.cases, quoting, people=bool(cases & erased.cases or erased.barred & due)),
+    ]
+
+
+def _limits(
+    workspace: Workspace, erased_cases: Collection[str], quoting: Collection[str], *, people: bool
+) -> list[str]:
     labelled = sorted(one for one in {*erased_cases, *quoting} if workspace.git.ever_held(one, "labels"))
     found = ["other clones: each purges its own copies at its next `goldcase pull`, after your `goldcase push`"]
     if labelled:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from goldcase.erasure import fix_requests, receipts, sweeping
+from goldcase.erasure import demands, fix_requests, receipts, sweeping
 from goldcase.erasure.records import Erased
 from goldcase.errors import BadInput, CheckFailed, GoldcaseError, safe
 from goldcase.labelling import remove_list
@@ -89,7 +89,7 @@ def _accept_fixes(workspace: Workspace, draft: Draft, *, may_purge: bool) -> lis
         )
     Store(workspace, name).append(fix for own in listed.values() for fix in own)
     elsewhere = workspace.sets.only_in_others(draft.manifest)
-    waiting = {one: own for one, own in sweeping.awaiting_consent(workspace).items() if one not in elsewhere}
+    waiting = {one: own for one, own in demands.awaiting_consent(workspace).items() if one not in elsewhere}
     request = fix_requests.marked_by_reviewers(workspace, {one: waiting[one] for one in waiting.keys() - listed.keys()})
     if waiting and not may_purge:
         raise BadInput(

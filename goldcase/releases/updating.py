@@ -1,6 +1,6 @@
 """Bringing a draft up to date with labels, reviews, fixes, erasures and the policy."""
 
-from goldcase.erasure import sweeping
+from goldcase.erasure import demands, sweeping
 from goldcase.erasure.records import Erased
 from goldcase.errors import CheckFailed
 from goldcase.labelling import assignment, edits, reviews
@@ -25,7 +25,7 @@ def drop_unwanted(workspace: Workspace, draft: Draft) -> None:
     rejected = {case_id: f"rejected by {by}" for case_id, own in records.items() if (by := reviews.rejecter(own))}
     for entry, turn in zip(manifest.cases, assignment.turns(manifest.cases), strict=True):
         entry.deal = turn
-    erased, waiting = sweeping.on_record(workspace), sweeping.awaiting_consent(workspace)
+    erased, waiting = demands.on_record(workspace), demands.awaiting_consent(workspace)
     # A fix of a case that no version has yet purges nothing, and so waits for no one.
     erased |= Erased.of_fixes({one: own for one, own in every_fix(workspace).items() if one not in waiting})
     manifest.retire({one: why for one, why in rejected.items() if one not in erased.cases}, refill=True)
