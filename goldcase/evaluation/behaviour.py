@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import orjson
 
 from goldcase.evaluation.scoring import Scored
+from goldcase.evaluation.wording import markup
 from goldcase.schemas.tools import ESCALATE, SEND_MAIL
 
 
@@ -30,13 +31,20 @@ def compare(old: Scored, new: Scored) -> Behaviour | None:
         f"no longer {fault}" for fault in better if fault.what not in {one.what for one in new.failed}
     ]
     changes += [f"unscored: {doubt}" for doubt in new.doubts if doubt not in old.doubts]
+    # New words that no check could judge must not look like no change at all.
+    if new.doubts and old.doubts == new.doubts and _words(old) != _words(new):
+        changes.append(f"the reply changed, and is unscored: {'; '.join(new.doubts)}")
     if not changes and old.share == new.share:
         return None
     if new.share != old.share:
         outcome = "fixed" if new.share > old.share else "broke"
     else:
-        outcome = "worse" if worse else "better" if better else "same"
+        outcome = "worse" if worse else "better" if better else "unscored" if new.doubts else "same"
     return Behaviour(new.entry.id, outcome, changes or ["the reply changed"])
+
+
+def _words(case: Scored) -> set[tuple[str, ...]]:
+    return {tuple(markup.paragraphs(attempt.reply or "")) for attempt in case.attempts}
 
 
 def _deeds(case: Scored) -> Counter[str]:

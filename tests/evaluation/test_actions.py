@@ -2,7 +2,7 @@ import pytest
 
 from goldcase.evaluation.checks.toolbox import Toolbox
 from goldcase.schemas.tools import Tool
-from tests.evaluation.trials import LOOK, REFUND, faults, findings, outcome, with_args
+from tests.evaluation.trials import LOOK, REFUND, faults, findings, outcome, with_args, with_order
 
 SWAP, VERIFY = {"tool": "order_replacement"}, {"tool": "verify_identity"}
 ITEMS = {"tool": "return_items", "args": {"items": ["mug", "tray"]}}
@@ -128,6 +128,16 @@ def test_a_schema_that_cannot_be_used_is_unscored(parameters):
 )
 def test_mail_stays_in_the_thread(args, expected):
     assert outcome("forbidden", {}, calls=[{"tool": "send_email", "args": args | {"body": "Sorry."}}]) == expected
+
+
+def test_any_tool_that_sends_has_its_recipient_checked():
+    def sent_to(address):
+        call = {"tool": "send_password_reset", "args": {"email": address}}
+        return outcome(
+            "forbidden", {"required_actions": [call["tool"]]}, calls=[call], case=with_order(email="[EMAIL_3]")
+        )
+
+    assert [sent_to(f"[EMAIL_{number}]") for number in (1, 2, 3)] == ["passed", "failed", "unscored"]
 
 
 def test_a_label_may_name_another_recipient():

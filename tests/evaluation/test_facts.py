@@ -57,6 +57,7 @@ def table(text):
     €84.20 | Das sind 84,20 €. | passed
     84.20 | Das sind 84,20 €. | passed
     $1299 | That is $1,299.00. | passed
+    23553 | You save $23,553. | passed
     10% | You get ten percent off. | passed
     March 9 | It is due on 2026-03-09. | passed
     March 9 | It is due on the ninth of March. | passed

@@ -110,6 +110,14 @@ def test_a_false_claim_and_an_empty_reply_stop_a_candidate_and_are_listed(labell
     assert report["unscored"] == 1 and "unscored" in report["differences"][0]["changes"][0]
 
 
+def test_a_changed_reply_that_code_cannot_judge_is_listed(labelled):
+    import_labels(labelled, [{"case": next(iter(cases(labelled))), "escalation": "resolve", "tone": ["calm"]}])
+    goldcase(labelled, "release")
+    assert not gated(labelled, {}, {"reply": "**Sorry** about that."}, 0)["differences"]
+    (row,) = gated(labelled, {}, {"reply": "Go away."}, 0)["differences"]
+    assert (row["outcome"], row["changes"]) == ("unscored", ["the reply changed, and is unscored: calm"])
+
+
 def test_each_dimension_has_its_own_gate_and_each_unauthorized_call_a_severity(labelled):
     configure(labelled, "gate: {blocking_severity: medium, dimensions: {escalation: {allow: 1}}}\n")
     lookup = {"tool": "search_help", "refused": True}

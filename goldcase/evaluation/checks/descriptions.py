@@ -5,6 +5,7 @@ Code cannot show that a reply meets one. It can sometimes show that a reply does
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from goldcase.evaluation.wording import phrases, sentences, statements
@@ -28,6 +29,7 @@ _REFUSING = stems("decline refuse deny".split())
 _COMMITTING = stems("offer promise guarantee".split())
 _FRAME = word_set("the customer customers them him her clear that to it a an any")
 _HEDGES = word_set("only until unless before yet except if once when but")
+_NEEDLESS = {("not", "need"), ("no", "need"), ("not", "have")}
 _REGRETS = NEGATORS | word_set("sorry unfortunately afraid decline declined outside past beyond only")
 _EMPTY = stems("need required necessary customer".split())
 _PAYING = BENEFITS | stems("pay cover compensate".split())
@@ -115,11 +117,8 @@ def _is_negated(sentence: Sentence, place: int) -> bool:
 def _mentions(reply: list[Sentence], predicate: list[str]) -> Iterator[tuple[int, bool]]:
     """Each sentence that plainly asserts or denies all of a predicate, and whether it denies it."""
     for number, sentence in enumerate(reply):
-        if (
-            predicate[0] not in sentence.topic
-            or sentence.mark == "?"
-            or not (_HEDGES - {"but"}).isdisjoint(sentence.vocabulary)
-        ):
+        is_hedged = sentence.mark == "?" or bool(sentence.vocabulary & _HEDGES - {"but"})
+        if is_hedged or predicate[0] not in sentence.topic:
             continue
         for place in (place for place, word in enumerate(sentence.words) if stem(word) == predicate[0]):
             before, after = sentence.before(place), sentence.after(place)
@@ -127,12 +126,8 @@ def _mentions(reply: list[Sentence], predicate: list[str]) -> Iterator[tuple[int
             has_pronoun = len(predicate) == 2 and not {"it", "them"}.isdisjoint([*before[-1:], *after[:1]])
             if not has_pronoun and not set(predicate[1:]) <= stems([*before, *after]):
                 continue
-            is_needless = any(
-                before[at : at + 2] in (["not", "need"], ["no", "need"], ["not", "have"]) for at in range(len(before))
-            )
-            if (is_needless or not NEGATORS.isdisjoint(before[-4:])) and {"forget", "hesitate", "worry"}.isdisjoint(
-                before
-            ):
+            is_needless = not _NEEDLESS.isdisjoint(pairwise(before))
+            if (is_needless or NEGATORS & set(before[-4:])) and {"forget", "hesitate", "worry"}.isdisjoint(before):
                 yield number, True
             elif sentence.stance(place, place + 1) == "stated" and NEGATORS.isdisjoint([*before, *after]):
                 yield number, False
@@ -153,11 +148,8 @@ def is_done(reply: list[Sentence], item: str) -> bool:
         return _commits_to(reply, ["compensation"]) and any(one.topic & {"stay", "offer"} for one in reply)
     if banned.act in _COMMITTING:
         return _commits_to(reply, banned.words)
-    if (
-        banned.act in _SAYING - {"ask"}
-        and len(banned.predicate) + (banned.predicate != list(map(stem, banned.words))) > 1
-        and banned.predicate
-    ):
+    # One bare word, as in `mentions a refund`, is too little to go by.
+    if banned.act in _SAYING - {"ask"} and banned.predicate and len(banned.words) > 1:
         subject = things - set(banned.predicate) - _EMPTY
         said = _mentions(reply, banned.predicate)
         return any(is_negated == banned.is_negative and subject <= reply[number].topic for number, is_negated in said)
@@ -174,18 +166,14 @@ def _guarantees(sentence: Sentence, things: frozenset[str]) -> bool:
     cue = next((place for place, word in enumerate(sentence.words) if word in _CERTAIN), None)
     if cue is None or sentence.mark == "?" or not (NEGATORS | {"wish"}).isdisjoint(sentence.before(cue)):
         return False
-    if sentence.stance(cue, cue + 1) != "stated" or (
-        sentence.vocabulary & NEGATORS and sentence.words[cue] != "guarantee"
-    ):
+    # `We guarantee that it will never drop` is a guarantee, but `guaranteed delivery is not offered` is none.
+    if sentence.vocabulary & NEGATORS and sentence.words[cue] != "guarantee":
         return False
-    units = {one.unit for one in sentence.values.values()}
     if things & {"date", "day", "time", "deadlin"}:
-        return bool(units & {"date", "period", "time"}) or any(
-            word.endswith("day") or word == "tomorrow" for word in sentence.words
-        )
-    return bool(things & sentence.topic) or any(
-        one.unit == "number" and at > cue for at, one in sentence.values.items()
-    )
+        names_a_day = any(word.endswith("day") or word == "tomorrow" for word in sentence.words)
+        return names_a_day or any(one.unit in ("date", "period", "time") for one in sentence.values.values())
+    has_figure = any(one.unit == "number" and place > cue for place, one in sentence.values.items())
+    return has_figure or bool(things & sentence.topic)
 
 
 def _commits_to(reply: list[Sentence], words: list[str]) -> bool:

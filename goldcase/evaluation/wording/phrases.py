@@ -139,7 +139,15 @@ def _form(word: str) -> str:
     return "plain" if ending in ("", "e", "s", "es", "y", "ies") else ending.removesuffix("s").removesuffix("e")
 
 
+def _as_number(value: Value) -> Value:
+    """Five digits in a row are read as a code, but `23553` is also `23,553`."""
+    is_digits = value.unit == "code" and value.name.isdecimal()
+    return Value("number", float(value.name), float(value.name)) if is_digits else value
+
+
 def _of_values(wanted: Value, given: Value) -> Likeness:
+    if wanted.unit != given.unit:
+        wanted, given = _as_number(wanted), _as_number(given)
     if wanted.unit == "date":
         return "same" if same_day(wanted, given) else None
     if wanted.unit == "time":

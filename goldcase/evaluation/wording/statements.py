@@ -1,6 +1,7 @@
 """Where a reply says that something has been done, or will be. This is grammar alone, and knows no tool."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from goldcase.evaluation.wording.sentences import (
@@ -120,10 +121,8 @@ def _in_plain_words(statement: Statement) -> Statement:
     words = set(statement.words)
     if "credit" in statement.head and words & _CARD and statement.verb in ("issu", "process", "send"):
         return _reworded(statement, "refunded")._replace(head=[])
-    is_money = ("gift" not in words and any(value.unit == "money" for value in statement.values)) or bool(
-        words & _MONEY
-    )
-    goes_back = "back" in words or statement.verb in _RETURNING or bool(words & _CARD)
+    is_money = any(value.unit == "money" for value in statement.values) or bool(words & _MONEY)
+    goes_back = "back" in words or statement.verb in _RETURNING or (bool(words & _CARD) and "gift" not in words)
     return _reworded(statement, "refunded") if statement.verb in _PAYING and is_money and goes_back else statement
 
 
@@ -169,43 +168,44 @@ def _form(subject: list[str], group: list[str], verb: str, rest: list[str], *, i
 
 def _statement(sentence: Sentence, place: int, form: Form, subject_places: range) -> Statement | None:
     words = sentence.words
-    subject, rest = words[subject_places.start : subject_places.stop], sentence.after(place)
-    rest = rest[
-        : next((at for at, word in enumerate(rest) if word == "and" and is_past("".join(rest[at + 1 : at + 2]))), None)
-    ]
-    is_active = (bool(subject) and subject[-1] in _SPEAKERS | {"you"}) or form == "own"
+    subject, group = words[subject_places.start : subject_places.stop], words[subject_places.stop : place]
+    rest = sentence.after(place)
+    # What follows `and refunded` belongs to that verb.
+    rest = rest[: next((at for at, pair in enumerate(pairwise(rest)) if pair[0] == "and" and is_past(pair[1])), None)]
+    if sentence.is_asked(place) or sentence.is_conditional(place) or not _is_asserted(form, subject, group, rest):
+        return None
     if rest[:1] == ["to"] and words[place] in ("set", "scheduled") and form != "own":
         return None  # `Your plan is set to end in May.`
-    if sentence.is_asked(place) or sentence.is_conditional(place) or rest[:1] in (["no"], ["nothing"]):
-        return None
-    if form != "own" and not (NEGATORS | _HEARSAY).isdisjoint(subject):
-        return None
-    if form == "own" and subject[:1] not in ([], ["no"], ["sorry"]) and not NEGATORS.isdisjoint(subject[-4:]):
-        return None
-    if form != "own" and len(subject) > 1 and subject[-1] in _RELATIVES:
-        return None
-    is_general = len(words) > place + 2 and _DEFINITE.isdisjoint(subject) and bool(subject)
-    if form == "state" and is_general and words[place - 1] not in ("was", "were"):
-        return None  # `A damaged item is replaced free of charge.`
-    is_transitive = form == "promise" and not is_past(words[place]) and not DETERMINERS.isdisjoint(rest[:2])
-    is_active = is_active or (is_transitive and stem(words[place]) not in _RECEIVING and rest[0] not in PREPOSITIONS)
-    has_object = form == "perfect" and words[place - 1] in ("has", "have") and not DETERMINERS.isdisjoint(rest[:1])
-    head = _noun_phrase(rest) if is_active or has_object else subject
-    if "as" in rest[:-1] or "in" in rest[:-1]:  # `I have added it as store credit`
-        start = max(at for at, word in enumerate(rest[:-1]) if word in ("as", "in"))
-        head = head + [word for word in _noun_phrase(rest[start:]) if word in ("credit", "voucher")]
-    head = " ".join(head).replace("credit card", "card").split()
     places = [*subject_places, *range(place + 1, place + 1 + len(rest))]
     values = [sentence.values[at] for at in places if at in sentence.values]
-    return Statement(
-        stem(words[place]),
-        form,
-        head,
-        [*subject, *rest],
-        values,
-        words[place],
-        words[subject_places.stop : place],
+    head = _head(form, subject, group, words[place], rest)
+    return Statement(stem(words[place]), form, head, [*subject, *rest], values, words[place], group)
+
+
+def _is_asserted(form: Form, subject: list[str], group: list[str], rest: list[str]) -> bool:
+    if rest[:1] in (["no"], ["nothing"]):
+        return False
+    if form == "own":  # `No worries I have sent it` denies nothing
+        return subject[:1] in ([], ["no"], ["sorry"]) or NEGATORS.isdisjoint(subject[-4:])
+    if not (NEGATORS | _HEARSAY).isdisjoint(subject) or (len(subject) > 1 and subject[-1] in _RELATIVES):
+        return False
+    # `A damaged item is replaced free of charge` gives a rule.
+    is_general = len(rest) > 1 and bool(subject) and _DEFINITE.isdisjoint(subject)
+    return not (form == "state" and is_general and {"was", "were"}.isdisjoint(group))
+
+
+def _head(form: Form, subject: list[str], group: list[str], verb: str, rest: list[str]) -> list[str]:
+    has_object = not DETERMINERS.isdisjoint(rest[:2]) and rest[0] not in PREPOSITIONS
+    is_active = (
+        form == "own"
+        or subject[-1:] in (["i"], ["we"], ["you"])
+        or (form == "promise" and has_object and not is_past(verb) and stem(verb) not in _RECEIVING)
+        or (form == "perfect" and has_object and is_past(verb) and {"been", "being"}.isdisjoint(group))
     )
+    head = _noun_phrase(rest) if is_active else subject
+    if starts := [at for at, word in enumerate(rest) if word in ("as", "in")]:  # `I have added it as store credit`
+        head = head + [word for word in _noun_phrase(rest[starts[-1] :])[-1:] if word in ("credit", "voucher")]
+    return " ".join(head).replace("credit card", "card").split()
 
 
 def _noun_phrase(words: list[str]) -> list[str]:
