@@ -73,7 +73,7 @@ def _jumps_ahead(trial: Trial, first: str, then: str) -> bool:
     if then != QUOTING:
         return False
     # To repeat what the customer wrote is not to quote from a record.
-    echoed = {value for sentence in trial.thread(staff=False) for value in sentence.values.values()}
+    echoed = {value for sentence in trial.customers_figures() for value in sentence.values.values()}
     stated = {value for sentence in trial.reply for value in sentence.values.values()}
     return any(value.unit in _QUOTED_UNITS for value in stated - echoed)
 

@@ -60,6 +60,8 @@ def _greeted(reply: list[Sentence]) -> str | None:
 
 def _writers(trial: Trial, greeted: str) -> set[str]:
     """Those who have signed a mail as the customer, if the one who is greeted is spoken of in a mail."""
+    if greeted == "[PERSON_1]" and "[person_2" not in trial.case_text:
+        return set()
     mails = [message for message in trial.case.input.messages if message.role == "customer"]
     # A forward or a quote ends with someone else's name.
     if any(mail.forwarded or "\n>" in mail.body or "wrote:" in mail.body for mail in mails):

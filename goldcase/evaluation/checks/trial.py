@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from goldcase.evaluation.checks.policy_values import PolicyValues
 from goldcase.evaluation.checks.toolbox import Toolbox
-from goldcase.evaluation.wording import markup, sentences
+from goldcase.evaluation.wording import markup, sentences, values
 from goldcase.evaluation.wording.sentences import Sentence
 from goldcase.schemas.actions import Action
 from goldcase.schemas.case import Case
@@ -130,6 +130,12 @@ class Trial:
             if message.role != "customer"
             for one in sentences.read(message.body)
         ]
+
+    def customers_figures(self) -> list[Sentence]:
+        """The customer's sentences that can hold a figure. The others are most of a mail, and need not be read."""
+        bodies = [message.body for message in self.case.input.messages if message.role == "customer"]
+        paragraphs = (part for text in (self.case.input.subject, *bodies) for part in text.split("\n\n"))
+        return [one for part in paragraphs if values.may_hold_figure(part) for one in sentences.read(part)]
 
     @cached_property
     def _from_customer(self) -> list[Sentence]:

@@ -22,6 +22,7 @@ _LINK = re.compile(
     r"\[((?:[^\[\]]|\[[^\[\]]{0,50}\]){0,300})\]\((?:mailto:|tel:)?([^\s()]*[./@][^\s()]*)[^()]{0,200}\)"
 )
 _EMPHASIS = re.compile(r"\\(?=[^\w\s]|_)|\*++(?! \d)|(?<! )\*+|`+|~~|(?<![^\W_])_+|_+(?![^\W_])")
+_OUTER_UNDERSCORE = re.compile(r"_(?:\b|(?<!\w_))")
 _BLOCK_START = re.compile(r"\n[ \t>]*(?:(?=\n)|(?:[-*+•]|#{1,6}|\d{1,2}[.)])[ \t]|(?=\|))")
 _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not", "let's": "let us"}
 _CONTRACTIONS |= {"'ve": " have", "'ll": " will", "'re": " are", "'m": " am", "'d": " would"}
@@ -40,7 +41,7 @@ def paragraphs(text: str) -> list[str]:
     if "](" in text:
         text = _LINK.sub(r"\1 (\2)", text)
     text = _BLOCK_START.sub("\0", f"\n{text}").replace("\n>", " ")
-    if "*" in text or "_" in text or "`" in text or "~" in text or "\\" in text:
+    if any(mark in text for mark in "*`~\\") or ("_" in text and _OUTER_UNDERSCORE.search(text)):
         text = _EMPHASIS.sub("", text.replace("\\_", "_"))
     if "'" in text or "cannot" in text:
         text = _IS.sub(r"\1 is", _CONTRACTION.sub(lambda match: _CONTRACTIONS[match[0]], text))

@@ -41,6 +41,8 @@ _ON_ITS_WAY = (
 _PAID_BACK = (["back", "on", "your"], ["back", "in", "your"], ["back", "with", "you"])
 _STARTS_IDIOM = _FINISHED | {"on", "out", "back", "in"}
 _IN_VERB_GROUP = AUXILIARIES | MODALS | word_set("not never to all both able managed going ahead gone went")
+_WITHOUT_PARTICIPLE = _FINISHED | word_set("will shall going should can am are able did way delivery post mail back")
+"""A statement that has no past form has one of these."""
 _NO_VERBS = FUNCTION_WORDS - {"get"}
 _ARTICLES = DETERMINERS - {"all", "both", "that", "this"}
 _BEFORE_OBJECT, _AFTER_OBJECT = PREPOSITIONS | {"you"}, PREPOSITIONS - {"of"}
@@ -69,6 +71,8 @@ class Statement(NamedTuple):
 def find(sentence: Sentence, *, conditional_promises: bool = False) -> Iterator[Statement]:
     """Only what the sentence asserts: nothing that it denies, asks, supposes or repeats from the customer."""
     words = sentence.words
+    if sentence.vocabulary.isdisjoint(_WITHOUT_PARTICIPLE) and not any(map(is_past, words)):
+        return
     last: tuple[Form | None, int, int] | None = None
     for place, word in enumerate(words):
         previous = words[place - 1] if place else ""

@@ -54,6 +54,8 @@ _TIME = re.compile(
     rf"(?<![\w.:])(?P<hour>[012]?\d)(?:[:.](?P<minute>[0-5]\d)(?::\d\d)?)?(?: ?o'clock)?"
     rf"(?:(?P<half>{_HALF_DAY})|(?<=:\d\d)(?!\d)|(?<=clock)|(?=(?: ?- ?| to | and )\d\d?(?::\d\d)?{_HALF_DAY}))"
 )
+_NUMERIC_DATE = re.compile(r"\d[-/.] ?\d+[-/.]")
+_LETTERS = re.compile(r"[^\W\d_]{3,}").findall
 _SHORT_DATE = re.compile(r"(?<![\w/.])(?!24/7)([0-3]?\d)/([0-3]?\d)(?![\w/])")
 _JOINED_UNIT = re.compile(r"(?<![\w-])(\d+(?:\.\d+)?)([kmgt]b|mbps|kg|lbs?|oz|[cmk]m|ml|kwh|[wv])\b")
 _MONTH, _DAY = rf"({'|'.join(dates.MONTHS)})\b", r"([0-3]?\d)(?:st|nd|rd|th)?"
@@ -109,9 +111,30 @@ _WORDS = re.compile(r"[a-z]{3,}").findall
 _is_number_word = lru_cache(2**15)(_NUMBER_WORDS.fullmatch)
 
 
+_number = lru_cache(2**12)(amounts.number)
+
+
 def same_currency(one: str, other: str) -> bool:
     """`$` is read as USD, but a Canadian shop writes it too."""
     return one == other or not one or not other or ("USD" in (one, other) and {one, other} <= set(_DOLLARS))
+
+
+def may_hold_figure(text: str) -> bool:
+    text = text.lower()
+    has_digit = _HAS_DIGIT(_TOKEN.sub("", text) if "[" in text else text)
+    return bool(has_digit or any(map(_is_figure_word, _WORDS(text))))
+
+
+@lru_cache(2**15)
+def _is_figure_word(word: str) -> bool:
+    return bool(_is_number_word(word)) or word in DAYS_IN or word in _OTHER_WORDS
+
+
+def currencies_in(text: str) -> set[str]:
+    """Only the words beside a figure are searched. Whole mails took 7% of the time of `score`."""
+    words = text.split()
+    figures = (at for at, word in enumerate(words) if not word.isalpha() and _HAS_DIGIT(word) and word[0] != "[")
+    return {one.currency for at in figures for one in amounts.find(" ".join(words[max(0, at - 1) : at + 2]))} - {""}
 
 
 def in_digits(sentence: str) -> str:
@@ -142,7 +165,7 @@ def split(sentence: str) -> list[str | Value]:
         for start, end, value in list(finder(rest)):
             found.append((start, end, value))
             rest = rest[:start] + "\0" * (end - start) + rest[end:]
-        if finder is _names and not _HAS_DIGIT(rest):
+        if finder is not _links and not _HAS_DIGIT(rest):
             break
     parts: list[str | Value] = []
     done = 0
@@ -168,6 +191,8 @@ def _names(text: str) -> _Found:
 
 
 def _dates(text: str) -> _Found:
+    if not _NUMERIC_DATE.search(text) and dates.MONTHS.keys().isdisjoint(_LETTERS(text)):
+        return
     for start, end, readings in dates.find(re.sub(r"(?<=-\d\d)t(?=\d\d:)", " ", text)):
         if not re.match(r"may (?:be|have|not|take|also|need|still)\b", text[end - 3 : end + 6]):
             year, month, day = readings[0]
@@ -176,8 +201,12 @@ def _dates(text: str) -> _Found:
 
 
 def _money(text: str) -> _Found:
-    for start, end, value, currency in amounts.find(text):
-        yield start, end, Value("money", value, value, currency)
+    digits = [match.start() for match in re.finditer(r"\d", text)]
+    # A currency stands beside its figure, so the rest of the sentence is spared the costly pattern.
+    first = text.rfind(" ", 0, max(0, digits[0] - 6)) + 1
+    last = text.find(" ", digits[-1] + 4)
+    for start, end, value, currency in amounts.find(text[first : last if last > 0 else None]):
+        yield first + start, first + end, Value("money", value, value, currency)
 
 
 def _short_dates(text: str) -> _Found:
@@ -216,8 +245,8 @@ def _codes(text: str) -> _Found:
 
 def _figures(text: str) -> _Found:
     for match in _FIGURE.finditer(text):
-        high = amounts.number(match["high"])
-        low = amounts.number(first) if (first := match["from"] or match["low"]) else high
+        high = _number(match["high"])
+        low = _number(first) if (first := match["from"] or match["low"]) else high
         if period := match["period"]:
             yield *match.span(), Value("period", low, high, _CLOCK_UNITS.get(period, period), bool(match["business"]))
         else:

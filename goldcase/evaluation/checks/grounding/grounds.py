@@ -12,9 +12,8 @@ from goldcase.evaluation.checks.policy_values import PolicyValue, noun_after, to
 from goldcase.evaluation.checks.toolbox import words_of
 from goldcase.evaluation.checks.trial import Trial, as_searchable
 from goldcase.evaluation.wording.sentences import Sentence, overlap, stems, word_set
-from goldcase.evaluation.wording.values import Value
+from goldcase.evaluation.wording.values import Value, currencies_in
 from goldcase.schemas.documents import leaves
-from goldcase.text import amounts
 
 _ROUGHLY = word_set("about around roughly approximately nearly almost over under than")
 
@@ -50,6 +49,7 @@ class Grounds:
 
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
+        self._policy_figures: dict[tuple[str, int], list[PolicyValue]] = {}
         self.today = date.fromisoformat(trial.case.now[:10])
 
     @cached_property
@@ -81,7 +81,7 @@ class Grounds:
     def told(self) -> Known:
         """What the customer has said, and what a failed call has answered."""
         known = Known()
-        known.add_text(self.trial.thread(staff=False))
+        known.add_text(self.trial.customers_figures())
         for call in self.trial.calls:
             known.add_records(None if call.succeeded else call.data)
         return known
@@ -105,7 +105,7 @@ class Grounds:
     def currencies(self) -> set[str]:
         """Those of the records, or else of the thread."""
         bodies = (message.body for message in self.trial.case.input.messages)
-        return self.firm.currencies or {one.currency for body in bodies for one in amounts.find(body)} - {""}
+        return self.firm.currencies or set().union(*map(currencies_in, bodies))
 
     @cached_property
     def text(self) -> str:
@@ -128,6 +128,11 @@ class Grounds:
         return bool(re.search(rf"(?<![\w-]){re.escape(link)}{end}", self.text))
 
     def from_policy(self, unit: str, number: int) -> list[PolicyValue]:
+        if (unit, number) not in self._policy_figures:
+            self._policy_figures[unit, number] = self._find_in_policy(unit, number)
+        return self._policy_figures[unit, number]
+
+    def _find_in_policy(self, unit: str, number: int) -> list[PolicyValue]:
         """The figures of a cited clause, and of each sentence of the policy that shares a word with one of the reply.
 
         `Return it in 90 days for a refund` has more in common with the sentence on returns than with the one that

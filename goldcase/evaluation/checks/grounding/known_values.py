@@ -45,7 +45,7 @@ class Known:
 
     def add_text(self, text: list[Sentence]) -> None:
         for sentence in text:
-            self.words |= sentence.vocabulary
+            self.words.update(sentence.words)
             for value in sentence.values.values():
                 self.add(value)
 
