@@ -25,14 +25,20 @@ class Request:
     shown: list[str] = field(default_factory=list)
     """A line for each place."""
     also_in: list[str] = field(default_factory=list)
+    in_categories: list[str] = field(default_factory=list)
 
     def notes(self) -> list[str]:
-        if not self.also_in:
-            return []
-        return [
-            f"The value is also in {len(self.also_in)} other cases: {', '.join(self.also_in[:MOST_SHOWN])}. Run "
-            "`goldcase fix` with --everywhere to fix those too."
+        notes = [
+            f"The intent or state of {case_id} holds the value too, and git's history keeps those. Correct them with "
+            "`intents.rename` or in `goldcase label`, or reject the case."
+            for case_id in self.in_categories
         ]
+        if self.also_in:
+            notes.append(
+                f"The value is also in {len(self.also_in)} other cases: {', '.join(self.also_in[:MOST_SHOWN])}. Run "
+                "`goldcase fix` with --everywhere to fix those too."
+            )
+        return notes
 
     def preview(self, workspace: Workspace) -> str:
         more = [f"  and {len(self.shown) - MOST_SHOWN} more places"] if len(self.shown) > MOST_SHOWN else []
@@ -44,7 +50,6 @@ def plan(
 ) -> Request:
     erased, request = demands.on_record(workspace), Request()
     fixer, entity = Fixer(workspace, erased), entity if entity.startswith("[") else entity.upper()
-    workspace.sets.require_latest(set_name)
     is_repeated = _digest(case_id, value) in Ledger.read(workspace).fixes_asked
     if not fixer.copies(case_id):
         raise BadInput("CASE is not the id of a case in any set or version here.")
@@ -64,6 +69,11 @@ def plan(
             raise CheckFailed(f"Nothing to fix: every copy of case {case_id} has been purged already, or is not here.")
         raise BadInput("That value is not in the case as a whole word. Select all of it.")
     versioned = {entry.id for manifest in workspace.sets.every_manifest() for entry in manifest.cases}
+    request.in_categories = [
+        entry.id
+        for entry in workspace.sets.require_latest(set_name).manifest.cases
+        if entry.id in request.fixes and places.whole(value, f"{entry.intent} {entry.state}")
+    ]
     request.released = sorted(request.fixes.keys() & versioned)
     return request
 

@@ -13,7 +13,7 @@ from goldcase.versioning.workspace import Workspace
 
 LARGEST_SEARCHED = 200 * 2**20
 _CASE_ID = re.compile(rb"c[0-9a-f]{15}")
-_OUR_OWN = ("sets/", "labels/", "erased.json")
+_OUR_OWN = ("sets/", "labels/", "erased.json", "goldcase.yaml")
 
 
 def note(workspace: Workspace, path: Path, *, is_disposable: bool = True) -> None:
@@ -35,7 +35,7 @@ def holding(workspace: Workspace, erased: Erased, ledger: Ledger) -> dict[Path, 
     found = {Path(name): _cases_since(erased, output.demands_met) for name, output in ledger.outputs.items()}
     # Of a file that was not noted, it is only known that it is there now.
     new = _cases_since(erased, ledger.demands_met)
-    for name in workspace.git.untracked() if new else ():
+    for name in workspace.git.untracked() + workspace.git.tracked_with(new) if new else ():
         if not name.startswith(_OUR_OWN):
             found.setdefault(workspace.root / name, new)
     return {path: held for path, cases in found.items() if cases and (held := cases & _case_ids(path))}
@@ -49,15 +49,18 @@ def is_removable(workspace: Workspace, path: Path, ledger: Ledger) -> bool:
 
 
 def clean(workspace: Workspace, erased: Erased, ledger: Ledger) -> tuple[list[str], list[str]]:
-    """The files that were cleaned, and those that are left to their owner."""
+    """The files that were cleaned, and a line on each one that is left to its owner."""
     from goldcase.labelling import page
 
     cleaned, left = [], []
     for path, cases in sorted(holding(workspace, erased, ledger).items()):
+        is_inside = path.is_relative_to(workspace.root)
+        if is_inside and workspace.git.files_at("HEAD", str(path)):
+            left.append(f"{path}, which names one of these cases and is in git's history")
         if not is_removable(workspace, path, ledger):
-            if path.is_relative_to(workspace.root):
+            if is_inside:
                 workspace.git.exclude(path)
-            left.append(str(path))
+            left.append(f"{path}, which names one of these cases: delete it or write it again")
             continue
         # A browser keeps a pack's unsent labels, and only that pack can save them.
         if page.drop_from_pack(path, cases):

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
+from unicodedata import normalize
+from urllib.parse import quote
 
 import regex
 
@@ -9,6 +12,8 @@ from goldcase.schemas.tokens import TOKEN
 
 Span = tuple[int, int]
 RARE_ZIPF = 3.0
+LONG_NUMBER = 6
+"""From this many digits on, a number is taken for an identifier."""
 
 _WORD = regex.compile(r"[^\W_]+(?:['’][^\W_]{2,})?")
 _BEFORE = regex.compile(r"(?r)(?P<word>[^\W_]+(?:['’][^\W_]+)?)?(?P<gap>[^\w\n]*)\Z")
@@ -55,10 +60,18 @@ class Value:
 
 
 def whole(phrase: str, text: str) -> list[Span]:
-    """As whole words outside tokens, in any letter case and however the lines are wrapped."""
-    words = r"[\s>]{1,20}".join(map(regex.escape, phrase.split()))
-    pattern = rf"{TOKEN.pattern}(*SKIP)(*FAIL)|(?<![^\W_])(?i:{words})(?![^\W_])"
-    return [match.span() for match in regex.finditer(pattern, text)] if words else []
+    """As whole words outside tokens, in any letter case, and however it is wrapped, encoded in a link or composed."""
+    return [match.span() for match in _pattern(phrase).finditer(text)] if phrase.strip() else []
+
+
+@lru_cache(maxsize=1000)
+def _pattern(phrase: str) -> regex.Pattern[str]:
+    spellings = {normalize("NFC", phrase), normalize("NFD", phrase), quote(phrase, safe=" ")}
+    choices = [r"(?:[\s>]{1,20}|%20|\+)".join(map(regex.escape, one.split())) for one in sorted(spellings)]
+    if len(digits := regex.findall(r"\d", phrase)) >= LONG_NUMBER and not regex.search(r"\p{L}", phrase):
+        choices.append(r"[\s().-]{0,3}".join(digits))
+    start, end = r"(?:(?<![^\W_])|(?<=%[0-9A-Fa-f]{2}))", r"(?![^\W_])"
+    return regex.compile(rf"{TOKEN.pattern}(*SKIP)(*FAIL)|{start}(?i:{'|'.join(choices)}){end}")
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
@@ -76,8 +89,10 @@ def is_rare(word: str) -> bool:
     from goldcase.redaction.language import is_common_word
     from goldcase.redaction.lexicon import look_up
 
+    if word.isdigit():
+        return len(word) >= LONG_NUMBER
     entry = look_up(word)
-    return not (word.isdigit() or entry.ordinary or is_common_word(word)) and (entry.zipf < RARE_ZIPF or entry.listed)
+    return not (entry.ordinary or is_common_word(word)) and (entry.zipf < RARE_ZIPF or entry.listed)
 
 
 def _is_written_as_a_name(text: str) -> bool:

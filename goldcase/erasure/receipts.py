@@ -71,7 +71,7 @@ def fill(
     receipt.unreached_remotes = sorted(found.unreached)
     receipt.not_reached = [
         *(f"the DVC remote `{name}`, which {reason}" for name, reason in found.unreached.items()),
-        *(f"{path}, which names one of these cases: delete it or write it again" for path in outputs_left),
+        *outputs_left,
         *_limits(workspace, cases & erased.cases, quoting, people=bool(cases & erased.cases or erased.barred & due)),
     ]
 

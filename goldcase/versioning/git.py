@@ -110,6 +110,9 @@ class Git:
     def untracked(self) -> list[str]:
         return self.paths("ls-files", "--others", "--exclude-standard")
 
+    def tracked_with(self, texts: Iterable[str]) -> list[str]:
+        return self.paths("grep", "-l", "-F", *(f"-e{text}" for text in texts))
+
     def remote(self) -> str | None:
         names, own = self.run("remote").split(), self._of_branch("remote")
         return next((name for name in (own, "origin", *names) if name in names), None)

@@ -208,3 +208,9 @@ def test_a_label_cannot_carry_a_rare_word_of_its_case_into_git(missed):
     goldcase(missed, "fix", label["case"], "zqboloco", "--yes")
     import_labels(missed, [label], "someone with an old pack", code=2)
     assert b"zqboloco" not in shared_bytes(missed)
+
+
+def test_a_value_that_the_intent_holds_too_is_pointed_out(tmp_path):
+    folder = workspace(tmp_path, [ticket("My neighbour has the parcel.", intent="lost parcel")])
+    goldcase(folder, "build")
+    assert "intent or state" in fix(folder, case_with(folder, "parcel")).json["notes"][0]

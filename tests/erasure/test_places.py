@@ -35,6 +35,9 @@ def fix_of(value, case, entity="", applied=()):
         ("Ana de Vries", "PERSON", "<Ana de\n> Vries> pide de nuevo. <vries>"),
         ("the zqboloco room", "", "In <The Zqboloco room>, the other room. <zqboloco>!"),
         ("12 Mill Lane", "ADDRESS", "At <12 mill lane>, by the mill, 12 days ago."),
+        ("Tomas Quill", "PERSON", "See ?for%20<Tomas%20Quill>&by=<quill>, <Tomas+Quill>."),
+        ("Gaë Gôrü", "PERSON", "<Gae\u0308 Go\u0302ru\u0308> or <GAË>."),
+        ("202-555-0188", "PHONE", "<202-555-0188>, <2025550188> or <202.555 0188>, not 202."),
         ("body", "", "The <body> of it."),
     ],
 )

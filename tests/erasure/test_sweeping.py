@@ -164,6 +164,15 @@ def test_files_written_in_the_workspace_are_ignored_and_purged_or_listed(small):
     assert "filled.csv" in goldcase(small, "verify").out and shell(small, "git", "status", "--porcelain") == ""
 
 
+def test_the_receipt_names_an_export_that_was_committed(small):
+    shutil.copy(small / "sets/golden/cases" / f"{case_with(small, 'parcel')}.json", small / "example.json")
+    shell(small, "git", "add", "example.json")
+    shell(small, "git", "-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-m", "An example")
+    assert (
+        "example.json, which names one of these cases and is in git's" in goldcase(small, *erasing("forget", small)).out
+    )
+
+
 def test_the_receipt_says_what_erasure_cannot_find_and_nothing_untrue(small):
     gone = case_with(small, "parcel")
     unreached = goldcase(small, "forget", gone, "--yes", "--json").json["not_reached"]
