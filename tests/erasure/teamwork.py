@@ -12,10 +12,12 @@ import tempfile
 import traceback
 from collections import Counter
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from random import Random
 
 import polars as pl
+import typer
 
 from goldcase.erasure.fixes import Documents
 from goldcase.errors import GoldcaseError
@@ -92,6 +94,7 @@ def start(folder):
     for one, words in zip(tickets, WORDS, strict=True):
         one["messages"].append({"role": "agent", "body": f"We are sorry about the {words[2]}."})
     first = workspace(folder, tickets).rename(folder / "a")
+    (first / "goldcase.yaml").write_text("sources: [../tickets.jsonl]\n")  # quicker to read than the template
     goldcase(first, "build", "--size", 5)
     shell(folder, "git", "init", "--bare", "--template=", "--initial-branch=main", "origin.git")
     shell(first, "git", "remote", "add", "origin", "../origin.git")
@@ -351,6 +354,7 @@ def holds(content, words):
 if __name__ == "__main__":
     first, count, steps = [*map(int, sys.argv[1:]), 25][:3]
     totals = Counter()
+    typer.main.get_command = cache(typer.main.get_command)  # a fifth of each command's time
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(GOLDCASE_KEY=KEY, GIT_CONFIG_GLOBAL=os.devnull, DVC_SITE_CACHE_DIR=f"{scratch}/dvc")
         (template := Path(scratch, "template")).mkdir()
