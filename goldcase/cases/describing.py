@@ -12,7 +12,7 @@ from goldcase.sampling.discovery import Groups
 from goldcase.schemas.manifest import Stratification
 from goldcase.schemas.settings import Sampling
 from goldcase.steps import step
-from goldcase.versioning.release import GROUPS_FILE
+from goldcase.versioning.own_files import GROUPS_FILE
 from goldcase.versioning.workspace import Workspace
 
 

@@ -126,7 +126,7 @@ class Inventor:
             "subject": subject,
             "customer": {"id": str(customer), "name": name, "email": details["email"]},
             "intent": intent,
-            "tags": ["escalated"] * (random.random() < 0.015) + ["spam"] * (random.random() < 0.005),
+            "tags": [tag for tag, share in (("escalated", 0.015), ("spam", 0.005)) if random.random() < share],
             "state": {
                 "plan": ("basic", "basic", "club", "basic", "club", "trade")[customer % 6],
                 "refunds_90d": (0, 0, 0, 0, 0, 0, 1, 0, 2, 0, 3, 0, 4)[customer % 13],

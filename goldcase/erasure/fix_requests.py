@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from goldcase import files
-from goldcase.erasure import demands, fixes, places, receipts
+from goldcase.erasure import comparing, demands, fixes, places, receipts
 from goldcase.erasure.fixed_copies import Fixer, stamped
 from goldcase.erasure.fixes import Documents
 from goldcase.erasure.ledger import Ledger
@@ -85,8 +85,8 @@ def marked_by_reviewers(workspace: Workspace, waiting: Mapping[str, list[Record]
     for case_id, own in waiting.items():
         for copy, documents in list(fixer.openable(case_id))[:1]:
             fixed, lost = fixer.apply([fix for fix in own if fix.id not in copy.edits], copy, documents)
-            request.shown += [f"  {case_id}: {line}" for line in fixes.excerpts(documents, fixed)]
-            values += [replacement.value for replacement in fixes.differences(documents, fixed)]
+            request.shown += [f"  {case_id}: {line}" for line in comparing.excerpts(documents, fixed)]
+            values += [replacement.value for replacement in comparing.differences(documents, fixed)]
             if lost:
                 request.shown.append(
                     f"  {case_id}: the fix was made in a text that is no longer here, so the case leaves the set."
@@ -111,7 +111,7 @@ def replacements(
     fixer = Fixer(workspace, erased)
     for entry in draft.manifest.cases:
         old = Documents(*workspace.cases.case_and_evidence(draft, entry))
-        details = fixes.explaining(old, new[entry.id], fixer.applied(entry))
+        details = comparing.explaining(old, new[entry.id], fixer.applied(entry))
         records[entry.id] = [Record(type="fix", case=entry.id, by=by, details=one) for one in details]
         entry.edits += (ids := [fix.id for fix in records[entry.id]])
         entry.hash, entry.evidence = map(draft.put, stamped(new[entry.id], [*old.case.get("fixes", ()), *ids]))
@@ -141,10 +141,12 @@ def _every_case(fixer: Fixer, gone: set[str], first: str = "") -> Iterator[tuple
 def _places(fix: Record, documents: Documents, applied: list[Record], value: str) -> list[str]:
     fixed = fixes.placed(fix, documents, applied) or documents
     kept = [
-        fixes.excerpt(string[:start] + "_" * (end - start) + string[end:], (start, end))
+        comparing.excerpt(string[:start] + "_" * (end - start) + string[end:], (start, end))
         for string in fixed.strings().values()
         for word in (value.split() if places.Value.of(value, fix.details["kind"]).is_name else ())
         for start, end in places.whole(word, string)
     ]
-    lines = [f"replaced  {line}" for line in fixes.excerpts(documents, fixed)] + [f"kept      {line}" for line in kept]
+    lines = [f"replaced  {line}" for line in comparing.excerpts(documents, fixed)] + [
+        f"kept      {line}" for line in kept
+    ]
     return [f"  {fix.case}  {line}" for line in lines]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from goldcase.erasure import fixes
+from goldcase.erasure import comparing, fixes
 from goldcase.erasure.fixes import Documents, Replacement
 from goldcase.erasure.records import Copy, Erased
 from goldcase.errors import GoldcaseError
@@ -86,7 +86,7 @@ class Fixer:
                 documents, lost = self.apply(due, copy, before)
                 if lost:
                     continue
-                self.replaced[entry.id] = fixes.differences(before, documents)
+                self.replaced[entry.id] = comparing.differences(before, documents)
                 intents = [one for one in entry.edits if one not in copy.edits and one in self._intent_edits]
                 entry.edits = [*copy.edits, *intents, *(fix.id for fix in due)]
                 if due or self._erased.condemns(copy):
@@ -105,9 +105,9 @@ class Fixer:
         """For a fix that was made in another redaction of the ticket: what it took out there."""
         for copy, other in self.openable(fix.case):
             if fix.id not in copy.edits and (fixed := fixes.placed(fix, other, self.applied(copy))):
-                return fixes.differences(other, fixed)
+                return comparing.differences(other, fixed)
         having = (other for copy, other in self.openable(fix.case) if fix.id in copy.edits)
-        return next((fixes.differences(documents, other) for other in having), None)
+        return next((comparing.differences(documents, other) for other in having), None)
 
     @cached_property
     def _intent_edits(self) -> set[str]:

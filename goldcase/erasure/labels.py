@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from goldcase.erasure import fixes
+from goldcase.erasure import comparing, fixes
 from goldcase.erasure.fixed_copies import Fixer
 from goldcase.erasure.records import Erased
 from goldcase.erasure.search import Found
@@ -22,7 +22,7 @@ def remove_fixed_values(workspace: Workspace, erased: Erased, found: Found) -> s
         for copy in leaky:
             if before := fixer.open(copy):
                 after = fixed or fixer.apply(fixer.required(copy), copy, before)[0]
-                values.setdefault(case_id, []).extend(fixes.differences(before, after))
+                values.setdefault(case_id, []).extend(comparing.differences(before, after))
     # Someone who had no such copy may have released a fixed case with a colleague's label in it.
     released = {
         copy.hash

@@ -7,7 +7,7 @@ from goldcase.erasure.receipts import Receipt
 from goldcase.erasure.records import Erased, FixedCopy
 from goldcase.erasure.search import Found
 from goldcase.errors import BadInput, GoldcaseError
-from goldcase.versioning import release
+from goldcase.versioning import working_tree
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 
@@ -99,7 +99,7 @@ def _clean_raw_tickets(workspace: Workspace, erased: Erased) -> None:
 
 
 def _delete(workspace: Workspace, erased: Erased, found: Found, condemned: set[str], receipt: Receipt) -> None:
-    release.refill_cache(workspace)
+    working_tree.refill_cache(workspace)
     for path, md5 in found.here:
         if md5 in condemned:
             path.unlink(missing_ok=True)

@@ -6,7 +6,7 @@ from goldcase.erasure import ledger, sweeping
 from goldcase.erasure.receipts import Receipt
 from goldcase.errors import BadInput
 from goldcase.steps import step
-from goldcase.versioning import release, share
+from goldcase.versioning import release, share, working_tree
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 
@@ -40,7 +40,7 @@ def push(workspace: Workspace) -> Pushed:
         release.commit_labels(workspace, "Add labels")
         share.refuse_to_push_blindly(workspace, team)
         ledger.refuse_to_start_afresh(workspace, remote := workspace.storage.remote())
-        release.refill_cache(workspace)
+        working_tree.refill_cache(workspace)
         needed = share.shared_files(workspace)
         uploaded, absent = workspace.storage.upload([*needed, *share.keep_listings(workspace)])
         ledger.note_use(workspace, remote)
@@ -61,7 +61,7 @@ def pull(workspace: Workspace) -> PulledIn:
                 "There is nothing to pull from. Add remotes with `git remote add origin URL` and `dvc remote add -d "
                 "storage URL`."
             )
-        release.refill_cache(workspace)
+        working_tree.refill_cache(workspace)
         set_aside = share.merge(workspace, team) if team.remote else []
         workspace = Workspace(workspace.root)  # the merge may have brought new settings or a new DVC remote
         if receipt := sweeping.sweep(workspace):
@@ -69,7 +69,7 @@ def pull(workspace: Workspace) -> PulledIn:
         if downloaded := workspace.storage.download(share.shared_files(workspace)):
             ledger.note_use(workspace, workspace.storage.remote())
         current, erased = workspace.sets.current(), workspace.erasures.read()
-        lacking = [manifest.tag for manifest in current if not release.check_out(workspace, Draft(manifest))]
+        lacking = [manifest.tag for manifest in current if not working_tree.check_out(workspace, Draft(manifest))]
     notes = []
     for manifest in current:
         if any(tag.startswith(f"{manifest.set}/") for tag in set_aside) and manifest.set in ours:

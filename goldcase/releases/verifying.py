@@ -64,7 +64,7 @@ def check(workspace: Workspace, set_name: str, version: str | None, *, policy_to
     erased = workspace.erasures.read()
     every_version = verify.every_version(workspace, manifest)
     versions = [manifest] if version else every_version
-    problems = [] if version else verify.working_tree(workspace, manifest)
+    problems = [] if version else verify.files_on_disk(workspace, manifest)
     wanted = sound_files(manifest, erased)
     lost = verify.stored_data(workspace, versions)
     contents = {} if lost else workspace.cases.contents(wanted)

@@ -7,14 +7,14 @@ import orjson
 
 from goldcase.schemas.case import Case, Origin
 from goldcase.schemas.manifest import Manifest
-from goldcase.versioning import history, release
+from goldcase.versioning import history, working_tree
 from goldcase.versioning.case_files import hashes_by_path, sound_files
 from goldcase.versioning.sets import manifest_path
 from goldcase.versioning.workspace import Workspace
 
 
-def working_tree(workspace: Workspace, manifest: Manifest) -> list[str]:
-    problems = [f"{path} is not the released file" for path in release.stray_files(workspace, manifest)]
+def files_on_disk(workspace: Workspace, manifest: Manifest) -> list[str]:
+    problems = [f"{path} is not the released file" for path in working_tree.stray_files(workspace, manifest)]
     expected = sound_files(manifest, workspace.erasures.read())
     absent = sorted(path for path in expected if not (workspace.root / path).exists())
     if 0 < len(absent) < len(expected):

@@ -102,8 +102,8 @@ def start(folder):
     goldcase(first, "push")
     for name in "bc":
         clone(folder, name)
-    for cache in list(folder.glob("*/.goldcase/dvc")):
-        shutil.rmtree(cache)
+    for site_cache in list(folder.glob("*/.goldcase/dvc")):
+        shutil.rmtree(site_cache)
     return folder
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goldcase.erasure import fixes, records
+from goldcase.erasure import comparing, fixes, records
 from goldcase.erasure.fixes import Documents
 from goldcase.schemas.record import Record
 
@@ -70,7 +70,7 @@ def test_fixes_apply_in_any_order_wherever_each_was_made(words, data):
 
 def test_two_copies_show_what_each_took_out():
     ours, theirs = documents("Ask [ID_1] Quill at home."), documents("Ask Tomas [PERSON_2] at home.")
-    assert [(one.value.text, one.token) for one in fixes.differences(ours, theirs)] == [("Quill", "[PERSON_2]")]
+    assert [(one.value.text, one.token) for one in comparing.differences(ours, theirs)] == [("Quill", "[PERSON_2]")]
 
 
 def test_a_merge_conflict_in_the_records_means_both_sides():
