@@ -17,11 +17,11 @@ from goldcase import files, parallel
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import Settings, Source
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import helpdesks, joining, layout, pulled, reader, skips, sql, ticket_frame, zendesk_api
+from goldcase.sources import helpdesks, joining, layout, pulled, reader, skips, sql, ticket_frame
 from goldcase.sources.converting import from_records
 from goldcase.sources.reader import Piece
 from goldcase.sources.skips import Item, Skipped
-from goldcase.sources.zendesk_api import Position
+from goldcase.sources.zendesk_position import Position
 
 FORMAT = 2
 """Of the local copy. A copy in another format is read again from its source."""
@@ -151,6 +151,8 @@ def _progress(folder: Path) -> _Progress:
 
 
 def _pull_zendesk(source: Source, folder: Path, start: Position) -> None:
+    from goldcase.sources import zendesk_api
+
     assert source.zendesk
     export = helpdesks.named("a Zendesk export")
     detected, progress = layout.Layout(export.name, export.applied_to(source), export=export), _progress(folder)

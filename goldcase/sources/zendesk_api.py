@@ -6,8 +6,8 @@ https://developer.zendesk.com/api-reference/ticketing/ticket-management/incremen
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time
+from dataclasses import replace
+from datetime import UTC, datetime, time
 
 import orjson
 
@@ -19,21 +19,11 @@ from goldcase.schemas.ticket import JsonObject
 from goldcase.sources.cells import pick
 from goldcase.sources.helpdesks.zendesk import CHAT_CHANNELS
 from goldcase.sources.zendesk_http import Client, Forbidden, refused_token
+from goldcase.sources.zendesk_position import Position
 
 WORTH_A_BULK_PULL = 20
 # Without this, Zendesk leaves out the tickets that its AI agents handled.
 _EVERY_TICKET = {"support_type_scope": "all"}
-
-
-@dataclass(frozen=True)
-class Position:
-    since: date
-    """Tickets created before this day are not wanted."""
-    in_full_since: date
-    """Those created before this day only show who has written before, and need no comments."""
-    cursor: str | None = None
-    caught_up: int | None = None
-    """The time of the newest change in the last pull that ran to its end."""
 
 
 def pages(settings: Zendesk, position: Position) -> Iterator[tuple[list[JsonObject], list[int], Position]]:
