@@ -42,7 +42,7 @@ lint: .venv/installed-test
 	$(BIN)/mypy
 
 test: .venv/installed-test
-	$(BIN)/goldcase models
+	$(BIN)/goldcase models --invented
 	$(BIN)/python -m tests.programs
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 

@@ -6,7 +6,8 @@ import time
 
 from benchmarks.measuring import fresh, measure
 from goldcase import files
-from goldcase.redaction import redactor
+from goldcase.redaction import pipeline
+from goldcase.redaction.house_rules import HouseRules
 
 UNITS = {
     "mail": "Hi Ana,\n\nTomas Quill rang from 202-555-0147 about order A-5531 at 14 Alder Road.\n\nThanks,\nOdile\n\n",
@@ -29,7 +30,7 @@ def _ticket(body, **more):
 
 def _seconds(unit, size):
     started = time.perf_counter()
-    redactor.redact([_ticket(unit * (size // len(unit)))], redactor.default_rules())
+    pipeline.redact([_ticket(unit * (size // len(unit)))], HouseRules())
     return round(time.perf_counter() - started, 2)
 
 

@@ -1,11 +1,14 @@
 import io
 import json
+import re
 import subprocess
 import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
+
+import pytest
 
 from goldcase.cli import main
 from goldcase.demo.tickets import Inventor
@@ -38,8 +41,14 @@ def goldcase(folder, *arguments, code=0):
             main()
         except SystemExit as stop:
             outcome = Outcome(stop.code or 0, out.getvalue(), err.getvalue())
+    skip_if_the_hub_refuses(outcome.err)
     assert code is None or outcome.code == code, outcome
     return outcome
+
+
+def skip_if_the_hub_refuses(message):
+    if re.search(r"openai/privacy-filter.*HTTP 40[134]", message):
+        pytest.skip("the model hub refuses openai/privacy-filter")
 
 
 def shell(folder, *command):

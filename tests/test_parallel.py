@@ -10,7 +10,8 @@ import pytest
 
 from goldcase import parallel
 from goldcase.errors import BadInput, GoldcaseError
-from goldcase.redaction import redactor
+from goldcase.redaction import pipeline
+from goldcase.redaction.house_rules import HouseRules
 from tests.helpers import CHECKOUT, invented
 
 
@@ -69,8 +70,8 @@ def test_a_worker_does_not_outlive_a_killed_command():
 
 
 def test_redaction_is_the_same_however_it_is_shared_out(monkeypatch):
-    tickets, rules = invented(60), redactor.default_rules()
-    alone = [result.ticket for result in redactor.redact(tickets, rules)]
-    monkeypatch.setattr(redactor, "TICKETS_PER_BATCH", 7)
+    tickets, rules = invented(60), HouseRules()
+    alone = [result.ticket for result in pipeline.redact(tickets, rules)]
+    monkeypatch.setattr(pipeline, "TICKETS_PER_BATCH", 7)
     with parallel.running_on(lambda function, pieces: parallel._in_processes(function, pieces, 2)):
-        assert [result.ticket for result in redactor.redact(tickets, rules)] == alone
+        assert [result.ticket for result in pipeline.redact(tickets, rules)] == alone

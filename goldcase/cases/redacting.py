@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+import orjson
 import polars as pl
 
 from goldcase import parallel
@@ -14,13 +16,15 @@ from goldcase.cases import origin
 from goldcase.cases.cutting import Cut
 from goldcase.cases.raw_tickets import RawTickets
 from goldcase.models import store
+from goldcase.redaction import vocabulary
 from goldcase.redaction.house_rules import HouseRules
-from goldcase.redaction.language import is_common_word, language_of
+from goldcase.redaction.lexicon import is_common_word
 from goldcase.sampling.describe import Described
 from goldcase.sampling.discovery import Groups
 from goldcase.sampling.draw import BARRED, FOREIGN, LEAKED
 from goldcase.schemas.case import FORMAT, Evidence, StoredCase
 from goldcase.schemas.manifest import Entry
+from goldcase.schemas.ticket import Ticket
 from goldcase.schemas.tokens import tokens_in
 from goldcase.steps import step
 from goldcase.versioning.draft import Draft
@@ -28,23 +32,25 @@ from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Workspace
 
 if TYPE_CHECKING:
-    from goldcase.redaction.redactor import Redacted
+    from goldcase.redaction.pipeline import Redacted
 
 CASES_WORTH_A_WORKER = 150
 
 
-def house_rules(workspace: Workspace) -> HouseRules:
-    return HouseRules(workspace.settings.redaction, workspace.settings.company)
-
-
 def model_versions(workspace: Workspace) -> dict[str, str]:
-    used = house_rules(workspace).languages
-    spacy = {language: f"{model.name} {model.version}" for language, model in store.SPACY.items() if language in used}
-    return spacy | {"names": f"{store.NAME_TAGGER.repository} {store.NAME_TAGGER.revision[:8]}"}
+    rules = workspace.house_rules()
+    built_in = {code: f"{model.name} {model.version}" for code, model in store.SPACY.items()}
+    spacy = {code: Path(one.spacy_model).name or built_in[code] for code, one in rules.languages.items()}
+    hub = {"names": store.NAME_TAGGER} | ({} if rules.invented else {"personal data": store.PRIVACY_FILTER})
+    return spacy | {role: f"{model.repository} {model.revision[:8]}" for role, model in hub.items()}
 
 
 def lacks_a_model(workspace: Workspace, text: str) -> bool:
-    return language_of(text) not in (None, "en", *workspace.settings.redaction.languages)
+    from goldcase.redaction.languages.identify import language_of
+
+    settings = workspace.settings.redaction
+    supported = {"en", *settings.languages, *settings.added_languages}
+    return language_of(text, supported) not in (None, *supported)
 
 
 @contextmanager
@@ -60,9 +66,24 @@ def loading_meanwhile(cases: int = 0) -> Iterator[None]:
 
 
 def _load_models() -> None:
-    from goldcase.redaction import redactor
+    from goldcase.redaction import pipeline
 
-    redactor.load_models()
+    pipeline.load_models()
+
+
+@step("learn vocabulary", lambda learned: f"{len(learned.common):,} terms")
+def learn_vocabulary(workspace: Workspace, tickets: RawTickets, described: Described) -> vocabulary.Vocabulary:
+    """From a sample that depends only on the tickets' ids, so that the same tickets teach the same words."""
+    sample = described.frame.bottom_k(vocabulary.MOST_TICKETS, by=["id_hash", "id"])
+
+    def read() -> Iterator[Ticket]:
+        for batch in tickets.pulled.with_text(sample.select("part", "row", "state_values"), "ticket"):
+            for ticket, state in batch.select("ticket", "state_values").iter_rows():
+                yield orjson.loads(ticket) | {"state": orjson.loads(state or "{}")}
+
+    learned = vocabulary.from_tickets(read(), workspace.house_rules().cues)
+    learned.save(workspace.vocabulary_file)
+    return learned
 
 
 @step("clean categories", lambda described: f"{described.frame['intent'].n_unique():,} intents")
@@ -77,7 +98,7 @@ def clean_categories(workspace: Workspace, tickets: RawTickets, described: Descr
         found = tickets.pulled.tickets(first.unique("id"))
         for name, one_id, count in first.select(column, "id", "count").iter_rows():
             examples[name] = found[one_id], count
-    clean = short_texts.clean_categories(examples, house_rules(workspace))
+    clean = short_texts.clean_categories(examples, workspace.house_rules())
     groups = [group.model_copy(update={"name": clean.get(group.name, group.name)}) for group in described.groups.groups]
     if changed := {name: new for name, new in clean.items() if new != name}:
         frame = frame.with_columns(pl.col("intent", "state").replace(changed))
@@ -90,9 +111,9 @@ def clean_categories(workspace: Workspace, tickets: RawTickets, described: Descr
 
 @step("redact", lambda results: f"{sum(len(result.findings) for result in results):,} values")
 def redact(workspace: Workspace, cuts: list[Cut]) -> list["Redacted"]:
-    from goldcase.redaction import redactor
+    from goldcase.redaction import pipeline
 
-    return redactor.redact([cut.ticket for cut in cuts], house_rules(workspace), [cut.shown for cut in cuts])
+    return pipeline.redact([cut.ticket for cut in cuts], workspace.house_rules(), [cut.shown for cut in cuts])
 
 
 @step("leak check", lambda made: f"{sum(isinstance(one, Entry) for one in made):,} of {len(made):,} passed")
@@ -100,22 +121,22 @@ def check_for_leaks(
     workspace: Workspace, key: Key, cuts: list[Cut], redacted: list["Redacted"], draft: Draft
 ) -> list[Entry | str]:
     """For each ticket its entry, with its files put in the draft, or the reason why it cannot be a case."""
-    rules, barred = house_rules(workspace), workspace.erasures.read().barred
+    rules, barred = workspace.house_rules(), workspace.erasures.read().barred
     return [_as_case(cut, result, draft, rules, key, barred) for cut, result in zip(cuts, redacted, strict=True)]
 
 
 def _as_case(cut: Cut, result: "Redacted", draft: Draft, rules: HouseRules, key: Key, barred: set[str]) -> Entry | str:
-    from goldcase.redaction import leaks, risk
+    from goldcase.redaction import leak_check, risk
 
     row, ticket, case_id = cut.row, result.ticket, key.case_id(cut.raw["id"])
-    people = origin.origin_of(cut.raw, key, (span.value for span in result.known if span.kind == "EMAIL"))
+    people = origin.origin_of(cut.raw, key, (span.value for span in result.known if span.entity_type == "EMAIL"))
     if barred & origin.people_in(people):
         return BARRED
     if result.foreign:
         return FOREIGN
     # The models may take `Login` for a name in one mail; that does not make the intent Login a leak.
     sure = (span for span in result.known if span.recognizer != "models" or not is_common_word(span.value))
-    if result.leaks or leaks.LeakCheck(rules, sure).hits([row["intent"], row["state"]]):
+    if result.leaks or leak_check.LeakCheck(rules, sure).hits([row["intent"], row["state"]]):
         return LEAKED
     shown, later, tags = ticket["messages"][: result.cut], ticket["messages"][result.cut :], ticket.get("tags", [])
     case: StoredCase = {
@@ -133,7 +154,7 @@ def _as_case(cut: Cut, result: "Redacted", draft: Draft, rules: HouseRules, key:
     }
     evidence: Evidence = {"format": FORMAT, "id": case_id, "messages": later, "tags": tags}
     texts = [case["input"], case["state"], case["fixtures"], {"messages": later, "tags": tags}]
-    score, flags = risk.assess(texts, result.repairs)
+    score, flags = risk.assess(texts, result.doubt, result.repairs, rules.cues)
     copied = ("intent", "intent_source", "state", "kind", "tail", "period", "frequent_customer")
     return Entry(
         id=case_id,
@@ -143,6 +164,7 @@ def _as_case(cut: Cut, result: "Redacted", draft: Draft, rules: HouseRules, key:
         arrived=row["day"],
         source=origin.source_hash(cut.raw, result.cut, key),
         tokens=dict(sorted(Counter(token[1:].rsplit("_", 1)[0] for token in tokens_in(texts)).items())),
+        shared_codes=leak_check.shared_codes(texts, rules),
         risk=score,
         flags=flags,
     )

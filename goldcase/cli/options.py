@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -9,6 +10,7 @@ import typer
 from goldcase.errors import BadInput
 
 if TYPE_CHECKING:
+    from goldcase.redaction.house_rules import HouseRules
     from goldcase.schemas.settings import Settings, Source
     from goldcase.versioning.workspace import Workspace
 
@@ -55,6 +57,17 @@ def note_output(workspace: "Workspace", path: Path, *, is_disposable: bool = Tru
     from goldcase.erasure import outputs
 
     outputs.note(workspace, path, is_disposable=is_disposable)
+
+
+def house_rules(path: Path | None) -> "HouseRules":
+    """As for `settings`. Files that are named on the command line count as real, whatever the workspace's are."""
+    from goldcase.redaction.house_rules import HouseRules
+    from goldcase.versioning.workspace import Workspace
+
+    if not path and (around := Workspace.around(Path.cwd())):
+        return replace(around.house_rules(), invented=False)
+    chosen = settings(path)
+    return HouseRules(chosen.redaction, chosen.company, root=path.resolve().parent if path else Path.cwd())
 
 
 def day(text: str | None) -> date | None:

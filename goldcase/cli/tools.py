@@ -36,9 +36,8 @@ def redact(
         notes(report.notes)
         say(f"Redacted {report.tickets:,} tickets into {output}, with {sum(report.replaced.values()):,} replacements.")
 
-    report = redact_files.redact(
-        paths, options.source(mapping, date_order=date_order), output, options.settings(settings), explain=explain
-    )
+    template, rules = options.source(mapping, date_order=date_order), options.house_rules(settings)
+    report = redact_files.redact(paths, template, output, options.settings(settings), rules, explain=explain)
     show(report, as_json, render)
     raise typer.Exit(1 if report.withheld_for_leaks else 0)
 
@@ -74,11 +73,13 @@ def overlap(
     raise typer.Exit(1 if check and report.overlapping else 0)
 
 
-def models() -> None:
+def models(
+    invented: Annotated[bool, typer.Option("--invented", help="Only those that invented tickets need.")] = False,
+) -> None:
     """Download every model now, for a machine that will be offline. GOLDCASE_MODELS names the folder."""
     from goldcase.flows import redact_files
 
-    say(f"The models are in {redact_files.fetch_models()}.")
+    say(f"The models are in {redact_files.fetch_models(invented=invented)}.")
 
 
 def clear() -> None:

@@ -9,10 +9,9 @@ from typing import Any
 from goldcase import files, parallel
 from goldcase.errors import BadInput
 from goldcase.flows.cluster import on_cluster
+from goldcase.redaction.house_rules import HouseRules
 from goldcase.schemas.settings import Settings, Source
 from goldcase.sources import inputs, reader, skips
-
-TICKETS_AT_ONCE = 20_000
 
 
 @dataclass
@@ -26,22 +25,22 @@ class Redactions:
 
 
 def redact(
-    paths: list[str], template: Source, output: Path, settings: Settings, *, explain: bool = False
+    paths: list[str], template: Source, output: Path, settings: Settings, rules: HouseRules, *, explain: bool = False
 ) -> Redactions:
-    from goldcase.redaction import redactor
-    from goldcase.redaction.house_rules import HouseRules
+    from goldcase.redaction import pipeline, vocabulary
 
     refuse_to_overwrite(output, paths)
-    rules, replaced, foreign = HouseRules(settings.redaction, settings.company), Counter[str](), Counter[str]()
+    replaced, foreign = Counter[str](), Counter[str]()
     findings: list[dict[str, Any]] = []
     skipped: list[skips.Skipped] = []
     tally = Counter[str]()
 
     def redacted() -> Iterator[Any]:
-        for batch in parallel.batched(
-            reader.read_paths(paths, template, settings.company, skipped, needs_date=False), TICKETS_AT_ONCE
-        ):
-            for result in redactor.redact(batch, rules):
+        tickets = reader.read_paths(paths, template, settings.company, skipped, needs_date=False)
+        for number, batch in enumerate(parallel.batched(tickets, vocabulary.MOST_TICKETS)):
+            if number == 0:
+                rules.vocabulary |= vocabulary.from_tickets(batch, rules.cues)
+            for result in pipeline.redact(batch, rules):
                 if result.leaks:
                     tally["leaky"] += 1
                     continue
@@ -66,14 +65,16 @@ def redact(
     return Redactions(tally["written"], dict(replaced.most_common()), foreign.total(), tally["leaky"], notes, findings)
 
 
-def fetch_models() -> Path:
-    from goldcase.models import encoder, store
-    from goldcase.redaction import lexicon
+def fetch_models(*, invented: bool) -> Path:
+    from goldcase.models import encoder, privacy_filter, store
+    from goldcase.redaction import languages, lexicon
 
     for model in (store.NAME_TAGGER, store.SENTENCE_ENCODER):
         encoder.converted(model)
-    for language in store.SPACY:
+    for language in languages.BUILT_IN:
         lexicon.prepare(language)
+    if not invented:
+        privacy_filter.converted()
     return store.folder()
 
 

@@ -16,7 +16,7 @@ from goldcase.schemas.tools import ESCALATE, SEND_MAIL
 
 if TYPE_CHECKING:
     from goldcase.redaction.house_rules import HouseRules
-    from goldcase.redaction.leaks import LeakCheck
+    from goldcase.redaction.leak_check import LeakCheck
 
 _MAYBE_IDENTIFIER = re.compile(r"@|\d(?:[ .()-]{0,2}\d){4}|eyJ|\b(?:sk|pk|ghp|xox[bp])[_-]")
 
@@ -131,7 +131,7 @@ class Validator:
 
     @cached_property
     def _check(self) -> tuple["LeakCheck", str]:
-        from goldcase.redaction.leaks import LeakCheck
+        from goldcase.redaction.leak_check import LeakCheck
 
         return LeakCheck(self._rules), public_text(self._settings, [self._policy])
 

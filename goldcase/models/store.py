@@ -28,6 +28,7 @@ class HubModel:
     repository: str
     revision: str
     sha256: str
+    megabytes: int
 
     @property
     def name(self) -> str:
@@ -44,11 +45,19 @@ NAME_TAGGER = HubModel(
     "dslim/distilbert-NER",
     "dfa2838a127384aabb82ed7719e16dab84c42a2a",
     "235ecd699f650ca36513b122d11ce5a80339be1388f06c33c2278368b99914e1",
+    260,
+)
+PRIVACY_FILTER = HubModel(
+    "openai/privacy-filter",
+    "7ffa9a043d54d1be65afb281eddf0ffbe629385b",
+    "06f66b87650b988b04e218285f9fe3df6a4943416b6ffa8171f07bc56cf12a9d",
+    2800,
 )
 SENTENCE_ENCODER = HubModel(
     "sentence-transformers/all-MiniLM-L6-v2",
     "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+    90,
 )
 
 
@@ -81,7 +90,7 @@ def spacy_folder(model: SpacyModel) -> Path:
 def download_from_hub(model: HubModel, target: Path) -> None:
     from huggingface_hub import hf_hub_download
 
-    progress.notice(f"Downloading {model.repository} (once) into {folder()}")
+    progress.notice(f"Downloading {model.repository} ({model.megabytes:,} MB, once) into {folder()}")
     try:
         for name in ("config.json", "tokenizer.json", "model.safetensors"):
             hf_hub_download(model.repository, name, revision=model.revision, local_dir=target)
@@ -131,8 +140,14 @@ def _check_digest(path: Path, expected: str) -> None:
             raise CheckFailed(f"The download of {path.name} does not match its pinned checksum. Run the command again.")
 
 
-def _unreachable(name: str, error: Exception) -> GoldcaseError:
+def _unreachable(name: str, error: BaseException) -> GoldcaseError:
+    status = None
+    cause: BaseException | None = error
+    while cause and not status:
+        status = getattr(getattr(cause, "response", None), "status_code", None)
+        cause = cause.__cause__
+    problem = f"the server or a proxy refused it with HTTP {status}" if status else type(error).__name__
     return GoldcaseError(
-        f"Could not download the model {name} ({type(error).__name__}). Check the network, or run `goldcase models` "
+        f"Could not download the model {name} ({problem}). Check the network and any proxy, or run `goldcase models` "
         "on a connected machine, copy its folder here and name it in GOLDCASE_MODELS."
     )

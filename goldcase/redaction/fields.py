@@ -3,74 +3,39 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 import regex
 
-from goldcase.redaction.passage import DIGIT, Style
+from goldcase.redaction.languages import Cues, cues_of, words_of
 from goldcase.schemas.ticket import Message, Ticket
+
+# body: running text. sender, recipient: a header's names and addresses. person: a field that holds a name.
+# value: a subject or a fixture's string. key: a JSON key, tag or intent.
+Style = Literal["body", "sender", "recipient", "person", "value", "key"]
 
 
 @dataclass(frozen=True)
 class Field:
     place: str
     style: Style
-    kind: str = ""
-    """The type of the whole value where the field's name tells it; KEEP for a product's name and the like."""
-    by_staff: bool = False
+    entity: str = ""
+    """The type of the whole value, where the field's name tells it. FACT for a product's name and the like."""
+    role: str = ""
+    """Who wrote a body."""
 
 
 Change = Callable[[str, Field], str]
 
-_PARTY = (
-    "customer|user|client|member|contact|recipient|buyer|owner|holder|cardholder|requester|agent|assignee|author|sender|person|guest"
-    "|passenger|patient|employee|driver|courier|payer|payee|beneficiary|subscriber|manager|rep|by|signer|spouse"
-)
-_THING = "product|item|sku|plan|tier|brand|model|category|variant|carrier|tool|feature|service|package|line"
-_KINDS = [
-    (kind, regex.compile(rf"(?:^|[._])(?:{pattern})s?$"))
-    for kind, pattern in [
-        (
-            "KEEP",
-            rf"(?:{_THING})(?:s?[._](?:name|title|id|code))?|error_code|currency|country(?:_code)?|(?:address|shipping|billing)\.(?:state|region)",
-        ),
-        ("SECRET", "password|passcode|pin|otp|secret|token|api_key|access_key|cvv|cvc|security_answer"),
-        ("BIRTH_DATE", "dob|birth_?date|date_of_birth|birthday|born"),
-        ("EMAIL", "e_?mail(?:_address)?"),
-        ("PHONE", "(?:tele)?phone(?:_number|_no)?|mobile(?:_number)?|cell|fax|tel|msisdn"),
-        ("IP", "ip(?:_addr(?:ess)?)?"),
-        ("DEVICE", "mac_address|imei|udid|serial(?:_number|_no)?|device[._]id|vin|plate|fingerprint"),
-        ("CARD", "last_?(?:4|four)(?:_digits)?|card(?:[._](?:number|no))?|pan"),
-        ("BANK", "iban|bic|swift|routing(?:_number)?|sort_code|bank_account(?:_number)?"),
-        ("GOVERNMENT_ID", "ssn|nino|tax_id|vat(?:_id|_number)|passport(?:_number)?|national_id|licen[sc]e_number"),
-        (
-            "ADDRESS",
-            r"address(?:_?\d)?|street(?:_?\d|_name)?|(?:address_)?line_?\d|city|town|zip(?:_?code)?|post(?:al)?_?code|house_number|apartment|lat(?:itude)?|lng|lon(?:gitude)?",
-        ),
-        ("USERNAME", "user_?name|login|handle|screen_name"),
-        ("FILE", r"file_?name|attachment(?:s?\.name)?"),
-        ("TRACKING", "tracking(?:[._](?:number|no|id|code))?|shipment[._]id"),
-        ("ORDER", "orders?(?:[._](?:id|number|no|ref|name))?"),
-        ("ACCOUNT", "(?:account|customer|user|member|client|subscription)(?:[._](?:id|number|no))?"),
-        (
-            "ID",
-            "id|uuid|guid|ref|reference|(?:invoice|ticket|case|booking|receipt|confirmation)(?:_(?:number|no|code))?",
-        ),
-        ("ORG", "employer|(?:company|organi[sz]ation)(?:[._]name)?"),
-    ]
-]
-_PERSON = regex.compile(
-    rf"(?:^|[._])(?:(?:first|last|full|given|family|middle|sur|nick|maiden|display|legal)_?name|(?:{_PARTY}|shipping|billing|address|account|to)s?[._]name|name_on_card)$"
-)
-_MAYBE_PERSON = regex.compile(rf"(?:^|[._])(?:name|{_PARTY}|ship_to|bill_to)s?$")
 _MEASURE = regex.compile(
-    r"(?:^|[._])(?:total|amount|price|cost|balance|fee|cents|count|quantity|qty|size|bytes|at|time|timestamp|date|created|updated|points|value|spend|revenue|limit)s?(?:_|$)"
+    r"(?i)total|amount|price|cost|balance|fee|cents|count(?<!account)|quantity|qty|size|bytes|(?<![a-z])at$|time|date|created"
+    r"|points|value|spend|revenue|limit"
 )
 _WORDS_OR_ADDRESS = regex.compile(r"\p{L}{3} \p{L}|@")
-_NEEDS_DIGITS = frozenset({"ORDER", "ACCOUNT", "ID", "TRACKING", "CARD", "PHONE", "BIRTH_DATE"})
+_NUMBERED = frozenset({"ORDER", "ACCOUNT", "ID", "TRACKING", "CARD", "PHONE", "BIRTH_DATE", "GOVERNMENT_ID", "DEVICE"})
 
 
-def rewrite(ticket: Ticket, cut: int, change: Change) -> Ticket:
+def rewrite(ticket: Ticket, cut: int, change: Change, cues: Cues) -> Ticket:
     """A copy with `change` applied to each string: first what an agent is shown, then what came after the cut."""
     done: dict[str, Any] = dict(ticket)
     if "subject" in ticket:
@@ -78,15 +43,17 @@ def rewrite(ticket: Ticket, cut: int, change: Change) -> Ticket:
     done["messages"] = [_message(message, number, change) for number, message in enumerate(ticket["messages"][:cut])]
     for name in ("state", "fixtures"):
         if name in done:
-            done[name] = _json(done[name], name, "", change)
+            done[name] = _json(done[name], name, "", change, cues)
     done["messages"] += [
         _message(message, number, change) for number, message in enumerate(ticket["messages"][cut:], cut)
     ]
     if "customer" in ticket:
-        kinds = {"id": "ACCOUNT", "email": "EMAIL", "phone": "PHONE"}
+        entities = {"id": "ACCOUNT", "email": "EMAIL", "phone": "PHONE"}
         done["customer"] = {
             name: value
-            and change(value, Field(f"customer.{name}", "person" if name == "name" else "value", kinds.get(name, "")))
+            and change(
+                value, Field(f"customer.{name}", "person" if name == "name" else "value", entities.get(name, ""))
+            )
             for name, value in ticket["customer"].items()
         }
     if "thread" in ticket:
@@ -105,11 +72,11 @@ def _message(message: Message, number: int, change: Change) -> Message:
     for header in ("to", "cc"):
         if header in message:
             done[header] = [change(party, Field(f"{place}.{header}", "recipient")) for party in message[header]]
-    done["body"] = change(message["body"], Field(f"{place}.body", "body", by_staff=message["role"] != "customer"))
+    done["body"] = change(message["body"], Field(f"{place}.body", "body", role=message["role"]))
     return done
 
 
-def _json(value: Any, place: str, path: str, change: Change) -> Any:
+def _json(value: Any, place: str, path: str, change: Change, cues: Cues) -> Any:
     """`place` is built from redacted keys and may be shown; `path` has the real ones."""
     if isinstance(value, dict):
         done = {}
@@ -117,38 +84,59 @@ def _json(value: Any, place: str, path: str, change: Change) -> Any:
             new_key = change(key, Field(f"{place} (a key)", "key"))
             while new_key in done:
                 new_key += " "  # two spellings of one value got one token, and both entries must survive
-            done[new_key] = _json(item, f"{place}.{new_key}", f"{path}.{key}", change)
+            done[new_key] = _json(item, f"{place}.{new_key}", f"{path}.{key}", change, cues)
         return done
     if isinstance(value, list):
-        return [_json(item, f"{place}[{number}]", path, change) for number, item in enumerate(value)]
+        return [_json(item, f"{place}[{number}]", path, change, cues) for number, item in enumerate(value)]
     if value is None or isinstance(value, bool):
         return value
-    style, kind, measures = _meaning(path)
     text = str(value)
-    if kind in _NEEDS_DIGITS and not (
-        DIGIT.search(text) and (kind == "BIRTH_DATE" or not _WORDS_OR_ADDRESS.search(text))
-    ):
-        style, kind = ("recipient" if kind == "ACCOUNT" else style), ""
-    if not isinstance(value, str) and not kind and (measures or isinstance(value, float)):
+    entity = entity_of(path, text, cues)
+    if not isinstance(value, str) and not entity and (isinstance(value, float) or _MEASURE.search(path.split(".")[-1])):
         return value
-    changed = change(text, Field(place, style, kind))
+    if entity in ("PERSON", "PARTY"):
+        changed = change(text, Field(place, "person" if entity == "PERSON" else "recipient"))
+    else:
+        changed = change(text, Field(place, "value", entity))
     return value if changed == text else changed
+
+
+def entity_of(name: str, value: str, cues: Cues) -> str:
+    """What a field of this name holds. PARTY is a person or else a firm, as the words of the value suggest."""
+    entity = _meaning(name, cues)
+    is_number = any(map(str.isdigit, value)) and (entity == "BIRTH_DATE" or not _WORDS_OR_ADDRESS.search(value))
+    if entity in _NUMBERED and not is_number and not regex.fullmatch(r"\p{Lu}{6,}", value):
+        return "PARTY" if entity == "ACCOUNT" else ""
+    return entity
 
 
 def is_personal(name: str) -> bool:
     """Whether a field's name says that it holds personal data."""
-    style, kind, _ = _meaning(name)
-    return style != "value" or kind not in ("", "KEEP")
+    return _meaning(name, cues_of()) not in ("", "FACT")
 
 
 @lru_cache(maxsize=4096)
-def _meaning(path: str) -> tuple[Style, str, bool]:
-    name = regex.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", path).lower()
-    if _PERSON.search(name):
-        return "person", "", False
-    kind = next((kind for kind, pattern in _KINDS if pattern.search(name)), "")
-    return (
-        "recipient" if not kind and _MAYBE_PERSON.search(name) else "value",
-        kind,
-        bool(_MEASURE.search(name.rsplit(".")[-1])),
-    )
+def _meaning(name: str, cues: Cues) -> str:
+    """The last words of a name say most: `order.id` is an order's number, and `order.item.id` a product's."""
+    words = words_of(regex.sub(r"(?<=\p{Ll})(?=\p{Lu})", " ", name))
+    if words[-1:] in (["name"], ["title"]) and (owner := _named_by(words[:-1], cues)):
+        if words[-1] == "name" and (whole := _named_by(words[-2:], cues)) != "PARTY":
+            return whole
+        if owner in ("FACT", "FILE", "ORG", "ORDER"):
+            return owner
+        is_a_persons = owner in ("PARTY", "ACCOUNT") or words[-2] == "address"
+        return "" if words[-1] == "title" else "PERSON" if is_a_persons else "PARTY"
+    is_numbered = False
+    while words and not _named_by(words, cues) and (words[-1] in cues.numbering | {"code"} or words[-1].isdigit()):
+        is_numbered |= words.pop() in cues.numbering
+    entity = _named_by(words, cues)
+    return "ID" if is_numbered and entity in ("", "PARTY", "ORG") else entity
+
+
+def _named_by(words: list[str], cues: Cues) -> str:
+    for size in (3, 2, 1):
+        phrase = " ".join(words[-size:])
+        for spelling in (phrase, phrase.removesuffix("s")):
+            if entity := cues.fields.get(spelling) or cues.labels.get(spelling):
+                return "FACT" if entity == "BARCODE" else entity
+    return ""

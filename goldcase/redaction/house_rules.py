@@ -1,15 +1,20 @@
-"""What a team's own settings say to keep and to remove."""
+"""What redaction knows of one company: its settings and its vocabulary."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 
 import regex
 
-from goldcase.redaction.passage import Passage, Span
-from goldcase.redaction.vocabulary import FREE_MAIL, MAILBOX
+from goldcase.redaction.languages import ENGLISH, Cues, Language, cues_of
+from goldcase.redaction.vocabulary import Vocabulary
 from goldcase.schemas.settings import Company, Redaction
-from goldcase.schemas.tokens import TOKEN
+from goldcase.text.addresses import Address
 
-_ADDRESS = regex.compile(r"(?<![\w.+-])(?P<local>[\w.+-]{1,64}+)(?:@| at )(?P<host>(?:[\w-]{1,63}\.){1,8}\p{L}{2,24})")
+_IN_TOKEN_OR_ADDRESS = regex.compile(
+    r"(?<=@[\w.-]{0,60})|[\w.+-]{0,60}@|(?<=\[[A-Z_]*(?:\d+\.)?)[\w.]*(?<=_\d+(?:\.\w+)?)\]"
+)
 
 
 def phrases(words: Iterable[str]) -> regex.Pattern[str] | None:
@@ -19,60 +24,52 @@ def phrases(words: Iterable[str]) -> regex.Pattern[str] | None:
     return regex.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", regex.IGNORECASE) if ordered else None
 
 
+def listed_in(text: str, listed: regex.Pattern[str] | None) -> Iterator[regex.Match[str]]:
+    """A listed word does not count inside a token, nor inside a mail address, which goes whole."""
+    for match in listed.finditer(text) if listed else ():
+        if "@" in match[0] or not _IN_TOKEN_OR_ADDRESS.match(text, match.start()):
+            yield match
+
+
+@dataclass
 class HouseRules:
-    def __init__(self, settings: Redaction, company: Company) -> None:
-        self.company, self.languages = company, {"en", *settings.languages}
-        self._patterns = {kind.upper(): regex.compile(pattern) for kind, pattern in settings.patterns.items()}
-        self._remove = phrases(settings.remove)
-        self._keep = phrases([*settings.keep, *company.addresses])
-        self._names = phrases(company.names)
+    settings: Redaction = field(default_factory=Redaction)
+    company: Company = field(default_factory=Company)
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    root: Path = field(default_factory=Path)
+    """The folder from which the settings' paths count."""
+    invented: bool = False
+    """Whether no one in the tickets is real. Privacy Filter, a large download, is then left out."""
 
-    def shield_tokens(self, passage: Passage) -> None:
-        for match in TOKEN.finditer(passage.text) if "[" in passage.text else ():
-            passage.keep(*match.span())
-
-    def claim_removals(self, passage: Passage) -> None:
-        for kind, pattern in self._patterns.items():
-            for match in pattern.finditer(passage.text):
-                passage.claim(Span(*match.span(pattern.groupindex.get("value", 0)), kind, "your pattern", 1))
-        for match in self._remove.finditer(passage.text) if self._remove else ():
-            if not _inside_address(passage, match):
-                passage.claim(Span(*match.span(), "REMOVED", "your list", 1))
-
-    def shield_own(self, passage: Passage) -> None:
-        """Keep the listed phrases and the company's shared mailboxes. Its staff's own addresses are personal."""
-        for match in self._keep.finditer(passage.text) if self._keep else ():
-            if "@" in match[0] or not _inside_address(passage, match):
-                passage.keep(*match.span())
-        for match in _ADDRESS.finditer(passage.text) if self.company.domains else ():
-            parts = regex.split(r"[._-]", match["local"].lower())
-            if (
-                self.company.owns(match["host"])
-                and "+" not in match["local"]
-                and MAILBOX.intersection(parts)
-                and not regex.search(r"\d{3}", match["local"])
-            ):
-                passage.keep(*match.span())
-
-    def shield_names(self, passage: Passage) -> None:
-        for match in self._names.finditer(passage.text) if self._names else ():
-            passage.keep(*match.span())
-
-    def outside_hosts(self, texts: Iterable[str]) -> set[str]:
-        """The mail domains that are neither the company's nor a public provider's, and so say where someone works."""
-        hosts = {
-            match["host"].lower()
-            for text in texts
-            if "@" in text
-            for match in _ADDRESS.finditer(text)
-            if "@" in match[0]
+    @cached_property
+    def languages(self) -> dict[str, Language]:
+        built_in = {code: Language(code) for code in self.settings.languages}
+        added = {
+            code: Language(code, self._located(one.spacy_model), one.cues and self._located(one.cues))
+            for code, one in self.settings.added_languages.items()
         }
-        return {host for host in hosts if not self.company.owns(host) and host.split(".")[0] not in FREE_MAIL}
+        return {"en": ENGLISH} | built_in | added
 
+    @property
+    def cues(self) -> Cues:
+        return cues_of(tuple(self.languages.values()))
 
-def _inside_address(passage: Passage, match: regex.Match[str]) -> bool:
-    """A listed word inside a mail address must not split it, or the rest of the address would be missed."""
-    return bool(
-        regex.search(r"@[\w.-]*\Z", passage.before(match.start(), 60))
-        or regex.match(r"[\w.+-]{0,60}@", passage.text, pos=match.end())
-    )
+    @cached_property
+    def kept(self) -> regex.Pattern[str] | None:
+        return phrases([*self.settings.keep, *self.company.addresses])
+
+    @cached_property
+    def removed(self) -> regex.Pattern[str] | None:
+        return phrases(self.settings.remove)
+
+    @cached_property
+    def company_names(self) -> regex.Pattern[str] | None:
+        return phrases(self.company.names)
+
+    def is_shared_mailbox(self, address: Address) -> bool:
+        """The company's `help@` is public. Its staff's own addresses are personal."""
+        is_a_teams = not self.cues.teams.isdisjoint(regex.split(r"[._-]", address.local))
+        return self.company.owns(address.host) and is_a_teams and not regex.search(r"\+|\d{3}", address.local)
+
+    def _located(self, name: str) -> str:
+        return str(self.root / name) if (self.root / name).exists() else name

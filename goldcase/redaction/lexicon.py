@@ -4,6 +4,7 @@ The table is worked out once per language, from spaCy's word vectors, wordfreq a
 """
 
 import importlib
+import math
 import pkgutil
 from functools import cache, lru_cache
 from pathlib import Path
@@ -15,14 +16,16 @@ import orjson
 import regex
 
 from goldcase import progress
+from goldcase.errors import BadInput
 from goldcase.models import encoder, store
-from goldcase.redaction.passage import fold
+from goldcase.redaction.decoding import fold
+from goldcase.redaction.languages import BUILT_IN, ENGLISH, Language
 
 VERSION = 1
 _GIVEN, _FAMILY, _ORDINARY, _FUNCTION, _PLACE = 1, 2, 4, 8, 16
 
 
-class Word(NamedTuple):
+class Entry(NamedTuple):
     likeness: float | None
     """How much the word is used as names are, from 0 to 1; None for a word without a vector."""
     zipf: float
@@ -56,16 +59,16 @@ class Word(NamedTuple):
 
 
 @lru_cache(maxsize=200_000)
-def look_up(word: str, language: str = "en") -> Word:
+def look_up(word: str, language: Language = ENGLISH) -> Entry:
     table, lower = _table(language), word.lower()
     packed = table.get(lower) or table.get(fold(lower)) or 0
     likeness, zipf, flags = packed >> 13, packed >> 5 & 255, packed & 31
-    found = Word(
+    found = Entry(
         (likeness - 1) / 100 if likeness else None,
         zipf / 10,
         *(bool(flags & flag) for flag in (_GIVEN, _FAMILY, _ORDINARY, _FUNCTION, _PLACE)),
     )
-    if language == "en" or found.ordinary:
+    if language == ENGLISH or found.ordinary:
         return found
     # Mail in any language borrows English words, and the English vectors know the world's names best.
     english = look_up(word)
@@ -107,28 +110,67 @@ def is_compound(word: str) -> bool:
     return any(all(half.ordinary and half.zipf >= 3.5 and not half.namelike for half in pair) for pair in halves)
 
 
-def prepare(language: str) -> Path:
-    return store.prepared(f"lexicon-{language}-{VERSION}", lambda target: _build(language, target))
+def is_common_word(word: str) -> bool:
+    """Whether a word is frequent in a built-in language, and no one's name: `Login`, `Rechnung`."""
+    entry = look_up(word)
+    # The English vectors take most German nouns for names, so their endings must speak for them.
+    is_a_noun = word.endswith(("ung", "keit", "heit", "schaft"))
+    return not entry.listed and max(entry.zipf, frequency_abroad(word)) >= 3.3 and (not entry.namelike or is_a_noun)
+
+
+def frequency_abroad(word: str) -> float:
+    """A line that is too short to place may be in any of the built-in languages."""
+    return max(frequent_words(language.code).get(word.lower(), 0) for language in BUILT_IN if language != ENGLISH)
 
 
 @cache
-def _table(language: str) -> dict[str, int]:
+def frequent_words(language: str) -> dict[str, float]:
+    """The commonest words of a language, with their frequencies as in `Entry.zipf`. Empty if it has no list."""
+    import wordfreq
+
+    code = {"no": "nb", "nn": "nb", "hr": "sh", "bs": "sh", "sr": "sh", "tl": "fil"}.get(language, language)
+    if code not in wordfreq.available_languages("small"):
+        return {}
+    return {word: math.log10(share) + 9 for word, share in wordfreq.get_frequency_dict(code, "small").items()}
+
+
+def spacy_folder(language: Language) -> Path:
+    if not language.spacy_model:
+        return store.spacy_folder(store.SPACY[language.code])
+    import spacy.util
+
+    name = language.spacy_model
+    place = spacy.util.get_package_path(name) if spacy.util.is_package(name) else Path(name)
+    if not (settings := next(place.glob("**/config.cfg"), None)) or not (settings.parent / "vocab/vectors").exists():
+        raise BadInput(f"The spaCy model for `{language.code}` is not at {name}. Name its folder or installed package.")
+    return settings.parent
+
+
+def prepare(language: Language) -> Path:
+    model = f"-{Path(language.spacy_model).name}" if language.spacy_model else ""
+    return store.prepared(f"lexicon-{language.code}{model}-{VERSION}", lambda target: _build(language, target))
+
+
+@cache
+def _table(language: Language) -> dict[str, int]:
     table: dict[str, int] = orjson.loads((prepare(language) / "words.json").read_bytes())
     return table
 
 
-def _build(language: str, target: Path) -> None:
+def _build(language: Language, target: Path) -> None:
     import spacy
     import wordfreq
     from sklearn.linear_model import LogisticRegression
 
-    folder = store.spacy_folder(store.SPACY[language])
-    progress.notice(f"Preparing the word list for `{language}` (once)")
+    folder = spacy_folder(language)
+    progress.notice(f"Preparing the word list for `{language.code}` (once)")
     nlp = spacy.load(folder, exclude=["tok2vec", "tagger", "morphologizer", "parser", "senter", "ner", "lemmatizer"])
-    given, family = _listed_names()
+    given, family = listed_names()
     listed = given | family
     zipf = {
-        word: np.log10(share) + 9 for word, share in wordfreq.get_frequency_dict(language).items() if word.isalpha()
+        word: np.log10(share) + 9
+        for word, share in wordfreq.get_frequency_dict(language.code).items()
+        if word.isalpha()
     }
     vectors = nlp.vocab.vectors
     row_of = {}
@@ -153,12 +195,12 @@ def _build(language: str, target: Path) -> None:
     rare = [row_of[word] for word in list(zipf)[25_000:120_000:4] if word in row_of]
     place_of_row = resemblance(sorted(places), [row for row in others + names + rare if row not in places])
 
-    everyday, dictionary = _english_words(folder) if language == "en" else (set(), set())
+    everyday, dictionary = _english_words(folder) if language == ENGLISH else (set(), set())
     table = {}
     for word in row_of.keys() | zipf.keys() | listed:
         likeness = float(likeness_of_row[row_of[word]]) if word in row_of else None
         frequency, function = zipf.get(word, 0), word in nlp.Defaults.stop_words
-        if language == "en":
+        if language == ENGLISH:
             ordinary = (
                 (word in everyday and (likeness or 0) < 0.93)
                 or (word in dictionary and likeness is not None and likeness < (0.25 if word in listed else 0.45))
@@ -197,7 +239,7 @@ def _listed_places() -> set[str]:
     return {place for place in places if place.isalpha()}
 
 
-def _listed_names() -> tuple[set[str], set[str]]:
+def listed_names() -> tuple[set[str], set[str]]:
     import faker.providers.person as people
     import nicknames
 

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from goldcase.redaction.house_rules import HouseRules
-from goldcase.redaction.redactor import redact
+from goldcase.redaction.pipeline import redact
 from goldcase.schemas.ticket import Ticket
 from goldcase.schemas.tokens import TOKEN
 
@@ -25,7 +26,8 @@ def clean_categories(examples: Mapping[str, tuple[Ticket, int]], rules: HouseRul
             "customer": ticket.get("customer", {}),
             # What many tickets share does not come from one ticket's text.
             "messages": [
-                {**message, "body": message["body"][:1000] * (count < SHARED_BY)} for message in ticket["messages"][:2]
+                {**message, "body": message["body"][:1000] if count < SHARED_BY else ""}
+                for message in ticket["messages"][:2]
             ],
             "tags": [name],
         }
@@ -33,12 +35,13 @@ def clean_categories(examples: Mapping[str, tuple[Ticket, int]], rules: HouseRul
     ]
     cleaned = {
         name: TOKEN.sub(r"[\g<entity>]", result.ticket["tags"][0])
-        for name, result in zip(examples, redact(carriers, rules), strict=True)
+        for name, result in zip(examples, redact(carriers, _without_the_download(rules)), strict=True)
     }
     seen = Counter[str]()
     for name in shared:
         seen[cleaned[name]] += 1
-        cleaned[name] += f" ({seen[cleaned[name]]})" * (seen[cleaned[name]] > 1)
+        if (count := seen[cleaned[name]]) > 1:
+            cleaned[name] += f" ({count})"
     return cleaned
 
 
@@ -47,8 +50,10 @@ def personal_data_in(documents: Sequence[Any], rules: HouseRules) -> list[list[t
     carriers: list[Ticket] = [
         {"id": "", "created_at": "", "messages": [], "fixtures": {"": value}} for value in documents
     ]
-    found = []
-    for result in redact(carriers, rules):
-        spans = [(span.kind, span.value) for span in result.known if span.kind != "WITHHELD"]
-        found.append(spans + [("identifier", "")] * bool(result.repairs))
-    return found
+    results = redact(carriers, _without_the_download(rules))
+    return [[(span.entity_type, span.value) for span in one.known if span.entity_type != "WITHHELD"] for one in results]
+
+
+def _without_the_download(rules: HouseRules) -> HouseRules:
+    """Privacy Filter needs sentences to read, and a labeller's machine should not need 3 GB of it."""
+    return replace(rules, invented=True)

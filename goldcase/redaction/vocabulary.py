@@ -1,74 +1,207 @@
-"""Small closed lists of words that tell a name from its surroundings."""
+"""The company's own words, learned from its tickets: what several customers write is no one's personal data."""
 
-TITLES = frozenset(
-    "mr mrs ms miss mx dr prof professor sir madam dame lord lady rev fr sen senator rep gov governor judge capt sgt "
-    "lt col herr herrn frau mme mlle monsieur madame sr sra srta senor senora senorita señor señora doña "
-    "dott dipl ing".split()
-)
-SURE_TITLES = frozenset("mr mrs ms mx dr prof herr herrn frau mme mlle monsieur madame sra srta senor senora".split())
-SUFFIXES = frozenset("jr sr ii iii phd md esq mba msc bsc cpa".split())
-PARTICLES = frozenset("van von der den de del della di da dos du la le bin ibn al el ter ten zu st mc mac".split())
-MONTHS = frozenset(
-    "january february march april may june july august september october november december "
-    "jan feb mar apr jun jul aug sep sept oct nov dec".split()
-)
-WEEKDAYS = frozenset(
-    "monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri sat".split()
-)
-NEVER_NAMES = (
-    WEEKDAYS
-    | TITLES - {"lord", "judge"}
-    | SUFFIXES
-    | MONTHS - {"april", "may", "june", "august", "jan", "jun", "mar"}
-    | frozenset(
-        "am pm cc bcc re fw fwd aw wg ps fyi asap btw imho imo lol ok okay hi hello hey hai hallo hola bonjour dear "
-        "thanks "
-        "thank thx thanx regards rgds cheers best sincerely please pls plz sent subject date from to via mailto http "
-        "https "
-        "www com org net edu email mail tel fax ph phone ext wrote writes all everyone everybody guys folks there mam "
-        "maam "
-        "gmt utc est edt cst cdt pst pdt cet cest uhr iphone ipad android gmail yahoo hotmail outlook null nan none "
-        "behalf auftrag traceback betreff kopie thema objet asunto użytkownik пользователь uživatel god satan christ "
-        "saludos gracias merci cordialement danke mfg yes no yeah yep yup nope bye".split()
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import orjson
+import regex
+
+from goldcase import files
+from goldcase.redaction.fields import is_personal
+from goldcase.redaction.languages import Cues
+from goldcase.redaction.lexicon import look_up
+from goldcase.schemas.ticket import Ticket
+from goldcase.text import markers
+
+if TYPE_CHECKING:
+    import polars as pl
+
+FORMAT = 1
+CUSTOMERS = 3
+"""How many must write a term. Tickets that name no customer may all be one person's, so it takes five of those."""
+UNNAMED_CUSTOMER = 0.6
+MOST_TICKETS, MOST_CHARACTERS = 20_000, 2_000
+"""Learning reads this many tickets, and this much of each, so its cost does not grow with the history."""
+FEW_VALUES = 20
+
+TERM = r"[\p{L}\p{M}0-9]+(?:[-_./][\p{L}\p{M}0-9]+)*"
+_ADDRESSED = rf"(?im)(?:^[> ]*{markers.GREETING}[ ,]+|{markers.CLOSING}[,.!]*\s+)(\p{{L}}+(?: \p{{L}}+)?)[ ,.!]*$"
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Terms of one or two words, as hashes, so that the stored counts spell out nothing of a ticket."""
+
+    common: frozenset[str] = frozenset()
+    things: frozenset[str] = frozenset()
+    """Written after an article, as `the Harper` is. No one writes of a person so."""
+
+    def is_common(self, term: str) -> bool:
+        return bool(self.common) and _digest(term) in self.common
+
+    def is_thing(self, term: str) -> bool:
+        return bool(self.things) and _digest(term) in self.things
+
+    def __or__(self, other: "Vocabulary") -> "Vocabulary":
+        return Vocabulary(self.common | other.common, self.things | other.things)
+
+    @classmethod
+    def of(cls, common: Iterable[str], things: Iterable[str] = ()) -> "Vocabulary":
+        hashed = frozenset(map(_digest, things))
+        return cls(frozenset(map(_digest, common)) | hashed, hashed)
+
+    def save(self, path: Path) -> None:
+        files.write(
+            path, orjson.dumps({"format": FORMAT, "common": sorted(self.common), "things": sorted(self.things)})
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "Vocabulary":
+        stored = orjson.loads(path.read_bytes()) if path.exists() else {"common": [], "things": []}
+        return cls(frozenset(stored["common"]), frozenset(stored["things"]))
+
+
+def from_documents(texts: Iterable[str], cues: Cues) -> Vocabulary:
+    """The policy and the tools are the company's own writing. They may name a colleague too, so names do not count."""
+    text = "\n".join(texts).lower()
+    terms = set(regex.findall(TERM, text))
+    things = regex.findall(rf"(?<=\b(?:{'|'.join(sorted(cues.articles))}) ){TERM}", text)
+    public = [term for term in terms if _may_be_public(term) and not term.isdigit()]
+    return Vocabulary.of(filter(_is_no_name, public), filter(_is_no_everyday_word, set(things).intersection(public)))
+
+
+def from_tickets(tickets: Iterable[Ticket], cues: Cues) -> Vocabulary:
+    import polars as pl
+
+    rows, states = [], []
+    for ticket in tickets:
+        customer = _customer_of(ticket)
+        writer = (customer or ticket["id"], 1.0 if customer else UNNAMED_CUSTOMER)
+        said = [message["body"][:MOST_CHARACTERS] for message in ticket["messages"] if message["role"] == "customer"]
+        # Staff are known by their own messages: they introduce themselves at the start, and sign at the end.
+        staff = [message["body"] for message in ticket["messages"] if message["role"] != "customer"][:3]
+        signed = "\n".join(body[:200] + "\n" + body[-200:] for body in staff)
+        names = [ticket.get("customer", {}).get("name") or "", *(one.get("from", "") for one in ticket["messages"][:4])]
+        text = "\n".join([ticket.get("subject", ""), *said])[:MOST_CHARACTERS]
+        rows.append((*writer, text, signed, " ".join(name.partition("<")[0] for name in names)))
+        states += [(*writer, name, value) for name, value in _texts_in(ticket.get("state", {}))]
+    writers = {"writer": pl.String, "weight": pl.Float64}
+    frame = pl.DataFrame(rows, writers | dict.fromkeys(("text", "signed", "names"), pl.String), orient="row")
+    state = pl.DataFrame(states, writers | {"field": pl.String, "term": pl.String}, orient="row")
+    return _from_text(frame, cues) | _from_state(state)
+
+
+def _from_text(frame: "pl.DataFrame", cues: Cues) -> Vocabulary:
+    import polars as pl
+
+    term, ticket = pl.col("term"), pl.col("ticket")
+    personal_labels = [word for word, entity in cues.labels.items() if entity not in ("FACT", "BARCODE")]
+    # Marks and line ends are terms too, so that no pair of words reaches across them.
+    unquoted = (pl.col("text") + "\n").str.replace_all(r"(?m)^>.*$|\S*(?:@|://)\S*", "|").str.to_lowercase()
+    uses = (
+        frame.with_row_index("ticket")
+        .select("ticket", "writer", "weight", term=unquoted.str.extract_all(rf"{TERM}|[\n,.;!?|]"))
+        .explode("term")
+        .with_columns(before=pl.when(ticket == ticket.shift()).then(term.shift()).otherwise(pl.lit("")))
+        .with_columns(after=term.shift(-1), label=pl.when(~pl.col("before").is_in(cues.fillers)).then("before"))
+        .with_columns(label=pl.col("label").forward_fill(2), is_thing=pl.col("before").is_in(cues.articles))
     )
-)
-ORGANISATION = frozenset(
-    "inc ltd llc llp plc corp corporation company co gmbh ag kg sa sarl sas sl bv nv ab oy pty pvt limited group "
-    "holdings "
-    "partners associates university universität université universidad institute institut instituto college school "
-    "laboratory laboratories labs lab bank hospital clinic foundation agency technologies technology systems solutions "
-    "industries consulting services enterprises international "
-    "communications networks studio studios association".split()
-)
-# Words that make a display name a mailbox or a team, not a person.
-MAILBOX = ORGANISATION - {"sa", "co", "ab", "ag", "sl", "oy"} | frozenset(
-    "support team help helpdesk service care customer customers sales billing info admin administrator noreply reply "
-    "notifications notification newsletter list lists users user mailer daemon postmaster office desk shop store "
-    "orders "
-    "returns contact accounts accounting department dept staff announcements recipients undisclosed mailing bounces "
-    "request hello feedback privacy legal security kundenservice kontakt "
-    "soporte community forum news discuss devel".split()
-)
-JOB_WORDS = frozenset(
-    "manager director engineer engineering president officer analyst assistant associate specialist consultant counsel "
-    "coordinator developer scientist researcher student candidate professor lecturer founder owner head lead chief ceo "
-    "cto cfo coo vp senior sr executive representative administrator secretary architect designer supervisor agent "
-    "attorney partner technician intern fellow buyer accountant advisor editor teacher nurse geschäftsführer leiter "
-    "leiterin directeur directrice responsable gerente ingeniero".split()
-)
-# Goods that are sold under a designer's name.
-GOODS = frozenset(
-    "jeans jean shirt shirts boots boot jacket jackets shoes sneakers dress bag handbag purse watch perfume coat "
-    "sweater "
-    "socks sunglasses belt wallet hoodie pants brand collection chair table lamp sofa".split()
-)
-# Colours that are also first names.
-COLOURS = frozenset("amber jade ruby olive violet scarlet ivory hazel rose coral ebony sienna pearl ginger".split())
-# Surnames that more often open a request about someone: `Ring Ilse`. `Bill` and `Mark` are as often first names.
-REQUEST_VERBS = frozenset(
-    "ring page call text phone ping tell ask pay check message contact let meet see charge".split()
-)
-FREE_MAIL = frozenset(
-    "gmail googlemail yahoo hotmail outlook live msn aol icloud me mac gmx web proton protonmail mail email yandex qq "
-    "163 126 orange free wanadoo t-online comcast verizon att example zoho fastmail".split()
-)
+    addressed = pl.concat_str("text", "signed", separator="\n").str.extract_all(_ADDRESSED).list.join(" ")
+    people = pl.concat_str("names", addressed, separator=" ").str.to_lowercase().str.extract_all(r"\p{L}+")
+    is_labelled = pl.col("label").is_in([*personal_labels, *cues.numbering, *cues.titles])
+    # A word that opens a line and is its only one is most often a name, signed or given as an answer.
+    is_alone = (
+        pl.col("before").is_in(["", "\n"])
+        & pl.col("after").str.contains(r"^(?:\n|[0-9]+)$")
+        & term.str.contains(r"^\p{L}+$")
+    )
+    as_personal = _writers_of(
+        pl.concat(
+            [
+                frame.select("writer", "weight", term=people).explode("term"),
+                uses.filter(is_labelled | is_alone, ~pl.col("is_thing")).select("writer", "weight", "term"),
+            ]
+        ),
+        at_least=0,
+    )
+    written, as_thing = _writers_of(uses), _writers_of(uses.filter("is_thing"))
+    numbers = uses.filter(term.str.contains(r"^[0-9]+$")).group_by(term.str.len_chars()).agg(n=term.n_unique())
+    crowding = {digits: count / 10 ** min(digits, 9) for digits, count in numbers.iter_rows()}
+
+    def stands_out(term: str, writers: float) -> bool:
+        # Where most numbers of a length are in use, as postcodes and PINs are, a few customers share one by chance.
+        by_chance = 50 * crowding.get(len(term), 0) if term.isdigit() else 0
+        return _may_be_public(term) and writers - 2 * as_personal.get(term, 0) >= CUSTOMERS + int(by_chance) - 0.01
+
+    common = [term for term, writers in written.items() if stands_out(term, writers) and _is_no_name(term)]
+    things = [term for term, writers in as_thing.items() if stands_out(term, writers) and _is_no_everyday_word(term)]
+    # A pair counts where its first word would not stay on its own: `Harper sofa`, `QL 482`.
+    openers = [term for term in written if term.isalpha() and (not look_up(term).ordinary or look_up(term).listed)]
+    pairs = uses.filter(term.is_in(openers)).with_columns(term=pl.concat_str(term, "after", separator=" "))
+    things += [pair for pair in _writers_of(pairs.filter("is_thing")) if _names_a_thing(pair)]
+    common += [pair for pair in _writers_of(pairs) if _names_a_thing(pair) and _is_no_person(pair, as_personal)]
+    return Vocabulary.of(common, things)
+
+
+def _from_state(state: "pl.DataFrame") -> Vocabulary:
+    """A field with few values holds levels, plans or regions. Everyday words need no second customer to show it."""
+    import polars as pl
+
+    few = state.filter(pl.col("term").n_unique().over("field") <= FEW_VALUES)
+    shared = _writers_of(few)
+    values = [value for value in few["term"].unique() if _may_be_public(value)]
+    everyday = [value for value in values if all(look_up(word).ordinary for word in value.split())]
+    return Vocabulary.of([value for value in values if value in shared and _is_no_name(value)], everyday)
+
+
+def _writers_of(uses: "pl.DataFrame", at_least: float = CUSTOMERS - 0.01) -> dict[str, float]:
+    import polars as pl
+
+    counts = uses.drop_nulls("term").unique(["term", "writer"]).group_by("term").agg(pl.col("weight").sum().round(2))
+    return dict(counts.filter(pl.col("weight") >= at_least).iter_rows())
+
+
+def _may_be_public(term: str) -> bool:
+    """A phone or card number is no product, however many write it."""
+    return sum(map(str.isdigit, term)) < 7 or bool(regex.match(r"\p{L}", term))
+
+
+def _is_no_name(term: str) -> bool:
+    """Being common is no sign for a word that could be a name: a colleague's is in hundreds of tickets."""
+    parts = [look_up(part) for part in regex.findall(r"\p{L}{3,}", term)]
+    return not any(part.namelike and (part.given or not part.ordinary) for part in parts)
+
+
+def _is_no_everyday_word(term: str) -> bool:
+    """Many write of `the bill`, and Bill is still a person."""
+    return not look_up(term).ordinary
+
+
+def _names_a_thing(pair: str) -> bool:
+    second = pair.partition(" ")[2]
+    entry = look_up(second)
+    is_a_noun = second.isalnum() and not (entry.function or second.endswith(("ed", "ly")) or entry.zipf > 5.3)
+    return _may_be_public(pair) and (is_a_noun or any(map(str.isdigit, second)))
+
+
+def _is_no_person(pair: str, as_personal: Mapping[str, float]) -> bool:
+    first, second = pair.split(" ")
+    entry = look_up(second)
+    return first not in as_personal and (not second.isalpha() or (entry.ordinary and not entry.listed))
+
+
+def _customer_of(ticket: Ticket) -> str:
+    customer = ticket.get("customer", {})
+    sender = next((message.get("from") for message in ticket["messages"] if message["role"] == "customer"), "")
+    return (customer.get("id") or customer.get("email") or sender or customer.get("name") or "").lower()
+
+
+def _texts_in(state: Mapping[str, Any]) -> list[tuple[str, str]]:
+    return [(name, value.lower()) for name, value in state.items() if isinstance(value, str) and not is_personal(name)]
+
+
+def _digest(term: str) -> str:
+    return hashlib.blake2b(term.lower().encode(errors="replace"), digest_size=8).hexdigest()

@@ -70,5 +70,6 @@ def refuse_leaks(workspace: Workspace, draft: Draft) -> None:
     from goldcase.releases.verifying import leaks_in
 
     used = {md5 for entry in draft.manifest.cases for md5 in entry.hashes}
-    if problems := leaks_in(workspace, draft.manifest, [draft.objects[md5] for md5 in used & draft.objects.keys()]):
+    new = [draft.objects[md5] for md5 in used & draft.objects.keys()]
+    if problems := leaks_in(workspace, draft.manifest, new, releasing=True):
         raise CheckFailed("Nothing was released:\n" + "\n".join(sorted(problems)[:10]))

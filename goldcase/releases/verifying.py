@@ -1,5 +1,6 @@
 """`verify`: hashes, schema, leaks and overlap."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -11,8 +12,7 @@ from goldcase.erasure import audit
 from goldcase.errors import BadInput
 from goldcase.labelling import remove_list
 from goldcase.labelling.validation import identifiers_in, public_text
-from goldcase.redaction.house_rules import HouseRules
-from goldcase.redaction.leaks import LeakCheck
+from goldcase.redaction.leak_check import LeakCheck, shared_codes
 from goldcase.schemas.documents import strings
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import history, key, verify
@@ -20,8 +20,9 @@ from goldcase.versioning.case_files import sound_files
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 
-_OUR_OWN = ("format", "id", "origin", "fixes")
 _LABELLERS_OWN = ("label", "fixtures")
+_NOT_FROM_THE_TICKET = ("format", "id", "origin", "fixes", *_LABELLERS_OWN)
+_CODES = ("ID", "USERNAME")
 
 
 @dataclass
@@ -33,28 +34,43 @@ class Verification:
     notes: list[str]
 
 
-def leaks_in(workspace: Workspace, manifest: Manifest, contents: Iterable[bytes]) -> list[str]:
-    """Whatever is shaped like an identifier in these files or in the manifest's own words. Needs no raw ticket."""
-    check = LeakCheck(HouseRules(workspace.settings.redaction, workspace.settings.company))
+def leaks_in(
+    workspace: Workspace, manifest: Manifest, contents: Iterable[bytes], *, releasing: bool = False
+) -> list[str]:
+    """Whatever is shaped like an identifier in these files or in the manifest's own words. Needs no raw ticket.
+
+    A code that an earlier release already shows is for `verify` to report: it does not hold up the next one's labels.
+    """
+    rules = workspace.house_rules()
+    check = LeakCheck(rules)
     words = {text for row in manifest.population for text in row[:2]} | {
         text for entry in manifest.cases for text in (entry.intent, entry.state)
     }
     found = [
-        f"the manifest holds something shaped like personal data ({span.kind})"
+        f"the manifest holds something shaped like personal data ({span.entity_type})"
         for span in check.hits([*words, *manifest.notes])
+        if span.entity_type not in _CODES
     ]
     # A stale label may quote a number that only an earlier policy had.
     public = public_text(workspace.settings, [workspace.policies.current(), *workspace.policies.editions()])
     # Most strings are keys and values that every case has, and each string is judged on its own.
-    in_ticket = cache(lambda text: [span.kind for span in check.hits(text)])
+    in_ticket = cache(lambda text: [span.entity_type for span in check.read(text)])
     in_label = cache(lambda text: identifiers_in(text, check, public))
+    drawn, written = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for document in map(orjson.loads, contents):
-        drawn = {name: value for name, value in document.items() if name not in _OUR_OWN + _LABELLERS_OWN}
-        kinds = [kind for text in strings(drawn) for kind in in_ticket(text)]
-        kinds += [kind for name in _LABELLERS_OWN for text in strings(document.get(name)) for kind in in_label(text)]
+        drawn[document["id"]] += strings([document[name] for name in document if name not in _NOT_FROM_THE_TICKET])
+        written[document["id"]] += strings([document.get(name) for name in _LABELLERS_OWN])
+    entries = {entry.id: entry for entry in manifest.cases}
+    for case_id, texts in drawn.items():
+        entry = entries[case_id]
+        entities = [entity for text in texts for entity in in_ticket(text)]
+        entities += [entity for text in written[case_id] for entity in in_label(text)]
+        is_known = entities and ((releasing and entry.added_in) or shared_codes(texts, rules) <= entry.shared_codes > 0)
         found += [
-            f"case {document['id']} holds something shaped like personal data ({kind}); see `goldcase fix`"
-            for kind in kinds
+            f"case {case_id} holds something shaped like personal data ({entity}); run `goldcase reredact`, or see "
+            "`goldcase fix`"
+            for entity in dict.fromkeys(entities)
+            if not (is_known and entity in _CODES)
         ]
     return found
 

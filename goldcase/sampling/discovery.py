@@ -9,8 +9,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from goldcase.redaction.languages import cues_of
 from goldcase.redaction.lexicon import look_up
-from goldcase.redaction.vocabulary import NEVER_NAMES
 from goldcase.schemas.documents import Strict
 
 SMALLEST = 5
@@ -114,7 +114,7 @@ def _name(inside: Counter[str], size: int, everywhere: Counter[str], people: set
         entry = look_up(word)
         if (
             word in people
-            or word in NEVER_NAMES
+            or word in cues_of().never_names
             or word in _FILLER
             or entry.function
             or entry.namelike

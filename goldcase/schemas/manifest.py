@@ -89,6 +89,8 @@ class Entry(Strict):
     source: str
     """A keyed hash of what the case was made from, by which an edit of its ticket is noticed."""
     tokens: dict[str, int]
+    shared_codes: int = 0
+    """How many codes stayed because several customers write them. A clone has no vocabulary to tell it that."""
     risk: int
     flags: list[str]
     label: LabelState = Field(default_factory=LabelState)

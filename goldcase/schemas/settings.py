@@ -213,11 +213,18 @@ class Intents(Section):
     groups: int | None = Field(default=None, ge=2, le=200)
 
 
+class AddedLanguage(Section):
+    spacy_model: str
+    cues: str = ""
+
+
 class Redaction(Section):
     keep: Words = Field(default_factory=list)
     remove: Words = Field(default_factory=list)
     patterns: dict[Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z_]{0,30}$")], Pattern] = Field(default_factory=dict)
     languages: list[Literal["en", "de", "fr", "es"]] = Field(default=["en", "de", "fr", "es"])
+    added_languages: dict[Annotated[str, Field(pattern=r"^[a-z]{2,3}$")], AddedLanguage] = Field(default_factory=dict)
+    recognizers: Words = Field(default_factory=list)
 
 
 class Labelling(Section):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from goldcase.redaction.vocabulary import MAILBOX
+from goldcase.redaction.languages import cues_of
 from goldcase.schemas.ticket import Ticket
 from goldcase.text import addresses
 
@@ -17,7 +17,7 @@ _NO_COMPANY = re.compile(
 
 
 def is_shared_mailbox(address: str) -> bool:
-    return bool(MAILBOX.intersection(re.split(r"[._+-]", address.partition("@")[0])))
+    return bool(cues_of().teams.intersection(re.split(r"[._+-]", address.partition("@")[0])))
 
 
 def likely_domains(tickets: list[Ticket], *, roles_are_known: bool) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
@@ -15,11 +16,15 @@ from goldcase.erasure.records import ErasureRecords
 from goldcase.errors import BadInput
 from goldcase.policy.archive import PolicyArchive
 from goldcase.schemas import settings as settings_file
+from goldcase.schemas.documents import strings
 from goldcase.schemas.settings import Settings
 from goldcase.versioning.case_files import CaseFiles
 from goldcase.versioning.dvc_storage import DvcStorage
 from goldcase.versioning.git import Git
 from goldcase.versioning.sets import Sets
+
+if TYPE_CHECKING:
+    from goldcase.redaction.house_rules import HouseRules
 
 PRIVATE = ".goldcase"
 
@@ -68,6 +73,24 @@ class Workspace:
     @property
     def raw_tickets(self) -> Path:
         return self.private / "tickets"
+
+    @property
+    def vocabulary_file(self) -> Path:
+        return self.root / PRIVATE / "vocabulary.json"
+
+    def house_rules(self) -> "HouseRules":
+        """What redaction knows of this company: the settings, and the words of its tickets, policy and tools."""
+        from goldcase.redaction import vocabulary
+        from goldcase.redaction.house_rules import HouseRules
+
+        settings, policy = self.settings, self.policies.current()
+        invented = bool(settings.sources) and all(source.invented for source in settings.sources)
+        rules = HouseRules(settings.redaction, settings.company, root=self.root, invented=invented)
+        written = strings([document.model_dump() for document in (policy, *settings.tools) if document])
+        rules.vocabulary = vocabulary.Vocabulary.load(self.vocabulary_file) | vocabulary.from_documents(
+            written, rules.cues
+        )
+        return rules
 
     @cached_property
     def storage(self) -> DvcStorage:

@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from goldcase.redaction import redactor
+from goldcase.redaction import pipeline
 from tests.helpers import (
     CHECKOUT,
     cases,
@@ -124,7 +124,7 @@ def test_an_edited_ticket_is_noticed_and_its_case_stays(built):
 
 @pytest.mark.parametrize(("failing", "code"), [(1, 0), (2, 1)])
 def test_a_second_leak_replaces_the_case_and_too_many_fail_the_build(built, monkeypatch, failing, code):
-    real, calls = redactor.check_and_repair, []
+    real, calls = pipeline.check_and_repair, []
 
     def stubborn(result, rules):
         if result.ticket["id"]:
@@ -132,7 +132,7 @@ def test_a_second_leak_replaces_the_case_and_too_many_fail_the_build(built, monk
             result.leaks = len(calls) <= failing
         return real(result, rules)
 
-    monkeypatch.setattr(redactor, "check_and_repair", stubborn)
+    monkeypatch.setattr(pipeline, "check_and_repair", stubborn)
     outcome = goldcase(built, "build", "--size", 50, code=code)
     if code:
         assert "over 2%" in outcome.err and tags(built) == ["golden/v1.0"]

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 from distributed import Client
 
-from goldcase.redaction import redactor
+from goldcase.redaction import pipeline
 from goldcase.sources import inputs
 from tests import programs
 from tests.helpers import BIN, cases, edit, goldcase, invented, shell, workspace, write_lines
@@ -61,7 +61,7 @@ def files_of(folder):
 def test_a_dask_run_gives_the_same_bytes_even_when_a_worker_dies(tmp_path, cluster, prefect_server, monkeypatch):
     address, workers, client = cluster
     monkeypatch.setattr(inputs, "RANGE_BYTES", 100_000)
-    monkeypatch.setattr(redactor, "TICKETS_PER_BATCH", 5)
+    monkeypatch.setattr(pipeline, "TICKETS_PER_BATCH", 5)
     tickets = invented(600)
     write_lines(tmp_path / "corpus.jsonl", [{"text": one["messages"][0]["body"]} for one in tickets[::2]] * 3)
     local = workspace(tmp_path, tickets, "--training", "corpus.jsonl")
@@ -70,8 +70,8 @@ def test_a_dask_run_gives_the_same_bytes_even_when_a_worker_dies(tmp_path, clust
     goldcase(local, "build", "--size", 40)
     edit(remote / "goldcase.yaml", "format: 1", f"format: 1\ndask_scheduler: {address}")
     driver = (
-        "from goldcase.sources import inputs; from goldcase.redaction import redactor; inputs.RANGE_BYTES = 100_000; "
-        "redactor.TICKETS_PER_BATCH = 5; from goldcase.cli import main; main()"
+        "from goldcase.sources import inputs; from goldcase.redaction import pipeline; inputs.RANGE_BYTES = 100_000; "
+        "pipeline.TICKETS_PER_BATCH = 5; from goldcase.cli import main; main()"
     )
     with subprocess.Popen(
         [sys.executable, "-c", driver, "build", "--size", "40"],

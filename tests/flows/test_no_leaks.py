@@ -23,7 +23,7 @@ STEPS = {
     "draw": "goldcase.cases.selection.Draw",
     "exclude": "goldcase.cases.corpus.scan",
     "cut": "goldcase.cases.cutting.Cut",
-    "redact": "goldcase.redaction.redactor.redact",
+    "redact": "goldcase.redaction.pipeline.redact",
     "leak check": "goldcase.cases.origin.origin_of",
     "release": "goldcase.versioning.release.release",
 }

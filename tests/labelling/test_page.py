@@ -167,7 +167,7 @@ def test_the_first_save_finds_the_redactor_loaded(folder):
         "Server.serve_forever = lambda _: print(*sys.modules); main()"
     )
     loaded = shell(folder, sys.executable, "-c", probe, "label", "--no-browser").split()
-    assert "goldcase.redaction.redactor" in loaded
+    assert "goldcase.redaction.pipeline" in loaded
 
 
 def test_a_pack_works_from_disk_and_survives_a_reload(folder, browser, tmp_path):

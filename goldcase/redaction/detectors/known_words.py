@@ -1,0 +1,22 @@
+"""Words and codes of the company's vocabulary."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import regex
+
+from goldcase.redaction.document import Document
+from goldcase.redaction.spans import Rank, Span, keep
+from goldcase.redaction.vocabulary import TERM
+
+_TERM = regex.compile(TERM)
+
+
+def find(document: Document) -> Iterator[Span]:
+    vocabulary, text = document.rules.vocabulary, document.text
+    terms = [match.span() for match in _TERM.finditer(text)] if vocabulary.common else []
+    pairs = [(left[0], right[1]) for left, right in pairwise(terms) if text[left[1] : right[0]] == " "]
+    for start, end in terms + pairs:
+        if vocabulary.is_common(text[start:end]) and document.chance("ADDRESS", start, end) < 0.1:
+            as_thing = Rank.PRODUCT_PHRASE if " " in text[start:end] else Rank.PRODUCT
+            yield keep(start, end, as_thing if vocabulary.is_thing(text[start:end]) else Rank.EXPLAINED, "vocabulary")

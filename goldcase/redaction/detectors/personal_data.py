@@ -1,0 +1,149 @@
+"""Having Privacy Filter read the lines that are in doubt, each once. The other detectors weigh what it saw.
+
+Its own head passes over much that a support mail holds, such as a parent's address or a booking code. So a second
+head, fitted on invented mail, reads the same hidden states.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from goldcase.models.privacy_filter import PrivacyFilter, Reading, softmax
+from goldcase.redaction import networks
+from goldcase.redaction.decoding import fold
+from goldcase.redaction.detectors.labels import label_of
+from goldcase.redaction.detectors.program_text import is_program_line
+from goldcase.redaction.document import Document
+from goldcase.redaction.lexicon import look_up
+from goldcase.redaction.spans import Rank, Span
+from goldcase.text import markers
+
+WINDOW = 700
+"""Characters read together: about as far as the model's attention reaches."""
+
+FITTED = ("", "PERSON", "ADDRESS", "ID", "USERNAME", "SECRET", "BIRTH_DATE", "FACT")
+"""What the second head tells apart."""
+
+FAINT = 0.1
+
+_SHAPELESS = {name: name for name in ("SECRET", "USERNAME", "BIRTH_DATE")} | {
+    "secret": "SECRET",
+    "private_email": "EMAIL",
+}
+_LINE = regex.compile(rf"[^\s>|][^\n]{{0,{WINDOW}}}(?<!\s)(?=\s|\Z)|\S{{1,{WINDOW}}}")
+_HEADER = regex.compile(rf"(?i)(?:{markers.SENDER}|{markers.RECIPIENT}|sent|date){markers.COLON}.*(?:@|\d:\d\d)")
+_NOT_PLAIN_WORDS = regex.compile(r"[\d@_]|\p{L}\.\p{L}")
+_UNBROKEN = regex.compile(r"(?<![^\s\"'(<“:])[^\s\"'(<“:]{1,80}?(?=[.,;:!?)\"'>”]*(?:\s|\Z))")
+
+
+class _Line(NamedTuple):
+    start: int
+    text: str
+    lead: str
+    """What the model sees before it: a line break, and a field's name."""
+
+
+@cache
+def model() -> PrivacyFilter:
+    return PrivacyFilter()
+
+
+def read(documents: Sequence[Document]) -> None:
+    """Fill each document's `model_chances`."""
+    head = networks.load("head")
+    for document, reading in zip(documents, readings(documents, lambda states: judge(head, states)), strict=True):
+        fill(document, reading)
+
+
+def judge(head: networks.Network, states: np.ndarray) -> np.ndarray:
+    return np.hstack([softmax(networks.scores(head, states)), model().chances(states)])
+
+
+def fill(document: Document, reading: Reading) -> None:
+    labels = [*FITTED, *model().labels]
+    with_unread = np.vstack([reading.by_token.reshape(-1, len(labels)), np.zeros(len(labels))]).astype(np.float32)
+    document.model_chances = dict(zip(labels, with_unread.T[:, reading.token_of_character], strict=True))
+
+
+def readings(documents: Sequence[Document], reduce: Callable[[np.ndarray], np.ndarray]) -> Iterator[Reading]:
+    """One for each document. A character that was not read has the token -1."""
+    lines = [list(_lines_in_doubt(document)) for document in documents]
+    windows = [list(_windows(some)) for some in lines]
+    texts = list(dict.fromkeys(_text_of(window) for some in windows for window in some))
+    seen = dict(zip(texts, model().read(texts, reduce), strict=True))
+    for document, its_lines, its_windows in zip(documents, lines, windows, strict=True):
+        by_line, by_token, count = {}, [], 0
+        for window in its_windows:
+            reading = seen[_text_of(window)]
+            rest, count = reading.token_of_character + count, count + len(reading.by_token)
+            by_token.append(reading.by_token)
+            for line in window:
+                _, by_line[line.text], rest = np.split(rest, [len(line.lead), len(line.lead) + len(line.text)])
+        token_of_character = np.full(len(document.text), -1)
+        for line in its_lines:
+            token_of_character[line.start : line.start + len(line.text)] = by_line[line.text]
+        yield Reading(np.concatenate(by_token or [np.zeros(0)]), token_of_character)
+
+
+def find(document: Document) -> Iterator[Span]:
+    """Secrets, user names, birth dates and mail addresses that have no shape. After a label, a faint sign is enough."""
+    for label, entity in _SHAPELESS.items() if document.model_chances else ():
+        chances = document.model_chances[label]
+        edges = np.flatnonzero(np.diff(chances > FAINT, prepend=False, append=False)).reshape(-1, 2).tolist()
+        words = {
+            match.span(): match[0]
+            for start, end in edges
+            for match in _UNBROKEN.finditer(document.text, max(0, start - 80), end + 80)
+            if match.start() < end and start < match.end() and "//" not in match[0]
+        }
+        for (start, end), word in words.items():
+            chance, entry = float(chances[start:end].mean()), look_up(word)
+            if entry.function or fold(word) in document.cues.labels or (entry.ordinary and label.islower()):
+                continue
+            if label_of(document, start, end).entity == entity:
+                is_found = chance > (0.5 if entity == "BIRTH_DATE" else 2 * FAINT if entry.ordinary else FAINT)
+            else:
+                is_found = entity != "BIRTH_DATE" and len(word) > 3 and chance > (0.7 if entry.ordinary else 0.3)
+            if is_found:
+                yield Span(entity, start, end, Rank.LIKELY if chance > 0.7 else Rank.UNKNOWN, "model", chance)
+
+
+def _lines_in_doubt(document: Document) -> Iterator[_Line]:
+    for part in document.parts:
+        field, done = part.field, part.start
+        if field.style not in ("body", "value") or field.entity or (part.start, part.end) in document.withheld:
+            continue
+        for match in _LINE.finditer(document.text, part.start, part.end):
+            words = document.words_in(*match.span())
+            is_odd = any(not word.entry.ordinary or word.entry.namelike for word in words)
+            has_capitals = any(word.is_capitalised and not word.entry.function for word in words[1:])
+            # A short line is a greeting, a label or a question, which explains its neighbours.
+            is_context = len(match[0]) < 60 and field.style == "body" and words
+            is_labelled = any(document.cues.labels.get(word.key) in ("SECRET", "USERNAME") for word in words)
+            in_doubt = is_odd or has_capitals or is_context or is_labelled or _NOT_PLAIN_WORDS.search(match[0])
+            is_code = is_program_line(document.text, match.start()) and not any(
+                word.entry.given and not word.entry.ordinary for word in words
+            )
+            if in_doubt and not is_code and not _HEADER.match(match[0]):
+                name = "" if field.style == "body" else f"{field.place.rpartition('.')[2]}: "
+                breaks = "\n\n" if document.text.count("\n", done, match.start()) > 1 else "\n"
+                yield _Line(match.start(), match[0], breaks + name)
+            done = match.end()
+
+
+def _windows(lines: list[_Line]) -> Iterator[list[_Line]]:
+    window: list[_Line] = []
+    for line in sorted({line.text: line for line in reversed(lines)}.values()):
+        if window and len(_text_of(window)) + len(line.text) > WINDOW:
+            yield window
+            window = []
+        window.append(line if window else line._replace(lead=line.lead.lstrip()))
+    if window:
+        yield window
+
+
+def _text_of(window: list[_Line]) -> str:
+    return "".join(line.lead + line.text for line in window)
