@@ -70,7 +70,7 @@ def test_a_worker_does_not_outlive_a_killed_command():
 
 
 def test_redaction_is_the_same_however_it_is_shared_out(monkeypatch):
-    tickets, rules = invented(60), HouseRules()
+    tickets, rules = invented(60), HouseRules(invented=True)
     alone = [result.ticket for result in pipeline.redact(tickets, rules)]
     monkeypatch.setattr(pipeline, "TICKETS_PER_BATCH", 7)
     with parallel.running_on(lambda function, pieces: parallel._in_processes(function, pieces, 2)):

@@ -72,9 +72,9 @@ def _load_models() -> None:
 
 
 @step("learn vocabulary", lambda learned: f"{len(learned.common):,} terms")
-def learn_vocabulary(workspace: Workspace, tickets: RawTickets, described: Described) -> vocabulary.Vocabulary:
+def learn_vocabulary(workspace: Workspace, tickets: RawTickets, frame: pl.DataFrame) -> vocabulary.Vocabulary:
     """From a sample that depends only on the tickets' ids, so that the same tickets teach the same words."""
-    sample = described.frame.bottom_k(vocabulary.MOST_TICKETS, by=["id_hash", "id"])
+    sample = frame.bottom_k(vocabulary.MOST_TICKETS, by=["id_hash", "id"])
 
     def read() -> Iterator[Ticket]:
         for batch in tickets.pulled.with_text(sample.select("part", "row", "state_values"), "ticket"):

@@ -25,7 +25,15 @@ def goldcase(version: Annotated[bool, typer.Option("--version", help="Show the v
 
 GROUPS: dict[str, list[Callable[..., None]]] = {
     "Make a set": [drawing.demo, drawing.init, drawing.build],
-    "Keep it alive": [drawing.resample, drawing.relabel, drawing.add, versions.forget, versions.fix, drawing.serve],
+    "Keep it alive": [
+        drawing.resample,
+        drawing.relabel,
+        drawing.add,
+        versions.forget,
+        versions.fix,
+        versions.reredact,
+        drawing.serve,
+    ],
     "Label": [labelling.label, labelling.report],
     "Versions": [
         versions.status,

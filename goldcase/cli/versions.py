@@ -75,6 +75,20 @@ def fix(
     drawn_text.fail_if_unfinished(outcome.purged)
 
 
+def reredact(
+    by: Annotated[str, typer.Option(help="Who asks for it.")] = "command line",
+    yes: Yes = False,
+    set_name: SetName = GOLDEN,
+    as_json: Json = False,
+) -> None:
+    """Redact a released set again, keeping its labels and token numbers, and purge the old copies."""
+    from goldcase.flows import reredact as flow
+
+    outcome = flow.reredact(options.workspace(set_name), set_name, by, confirmed=yes)
+    show(outcome, as_json, drawn_text.outcome)
+    drawn_text.fail_if_unfinished(outcome.purged)
+
+
 def forget(
     who: Annotated[
         str, typer.Argument(metavar="EMAIL_OR_ID", help="An address, a customer id, a case id, or ticket:ID.")

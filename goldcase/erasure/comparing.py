@@ -20,16 +20,16 @@ def explaining(old: Documents, new: Documents, applied: Sequence[Record]) -> lis
     texts, strings, by_token = old.texts(applied), new.strings(), dict[str, list[list[int]]]()
     is_explained = texts.keys() == strings.keys()
     for number, text in texts.items() if is_explained else ():
-        gaps = _gaps(text.content, strings[number])
-        is_explained = is_explained and gaps is not None
-        for span, new_token in gaps or ():
+        found_gaps = token_gaps(text.content, strings[number])
+        is_explained = is_explained and found_gaps is not None
+        for span, new_token in found_gaps or ():
             if new_token not in (text.content[slice(*span)], text.tokens.get(span)):
                 by_token.setdefault(new_token, []).append([number, len(text.content), *span])
     found = [{"kind": new_token[1:].rpartition("_")[0], "places": places} for new_token, places in by_token.items()]
     return found if found and is_explained else [*found, {"kind": "REMOVED", "places": []}]
 
 
-def _gaps(before: str, after: str) -> list[tuple[Span, str]] | None:
+def token_gaps(before: str, after: str) -> list[tuple[Span, str]] | None:
     """What each token of `after` stands for in `before`, if all the rest is the same."""
     tokens, (first, *rest) = [match[0] for match in TOKEN.finditer(after)], TOKEN.sub("\0", after).split("\0")
     if not before.startswith(first) or len(tokens) != len(rest):

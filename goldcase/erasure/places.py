@@ -86,8 +86,7 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 
 def is_rare(word: str) -> bool:
-    from goldcase.redaction.language import is_common_word
-    from goldcase.redaction.lexicon import look_up
+    from goldcase.redaction.lexicon import is_common_word, look_up
 
     if word.isdigit():
         return len(word) >= LONG_NUMBER
@@ -104,8 +103,7 @@ def _is_written_as_a_name(text: str) -> bool:
 
 
 def _as_name(word: str, text: str) -> list[Span]:
-    from goldcase.redaction.language import is_common_word
-    from goldcase.redaction.lexicon import look_up
+    from goldcase.redaction.lexicon import is_common_word, look_up
 
     found = whole(word, text)
     if found and (look_up(word).ordinary or is_common_word(word)):

@@ -32,7 +32,7 @@ def add_incident(
             sampling = design.sampling_for(workspace, set_name, draft).model_copy(update={"preset": None})
             with redacting.loading_meanwhile():
                 described = describing.describe(workspace, tickets, sampling, failure.day, failure.reach(manifest))
-            redacting.learn_vocabulary(workspace, tickets, described)
+            redacting.learn_vocabulary(workspace, tickets, described.frame)
             described = redacting.clean_categories(workspace, tickets, described)
             describing.remember_groups(workspace, described)
             cuts = cutting.cut(tickets, described, failure.row(described, manifest))

@@ -40,7 +40,7 @@ class RareQuotes:
             documents = Documents(*self._workspace.cases.case_and_evidence(self._draft, entry))
             new &= set(_words(list(documents.strings().values())))
         for word in (word for word in words if word in new and places.is_rare(word)):
-            if self._customers[word] < SHARED_BY:
+            if self._customers[word] < SHARED_BY and not self._workspace.house_rules().vocabulary.is_common(word):
                 return (
                     f"it quotes a rare word ({word[0]}…, {len(word)} letters), which git would keep even if it proved "
                     "to be personal. Say it in other words, or add the word to `redaction.keep` if it is not personal"

@@ -10,8 +10,8 @@ from goldcase.erasure.fixes import Documents
 from goldcase.erasure.places import Span
 from goldcase.erasure.records import Copy
 from goldcase.errors import GoldcaseError
-from goldcase.redaction.house_rules import HouseRules
-from goldcase.redaction.passage import Passage
+from goldcase.redaction.decoding import Decoded
+from goldcase.redaction.house_rules import HouseRules, listed_in
 from goldcase.schemas.documents import strings
 from goldcase.schemas.label import FIELDS
 from goldcase.schemas.record import Record
@@ -29,10 +29,8 @@ def _rules(workspace: Workspace) -> HouseRules | None:
 
 def spans_to_remove(text: str, rules: HouseRules) -> list[Span]:
     """Where the redactor would take out a word of the remove list."""
-    passage = Passage(text)
-    rules.shield_tokens(passage)
-    rules.claim_removals(passage)
-    return [passage.raw_range(span) for span in passage.spans]
+    decoded = Decoded(text)
+    return [decoded.raw_range(*match.span()) for match in listed_in(decoded.text, rules.removed)]
 
 
 def fixes_due(workspace: Workspace, draft: Draft, *, retired_too: bool = True) -> dict[str, list[Record]]:

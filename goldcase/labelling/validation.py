@@ -1,7 +1,7 @@
 """What a label must satisfy before it is stored."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, Any
@@ -44,10 +44,9 @@ def identifiers_in(value: Any, check: "LeakCheck", public: str) -> list[str]:
 
     Intake and release both ask this, so that no stored label can block a release."""
     return [
-        span.kind
-        for passage in map(check.read, strings(value))
-        for span in passage.spans
-        if span.kind == "EMAIL" or _letters(passage.text[span.start : span.end]) not in public
+        span.entity_type
+        for span in check.hits(value)
+        if span.entity_type == "EMAIL" or _letters(span.value) not in public
     ]
 
 
@@ -116,12 +115,14 @@ class Validator:
 
         found = personal_data_in(values, self._rules)
         return [
-            [name for name, text in spans if not text or "@" in text or _words(text) - own] or self.identifiers(value)
+            [name for name, text in spans if "@" in text or _words(text) - own] or self.identifiers(value, own)
             for value, spans, own in zip(values, found, known or [set()] * len(values), strict=True)
         ]
 
-    def identifiers(self, value: Any) -> list[str]:
-        return identifiers_in(value, *self._check)
+    def identifiers(self, value: Any, known: Collection[str] = ()) -> list[str]:
+        """A code that the case itself shows, such as a model's, may be quoted."""
+        check, public = self._check
+        return identifiers_in(value, check, " ".join([public, *known]))
 
     @cached_property
     def _rules(self) -> "HouseRules":

@@ -11,6 +11,7 @@ from anyascii import anyascii
 _DISGUISE = regex.compile(
     r"&(?:amp;)?(?:#\d{1,7};?|#[xX][\da-fA-F]{1,6};?|[A-Za-z][A-Za-z\d]{1,9};)|(?:%(?:25)?[\da-fA-F]{2}){1,12}"
     r"|[\p{Cf}\u034f\ufe00-\ufe0f\u00a0\u2000-\u200a\u202f\u2010-\u2012\uff01-\uff5e\U0001d400-\U0001d7ff]|\r(?=\n)"
+    r"|\p{L}\p{M}+"
 )
 _MAY_BE_DISGUISED = regex.compile(r"[&%=\r]")
 _QUOTED_PRINTABLE = regex.compile(rf"=\r?\n|(?:=[0-9A-F]{{2}}){{1,4}}|{_DISGUISE.pattern}")

@@ -51,7 +51,9 @@ def personal_data_in(documents: Sequence[Any], rules: HouseRules) -> list[list[t
         {"id": "", "created_at": "", "messages": [], "fixtures": {"": value}} for value in documents
     ]
     results = redact(carriers, _without_the_download(rules))
-    return [[(span.entity_type, span.value) for span in one.known if span.entity_type != "WITHHELD"] for one in results]
+    # A labeller is stopped only by a name that is more likely than not.
+    likely = ([span for span in one.known if span.entity_type != "WITHHELD" and span.score >= 0.5] for one in results)
+    return [[(span.entity_type, span.value) for span in spans] for spans in likely]
 
 
 def _without_the_download(rules: HouseRules) -> HouseRules:

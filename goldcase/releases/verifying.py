@@ -59,13 +59,14 @@ def leaks_in(
     drawn, written = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for document in map(orjson.loads, contents):
         drawn[document["id"]] += strings([document[name] for name in document if name not in _NOT_FROM_THE_TICKET])
-        written[document["id"]] += strings([document.get(name) for name in _LABELLERS_OWN])
-    entries = {entry.id: entry for entry in manifest.cases}
+        typed = strings([document.get(name) for name in _LABELLERS_OWN])
+        written[document["id"]] += [text for text in typed if text != document["id"]]
+    released = {entry.id for entry in manifest.cases if releasing and entry.added_in}
+    shared = {entry.id: entry.shared_codes for entry in manifest.cases if entry.shared_codes}
     for case_id, texts in drawn.items():
-        entry = entries[case_id]
         entities = [entity for text in texts for entity in in_ticket(text)]
         entities += [entity for text in written[case_id] for entity in in_label(text)]
-        is_known = entities and ((releasing and entry.added_in) or shared_codes(texts, rules) <= entry.shared_codes > 0)
+        is_known = case_id in released or (case_id in shared and shared_codes(texts, rules) <= shared[case_id])
         found += [
             f"case {case_id} holds something shaped like personal data ({entity}); run `goldcase reredact`, or see "
             "`goldcase fix`"

@@ -89,7 +89,7 @@ class Entry(Strict):
     source: str
     """A keyed hash of what the case was made from, by which an edit of its ticket is noticed."""
     tokens: dict[str, int]
-    shared_codes: int = 0
+    shared_codes: int = Field(default=0, exclude_if=lambda count: not count)
     """How many codes stayed because several customers write them. A clone has no vocabulary to tell it that."""
     risk: int
     flags: list[str]

@@ -126,11 +126,11 @@ def test_an_edited_ticket_is_noticed_and_its_case_stays(built):
 def test_a_second_leak_replaces_the_case_and_too_many_fail_the_build(built, monkeypatch, failing, code):
     real, calls = pipeline.check_and_repair, []
 
-    def stubborn(result, rules):
+    def stubborn(result, *more):
         if result.ticket["id"]:
             calls.append(result.ticket["intent"])
             result.leaks = len(calls) <= failing
-        return real(result, rules)
+        return real(result, *more)
 
     monkeypatch.setattr(pipeline, "check_and_repair", stubborn)
     outcome = goldcase(built, "build", "--size", 50, code=code)

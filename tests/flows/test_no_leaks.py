@@ -19,7 +19,8 @@ MARKERS = (
 STEPS = {
     "pull": "goldcase.sources.pulled._newest_copies",
     "describe": "goldcase.sampling.describe.describe",
-    "clean categories": "goldcase.cases.redacting.house_rules",
+    "learn vocabulary": "goldcase.redaction.vocabulary.from_tickets",
+    "clean categories": "goldcase.redaction.short_texts.clean_categories",
     "draw": "goldcase.cases.selection.Draw",
     "exclude": "goldcase.cases.corpus.scan",
     "cut": "goldcase.cases.cutting.Cut",

@@ -35,7 +35,18 @@ def test_a_run_shows_its_steps_retries_the_pull_and_leaves_artifacts(built, pref
     assert done.returncode == 0, done.stderr
     programs.wait_for(lambda: any(run["name"].startswith("release:") for run in stored("task_runs")), "the tasks", 60)
     tasks = sorted(stored("task_runs"), key=lambda run: run["start_time"])
-    steps = ["pull", "describe", "clean categories", "draw", "exclude", "cut", "redact", "leak check", "release"]
+    steps = [
+        "pull",
+        "describe",
+        "learn vocabulary",
+        "clean categories",
+        "draw",
+        "exclude",
+        "cut",
+        "redact",
+        "leak check",
+        "release",
+    ]
     assert list(dict.fromkeys(run["name"].partition(":")[0] for run in tasks)) == steps
     assert (tasks[0]["name"], tasks[0]["run_count"]) == ("pull: 400 tickets", 2)
     assert [run["task_inputs"]["wait_for"][0]["id"] for run in tasks[1:]] == [run["id"] for run in tasks[:-1]]

@@ -46,7 +46,7 @@ def find(document: Document) -> Iterator[Span]:
     chances[pieces.is_unmistakable] = 1
     chances[pieces.is_in_a_header] = 0
     for index in np.flatnonzero(chances[:-1] >= POSSIBLE):
-        if _parts_two_addresses(*pieces.texts[index : index + 2], document.cues):
+        if _parts_two_addresses(pieces.texts[index], pieces.texts[index + 1], document.cues):
             chances[index] = 0
     for is_possible, group in groupby(range(len(chances)), lambda index: chances[index] >= POSSIBLE):
         run = list(group)

@@ -55,7 +55,7 @@ def find(document: Document) -> Iterator[Span]:
 
 def _is_recent(document: Document, date: dates.Date) -> bool:
     """Whether it is about the ticket's own time. A date with no year may be a birthday."""
-    year, written = date.readings[0].year, document.ticket["created_at"][:4]
+    year, written = date.readings[0].year, document.ticket.get("created_at", "")[:4]
     return bool(year and written.isdigit() and 0 <= int(written) + 1 - year <= 2)
 
 

@@ -161,7 +161,14 @@ def _is_doubtful(document: Document, word: Word) -> bool:
 
 def _enough_for(word: Word) -> float:
     """The chance that a word needs to be a name on its own."""
-    if word.entry.function or len(word.text) == 1 or frequency_abroad(word.text) > 5.5:
+    is_plain = word.entry.ordinary and word.text.islower() and not word.part.is_uncased
+    if (
+        is_plain
+        or word.part.field.style == "key"
+        or word.entry.function
+        or len(word.text) == 1
+        or frequency_abroad(word.text) > 5.5
+    ):
         return 2 * AN_EVERYDAY_NAME
     return AN_EVERYDAY_NAME if word.entry.ordinary and not word.entry.namelike else A_NAME
 
