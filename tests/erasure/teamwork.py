@@ -94,7 +94,9 @@ def start(folder):
     for one, words in zip(tickets, WORDS, strict=True):
         one["messages"].append({"role": "agent", "body": f"We are sorry about the {words[2]}."})
     first = workspace(folder, tickets).rename(folder / "a")
-    (first / "goldcase.yaml").write_text("sources: [../tickets.jsonl]\n")  # quicker to read than the template
+    (first / "goldcase.yaml").write_text(
+        "sources: [{path: ../tickets.jsonl, invented: true}]\n"
+    )  # quicker to read than the template
     goldcase(first, "build", "--size", 5)
     shell(folder, "git", "init", "--bare", "--template=", "--initial-branch=main", "origin.git")
     shell(first, "git", "remote", "add", "origin", "../origin.git")
