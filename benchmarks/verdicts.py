@@ -37,7 +37,18 @@ def _score(name, runs, tools, policy):
         for number, body in enumerate(bodies)
     )
     files.write_lines(folder / "tickets.jsonl", tickets)
-    measure("goldcase", "init", "ws", "--own-repository", "--tickets", "tickets.jsonl", "--policy", policy, cwd=folder)
+    measure(
+        "goldcase",
+        "init",
+        "ws",
+        "--own-repository",
+        "--invented",
+        "--tickets",
+        "tickets.jsonl",
+        "--policy",
+        policy,
+        cwd=folder,
+    )
     folder /= "ws"
     # The runs were recorded on the invented customers' own ids, so the cases must keep them.
     ids = sorted({word for body in bodies for word in re.findall(r"\b\w*\d\w*\b", body) if len(word) > 3})
