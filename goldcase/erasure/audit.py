@@ -1,6 +1,6 @@
 """Whether an erasure is finished: for `verify`, which looks everywhere, and for `status`, which asks the ledger."""
 
-from goldcase.erasure import outputs, search
+from goldcase.erasure import outputs, receipts, search
 from goldcase.erasure.demands import awaiting_consent, concluded, on_record
 from goldcase.erasure.ledger import Ledger
 from goldcase.labelling.store import every_store
@@ -26,12 +26,16 @@ def copies_left(workspace: Workspace) -> tuple[list[str], list[str]]:
         place: {found.files[md5].case for md5 in condemned.intersection(stored)} for place, stored in places.items()
     }
     left["labels/"] = {case_id for store in every_store(workspace) for case_id in store.read()} & erased.cases
-    notes = []
+    notes: list[str] = []
     for path, cases in outputs.holding(workspace, erased, ledger).items():
         if outputs.is_removable(workspace, path, ledger):
             left[str(path)] = cases
         elif path.is_relative_to(workspace.root):
-            notes.append(f"{path} is older than the erasure or fix of {', '.join(sorted(cases)[:5])}: delete it")
+            # A file that goldcase did not write may have been made after a fix.
+            is_sure = cases & erased.cases or (str(path) in ledger.outputs and ledger.outputs[str(path)].hash)
+            line = f"{path} holds {min(cases)}, since erased or fixed: import any labels in it, and delete it"
+            (problems if is_sure else notes).append(line)
+    problems += map(receipts.former_remote, found.left_on_former_remotes(erased))
     problems += [
         f"{place} still holds an erased or unfixed copy of {', '.join(sorted(cases)[:10])}: run `goldcase release`"
         for place, cases in left.items()
@@ -44,12 +48,19 @@ def copies_left(workspace: Workspace) -> tuple[list[str], list[str]]:
     return problems, notes
 
 
-def due(workspace: Workspace, set_name: str) -> list[str]:
-    erased, manifest, steps = workspace.erasures.read(), workspace.sets.released(set_name), []
-    if erased.demands() - Ledger.read(workspace).demands_met:
+def due(workspace: Workspace) -> list[str]:
+    erased, ledger, steps = workspace.erasures.read(), Ledger.read(workspace), []
+    if erased.demands() - ledger.demands_met:
         steps.append("An erasure has not reached every copy yet: goldcase release")
-    elif manifest and any(map(erased.condemns, manifest.cases)):
-        steps.append(f"{manifest.tag} lacks an erasure or fix: goldcase release")
+    elif erased.demands():
+        lacking = [manifest for manifest in workspace.sets.current() if any(map(erased.condemns, manifest.cases))]
+        steps += [f"{one.tag} lacks an erasure or fix: goldcase release --set {one.set}" for one in lacking]
+    held = (
+        [path for path in outputs.holding(workspace, erased, ledger) if path.is_relative_to(workspace.root)]
+        if not steps
+        else []
+    )
+    steps += [f"{path} holds a case that was since erased or fixed: delete it" for path in held]
     unshared = erased.demands() - erased.files
     if unshared and workspace.git.remote() and unshared - workspace.erasures.at("refs/remotes").demands():
         steps.append("Colleagues have not been told of an erasure: goldcase push")

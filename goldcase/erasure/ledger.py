@@ -51,10 +51,12 @@ def note_use(workspace: Workspace, remote: Remote) -> None:
         ledger.save(workspace)
 
 
-def refuse_to_start_afresh(workspace: Workspace, remote: Remote) -> None:
+def refuse_to_start_afresh(workspace: Workspace, remote: Remote, *, is_erasing: bool) -> None:
     """Filling an empty mount point would hide the real remote's copies from every later erasure."""
-    if remote.address in Ledger.read(workspace).used_remotes and remote.is_blank():
+    used_here = remote.address in Ledger.read(workspace).used_remotes
+    used_by_team = remote.address in workspace.storage.addresses_in(workspace.git, "--glob=refs/goldcase/remote-tags")
+    if (used_here or used_by_team or (is_erasing and workspace.git.has_pushed())) and remote.is_blank():
         raise CheckFailed(
-            f"Nothing was pushed: the DVC remote `{remote.name}` has held versions, and is now empty or not there. "
-            "Mount it. If it was really wiped, run `dvc push` once and then this command again."
+            f"Nothing was pushed: the DVC remote `{remote.name}` should hold versions, and is empty or not there. "
+            "Mount it. If it is really new or was wiped, run `dvc push` once and then this command again."
         )

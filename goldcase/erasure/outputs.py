@@ -1,8 +1,9 @@
 """The exports, packs, sheets and runs that commands write: kept out of git, and known to erasure."""
 
+import os
 import re
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,8 +13,9 @@ from goldcase.erasure.records import Erased
 from goldcase.versioning.workspace import Workspace
 
 LARGEST_SEARCHED = 200 * 2**20
+_SEARCHED = (".json", ".jsonl", ".csv", ".tsv", ".xlsx", ".html", ".txt", ".md", ".bak")
 _CASE_ID = re.compile(rb"c[0-9a-f]{15}")
-_OUR_OWN = ("sets/", "labels/", "erased.json", "goldcase.yaml")
+_A_THREAD = re.compile(rb'Subject: |"subject"|"messages"')
 
 
 def note(workspace: Workspace, path: Path, *, is_disposable: bool = True) -> None:
@@ -22,30 +24,33 @@ def note(workspace: Workspace, path: Path, *, is_disposable: bool = True) -> Non
     with suppress(OSError):  # in a checkout that is read-only
         if workspace.git.top and path.is_relative_to(workspace.git.top):
             workspace.git.exclude(path)
-        ledger, met = Ledger.read(workspace), workspace.erasures.read().demands()
-        ledger.outputs = {name: output for name, output in ledger.outputs.items() if Path(name).exists()}
-        ledger.outputs[str(path)] = Output(
-            hash=files.md5(path.read_bytes()), is_disposable=is_disposable, demands_met=met
+        met = workspace.erasures.read().demands()
+        _remember(
+            workspace, path, Output(hash=files.md5(path.read_bytes()), is_disposable=is_disposable, demands_met=met)
         )
-        ledger.save(workspace)
 
 
 def holding(workspace: Workspace, erased: Erased, ledger: Ledger) -> dict[Path, set[str]]:
-    """The files written before one of their cases was erased or fixed, with those cases."""
-    found = {Path(name): _cases_since(erased, output.demands_met) for name, output in ledger.outputs.items()}
-    # Of a file that was not noted, it is only known that it is there now.
+    """The files that hold a case from before it was erased or fixed, with those cases."""
+    suspects = {Path(name): _cases_since(erased, output.demands_met) for name, output in ledger.outputs.items()}
     new = _cases_since(erased, ledger.demands_met)
-    for name in workspace.git.untracked() + workspace.git.tracked_with(new) if new else ():
-        if not name.startswith(_OUR_OWN):
-            found.setdefault(workspace.root / name, new)
-    return {path: held for path, cases in found.items() if cases and (held := cases & _case_ids(path))}
+    suspects = dict.fromkeys(_other_files(workspace) if new else (), new) | suspects
+    found = {}
+    for path, cases in suspects.items():
+        content = _content(path) if cases else b""
+        # A file that was not noted may merely name a case, as a list of labels does.
+        is_copy = str(path) in ledger.outputs or _A_THREAD.search(content)
+        if is_copy and (held := cases.intersection(map(bytes.decode, _CASE_ID.findall(content)))):
+            found[path] = held
+    return found
 
 
 def is_removable(workspace: Workspace, path: Path, ledger: Ledger) -> bool:
     """A file that has changed may hold someone's labels, and one outside the workspace is not ours to delete."""
     output = ledger.outputs.get(str(path))
-    is_ours = output is not None and output.is_disposable and path.is_relative_to(workspace.root)
-    return is_ours and output is not None and files.md5(path.read_bytes()) == output.hash
+    if output is None or not output.is_disposable or not path.is_relative_to(workspace.root):
+        return False
+    return files.md5(path.read_bytes()) == output.hash
 
 
 def clean(workspace: Workspace, erased: Erased, ledger: Ledger) -> tuple[list[str], list[str]]:
@@ -56,32 +61,46 @@ def clean(workspace: Workspace, erased: Erased, ledger: Ledger) -> tuple[list[st
     for path, cases in sorted(holding(workspace, erased, ledger).items()):
         is_inside = path.is_relative_to(workspace.root)
         if is_inside and workspace.git.files_at("HEAD", str(path)):
-            left.append(f"{path}, which names one of these cases and is in git's history")
-        if not is_removable(workspace, path, ledger):
-            if is_inside:
-                workspace.git.exclude(path)
-            left.append(f"{path}, which names one of these cases: delete it or write it again")
+            left.append(f"{path}, which holds one of these cases and is in git's history")
+        if is_removable(workspace, path, ledger):
+            # A browser keeps a pack's unsent labels, and only that pack can save them.
+            if page.drop_from_pack(path, cases):
+                note(workspace, path)
+            else:
+                path.unlink()
+            cleaned.append(str(path))
             continue
-        # A browser keeps a pack's unsent labels, and only that pack can save them.
-        if page.drop_from_pack(path, cases):
-            note(workspace, path)
-        else:
-            path.unlink()
-        cleaned.append(str(path))
+        if is_inside:
+            workspace.git.exclude(path)
+        if str(path) not in ledger.outputs:  # so that `verify` goes on naming it
+            _remember(workspace, path, Output(hash="", is_disposable=False, demands_met=ledger.demands_met))
+        left.append(f"{path}, which holds one of these cases: delete it or write it again")
     return cleaned, left
 
 
-def _cases_since(erased: Erased, met: Iterable[str]) -> set[str]:
-    met = set(met)
+def _remember(workspace: Workspace, path: Path, output: Output) -> None:
+    ledger = Ledger.read(workspace)
+    ledger.outputs = {name: one for name, one in ledger.outputs.items() if Path(name).exists()} | {str(path): output}
+    ledger.save(workspace)
+
+
+def _other_files(workspace: Workspace) -> Iterator[Path]:
+    """Whether or not git ignores them. The sweep itself sees to the sets, the labels and the hidden folders."""
+    for folder, inner, names in os.walk(workspace.root):
+        ours = ("sets", "labels") if folder == str(workspace.root) else ()
+        inner[:] = [name for name in inner if name[0] != "." and name not in (*ours, "node_modules", "site-packages")]
+        yield from (Path(folder, name) for name in names if name.lower().endswith(_SEARCHED))
+
+
+def _cases_since(erased: Erased, met: set[str]) -> set[str]:
     return (erased.cases - met) | {case_id for case_id, own in erased.fixes.items() if own.keys() - met}
 
 
-def _case_ids(path: Path) -> set[str]:
-    if not path.is_file() or path.stat().st_size > LARGEST_SEARCHED:
-        return set()
-    if zipfile.is_zipfile(path) and path.suffix == ".xlsx":
+def _content(path: Path) -> bytes:
+    if not path.is_file() or not os.access(path, os.R_OK) or path.stat().st_size > LARGEST_SEARCHED:
+        return b""
+    if path.suffix == ".xlsx" and zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as workbook:
-            content = b"".join(map(workbook.read, workbook.namelist()))
-    else:
-        content = path.read_bytes()
-    return {match.decode() for match in _CASE_ID.findall(content)}
+            parts = (part for part in workbook.infolist() if part.file_size <= LARGEST_SEARCHED)
+            return b"".join(map(workbook.read, parts))
+    return path.read_bytes()

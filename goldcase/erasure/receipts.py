@@ -71,9 +71,22 @@ def fill(
     receipt.unreached_remotes = sorted(found.unreached)
     receipt.not_reached = [
         *(f"the DVC remote `{name}`, which {reason}" for name, reason in found.unreached.items()),
+        *map(former_remote, found.left_on_former_remotes(erased)),
+        *(
+            f"{address}, which was once a DVC remote"
+            for address, stored in found.former_remotes.items()
+            if stored is None
+        ),
         *outputs_left,
         *_limits(workspace, cases & erased.cases, quoting, people=bool(cases & erased.cases or erased.barred & due)),
     ]
+
+
+def former_remote(address: str) -> str:
+    return (
+        f"{address}, which was once a DVC remote, still holds copies: delete it, or run `dvc remote add old {address}` "
+        "and `goldcase release`"
+    )
 
 
 def _limits(

@@ -1,6 +1,5 @@
 """erased.json: what must go. It names cases, people and fixes, and never the places where copies happened to be."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
@@ -13,10 +12,9 @@ from goldcase.errors import BadInput
 from goldcase.schemas.documents import Strict
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
-from goldcase.versioning.git import Git
+from goldcase.versioning.git import Git, sides
 
 FILE_NAME = "erased.json"
-_CONFLICT = re.compile(rb"(?ms)^<{7}.*?\n(.*?)^(?:\|{7}.*?^)?={7}\r?\n(.*?)^>{7}.*?\n")
 
 
 class FixedCopy(Strict):
@@ -91,8 +89,8 @@ class Erased(Strict):
 
 def parse(content: bytes | None) -> Erased:
     """A file with a merge conflict in it says what both sides say."""
-    if content and _CONFLICT.search(content):
-        return parse(_CONFLICT.sub(rb"\1", content)) | parse(_CONFLICT.sub(rb"\2", content))
+    if content and content not in (both := sides(content)):
+        return parse(both[0]) | parse(both[1])
     try:
         return Erased.model_validate_json(content) if content else Erased()
     except ValidationError:

@@ -13,6 +13,7 @@ from goldcase import files
 from goldcase.erasure.ledger import Ledger
 from goldcase.erasure.records import Erased
 from goldcase.errors import GoldcaseError
+from goldcase.versioning.dvc_storage import Folder
 from goldcase.versioning.workspace import Workspace
 
 _OPENING = re.compile(rb'\{\s+"format": \d+,\s+"id": "(c[0-9a-f]{15})"')
@@ -39,16 +40,25 @@ class Found:
     on_remotes: dict[str, list[str]] = field(default_factory=dict)
     unreached: dict[str, str] = field(default_factory=dict)
     """Each remote that could not be searched, with the reason."""
+    former_remotes: dict[str, dict[str, CaseFile] | None] = field(default_factory=dict)
+    """By address. They may be someone else's now, so a folder is only read, and a server not even that."""
 
     def cases_of(self, people: Collection[str]) -> set[str]:
         return {file.case for file in self.files.values() if not file.people.isdisjoint(people)} if people else set()
 
     def condemned(self, erased: Erased) -> set[str]:
-        return {
-            md5
-            for md5, file in self.files.items()
-            if md5 in erased.files or file.case in erased.cases or not erased.stamps(file.case) <= set(file.fixes)
-        }
+        return _condemned(self.files, erased)
+
+    def left_on_former_remotes(self, erased: Erased) -> list[str]:
+        return [address for address, stored in self.former_remotes.items() if stored and _condemned(stored, erased)]
+
+
+def _condemned(stored: dict[str, CaseFile], erased: Erased) -> set[str]:
+    return {
+        md5
+        for md5, file in stored.items()
+        if md5 in erased.files or file.case in erased.cases or not erased.stamps(file.case) <= set(file.fixes)
+    }
 
 
 def search(workspace: Workspace) -> Found:
@@ -60,7 +70,8 @@ def search(workspace: Workspace) -> Found:
         if file := _describe(content := path.read_bytes()):
             found.files[files.md5(content)] = file
             found.here.append((path, files.md5(content)))
-    cached = index.describe(storage.listing(), storage.read_many)
+    cache = Folder(storage.cache)
+    cached = index.describe(cache.listing(), cache.read)
     found.files |= cached
     found.here += [(storage.cached(md5), md5) for md5 in cached]
     ledger = Ledger.read(workspace)
@@ -77,6 +88,9 @@ def search(workspace: Workspace) -> Found:
         else:
             found.files |= stored
             found.on_remotes[name] = list(stored)
+    for address in storage.former_addresses(workspace.git):
+        folder = Folder(Path(address, "files", "md5"))
+        found.former_remotes[address] = None if "://" in address else index.describe(folder.listing(), folder.read)
     index.save()
     return found
 

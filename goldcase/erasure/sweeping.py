@@ -1,5 +1,6 @@
 """The one step that makes every copy agree with erased.json. It can be stopped anywhere, and run again by anyone."""
 
+from goldcase import progress
 from goldcase.erasure import demands, labels, outputs, receipts, search
 from goldcase.erasure.fixed_copies import Fixer
 from goldcase.erasure.ledger import Ledger
@@ -44,6 +45,8 @@ def sweep(workspace: Workspace, receipt: Receipt | None = None) -> Receipt | Non
     ledger.demands_met = ledger.demands_met - condemned if found.unreached else erased.demands()
     ledger.save(workspace)
     is_news = condemned or receipt.labels or receipt.cleaned_outputs or outputs_left or found.unreached
+    if is_news and not is_asked_for:  # the command may yet fail, and say no more of it
+        progress.notice(f"An erasure or fix was carried out here. What it did not reach is in {receipt.receipt}")
     return receipt if is_asked_for or is_news else None
 
 

@@ -39,7 +39,8 @@ def push(workspace: Workspace) -> Pushed:
         receipt = sweeping.sweep(workspace)
         release.commit_labels(workspace, "Add labels")
         share.refuse_to_push_blindly(workspace, team)
-        ledger.refuse_to_start_afresh(workspace, remote := workspace.storage.remote())
+        remote = workspace.storage.remote()
+        ledger.refuse_to_start_afresh(workspace, remote, is_erasing=bool(receipt and receipt.unreached_remotes))
         working_tree.refill_cache(workspace)
         needed = share.shared_files(workspace)
         uploaded, absent = workspace.storage.upload([*needed, *share.keep_listings(workspace)])
@@ -52,7 +53,7 @@ def push(workspace: Workspace) -> Pushed:
     return Pushed(uploaded, purged, team.remote, versions, sorted({needed[md5] for md5 in absent}), receipt)
 
 
-@step("git pull", lambda pulled: f"{pulled.downloaded:,} files")
+@step("sync", lambda pulled: f"{pulled.downloaded:,} files")
 def pull(workspace: Workspace) -> PulledIn:
     with release.changing(workspace):
         team, ours = share.fetch(workspace), {manifest.set: manifest for manifest in workspace.sets.current()}

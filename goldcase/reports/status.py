@@ -73,7 +73,7 @@ def status(workspace: Workspace, set_name: str) -> Status:
     }
     return Status(
         set=set_name,
-        due=audit.due(workspace, set_name) + [text for text, holds in due.items() if holds],
+        due=audit.due(workspace) + [text for text, holds in due.items() if holds],
         version=released.tag if released else None,
         draft=is_draft,
         cases=len(manifest.cases),

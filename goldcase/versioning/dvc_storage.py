@@ -6,6 +6,7 @@ the layout that DVC documents, files/md5/XX/REST, and `Remote` alone uses more o
 
 import logging
 import os
+import re
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import chdir, contextmanager, suppress
@@ -15,6 +16,7 @@ from typing import Any
 
 from goldcase import files
 from goldcase.errors import BadInput, GoldcaseError
+from goldcase.versioning.git import Git
 
 
 def initialise(folder: Path, *, below_git_root: bool) -> None:
@@ -101,6 +103,23 @@ class Remote:
         return [self._store.oid_to_path(md5) for md5 in hashes]
 
 
+class Folder:
+    """A cache, or a folder that was once a remote, to be searched."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def listing(self) -> list[str]:
+        return [path.parent.name + path.name for path in self._path.glob("*/*") if path.is_file()]
+
+    def read(self, hashes: list[str], size: int | None = None) -> dict[str, bytes]:
+        found = {}
+        for md5 in hashes:
+            with (self._path / md5[:2] / md5[2:]).open("rb") as file:
+                found[md5] = file.read(size)
+        return found
+
+
 class DvcStorage:
     def __init__(self, folder: Path, private: Path) -> None:
         self._folder, self._private = folder, private
@@ -130,16 +149,6 @@ class DvcStorage:
         content = path.read_bytes() if path.exists() else None
         return content if content is not None and files.md5(content) == md5.removesuffix(".dir") else None
 
-    def listing(self) -> list[str]:
-        return [path.parent.name + path.name for path in self.cache.glob("*/*") if path.is_file()]
-
-    def read_many(self, hashes: list[str], size: int | None = None) -> dict[str, bytes]:
-        found = {}
-        for md5 in hashes:
-            with self.cached(md5).open("rb") as file:
-                found[md5] = file.read(size)
-        return found
-
     def keep(self, md5: str, content: bytes) -> None:
         files.write(self.cached(md5), content)
         self.cached(md5).chmod(0o444)
@@ -162,6 +171,17 @@ class DvcStorage:
 
     def remote_names(self) -> list[str]:
         return list(self._repo.config["remote"])
+
+    def addresses_in(self, git: Git, revisions: str) -> set[str]:
+        """Those of the remotes that .dvc/config has had in these commits."""
+        folder = Path(self._repo.local_dvc_dir)
+        configs = git.versions_of(os.path.relpath(folder / "config", git.folder), revisions)
+        urls = {url.strip("'\"") for one in configs for url in re.findall(r"(?m)^\s*url\s*=\s*(.*\S)", one.decode())}
+        return {url if "://" in url else os.path.normpath(folder / Path(url).expanduser()) for url in urls}
+
+    def former_addresses(self, git: Git) -> list[str]:
+        now = {remote["url"] for remote in self._repo.config["remote"].values()}
+        return sorted(self.addresses_in(git, "--all") - now)
 
     def remote(self, name: str | None = None) -> Remote:
         if not (name or self.has_remote):

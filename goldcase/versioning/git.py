@@ -1,6 +1,7 @@
 """The git operations that goldcase needs. Commits are made beside the index, so staged work is never touched."""
 
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -16,6 +17,8 @@ _LOCKING = {"add", "checkout", "commit", "fetch", "merge", "push", "reset", "tag
 
 
 _ONLY_READING = {"cat-file", "config", "for-each-ref", "log", "ls-tree", "remote", "rev-parse", "symbolic-ref"}
+_CONFLICT = re.compile(rb"(?ms)^<{7}.*?\n(.*?)^(?:\|{7}.*?^)?={7}\r?\n(.*?)^>{7}.*?\n")
+
 _Done = subprocess.CompletedProcess[bytes]
 _answers: ContextVar[dict[object, tuple[float, _Done]] | None] = ContextVar("answers", default=None)
 
@@ -28,6 +31,11 @@ def remembering_answers() -> Iterator[None]:
         yield
     finally:
         _answers.reset(token)
+
+
+def sides(content: bytes) -> list[bytes]:
+    """Ours and theirs, for a file with the marks of a merge conflict in it, and otherwise just the file."""
+    return [_CONFLICT.sub(side, content) for side in (rb"\1", rb"\2")] if b"\n<<<<<<<" in b"\n" + content else [content]
 
 
 class Git:
@@ -110,8 +118,9 @@ class Git:
     def untracked(self) -> list[str]:
         return self.paths("ls-files", "--others", "--exclude-standard")
 
-    def tracked_with(self, texts: Iterable[str]) -> list[str]:
-        return self.paths("grep", "-l", "-F", *(f"-e{text}" for text in texts))
+    def versions_of(self, path: str, revisions: str) -> set[bytes]:
+        commits = (self.ask("log", revisions, "--format=%H", "--", path) or "").split()
+        return set(filter(None, self.read_many([(commit, path) for commit in commits])))
 
     def remote(self) -> str | None:
         names, own = self.run("remote").split(), self._of_branch("remote")

@@ -13,6 +13,7 @@ from goldcase import files, progress
 from goldcase.errors import CheckFailed
 from goldcase.versioning import dvc_stages, own_files, working_tree
 from goldcase.versioning.draft import Draft
+from goldcase.versioning.git import sides
 from goldcase.versioning.sets import manifest_path
 from goldcase.versioning.workspace import Workspace
 
@@ -25,7 +26,10 @@ def run(
     workspace: Workspace, message: str, tag: str | None, draft: Draft | None, reports: dict[str, str], follows: str = ""
 ) -> None:
     if workspace.git.commit_at("MERGE_HEAD"):
-        raise CheckFailed("A git merge is in progress. Finish or abort it, then run the command again.")
+        raise CheckFailed(
+            "A git merge is in progress. Abort it, or finish it: where both sides released, keep one side's files with "
+            "`git checkout --ours -- sets dvc.lock`, and commit. Then run `goldcase release`; no label is lost."
+        )
     own_files.refuse_secrets(workspace)
     job = {
         "format": 1,
@@ -80,6 +84,9 @@ def _write_set(workspace: Workspace, draft: Draft, reports: dict[str, str]) -> l
         (workspace.root / folder / pointer).mkdir(exist_ok=True)
         (workspace.root / folder / f"{pointer}.dvc").unlink(missing_ok=True)
     _restore_if_torn(workspace, "dvc.lock")
+    for stages in filter(Path.exists, (workspace.root / "dvc.lock", workspace.root / "dvc.yaml")):
+        if (ours := sides(stages.read_bytes())[0]) != stages.read_bytes():
+            files.write(stages, ours)
     workspace.storage.track([f"{folder}/cases", f"{folder}/evidence"])
     workspace.storage.record_stage(dvc_stages.declare(workspace, name))
     own = [*written, *(f"{folder}/{file}" for file in (*reports, "cases.dvc", "evidence.dvc")), "dvc.yaml", "dvc.lock"]

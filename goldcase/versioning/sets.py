@@ -1,6 +1,7 @@
 """The sets of a workspace: each one's released manifest, and its draft if one is held."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from goldcase import files
@@ -9,7 +10,7 @@ from goldcase.errors import BadInput
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning import key
 from goldcase.versioning.draft import Draft
-from goldcase.versioning.git import Git
+from goldcase.versioning.git import Git, sides
 
 DEFAULT_SET = "golden"
 
@@ -27,7 +28,7 @@ def check_set_name(name: str) -> str:
 class Sets:
     def __init__(self, git: Git, private: Path) -> None:
         self._git, self._private = git, private
-        self._parsed: dict[tuple[str, str], Manifest | None] = {}
+        self._parsed: dict[tuple[str, str], list[Manifest]] = {}
 
     def names(self) -> list[str]:
         released = [
@@ -77,8 +78,11 @@ class Sets:
         places = [(commit, path) for commit, *paths in map(str.split, blocks) for path in paths]
         unread = [place for place in places if place not in self._parsed]
         for place, content in zip(unread, self._git.read_many(unread), strict=True):
-            self._parsed[place] = Manifest.parse(content, place[1]) if content else None
-        return [manifest for place in places if (manifest := self._parsed[place])]
+            self._parsed[place] = []
+            for side in sides(content) if content else ():
+                with suppress(BadInput):  # a botched merge, long since repaired, must not block every erasure
+                    self._parsed[place].append(Manifest.parse(side, place[1]))
+        return [manifest for place in places for manifest in self._parsed[place]]
 
     def every_copy(self, erased: Erased) -> list[Copy]:
         """The copies of cases that any commit names, and the fixed ones that wait for a release."""

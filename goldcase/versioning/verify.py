@@ -14,7 +14,10 @@ from goldcase.versioning.workspace import Workspace
 
 
 def files_on_disk(workspace: Workspace, manifest: Manifest) -> list[str]:
-    problems = [f"{path} is not the released file" for path in working_tree.stray_files(workspace, manifest)]
+    problems = [
+        f"{path} is not the released file; after a git pull or switch, `goldcase release` restores it"
+        for path in working_tree.stray_files(workspace, manifest)
+    ]
     expected = sound_files(manifest, workspace.erasures.read())
     absent = sorted(path for path in expected if not (workspace.root / path).exists())
     if 0 < len(absent) < len(expected):

@@ -11,6 +11,7 @@ from tests.erasure import teamwork
 from tests.helpers import (
     CHECKOUT,
     cases,
+    edit,
     goldcase,
     import_labels,
     read_lines,
@@ -118,6 +119,7 @@ def test_a_folder_that_is_not_mounted_is_not_reached(small, mount_point_stays):
     elsewhere = storage.rename(small.parent / "elsewhere")
     if mount_point_stays:
         storage.mkdir()
+        (small / ".goldcase" / "ledger.json").unlink()  # as in a clone that has never used the remote
     outcome = goldcase(small, *command, "--json", code=1)
     assert outcome.json["unreached_remotes"] == ["storage"] and outcome.json["deleted_on_remotes"] == {}
     assert "Mount it" in goldcase(small, "push", code=1).err and not list(storage.glob("*"))
@@ -161,7 +163,34 @@ def test_files_written_in_the_workspace_are_ignored_and_purged_or_listed(small):
     assert all(name in str(receipt["not_reached"]) for name in ("filled.csv", "copied.jsonl", "outside.jsonl"))
     after = (small / "golden-ana.html").read_text()
     assert "parcel" not in after and "bench" in after and pack.partition('"id":"')[2][:16] in after
-    assert "filled.csv" in goldcase(small, "verify").out and shell(small, "git", "status", "--porcelain") == ""
+    assert shell(small, "git", "status", "--porcelain") == ""
+    for name in ("filled.csv", "copied.jsonl"):
+        assert name in goldcase(small, "verify", code=1).out and name in goldcase(small, "status").out
+        (small / name).unlink()
+    goldcase(small, "verify")
+
+
+def test_a_backup_that_git_ignores_is_named_even_by_a_push_that_is_refused(small):
+    clone, gone = colleague(small), case_with(small, "parcel")
+    shutil.copytree(clone / "sets", clone / "sets.bak")
+    goldcase(small, "forget", gone, "--yes")
+    goldcase(small, "push")
+    assert "receipts" in goldcase(clone, "push", code=1).err
+    goldcase(clone, "pull")
+    said = goldcase(clone, "verify", code=1).out
+    assert f"sets.bak/golden/cases/{gone}.json" in said and "manifest" not in said
+
+
+def test_a_former_remote_is_named_and_fails_verify_until_it_is_purged(small):
+    colleague(small)
+    shutil.copytree(old := small.parent / "storage", small.parent / "moved")
+    edit(small / ".dvc" / "config", str(old), "../../moved")
+    assert f"{old}, which was once a DVC remote" in goldcase(small, *erasing("forget", small)).out
+    goldcase(small, "verify", code=1)
+    shell(small, "dvc", "remote", "add", "old", old)
+    goldcase(small, "release")
+    goldcase(small, "verify")
+    assert not any(b"parcel" in path.read_bytes() for path in old.glob("files/*/*/*"))
 
 
 def test_the_receipt_names_an_export_that_was_committed(small):
@@ -169,7 +198,7 @@ def test_the_receipt_names_an_export_that_was_committed(small):
     shell(small, "git", "add", "example.json")
     shell(small, "git", "-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-m", "An example")
     assert (
-        "example.json, which names one of these cases and is in git's" in goldcase(small, *erasing("forget", small)).out
+        "example.json, which holds one of these cases and is in git's" in goldcase(small, *erasing("forget", small)).out
     )
 
 

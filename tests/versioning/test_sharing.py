@@ -132,3 +132,21 @@ def test_a_version_aware_remote_is_refused_with_the_reason(built):
     shell(built, "dvc", "remote", "modify", "cloud", "version_aware", "true")
     with pytest.raises(BadInput, match="version-aware, so it would keep old copies"):
         Workspace(built).storage.remote()
+
+
+@pytest.mark.parametrize("resolved", [("sets", "dvc.lock"), ("sets",)])
+def test_a_branch_that_also_released_is_merged_with_git(small, resolved):
+    git = ("git", "-c", "user.name=t", "-c", "user.email=t@localhost")
+    gone, labelled = case_with(small, "parcel"), case_with(small, "bench")
+    shell(small, "git", "switch", "-c", "other")
+    import_labels(small, [{"case": labelled, "escalation": "resolve"}])
+    goldcase(small, "release")
+    shell(small, "git", "switch", "main")
+    goldcase(small, "forget", gone, "--yes")
+    assert subprocess.run([*git, "merge", "other"], cwd=small, capture_output=True).returncode
+    assert "git checkout --ours" in goldcase(small, "release", code=1).err
+    shell(small, "git", "checkout", "--ours", "--", *resolved)
+    shell(small, *git, "commit", "-a", "--no-edit")
+    goldcase(small, "release")
+    goldcase(small, "verify")
+    assert cases(small)[labelled]["label"] and gone not in cases(small)
