@@ -61,7 +61,7 @@ def small_once(tmp_path_factory, bare_machine):
     (folder / "policy.md").write_text(small_set.POLICY)
     bodies = ["My neighbour has the parcel.", "The bench is too tall for us.", "Where can I find my invoice?"]
     tickets = [helpers.ticket(body, str(number), intent="x") for number, body in enumerate(bodies)]
-    helpers.goldcase(helpers.workspace(folder, tickets, "--policy", "policy.md"), "build")
+    helpers.goldcase(helpers.workspace(folder, tickets, "--policy", "policy.md", "--invented"), "build")
     return folder
 
 

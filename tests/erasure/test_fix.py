@@ -169,7 +169,7 @@ def missed_once(tmp_path_factory, bare_machine):
         "I will send the invoice back. Will you confirm?",
     ]
     tickets = [ticket(text, str(number), intent="x") for number, text in enumerate(bodies)]
-    folder = workspace(tmp_path_factory.mktemp("missed"), tickets)
+    folder = workspace(tmp_path_factory.mktemp("missed"), tickets, "--invented")
     settings = (folder / "goldcase.yaml").read_text()
     (folder / "goldcase.yaml").write_text(settings.replace("keep: []", "keep: [Will, zqboloco]"))
     goldcase(folder, "build", "--draft")
