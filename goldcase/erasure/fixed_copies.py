@@ -1,6 +1,6 @@
 """Giving a case the fixes that it lacks: by taking a copy that has them, or by making one."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from goldcase.erasure import comparing, fixes
@@ -68,11 +68,12 @@ class Fixer:
             done.append(fix)
         return documents, lost
 
-    def mend(self, draft: Draft) -> set[str]:
-        """Point each condemned entry at files that have all its fixes. Returns the cases for which there are none."""
-        broken = [
-            one for one in draft.manifest.cases if self._erased.condemns(one) and one.id not in self._erased.cases
-        ]
+    def mend(self, draft: Draft, at_risk: Collection[str] = ()) -> set[str]:
+        """Point each condemned entry at files that have all its fixes. Returns the cases for which there are none.
+
+        The cases `at_risk` are about to lose a copy, so they get a new one if their sound one cannot be had."""
+        broken = [one for one in draft.manifest.cases if self._erased.condemns(one) or one.id in at_risk]
+        broken = [one for one in broken if one.id not in self._erased.cases]
         lost = {entry.id for entry in broken if not self._mend(draft, entry)}
         return set() if self._is_offline else lost
 

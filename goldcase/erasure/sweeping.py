@@ -27,7 +27,7 @@ def sweep(workspace: Workspace, receipt: Receipt | None = None) -> Receipt | Non
 
     # Whatever must be made from the old copies comes before they go.
     quoting = labels.remove_fixed_values(workspace, erased, found)
-    erased = workspace.erasures.add(_keep_fixed_copies(workspace, workspace.erasures.read()))
+    erased = workspace.erasures.add(_keep_fixed_copies(workspace, workspace.erasures.read(), found))
     _clean_drafts(workspace, erased)
     receipt.labels = labels.drop_erased(workspace, erased)
 
@@ -50,10 +50,11 @@ def sweep(workspace: Workspace, receipt: Receipt | None = None) -> Receipt | Non
     return receipt if is_asked_for or is_news else None
 
 
-def _keep_fixed_copies(workspace: Workspace, erased: Erased) -> Erased:
+def _keep_fixed_copies(workspace: Workspace, erased: Erased, found: Found) -> Erased:
     """Each case of a current version gets a copy with its fixes, whether or not it is released soon."""
+    at_risk = {found.files[md5].case for md5 in found.condemned(erased)}
     for manifest in workspace.sets.current():
-        Fixer(workspace, erased).mend(draft := Draft(manifest))
+        Fixer(workspace, erased).mend(draft := Draft(manifest), at_risk)
         manifest.cases = [
             entry for entry in manifest.cases if entry.hash in draft.objects and not erased.condemns(entry)
         ]

@@ -214,3 +214,15 @@ def test_a_value_that_the_intent_holds_too_is_pointed_out(tmp_path):
     folder = workspace(tmp_path, [ticket("My neighbour has the parcel.", intent="lost parcel")])
     goldcase(folder, "build")
     assert "intent or state" in fix(folder, case_with(folder, "parcel")).json["notes"][0]
+
+
+def test_a_label_is_cleaned_though_the_copy_between_two_fixes_never_arrived(small):
+    clone, leaky = colleague(small), case_with(small, "parcel")
+    import_labels(clone, [{"case": leaky, "escalation": "resolve", "must_include": ["the parcel"]}], "ben")
+    goldcase(small, "fix", leaky, "neighbour", "--yes")
+    goldcase(small, "push")
+    fix(small, leaky)
+    goldcase(clone, "pull")
+    goldcase(small, "push")
+    goldcase(clone, "pull")
+    assert "parcel" not in (clone / "labels" / "golden" / "ben.jsonl").read_text()
