@@ -67,7 +67,8 @@ def release_erasures(workspace: Workspace) -> tuple[list[Outcome], str | None]:
 def _release(workspace: Workspace, draft: Draft) -> Outcome:
     manifest, previous = draft.manifest, workspace.sets.released(draft.manifest.set)
     updating.update(workspace, draft)
-    updating.refuse_leaks(workspace, draft)
+    if release.differs(workspace, manifest, previous):
+        updating.refuse_leaks(workspace, draft)
     free_text.refuse_personal_settings(workspace)
     tag = release.release(
         workspace, draft, release_notes.headline(manifest, previous), release_notes.measures(manifest)
