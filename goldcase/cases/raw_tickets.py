@@ -17,6 +17,7 @@ from goldcase.sources import inputs, skips
 from goldcase.sources import pull as local_copy
 from goldcase.sources.pulled import Pulled
 from goldcase.steps import step
+from goldcase.text.display import counted
 from goldcase.versioning import release, setup
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.key import Key
@@ -68,13 +69,13 @@ class RawTickets:
             if sources[case_id] != origin.source_hash(ticket, int(sources[case_id].split(":")[0]), self.key)
         ]:
             notes.append(
-                f"The tickets of {len(edited)} cases were edited after they were drawn; the cases stay as released: "
+                f"{counted(len(edited), 'ticket was', 'tickets were')} edited after the draw. The cases stay: "
                 f"{', '.join(sorted(edited)[:10])}."
             )
         if deleted := sources.keys() & set(map(self.key.case_id, self.pulled.deleted)):
             notes.append(
-                f"The tickets of {len(deleted)} cases were deleted in the helpdesk. If on request, run `goldcase "
-                f"forget` on: {', '.join(sorted(deleted))}."
+                f"{counted(len(deleted), 'ticket was', 'tickets were')} deleted in the helpdesk. If on request, run "
+                f"`goldcase forget` on: {', '.join(sorted(deleted))}."
             )
         return notes
 

@@ -1,15 +1,27 @@
 """Every command, grouped as `--help` shows them."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from goldcase import __version__
 from goldcase.cli import drawing, evaluating, labelling, tools, versions
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 labels = typer.Typer(no_args_is_help=True, help="Labels as files, and how well labellers agree.")
+
+
+class PlainFlags(TyperCommand):
+    """Typer shows a flag as `--json <bool>`, as if it took a value."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        params = super().get_params(ctx)
+        for param in params:
+            if getattr(param, "is_flag", False):
+                param.metavar = " "
+        return params
 
 
 @app.callback(invoke_without_command=True)
@@ -49,8 +61,8 @@ GROUPS: dict[str, list[Callable[..., None]]] = {
 }
 for panel, commands in GROUPS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
-labels.command("import")(labelling.import_labels)
-labels.command("export")(labelling.export_labels)
-labels.command()(labelling.agreement)
+        app.command(cls=PlainFlags, rich_help_panel=panel)(command)
+labels.command("import", cls=PlainFlags)(labelling.import_labels)
+labels.command("export", cls=PlainFlags)(labelling.export_labels)
+labels.command(cls=PlainFlags)(labelling.agreement)
 app.add_typer(labels, name="labels", rich_help_panel="Label")

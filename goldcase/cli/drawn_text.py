@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from goldcase.cli.printing import notes, percent, say, table
 from goldcase.errors import CheckFailed
+from goldcase.text.display import counted
 
 if TYPE_CHECKING:
     from goldcase.erasure.receipts import Receipt
@@ -35,7 +36,7 @@ def init(report: "Created") -> None:
     names = ", ".join(report.company["names"])
     say(f"Company name, never redacted: {names or 'none found, so put it under `company.names` in goldcase.yaml'}")
     say(f"Training corpus: {', '.join(report.training) or 'none'}")
-    say(f"Policy: {report.clauses} clauses, copied into policy/" if report.clauses else "Policy: none")
+    say(f"Policy: {counted(report.clauses, 'clause')}, copied into policy/" if report.clauses else "Policy: none")
     say(f"\nBack up the key in {report.key}. Later draws and erasures need it.")
     say(f"Next: check {report.workspace}/goldcase.yaml, then run `goldcase build` in that folder.")
     for source in report.sources:
@@ -68,17 +69,19 @@ def outcome(report: "Outcome") -> None:
     for tag in report.also_released:
         say(f"Released {tag}, since that set holds an erased or fixed case too.")
     if report.draft:
-        say(f"A draft of {report.cases} cases is held in .goldcase/. Nothing was committed.")
+        say(f"A draft of {counted(report.cases, 'case')} is held in .goldcase/. Nothing was committed.")
         say("Next: review it with `goldcase label`, then run `goldcase release`.")
     elif report.released:
         corpus = (
             f"checked against {report.training['rows']:,} training rows" if report.training else "no training corpus"
         )
         pairing = f"policy {report.policy}" if report.policy else "no policy"
-        say(f"Released {report.version}: {report.change}. It has {report.cases} cases; {pairing}; {corpus}.")
+        say(f"Released {report.version}: {report.change}. It has {counted(report.cases, 'case')}; {pairing}; {corpus}.")
         waiting = sum(count for status, count in report.labels.items() if status != "labelled")
-        steps = [f"`goldcase build` replaces the {report.vacancies} cases that left"] if report.vacancies else []
-        steps += [f"`goldcase label` has {waiting} cases waiting"] if waiting else []
+        steps = (
+            [f"`goldcase build` replaces the {counted(report.vacancies, 'case')} that left"] if report.vacancies else []
+        )
+        steps += [f"`goldcase label` has {counted(waiting, 'case')} waiting"] if waiting else []
         say(f"Next: {'; '.join([*steps, '`goldcase push` shares the version'])}.")
     else:
         say(f"No new version: {report.version} stands.")
@@ -90,7 +93,10 @@ def relabel(report: "Relabelled") -> None:
     for left in report.old_value_remains:
         say(f"Check {left['clause']}: it still says {left['value']}, which changed in {left['changed_in']}.")
     if report.stale:
-        say(f"\n{len(report.stale)} labels are stale, and out of scoring until someone confirms or changes them:")
+        say(
+            f"\n{counted(len(report.stale), 'label is', 'labels are')} stale, and out of scoring until "
+            "someone confirms or changes them:"
+        )
         table(
             ["case", "why"],
             [(case_id, reasons[0]) for case_id, reasons in list(report.reasons.items())[:20]],
@@ -102,15 +108,17 @@ def relabel(report: "Relabelled") -> None:
 def receipt(report: "Receipt") -> None:
     versions = ", ".join(report.versions) or "no released version"
     where = " in the places that were reached" if report.unreached_remotes else ""
-    say(f"{report.files} files of {len(report.cases)} cases are gone from {versions}{where}.")
+    say(f"{counted(report.files, 'file')} of {counted(len(report.cases), 'case')}: gone from {versions}{where}.")
     for name, count in report.deleted_on_remotes.items():
-        say(f"Deleted {count} files on the DVC remote `{name}`.")
+        say(f"Deleted {counted(count, 'file')} on the DVC remote `{name}`.")
     if report.labels or report.local_tickets:
-        say(f"Deleted {report.labels} label records and {report.local_tickets} local tickets.")
+        say(f"Deleted {counted(report.labels, 'label record')} and {counted(report.local_tickets, 'local ticket')}.")
     for path in report.cleaned_outputs:
         say(f"Deleted their copies in {path}.")
     if report.unsearched_cases:
-        say(f"{report.unsearched_cases} cases could not be searched. The next `goldcase pull` searches them.")
+        say(
+            f"{counted(report.unsearched_cases, 'case')} could not be searched. The next `goldcase pull` searches them."
+        )
     say("Not reached:\n" + "\n".join(f"  - {place}" for place in report.not_reached))
     say(f"Receipt: {report.receipt}")
 
@@ -155,7 +163,7 @@ def coverage(covered: "Coverage") -> None:
         widest=48,
     )
     if rest := covered["intents"][MOST_INTENTS:]:
-        say(f"  and {len(rest)} smaller intents with {sum(row['cases'] for row in rest)} cases")
+        say(f"  and {len(rest)} smaller intents with {counted(sum(row['cases'] for row in rest), 'case')}")
     if lettered:
         say("  " + "; ".join(f"{letter}: {state}" for letter, state in zip(columns, short, strict=True)))
     say()

@@ -9,6 +9,7 @@ from goldcase.cli import diff_text, drawn_text, options
 from goldcase.cli.options import GOLDEN, Json, SetName, Version, Yes
 from goldcase.cli.printing import notes, say, show, table
 from goldcase.errors import CheckFailed
+from goldcase.text.display import counted
 
 if TYPE_CHECKING:
     from goldcase.erasure.receipts import Receipt
@@ -22,7 +23,7 @@ def status(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
         counts = ", ".join(f"{count} {name}" for name, count in report.labels.items() if count)
         if report.cases:
             name = f"A draft of {set_name}" if report.draft else report.version
-            say(f"{name}: {report.cases} cases ({counts}); policy {report.policy or 'none'}")
+            say(f"{name}: {counted(report.cases, 'case')} ({counts}); policy {report.policy or 'none'}")
         say("\n".join(f"  - {line}" for line in report.due) or "Nothing is due.")
 
     show(reports.status(options.workspace(set_name), set_name), as_json, render)
@@ -179,12 +180,12 @@ def push(as_json: Json = False) -> None:
 
     def render(report: flow.Pushed) -> None:
         say(
-            f"Uploaded {report.uploaded} files"
+            f"Uploaded {counted(report.uploaded, 'file')}"
             + (f" and deleted {report.purged} erased ones" if report.purged else "")
             + "."
         )
         say(
-            f"Pushed {report.versions} versions to {report.git_remote}."
+            f"Pushed to {report.git_remote}, which now has {counted(report.versions, 'version')}."
             if report.git_remote
             else "There is no git remote, so no commit was pushed."
         )
@@ -200,11 +201,10 @@ def pull(as_json: Json = False) -> None:
     from goldcase.flows import share as flow
 
     def render(report: flow.PulledIn) -> None:
-        say(f"Downloaded {report.downloaded} files. Now at {', '.join(report.versions) or 'no version'}.")
-        notes(
-            f"A colleague released first, so your {tag} is now under unshared/. Run `goldcase release` for your labels."
-            for tag in report.set_aside
-        )
+        say(f"Downloaded {counted(report.downloaded, 'file')}. Now at {', '.join(report.versions) or 'no version'}.")
+        if report.set_aside:
+            say(f"A colleague released first, so your own are now under unshared/: {', '.join(report.set_aside)}.")
+            say("Next: `goldcase release` makes a version with your labels, fixes and erasures in it.")
         notes(report.notes)
         if report.erasure:
             drawn_text.receipt(report.erasure)

@@ -37,7 +37,8 @@ def copies_left(workspace: Workspace) -> tuple[list[str], list[str]]:
             (problems if is_sure else notes).append(line)
     problems += map(receipts.former_remote, found.left_on_former_remotes(erased))
     problems += [
-        f"{place} still holds an erased or unfixed copy of {', '.join(sorted(cases)[:10])}: run `goldcase release`"
+        f"{place} still holds an erased or unfixed copy of {', '.join(sorted(cases)[:10])}: run "
+        f"`goldcase {'push' if 'remote' in place else 'release'}`"
         for place, cases in left.items()
         if cases
     ]

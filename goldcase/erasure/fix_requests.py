@@ -11,6 +11,7 @@ from goldcase.erasure.ledger import Ledger
 from goldcase.erasure.records import Copy
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.schemas.record import Record
+from goldcase.text.display import counted
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 
@@ -35,7 +36,8 @@ class Request:
         ]
         if self.also_in:
             notes.append(
-                f"The value is also in {len(self.also_in)} other cases: {', '.join(self.also_in[:MOST_SHOWN])}. Run "
+                f"The value is also in {counted(len(self.also_in), 'other case')}: "
+                f"{', '.join(self.also_in[:MOST_SHOWN])}. Run "
                 "`goldcase fix` with --everywhere to fix those too."
             )
         return notes

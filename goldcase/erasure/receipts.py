@@ -9,6 +9,7 @@ import orjson
 from goldcase import files
 from goldcase.erasure.records import Erased
 from goldcase.erasure.search import Found
+from goldcase.text.display import counted
 from goldcase.versioning.workspace import Workspace
 
 
@@ -46,7 +47,8 @@ def announce(workspace: Workspace, case_ids: Collection[str]) -> str:
     """What it would cost to purge every copy that these cases have now."""
     versions, hashes = purged_versions(workspace, Erased(cases=set(case_ids)), case_ids)
     return (
-        f"This deletes {len(hashes - workspace.erasures.read().files)} files of {len(case_ids)} cases "
+        f"This deletes {counted(len(hashes - workspace.erasures.read().files), 'file')} of "
+        f"{counted(len(case_ids), 'case')} "
         f"({', '.join(sorted(case_ids)[:20])}) from {', '.join(versions) or 'no released version'}, here and on the "
         "DVC remotes."
     )

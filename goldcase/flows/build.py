@@ -8,6 +8,7 @@ from goldcase.flows import filling
 from goldcase.releases import publishing, updating
 from goldcase.reports import release_notes
 from goldcase.reports.outcome import Outcome, Preview
+from goldcase.text.display import counted
 from goldcase.versioning.sets import DEFAULT_SET
 from goldcase.versioning.workspace import Workspace
 
@@ -71,5 +72,7 @@ def dry_run(
             slots.close(selection)
             notes += draft.manifest.notes
         else:
-            notes.append(f"The set already has {drawn_before} cases, so a build would draw none and remove none.")
+            notes.append(
+                f"The set already has {counted(drawn_before, 'case')}, so a build would draw none and remove none."
+            )
     return release_notes.preview(draft.manifest, drawn_before, workspace.settings.labelling, notes + tickets.notes())

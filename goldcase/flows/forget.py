@@ -6,6 +6,7 @@ from goldcase.erasure import people, receipts, sweeping
 from goldcase.erasure.receipts import Receipt
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.releases import publishing
+from goldcase.text.display import counted
 from goldcase.versioning import release
 from goldcase.versioning.workspace import Workspace
 
@@ -46,5 +47,5 @@ def _preview(workspace: Workspace, match: people.Match) -> BadInput | CheckFaile
 def _nothing_matched(match: people.Match) -> str:
     nothing = "Nothing matched: no case and no ticket on this machine has that address or id."
     if match.unsearched_cases:
-        return f"{nothing} The data of {match.unsearched_cases} cases could not be searched; run `goldcase pull`."
+        return f"{nothing} {counted(match.unsearched_cases, 'case')} could not be searched; run `goldcase pull`."
     return nothing

@@ -11,6 +11,7 @@ from goldcase.releases import free_text, updating
 from goldcase.reports import release_notes
 from goldcase.reports.outcome import Outcome
 from goldcase.steps import step
+from goldcase.text.display import counted
 from goldcase.versioning import release
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
@@ -85,8 +86,9 @@ def _accept_fixes(workspace: Workspace, draft: Draft, *, may_purge: bool) -> lis
     versioned = {entry.id for one in (workspace.sets.every_manifest() if listed else ()) for entry in one.cases}
     if not may_purge and listed.keys() & versioned:
         raise BadInput(
-            f"{len(listed)} cases hold a word from .goldcase/remove.txt or `redaction.remove`. Run {again} to redact "
-            f"them; their labels are kept.\n{receipts.announce(workspace, listed)}"
+            f"{counted(len(listed), 'case holds', 'cases hold')} a word from .goldcase/remove.txt or "
+            f"`redaction.remove`. Run {again} to redact them; their labels are kept.\n"
+            f"{receipts.announce(workspace, listed)}"
         )
     Store(workspace, name).append(fix for own in listed.values() for fix in own)
     elsewhere = workspace.sets.only_in_others(draft.manifest)
@@ -98,4 +100,4 @@ def _accept_fixes(workspace: Workspace, draft: Draft, *, may_purge: bool) -> lis
             "delete them and release."
         )
     workspace.erasures.add(Erased.of_fixes(waiting))
-    return ([f"Listed words were removed from {len(listed)} cases."] if listed else []) + request.notes()
+    return ([f"Listed words were removed from {counted(len(listed), 'case')}."] if listed else []) + request.notes()

@@ -15,6 +15,7 @@ from goldcase.labelling.validation import identifiers_in, public_text
 from goldcase.redaction.leak_check import LeakCheck, shared_codes
 from goldcase.schemas.documents import strings
 from goldcase.schemas.manifest import Manifest
+from goldcase.text.display import counted
 from goldcase.versioning import history, key, verify
 from goldcase.versioning.case_files import sound_files
 from goldcase.versioning.draft import Draft
@@ -87,7 +88,7 @@ def check(workspace: Workspace, set_name: str, version: str | None, *, policy_to
     contents = {} if lost else workspace.cases.contents(wanted)
     problems += lost or verify.schema(wanted, contents)
     notes = [
-        f"{one.tag}: {count} cases were purged after its release"
+        f"{one.tag}: {counted(count, 'case was', 'cases were')} purged after its release"
         for one in versions
         if (count := sum(map(erased.hides, one.cases)))
     ]
@@ -110,6 +111,8 @@ def check(workspace: Workspace, set_name: str, version: str | None, *, policy_to
         (problems if policy_too else notes).append(
             f"the policy has changed since {manifest.tag}: run `goldcase relabel`"
         )
+    if others := [name for name in workspace.sets.names() if name != manifest.set]:
+        notes.append(f"each set is verified on its own: add --set for {', '.join(others)}")
     return Verification(manifest.tag, not problems, len(versions), problems, notes)
 
 

@@ -9,6 +9,7 @@ from goldcase.labelling.store import Store
 from goldcase.sampling import rotation
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
+from goldcase.text.display import counted
 from goldcase.versioning import history, rulebook
 from goldcase.versioning.workspace import Workspace
 
@@ -60,15 +61,16 @@ def status(workspace: Workspace, set_name: str) -> Status:
     rotation_due = (
         rotation.quarter(last) != rotation.quarter(date.today()) and (date.today() - last).days >= rotation.FEWEST_DAYS
     )
+    unreleased, vacant = (counted(count, "case has", "cases have") for count in (pending, len(manifest.vacancies)))
     due = {
         "Review the draft in `goldcase label`, then: goldcase release": is_draft,
         "The policy has changed: goldcase relabel": policy_changed,
         "The tools or rules have changed: goldcase release": released and rulebook.has_changed(workspace, released),
-        f"{labels['stale']} labels are stale: goldcase label": labels["stale"],
-        f"{labels['disputed']} labels are disputed: goldcase label": labels["disputed"],
-        f"{labels['unlabelled']} cases have no label: goldcase label": labels["unlabelled"],
-        f"{pending} cases have labels or reviews that are not released: goldcase release": pending and not is_draft,
-        f"{len(manifest.vacancies)} cases have left and can be replaced: goldcase build": manifest.vacancies,
+        f"{counted(labels['stale'], 'label is', 'labels are')} stale: goldcase label": labels["stale"],
+        f"{counted(labels['disputed'], 'label is', 'labels are')} disputed: goldcase label": labels["disputed"],
+        f"{counted(labels['unlabelled'], 'case has', 'cases have')} no label: goldcase label": labels["unlabelled"],
+        f"{unreleased} labels or reviews that are not released: goldcase release": pending and not is_draft,
+        f"{vacant} left and can be replaced: goldcase build": manifest.vacancies,
         f"The newest tickets drawn are from {last}: goldcase resample": rotation_due,
     }
     return Status(

@@ -1,9 +1,14 @@
-"""A case's thread as one piece of text."""
+"""Text for people to read: a case's thread, and counts."""
 
 from collections.abc import Mapping
 from typing import Any
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """`1 case` and `2 cases`, or with both forms given, `1 label is` and `2 labels are`."""
+    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
 
 
 def as_text(thread: Mapping[str, Any]) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from goldcase import files
 from goldcase.errors import CheckFailed
 from goldcase.schemas.manifest import Manifest
+from goldcase.text.display import counted
 from goldcase.versioning import history, merging, release
 from goldcase.versioning.case_files import sound_files
 from goldcase.versioning.workspace import Workspace
@@ -48,7 +49,7 @@ def refuse_to_push_blindly(workspace: Workspace, team: Team) -> None:
         raise CheckFailed(f"{team.remote} has commits that this clone lacks. Run `goldcase pull` first.")
     if team.remote and (commits := _unrelated_commits(workspace, team.remote)):
         raise CheckFailed(
-            f"Nothing was pushed, since that would also publish {len(commits)} commits that are not about the sets:\n"
+            "Nothing was pushed, since that would also publish work that is not about the sets:\n"
             + "".join(f"  {commit}\n" for commit in commits[:20])
             + "Publish them yourself with `git push`, or move them to another branch. Then run `goldcase push` again."
         )
@@ -121,8 +122,8 @@ def undone(ours: Manifest, theirs: Manifest, erased_cases: set[str]) -> list[str
     if drawn := [entry.id for entry in ours.cases if not (entry.pinned or entry.id in kept or entry.id in gone)]:
         command = "resample" if set(ours.rotations) - set(theirs.rotations) else "build"
         notes.append(
-            f"{len(drawn)} cases that you drew have left `{ours.set}`: {', '.join(drawn[:20])}. Repeat your `goldcase "
-            f"{command}`; their labels are kept."
+            f"`{ours.set}` no longer has {counted(len(drawn), 'case')} that you drew: {', '.join(drawn[:20])}. "
+            f"Repeat your `goldcase {command}`; their labels are kept."
         )
     return notes
 

@@ -7,6 +7,7 @@ import orjson
 
 from goldcase.schemas.case import Case, Origin
 from goldcase.schemas.manifest import Manifest
+from goldcase.text.display import counted
 from goldcase.versioning import history, working_tree
 from goldcase.versioning.case_files import hashes_by_path, sound_files
 from goldcase.versioning.sets import manifest_path
@@ -42,7 +43,7 @@ def stored_data(workspace: Workspace, manifests: list[Manifest]) -> list[str]:
         gone -= set(workspace.storage.remote().present(gone))
     counts = {manifest.tag: len(gone.intersection(hashes_by_path(manifest).values())) for manifest in manifests}
     return [
-        f"{tag}: {count} files are gone from DVC's cache and remote, or damaged"
+        f"{tag}: {counted(count, 'file is', 'files are')} gone from DVC's cache and remote, or damaged"
         for tag, count in counts.items()
         if count
     ]

@@ -118,7 +118,7 @@ def test_an_edited_ticket_is_noticed_and_its_case_stays(built):
     tickets = read_lines(built.parent / "tickets.jsonl")
     next(one for one in tickets if one["id"] == drawn[0])["messages"][0]["body"] += " Edited."
     write_lines(built.parent / "tickets.jsonl", tickets)
-    assert "The tickets of 1 cases were edited" in goldcase(built, "build").out
+    assert "1 ticket was edited" in goldcase(built, "build").out
     assert tags(built) == ["golden/v1.0"]
 
 
