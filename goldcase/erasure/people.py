@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from goldcase.erasure import search
+from goldcase.erasure import raw_copy, search
 from goldcase.erasure.records import Erased
+from goldcase.sources.cells import id_of
+from goldcase.versioning import key as keys
 from goldcase.versioning.workspace import Workspace
 
 
@@ -25,10 +27,9 @@ def find(workspace: Workspace, who: str) -> Match:
     found, copies = search.search(workspace), workspace.sets.every_copy(known)
     every_case = {copy.id for copy in copies} | {file.case for file in found.files.values()} | known.cases
     if who in every_case:
-        return Match(Erased(cases={who}), was_erased_before=who in known.cases)
-    from goldcase.erasure import raw_copy
-    from goldcase.sources.cells import id_of
-
+        here = keys.find()  # without it, the sweep deletes the whole local copy
+        local_tickets = len(raw_copy.local_matches(workspace, here, (), {who})) if here else 0
+        return Match(Erased(cases={who}), local_tickets, was_erased_before=who in known.cases)
     key, is_ticket = workspace.sets.key(), who.startswith("ticket:")
     plain = id_of(who.removeprefix("ticket:"))
     spellings = {plain, who.removeprefix("ticket:"), f"{plain}.0" if plain.isdigit() else plain}  # see origin.as_known

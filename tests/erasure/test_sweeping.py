@@ -204,7 +204,9 @@ def test_the_receipt_names_an_export_that_was_committed(small):
 
 def test_the_receipt_says_what_erasure_cannot_find_and_nothing_untrue(small):
     gone = case_with(small, "parcel")
-    unreached = goldcase(small, "forget", gone, "--yes", "--json").json["not_reached"]
+    receipt = goldcase(small, "forget", gone, "--yes", "--json").json
+    unreached = receipt["not_reached"]
+    assert (receipt["files"], receipt["labels"], receipt["local_tickets"]) == (2, 0, 1)
     assert any("by name alone" in line for line in unreached) and gone not in str(unreached)
 
 
