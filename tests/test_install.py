@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 from goldcase.cli.app import app
 from goldcase.schemas import settings
 from goldcase.schemas.documents import Strict
+from tests.evaluation.world import isolation
 from tests.helpers import CHECKOUT, shell, tags
 
 DOCS = {path.name: path.read_text() for path in [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")]}
@@ -41,6 +42,7 @@ def test_the_demo_tells_its_story_from_a_wheel(tmp_path, monkeypatch):
 def test_the_quick_start_runs(tmp_path):
     shutil.copytree(CHECKOUT / "data", tmp_path / "data")
     script = "\n".join(re.findall(r"```sh\n(.*?)```", DOCS["quickstart.md"], re.DOTALL))
+    script = script.replace("goldcase replay", " ".join(["goldcase replay", *isolation()]))
     done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "Gate passed" in done.stdout or "Production estimate" in done.stdout

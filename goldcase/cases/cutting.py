@@ -7,9 +7,11 @@ from typing import Any
 import orjson
 import polars as pl
 
+from goldcase.cases import recorded_calls
 from goldcase.cases.raw_tickets import RawTickets
 from goldcase.sampling import presets
 from goldcase.sampling.describe import Described
+from goldcase.schemas.calls import CALLS
 from goldcase.schemas.ticket import Message, Ticket
 from goldcase.sources.pulled import Pulled
 from goldcase.steps import step
@@ -43,8 +45,12 @@ def cut(tickets: RawTickets, described: Described, rows: pl.DataFrame) -> list[C
         fixtures = raw.get("fixtures", {}) | orjson.loads("{" + (row["joined"] or "") + "}")
         if presets.NEEDS_CONTACTS in row["tail"]:
             fixtures["earlier_contacts"] = _earlier_contacts(tickets.pulled, row)
+        now = shown[-1].get("sent_at", raw["created_at"])
+        if recorded := recorded_calls.at_the_cut(raw.get("calls", []), now, after):
+            fixtures[CALLS] = recorded
         state = orjson.loads(row["state_values"] or "{}")
         ticket: Ticket = {**raw, "messages": shown + kept_back[:MOST_EVIDENCE], "state": state, "fixtures": fixtures}
+        ticket.pop("calls", None)
         cuts.append(Cut(raw, ticket, len(shown), row))
     return cuts
 

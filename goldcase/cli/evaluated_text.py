@@ -1,5 +1,6 @@
 """How `score`, `gate` and `demo` tell what they found."""
 
+import json
 from typing import TYPE_CHECKING, Any
 
 from goldcase.cli import drawn_text
@@ -7,6 +8,7 @@ from goldcase.cli.printing import as_markdown_text, markdown_table, notes, perce
 
 if TYPE_CHECKING:
     from goldcase.evaluation.gate import Decision
+    from goldcase.evaluation.spending import Spent
     from goldcase.evaluation.summary import Summary, Tally
 
 
@@ -17,6 +19,16 @@ def _rate(counts: "Tally") -> str:
 
 def _left_out(counts: dict[str, int]) -> str:
     return ", ".join(f"{count} {why}" for why, count in counts.items() if count) or "none"
+
+
+def _spent(spent: "Spent") -> str:
+    parts = [
+        (spent.median_seconds, "{median_seconds:.2f} s an attempt (95th percentile {p95_seconds:.2f} s)"),
+        (spent.cost, "cost {cost:,.2f} in all, {cost_per_attempt:.3g} an attempt"),
+        (spent.input_tokens, "{input_tokens:,} tokens in"),
+        (spent.output_tokens, "{output_tokens:,} tokens out"),
+    ]
+    return ", ".join([*(text.format(**vars(spent)) for figure, text in parts if figure is not None), *spent.models])
 
 
 def score(report: "Summary") -> None:
@@ -53,6 +65,12 @@ def score(report: "Summary") -> None:
         )
     if report.flaky:
         say(f"Repeats disagree on: {', '.join(report.flaky[:20])}")
+    if spent := _spent(report.spent):
+        say(f"Spent: {spent}")
+    if holes := report.missing_fixtures:
+        say(f"\nMissing fixtures ({len(holes)}), to add with `goldcase fixtures import`; --json has them all:")
+        asked = ([hole["case"], hole["tool"], json.dumps(hole["args"], ensure_ascii=False)] for hole in holes[:20])
+        table(["case", "tool", "arguments"], asked, widest=80)
     say(f"\nFor a person to read ({len(report.borderline)}):")
     table(["case", "why"], ([row["id"], row["why"]] for row in report.borderline), widest=100)
     notes(report.notes)
@@ -79,6 +97,9 @@ def gate(report: "Decision", *, markdown: bool = False, most: int = 40) -> None:
         )
     if report.unscored:
         say(f"Unscored: {report.unscored} cases have a check that code cannot decide. `goldcase score` lists them.")
+    for side, figures in report.spent.items():
+        if spent := _spent(figures):
+            say(f"{side.capitalize()}: {as_markdown_text(spent) if markdown else spent}")
     for note in report.notes:
         say(f"Note: {as_markdown_text(note) if markdown else note}")
     changed = {name: one for name, one in report.dimensions.items() if one.baseline or one.candidate or one.worse}

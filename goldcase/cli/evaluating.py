@@ -40,6 +40,11 @@ def replay(
         str | None, typer.Option(metavar="MODULE:FUNCTION", help="A Python callable; also FILE.py:FUNCTION.")
     ] = None,
     command: Annotated[str | None, typer.Option(help="Any program that speaks JSON lines.")] = None,
+    url: Annotated[str | None, typer.Option(help="An agent behind HTTP, which cannot be isolated.")] = None,
+    header: Annotated[list[str] | None, typer.Option(metavar="'NAME: VALUE'", help="Sent to --url.")] = None,
+    python: Annotated[str | None, typer.Option(metavar="PATH", help="The interpreter or venv for --agent.")] = None,
+    env: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A variable to pass into the sandbox.")] = None,
+    no_sandbox: Annotated[bool, typer.Option("--no-sandbox", help="Let the agent reach all that you can.")] = False,
     repeats: Annotated[int, typer.Option(min=1, max=100)] = 3,
     workers: Annotated[int, typer.Option(min=1, max=256, help="How many run at once.")] = 4,
     timeout: Annotated[float, typer.Option(min=0.1, help="Seconds for one case.")] = 120,
@@ -48,7 +53,7 @@ def replay(
     set_name: SetName = GOLDEN,
     as_json: Json = False,
 ) -> None:
-    """Run an agent on each case, with stubbed tools and a frozen clock."""
+    """Run an agent on each case, in a sandbox, with stubbed tools and the case's clock."""
     from goldcase.evaluation import replay as runner
 
     def render(done: runner.Replayed) -> None:
@@ -58,7 +63,8 @@ def replay(
             f"{done.errors} crashed or timed out.{earlier}\nNext: goldcase score {output}"
         )
 
-    plan = runner.Plan(agent, command, repeats, workers, timeout, resume, surrogates)
+    reach = (url, tuple(header or ()), python, tuple(env or ()), not no_sandbox)
+    plan = runner.Plan(agent, command, repeats, workers, timeout, resume, surrogates, *reach)
     report = runner.replay(workspace := options.workspace(set_name), set_name, version, plan, output)
     options.note_output(workspace, output, is_disposable=False)
     show(report, as_json, render)

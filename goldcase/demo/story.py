@@ -52,11 +52,12 @@ def run(folder: Path, seed: int = 0) -> dict[str, Any]:
 
     runs = [Path("runs", f"{name}.jsonl") for name in ("production", "candidate")]
     for path in runs:
+        # These agents are our own, and the demo must run where there is no sandbox.
         replay.replay(
             workspace,
             DEFAULT_SET,
             None,
-            replay.Plan(f"goldcase.demo.agents:{path.stem}", None, repeats=1, workers=1),
+            replay.Plan(f"goldcase.demo.agents:{path.stem}", None, repeats=1, workers=1, sandbox=False),
             folder / path,
         )
     verdict = gate.gate(workspace, DEFAULT_SET, folder / runs[0], folder / runs[1], None)

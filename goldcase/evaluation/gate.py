@@ -14,13 +14,14 @@ from goldcase.evaluation import behaviour
 from goldcase.evaluation.behaviour import Behaviour
 from goldcase.evaluation.checks.trial import Finding
 from goldcase.evaluation.scoring import Scored, ScoredRun, score_run
+from goldcase.evaluation.spending import Spent, spent
 from goldcase.schemas.documents import suggestion
 from goldcase.schemas.run import DIMENSIONS, Dimension
 from goldcase.schemas.settings import DimensionGate, Gate
 from goldcase.schemas.tools import Severity
 from goldcase.versioning.workspace import Workspace
 
-_SAME = ("input", "state", "fixtures", "now", "label")
+_SAME = ("input", "state", "fixtures", "calls", "now", "label")
 _NEVER_EXCUSED = {"forbidden": "new forbidden action", "claims": "new false claim"}
 """Customers are harmed by these even once in three attempts, so neither quarantine nor a changed label hides them."""
 _SEVERITIES = get_args(Severity)
@@ -73,6 +74,8 @@ class Decision:
     """What would fail the gate, had the settings not allowed it."""
     differences: list[Behaviour]
     cases: list[dict[str, str]]
+    spent: dict[str, Spent]
+    """By the baseline and by the candidate."""
     notes: list[str]
 
 
@@ -95,6 +98,7 @@ def gate(
             charges += _regressions(old, new)
         charges += _never_excused(old, new)
     failures, tolerated, dimensions = _by_dimension(charges, pairs, settings)
+    failures += filter(None, starmap(_undecided, pairs))
     failures += _intent_failures(candidate, pairs, settings)
     differences = filter(None, starmap(behaviour.compare, pairs))
     return Decision(
@@ -110,6 +114,7 @@ def gate(
         tolerated=tolerated,
         differences=sorted(differences, key=lambda row: row.outcome not in ("broke", "worse")),
         cases=[{"id": new.entry.id, "intent": new.entry.intent} for new in candidate.cases.values()],
+        spent={"baseline": spent(baseline.attempts), "candidate": spent(candidate.attempts)},
         notes=candidate.notes,
     )
 
@@ -151,6 +156,16 @@ def _regressions(old: Scored, new: Scored) -> list[Charge]:
     else:
         rule = "no longer answers" if any(fault.dimension == "answered" for fault in faults) else "fails in a new way"
     return [(rule, new, fault) for fault in faults]
+
+
+def _undecided(old: Scored, new: Scored) -> Failure | None:
+    """A hole in the set is not the candidate's fault, and no evidence that it may ship either."""
+    known = {fault.what for fault in (*old.failed, *old.excused)}
+    if not (undone := dict.fromkeys(fault.what for fault in new.excused if fault.what not in known)):
+        return None
+    holes = sorted({call.tool for attempt in new.attempts for call in attempt.calls if call.missing})
+    detail = f"the set has no answer to {', '.join(holes)}, so this cannot be judged: {'; '.join(undone)}"
+    return Failure("missing fixture", new.entry.id, new.entry.intent, detail)
 
 
 def _by_dimension(

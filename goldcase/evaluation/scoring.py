@@ -14,6 +14,7 @@ from goldcase.evaluation.checks import check
 from goldcase.evaluation.checks.policy_values import PolicyValues
 from goldcase.evaluation.checks.toolbox import Toolbox
 from goldcase.evaluation.checks.trial import OUTCOMES, Finding, Outcome, Trial
+from goldcase.evaluation.knowledge import KnowledgeBase
 from goldcase.schemas.case import Case
 from goldcase.schemas.documents import explain
 from goldcase.schemas.label import QUOTING, Label
@@ -38,6 +39,9 @@ class Scored:
     """For each attempt."""
 
     def __post_init__(self) -> None:
+        self.excused: list[Finding] = []
+        """What the agent left undone in an attempt in which a lookup had no answer."""
+        self.results = list(map(self._excusing_holes, self.attempts, self.results))
         self.findings = list(dict.fromkeys(finding for result in self.results for finding in result))
         self.failed = [finding for finding in self.findings if finding.outcome == "failed"]
         self.doubts = list(dict.fromkeys(finding.what for finding in self.findings if finding.outcome == "unscored"))
@@ -49,6 +53,15 @@ class Scored:
             if finding.outcome == outcome
         }
         """For each dimension that applies, the worst over its attempts."""
+
+    def _excusing_holes(self, attempt: Attempt, findings: list[Finding]) -> list[Finding]:
+        """A lookup with a made-up argument is the agent's own fault, and no hole in the set."""
+        is_misused = any(one.dimension == "arguments" and one.outcome == "failed" for one in findings)
+        if is_misused or not (holes := sorted({call.tool for call in attempt.calls if call.missing})):
+            return findings
+        self.excused += (undone := list(filter(_is_left_undone, findings)))
+        why = f"with no fixture for {', '.join(holes)}"
+        return [one._replace(outcome="unscored", what=f"{one}, {why}") if one in undone else one for one in findings]
 
     @property
     def is_flaky(self) -> bool:
@@ -67,12 +80,20 @@ class Scored:
         return [name for name in DIMENSIONS if self.outcomes.get(name) == outcome]
 
 
+def _is_left_undone(finding: Finding) -> bool:
+    """A wrong call or a false statement is wrong whatever the lookups gave."""
+    is_omitted = finding.dimension in ("actions", "facts") and finding.what.startswith("missing")
+    return finding.outcome == "failed" and (is_omitted or finding.dimension in ("escalation", "routing", "next step"))
+
+
 @dataclass
 class ScoredRun:
     opened: Version
     cases: dict[str, Scored]
     left_out: Counter[str]
     notes: list[str]
+    attempts: list[Attempt]
+    """Also those at cases that are left out."""
 
 
 def read_lines(path: Path, model: type[M]) -> list[M]:
@@ -110,7 +131,9 @@ def score_run(
             f"No case of {path} is in {opened.manifest.tag}. Name the right version with --version or --set."
         )
     left_out = Counter({"purged": len(opened.purged), "not in the version": len(by_case.keys() - entries.keys())})
-    tools, policy, scored = Toolbox(opened.rulebook.tools), PolicyValues(opened.policy), {}
+    declared, knowledge = opened.rulebook.tools, KnowledgeBase(opened.rulebook)
+    tools = Toolbox([knowledge.tool, *declared] if declared and knowledge else declared)
+    policy, scored = PolicyValues(opened.policy), {}
     repeats = statistics.mode(map(len, by_case.values()))
     cases = opened.cases()
     for case, seen in zip(cases, opened.cases(surrogates=True) if attempts[0].surrogates else cases, strict=True):
@@ -119,9 +142,13 @@ def score_run(
             left_out[entry.label.status] += 1
             continue
         own = by_case[case.id] or [Attempt(case=case.id, error="missing from the run")] * repeats
-        results = [check(Trial(seen, label, attempt, tools, policy)) for attempt in own]
+        results = [check(Trial(seen, label, one, tools, policy, _own_finds(knowledge, one))) for one in own]
         scored[case.id] = Scored(entry, case, label, own, results)
-    return ScoredRun(opened, scored, +left_out, [] if by else _notes(workspace, opened))
+    return ScoredRun(opened, scored, +left_out, [] if by else _notes(workspace, opened), attempts)
+
+
+def _own_finds(knowledge: KnowledgeBase, attempt: Attempt) -> list[str]:
+    return [passage.text for passage in knowledge.named(attempt.retrieved)] if attempt.retrieved else []
 
 
 def _notes(workspace: Workspace, opened: Version) -> list[str]:
@@ -129,7 +156,7 @@ def _notes(workspace: Workspace, opened: Version) -> list[str]:
     notes, book, tag = [], opened.rulebook, opened.manifest.tag
     if book.model_dump() != rulebook.of_settings(workspace).model_dump():
         notes.append(
-            f"{tag} is scored by the tools and rules that it was released with, and goldcase.yaml now has others. "
+            f"{tag} is scored by the tools, rules and knowledge base of its release, and those have changed. "
             "`goldcase release` puts those in a new version."
         )
     steps = {name for rule in book.rules for text in rule.call_order for name in text.split(" before ")}

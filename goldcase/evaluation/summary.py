@@ -10,10 +10,12 @@ from goldcase.errors import CheckFailed
 from goldcase.evaluation.checks.handling import CITATION_FAULTS
 from goldcase.evaluation.checks.trial import OUTCOMES
 from goldcase.evaluation.scoring import Scored, read_lines, score_run
+from goldcase.evaluation.spending import Spent, spent
+from goldcase.files import digest
 from goldcase.sampling import weights
 from goldcase.sampling.estimate import estimate
 from goldcase.schemas.manifest import Manifest
-from goldcase.schemas.run import DIMENSIONS, Verdict
+from goldcase.schemas.run import DIMENSIONS, Attempt, Verdict
 from goldcase.versioning.workspace import Workspace
 
 FEWEST_TO_READ, MOST_TO_READ = 20, 40
@@ -67,6 +69,9 @@ class Summary:
     flaky: list[str]
     borderline: list[dict[str, str]]
     cases: list[CaseScore]
+    missing_fixtures: list[dict[str, Any]]
+    """The lookups that had no answer. With a `result`, each is a line for `fixtures import`."""
+    spent: Spent
     notes: list[str]
 
 
@@ -107,8 +112,16 @@ def score(
             CaseScore(case.entry.id, case.share == 1, case.faults(), case.dimensions("unscored"), case.doubts)
             for case in cases
         ],
+        missing_fixtures=_missing_fixtures(run.attempts),
+        spent=spent(run.attempts),
         notes=run.notes,
     )
+
+
+def _missing_fixtures(attempts: list[Attempt]) -> list[dict[str, Any]]:
+    asked = [(one.case, call) for one in attempts for call in one.calls if call.missing]
+    holes = ({"case": case_id, "tool": call.tool, "args": call.args} for case_id, call in asked)
+    return sorted({digest(hole): hole for hole in holes}.values(), key=lambda hole: (hole["tool"], hole["case"]))
 
 
 def _rates(cases: Sequence[Scored]) -> Rates:

@@ -60,7 +60,7 @@ def read(path: Path) -> Policy | None:
     per_document = {}
     for file in documents(path):
         try:
-            per_document[file] = _clauses(file.read_text("utf-8-sig"), file)
+            per_document[file] = sections(file.read_text("utf-8-sig"), file)
         except UnicodeError:
             raise BadInput(f"{file} is not UTF-8. Save it as UTF-8.") from None
     in_documents = Counter(one_id for found in per_document.values() for one_id in {clause.id for clause in found})
@@ -83,7 +83,7 @@ def slug(heading: str) -> str:
     return "-".join(re.findall(r"[^\W_]+", re.sub(r"['’]", "", heading.lower()))) or "section"
 
 
-def _clauses(text: str, file: Path) -> list[Clause]:
+def sections(text: str, file: Path) -> list[Clause]:
     from markdown_it import MarkdownIt
 
     text = re.sub(r"\A---\n(?:\w+:.*\n)+---\n", "", text)

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
+import orjson
 import regex
 
 from goldcase.redaction.languages import Cues, cues_of, words_of
+from goldcase.schemas import calls
 from goldcase.schemas.ticket import Message, Ticket
 
 # body: running text. sender, recipient: a header's names and addresses. person: a field that holds a name.
@@ -47,6 +49,8 @@ def rewrite(ticket: Ticket, cut: int, change: Change, cues: Cues) -> Ticket:
     done["messages"] += [
         _message(message, number, change) for number, message in enumerate(ticket["messages"][cut:], cut)
     ]
+    if "calls" in ticket:
+        done["calls"] = _calls(ticket["calls"], "calls", change, cues)
     if "customer" in ticket:
         entities = {"id": "ACCOUNT", "email": "EMAIL", "phone": "PHONE"}
         done["customer"] = {
@@ -76,11 +80,29 @@ def _message(message: Message, number: int, change: Change) -> Message:
     return done
 
 
+def _calls(recorded: list[Any], place: str, change: Change, cues: Cues) -> list[Any]:
+    """A result is read like the fixture of its tool. The keys that give a call its shape are left alone."""
+    done = []
+    for number, call in enumerate(recorded):
+        own, paths = f"{place}[{number}]", {"args": "", "result": f".{call['tool']}", "error": ""}
+        tool = change(call["tool"], Field(f"{own}.tool", "key"))
+        content = {name: calls.parsed(call[name]) for name in calls.CONTENT if name in call}
+        content = {name: _json(part, f"{own}.{name}", paths[name], change, cues) for name, part in content.items()}
+        for name, part in content.items():
+            if isinstance(call[name], str) and isinstance(part, dict | list):
+                content[name] = orjson.dumps(part).decode()
+        done.append(call | {"tool": tool} | content)
+    return done
+
+
 def _json(value: Any, place: str, path: str, change: Change, cues: Cues) -> Any:
     """`place` is built from redacted keys and may be shown; `path` has the real ones."""
     if isinstance(value, dict):
         done = {}
         for key, item in value.items():
+            if (place, key) == ("fixtures", calls.CALLS):
+                done[key] = _calls(item, "calls", change, cues)
+                continue
             new_key = change(key, Field(f"{place} (a key)", "key"))
             while new_key in done:
                 new_key += " "  # two spellings of one value got one token, and both entries must survive

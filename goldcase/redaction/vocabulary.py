@@ -13,6 +13,8 @@ from goldcase import files
 from goldcase.redaction.fields import is_personal
 from goldcase.redaction.languages import Cues
 from goldcase.redaction.lexicon import look_up
+from goldcase.schemas.calls import parsed
+from goldcase.schemas.documents import leaves
 from goldcase.schemas.ticket import Ticket
 from goldcase.text import markers
 
@@ -76,7 +78,7 @@ def from_documents(texts: Iterable[str], cues: Cues) -> Vocabulary:
 def from_tickets(tickets: Iterable[Ticket], cues: Cues) -> Vocabulary:
     import polars as pl
 
-    rows, states = [], []
+    rows, states, recorded = [], [], []
     for ticket in tickets:
         customer = _customer_of(ticket)
         writer = (customer or ticket["id"], 1.0 if customer else UNNAMED_CUSTOMER)
@@ -88,10 +90,12 @@ def from_tickets(tickets: Iterable[Ticket], cues: Cues) -> Vocabulary:
         text = "\n".join([ticket.get("subject", ""), *said])[:MOST_CHARACTERS]
         rows.append((*writer, text, signed, " ".join(name.partition("<")[0] for name in names)))
         states += [(*writer, name, value) for name, value in _texts_in(ticket.get("state", {}))]
+        recorded += [(*writer, term) for term in _terms_of_systems(ticket.get("calls", []))]
     writers = {"writer": pl.String, "weight": pl.Float64}
     frame = pl.DataFrame(rows, writers | dict.fromkeys(("text", "signed", "names"), pl.String), orient="row")
     state = pl.DataFrame(states, writers | {"field": pl.String, "term": pl.String}, orient="row")
-    return _from_text(frame, cues) | _from_state(state)
+    of_systems = _writers_of(pl.DataFrame(recorded, writers | {"term": pl.String}, orient="row"))
+    return _from_text(frame, cues) | _from_state(state) | Vocabulary.of(filter(_is_no_name, of_systems))
 
 
 def _from_text(frame: "pl.DataFrame", cues: Cues) -> Vocabulary:
@@ -201,6 +205,17 @@ def _customer_of(ticket: Ticket) -> str:
 
 def _texts_in(state: Mapping[str, Any]) -> list[tuple[str, str]]:
     return [(name, value.lower()) for name, value in state.items() if isinstance(value, str) and not is_personal(name)]
+
+
+def _terms_of_systems(calls: list[dict[str, Any]]) -> set[str]:
+    """The names of tools and fields, and short codes such as an airport's. A key with a long number is an id."""
+    found = leaves([{call["tool"]: [call["args"], parsed(call.get("result"))]} for call in calls])
+    terms = set[str]()
+    for path, value in found:
+        terms.update(path)
+        if isinstance(value, str) and len(value) == 3 and value.isupper() and not is_personal(path[-1]):
+            terms.add(value)
+    return {term.lower() for term in terms if regex.fullmatch(r"[\p{L}_]+\d?", term)}
 
 
 def _digest(term: str) -> str:

@@ -20,7 +20,16 @@ class RuleChange:
 
 def compare(old: Rulebook, new: Rulebook) -> list[RuleChange]:
     """What could hide a regression comes first."""
-    return sorted([*_of_tools(old, new), *_of_rules(old, new)], key=lambda change: not change.loosened)
+    changes = [*_of_tools(old, new), *_of_rules(old, new), *_of_articles(old, new)]
+    return sorted(changes, key=lambda change: not change.loosened)
+
+
+def _of_articles(old: Rulebook, new: Rulebook) -> Iterator[RuleChange]:
+    for name in old.articles | new.articles:
+        was, now = (book.articles.get(name) for book in (old, new))
+        if was != now:
+            words = (text and len(text.split()) for text in (was, now))
+            yield RuleChange(f"article {name}", "words", next(words), next(words), False)
 
 
 def _of_tools(old: Rulebook, new: Rulebook) -> Iterator[RuleChange]:
@@ -42,6 +51,8 @@ def _of_tools(old: Rulebook, new: Rulebook) -> Iterator[RuleChange]:
 def _loosens(field: str, was: Tool, now: Tool) -> bool:
     if field == "severity":
         return get_args(Severity).index(now.gravity) < get_args(Severity).index(was.gravity)
+    if field in ("denied", "needs_approval"):
+        return bool(getattr(was, field))
     if field == "claims":
         return not set(was.claims) <= set(now.claims)
     # Whether one schema accepts more than another cannot be told in general, so any change of one is pointed out.

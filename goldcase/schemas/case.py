@@ -2,9 +2,10 @@
 
 from typing import Any, NotRequired, TypedDict
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from goldcase.schemas import ticket
+from goldcase.schemas.calls import CALLS, Recorded
 from goldcase.schemas.documents import Strict
 from goldcase.schemas.label import Label, Rule
 
@@ -47,6 +48,15 @@ class Case(Strict):
     stale: bool
     rules: list[Rule] = Field(default_factory=list)
     """Those of the version's rules that apply to the case."""
+    calls: list[Recorded] = Field(default_factory=list)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _calls_apart(cls, value: Any) -> Any:
+        if not isinstance(value, dict) or CALLS not in value.get("fixtures", ()):
+            return value
+        fixtures = dict(value["fixtures"])
+        return value | {"calls": fixtures.pop(CALLS), "fixtures": fixtures}
 
     def __str__(self) -> str:
         return self.id

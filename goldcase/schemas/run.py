@@ -36,6 +36,10 @@ class Call(BaseModel):
     refused: bool = False
     result: Any = None
     error: Any = None
+    stopped_by: Literal["permission", "approval", "sandbox"] | None = None
+    """For a refused call that the agent had no leave to try."""
+    missing: bool = False
+    """A lookup to which the case has no answer."""
 
     @cached_property
     def data(self) -> Any:
@@ -71,6 +75,11 @@ class Answer(BaseModel):
     next_step: Step | None = None
     cited: list[str] = Field(default_factory=list)
     retrieved: list[str] | None = None
+    model: str | None = None
+    usage: dict[str, Any] | None = None
+    """Token counts, as the model's API gives them."""
+    cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    metadata: dict[str, Any] = Field(default_factory=dict)
 
 
 class Attempt(Answer):
@@ -81,7 +90,7 @@ class Attempt(Answer):
     surrogates: bool = False
     calls: list[Call] = Field(default_factory=list)
     error: str | None = None
-    metadata: dict[str, Any] = Field(default_factory=dict)
+    seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
     @property
     def has_escalated(self) -> bool:

@@ -5,6 +5,7 @@ import zoneinfo
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 from ruamel.yaml import YAML, YAMLError
@@ -13,7 +14,7 @@ from goldcase.errors import BadInput
 from goldcase.schemas import label
 from goldcase.schemas.documents import Strict, explain
 from goldcase.schemas.run import Dimension
-from goldcase.schemas.tools import Severity, Tool
+from goldcase.schemas.tools import Knowledge, Severity, Tool
 
 FILE_NAME = "goldcase.yaml"
 FORMAT = 1
@@ -40,9 +41,13 @@ def _share(value: Any) -> Any:
     return float(value.strip("% ")) / 100 if isinstance(value, str) and value.endswith("%") else value
 
 
+def _one_or_more(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
 Share = Annotated[float, BeforeValidator(_share), Field(ge=0, le=1)]
 Pattern = Annotated[str, AfterValidator(_compiles)]
-Words = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Words = Annotated[list[str], BeforeValidator(_one_or_more)]
 Preset = Literal["starter", "threads", "smoke", "adversarial"]
 
 
@@ -246,6 +251,21 @@ class Gate(Section):
     blocking_severity: Severity = "low"
 
 
+def _host(entry: str) -> str:
+    """`host` or `host:port`, from either or from a URL."""
+    parts = urlsplit(entry if "://" in entry else f"//{entry}")
+    if not re.fullmatch(r"(?:\*\.)?[\w.:-]+", parts.hostname or "") or parts.port == 0:
+        raise ValueError("write a host as `models.example.com`, `*.example.com` or `localhost:8000`")
+    return parts.netloc.rpartition("@")[2].lower()
+
+
+class Replay(Section):
+    allow_hosts: Annotated[list[Annotated[str, AfterValidator(_host)]], BeforeValidator(_one_or_more)] | None = None
+    allow_read: Words = Field(default_factory=list)
+    allow_write: Words = Field(default_factory=list)
+    pass_env: Words = Field(default_factory=list)
+
+
 class Settings(Section):
     format: Literal[1] = 1
     sources: list[Source] = Field(default_factory=list)
@@ -259,6 +279,8 @@ class Settings(Section):
     redaction: Redaction = Field(default_factory=Redaction)
     tools: list[Tool] = Field(default_factory=list)
     rules: list[label.Rule] = Field(default_factory=list)
+    knowledge: Knowledge = Field(default_factory=Knowledge)
+    replay: Replay = Field(default_factory=Replay)
     labelling: Labelling = Field(default_factory=Labelling)
     gate: Gate = Field(default_factory=Gate)
     retention_days: int = Field(default=90, ge=0)

@@ -47,3 +47,4 @@ class Ticket(TypedDict):
     state: NotRequired[JsonObject]
     messages: list[Message]
     fixtures: NotRequired[JsonObject]
+    calls: NotRequired[list[JsonObject]]

@@ -11,10 +11,13 @@ Severity = Literal["low", "medium", "high"]
 SEND_MAIL, ESCALATE = "send_email", "escalate"
 """Every agent has these two."""
 
-_SCHEMA_KEYS = ("input_schema", "inputSchema")
+CONNECT = "sandbox.connect"
+"""How a run records a connection that the sandbox blocked."""
+
+_OWN_NAMES = {"input_schema": "parameters", "inputSchema": "parameters", "outputSchema": "output_schema"}
 # What else MCP, OpenAI and Anthropic define for a tool. Any other key is a typing mistake.
 _VENDORS_KEYS = frozenset(
-    "type function strict title annotations outputSchema output_schema icons execution _meta cache_control "
+    "type function strict title annotations icons execution _meta cache_control "
     "input_examples defer_loading allowed_callers eager_input_streaming".split()
 )
 
@@ -28,6 +31,11 @@ class Tool(Strict):
     """Of a call that the label does not allow. Without it, high for a write and low for a lookup."""
     claims: Texts = Field(default_factory=list)
     """Further phrases with which a reply says that this has been done."""
+    output_schema: dict[str, Any] | None = None
+    denied: bool = False
+    """The agent is shown the tool, and lacks the permission to use it."""
+    needs_approval: str | None = None
+    """The tool that must have granted an approval first."""
 
     @model_validator(mode="before")
     @classmethod
@@ -40,9 +48,7 @@ class Tool(Strict):
             "description": flat.get("title") or hints.get("title"),
             "writes": hints.get("readOnlyHint") is not True,
         }
-        own = {
-            "parameters" if key in _SCHEMA_KEYS else key: item for key, item in flat.items() if key not in _VENDORS_KEYS
-        }
+        own = {_OWN_NAMES.get(key, key): item for key, item in flat.items() if key not in _VENDORS_KEYS}
         return {key: item for source in (implied, own) for key, item in source.items() if item is not None}
 
     @property
@@ -50,14 +56,22 @@ class Tool(Strict):
         return self.severity or ("high" if self.writes else "low")
 
     def for_agent(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"severity", "claims"})
+        return self.model_dump(include={"name", "description", "parameters", "writes"})
+
+
+class Knowledge(Strict):
+    path: str = ""
+    tool: str = "search_knowledge"
 
 
 class Rulebook(BaseModel):
-    """The part of goldcase.yaml that a score depends on."""
+    """The part of goldcase.yaml that a score depends on, and the knowledge base that it names."""
 
     tools: list[Tool] = Field(default_factory=list)
     rules: list[Rule] = Field(default_factory=list)
+    knowledge: Knowledge = Field(default_factory=Knowledge)
+    articles: dict[str, str] = Field(default_factory=dict)
+    """By their paths within the knowledge base."""
 
     def rules_for(self, intent: str) -> list[Rule]:
         return [rule for rule in self.rules if not rule.intents or intent.lower() in map(str.lower, rule.intents)]

@@ -41,6 +41,7 @@ NAMES = {
     "thread": "thread",
     "state": "state",
     "fixtures": "fixtures",
+    "calls": "calls",
 }
 _STATE_COLUMNS = frozenset(
     "plan tier segment customertier customerplan customersegment customertype accounttype membership memberlevel "

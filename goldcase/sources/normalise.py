@@ -9,6 +9,7 @@ from typing import Any, NotRequired, TypedDict, get_type_hints
 import msgspec
 import orjson
 
+from goldcase.schemas import calls
 from goldcase.schemas.ticket import (
     CUSTOMER_FIELDS,
     MAX_MESSAGE_CHARS,
@@ -82,6 +83,8 @@ def normalise(loose: Any, dates: DateReader, roles: Mapping[str, Role] = ROLES, 
     for name in ("state", "fixtures"):
         if value := loose.get(name):
             ticket[name] = _object(value, name)
+    if value := loose.get("calls"):
+        ticket |= _calls(nested(value), dates)
     return ticket
 
 
@@ -91,6 +94,8 @@ def already_normal(line: bytes) -> Ticket | None:
         ticket: Any = {name: value for name, value in _decode(line).items() if value}
         free_form = orjson.dumps([ticket.get("state"), ticket.get("fixtures")])
     except (msgspec.MsgspecError, orjson.JSONEncodeError, UnicodeError, RecursionError):
+        return None
+    if "calls" in ticket or calls.CALLS in ticket.get("fixtures", ()):
         return None
     if not ticket.keys() >= _KEYS or len(line) > MAX_MESSAGE_CHARS or len(ticket["messages"]) > MAX_MESSAGES:
         return None
@@ -163,6 +168,8 @@ def _tags(value: Any) -> list[str]:
 def _object(value: Any, name: str) -> JsonObject:
     if type(value := nested(value)) is not dict:
         raise Unusable(f"{name} is not an object")
+    if calls.CALLS in value:
+        raise Unusable(f"`{calls.CALLS}` in {name}, where recorded calls belong in `calls`")
     try:
         written = orjson.dumps(value, default=str)
     except orjson.JSONEncodeError:
@@ -170,6 +177,26 @@ def _object(value: Any, name: str) -> JsonObject:
     if not written or _is_too_deep(written):
         raise Unusable(f"{name} nested over {MAX_NESTING} deep")
     return orjson.loads(written)
+
+
+def _calls(loose: Any, dates: DateReader) -> JsonObject:
+    """A helpdesk's own `calls`, such as a count of phone calls, is passed over like any other unknown key."""
+    if type(loose) is not list or not any(type(one) is dict and one.keys() & {"tool", *calls.CONTENT} for one in loose):
+        return {}
+    if len(loose) > calls.MOST_RECORDED:
+        raise Unusable(f"over {calls.MOST_RECORDED:,} calls")
+    return {"calls": [recorded_call(one, dates) for one in loose]}
+
+
+def recorded_call(loose: Any, dates: DateReader) -> JsonObject:
+    try:
+        call = _object(calls.checked(loose), "a call")
+    except ValueError as problem:
+        raise Unusable(str(problem)) from None
+    _object({"result": calls.parsed(call.get("result"))}, "a call")
+    if loose.get("at") and not (at := dates.read(loose["at"])):
+        raise Unusable("a call whose `at` is no readable date")
+    return call | {"at": at} if loose.get("at") else call
 
 
 def _is_too_deep(written: bytes) -> bool:

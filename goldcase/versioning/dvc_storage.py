@@ -183,6 +183,9 @@ class DvcStorage:
         now = {remote["url"] for remote in self._repo.config["remote"].values()}
         return sorted(self.addresses_in(git, "--all") - now)
 
+    def every_address(self, git: Git) -> set[str]:
+        return {remote["url"] for remote in self._repo.config["remote"].values()} | self.addresses_in(git, "--all")
+
     def remote(self, name: str | None = None) -> Remote:
         if not (name or self.has_remote):
             raise BadInput("There is no default DVC remote. Add one with: dvc remote add -d storage URL")

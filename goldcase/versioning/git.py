@@ -126,6 +126,9 @@ class Git:
         names, own = self.run("remote").split(), self._of_branch("remote")
         return next((name for name in (own, "origin", *names) if name in names), None)
 
+    def remote_addresses(self) -> list[str]:
+        return [line.partition("\t")[2].rpartition(" (")[0] for line in (self.ask("remote", "-v") or "").splitlines()]
+
     def their_branch(self) -> str:
         return (self._of_branch("merge") or self.branch() or "").removeprefix("refs/heads/")
 

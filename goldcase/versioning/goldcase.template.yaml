@@ -50,6 +50,8 @@ redaction:
 # tools:
 #   - {name: get_order, writes: false, parameters: {properties: {order: {type: string}}}}
 
+# knowledge: {path: help}               # documents that are versioned with the set, for the agent to search
+
 # What every case, or every case of an intent, requires. A rule takes a label's fields.
 # rules:
 #   - {must_not_include: [promise a callback]}

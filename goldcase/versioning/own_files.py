@@ -9,6 +9,7 @@ from goldcase.policy import clauses
 from goldcase.policy.archive import POLICIES
 from goldcase.schemas import settings
 from goldcase.schemas.record import holds_records
+from goldcase.versioning import articles
 from goldcase.versioning.workspace import Workspace
 
 GROUPS_FILE = "intents.json"
@@ -54,7 +55,7 @@ def shared_paths(workspace: Workspace) -> list[str]:
         paths += [
             path for path in workspace.git.files_at("HEAD", str(place)) if path.lower().endswith(clauses.SUFFIXES)
         ]
-    return paths
+    return paths + articles.paths(workspace.git, workspace.root, workspace.settings.knowledge.path)
 
 
 def differ_from_head(workspace: Workspace, paths: list[str]) -> bool:

@@ -1,6 +1,21 @@
+import shutil
+
 import pytest
 
+from tests.evaluation import world
 from tests.helpers import cases, goldcase, import_labels
+
+
+@pytest.fixture(scope="session")
+def recorded_once(tmp_path_factory, bare_machine):
+    world.build(folder := tmp_path_factory.mktemp("recorded"))
+    return folder
+
+
+@pytest.fixture
+def recorded(recorded_once, tmp_path):
+    """A workspace of one labelled case, with recorded calls and a knowledge base."""
+    return shutil.copytree(recorded_once, tmp_path / "copy") / "ws"
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import sys
 
+from tests.evaluation.world import isolation
 from tests.helpers import goldcase, read_lines, ticket, workspace, write_lines
 
 AGENT = """
@@ -26,15 +27,18 @@ COMMAND = (
 )
 
 
-def test_a_replay_stubs_tools_freezes_time_records_failures_and_resumes(tmp_path):
+def test_a_replay_stubs_tools_sets_the_clock_records_failures_and_resumes(tmp_path):
     tickets = [
         ticket(body, body, intent="x", fixtures={"get_order": {"total": 5}})
         for body in ("a fine one", "please be slow", "now crash hard")
     ]
-    folder = workspace(tmp_path, tickets, settings="tools: [{name: refund, parameters: {required: [amount]}}]\n")
+    folder = workspace(
+        tmp_path, tickets, "--invented", settings="tools: [{name: refund, parameters: {required: [amount]}}]\n"
+    )
     goldcase(folder, "build")
     (folder / "mine.py").write_text(AGENT)
     arguments = ["replay", "--agent", "mine.py:agent", "-o", "../run.jsonl", "--timeout", 3, "--repeats", 1, "--json"]
+    arguments += isolation()
     assert goldcase(folder, *arguments).json["errors"] == 2
     attempts = read_lines(tmp_path / "run.jsonl")
     assert {attempt.get("error") for attempt in attempts} == {None, "KeyError: 'boom'", "it gave no answer within 3 s"}
@@ -50,7 +54,9 @@ def test_a_replay_stubs_tools_freezes_time_records_failures_and_resumes(tmp_path
     )
     assert goldcase(folder, *arguments, "--resume").json == {"version": "golden/v1.0", "ran": 1, "kept": 2, "errors": 0}
     (folder / "other.py").write_text(COMMAND)
-    goldcase(folder, "replay", "--command", f"{sys.executable} other.py", "-o", "../run.jsonl", "--repeats", 2)
+    goldcase(
+        folder, "replay", "--command", f"{sys.executable} other.py", "-o", "../run.jsonl", "--repeats", 2, *isolation()
+    )
     assert [attempt["reply"] for attempt in read_lines(tmp_path / "run.jsonl")] == [
         '2026-03-04T09:15:00Z{"result":{"total":5}}'
     ] * 6
@@ -61,9 +67,11 @@ def test_replay_stops_for_a_broken_agent_and_spares_the_last_run(built):
         "def broken(case, tools):\n    open('calls', 'a').write('x')\n    return case.input\n"
     )
     (run := built.parent / "run.jsonl").write_text("the last run")
-    error = goldcase(built, "replay", "--agent", "mine.py:broken", "-o", run, "--workers", 2, code=1).err
+    error = goldcase(
+        built, "replay", "--agent", "mine.py:broken", "-o", run, "--workers", 2, "--no-sandbox", code=1
+    ).err
     assert error.count("Traceback") == 1 and "is a dict" in error
     assert (run.read_text(), (built / "calls").read_text()) == ("the last run", "x" * 8)
     command = "sh -c 'echo {\\\"error\\\": $$}'"
-    outcome = goldcase(built, "replay", "--command", command, "-o", run, "--repeats", 1, code=1)
+    outcome = goldcase(built, "replay", "--command", command, "-o", run, "--repeats", 1, *isolation(), code=1)
     assert "0 answered, 24 crashed" in outcome.out and "kept" not in outcome.out and len(read_lines(run)) == 24

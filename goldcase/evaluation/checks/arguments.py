@@ -7,6 +7,7 @@ from typing import Any
 from goldcase.evaluation.checks.matching import matches
 from goldcase.evaluation.checks.toolbox import words_of
 from goldcase.evaluation.checks.trial import Finding, Trial, as_searchable, verdict
+from goldcase.evaluation.validation import schema_problems
 from goldcase.schemas.documents import leaves, strings
 from goldcase.schemas.run import Call
 from goldcase.schemas.tokens import TOKEN, without_forms
@@ -19,44 +20,15 @@ _ID_WORDS = frozenset(
 _MAIL_WORDS = frozenset("mail email forward message".split())
 _RECIPIENT_WORDS = frozenset("to cc bcc recipient recipients email address".split())
 _SENDING = frozenset("send resend forward mail email reply share".split())
-_ABOUT_FORM = ("pattern", "minLength", "maxLength", "type")
 
 
 def schemas(trial: Trial) -> Iterator[Finding]:
     for call in trial.calls:
         if (tool := trial.tools.declared.get(call.tool)) and tool.parameters:
-            problems = _schema_problems(trial, call)
+            invented = trial.case_text if trial.attempt.surrogates else ""
+            problems = schema_problems(trial.tools.validator(call.tool), call.args, invented)
             doubts = [f"the parameters of {call.tool} are no JSON Schema"] if problems is None else []
             yield from verdict("arguments", [f"{call.tool}: {problem}" for problem in problems or ()], doubts)
-
-
-def _schema_problems(trial: Trial, call: Call) -> list[str] | None:
-    from referencing.exceptions import Unresolvable
-
-    if (validator := trial.tools.validator(call.tool)) is None:
-        return None
-    try:
-        errors = list(validator.iter_errors(call.args))
-    except (Unresolvable, RecursionError):
-        return None
-
-    def is_redactions_doing(error: Any) -> bool:
-        """A token or a surrogate cannot have the form of the value that it replaced."""
-        if error.context:
-            return any(map(is_redactions_doing, error.context))
-        value = error.instance
-        if not isinstance(value, str) or error.validator not in _ABOUT_FORM:
-            return False
-        if error.validator == "type" and error.validator_value not in ("integer", "number"):
-            return False
-        is_surrogate = trial.attempt.surrogates and len(value) > 5 and value.lower() in trial.case_text
-        return bool(TOKEN.search(value)) or is_surrogate
-
-    return [
-        f"`{'.'.join(map(str, error.path))}` breaks `{error.validator}`" if error.path else error.message[:200]
-        for error in errors
-        if not is_redactions_doing(error)
-    ]
 
 
 def identifiers(trial: Trial) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from goldcase.evaluation.checks.draft import SILENT_STEPS, says_something
 from goldcase.evaluation.checks.matching import plain
 from goldcase.evaluation.checks.trial import Finding, Trial, verdict
+from goldcase.evaluation.knowledge import is_among
 from goldcase.evaluation.wording import phrases, sentences
 
 CITATION_FAULTS = ("not cited", "retrieval miss", "invented")
@@ -80,12 +81,12 @@ def sources(trial: Trial) -> Iterator[Finding]:
     for rule, expected in enumerate(trial.expectations):
         if expected.must_cite and trial.owes_work:
             faults = [
-                f"{'not cited' if source in seen or not is_recorded else 'retrieval miss'}: {source}"
+                f"{'not cited' if is_among(source, seen) or not is_recorded else 'retrieval miss'}: {source}"
                 for source in expected.must_cite
-                if source not in attempt.cited
+                if not is_among(source, attempt.cited)
             ]
             yield from verdict("sources", faults, rule=rule)
-    unseen = [source for source in attempt.cited if source not in seen]
+    unseen = [source for source in attempt.cited if not is_among(source, seen)]
     if is_recorded and attempt.cited:
         yield from verdict("sources", [f"invented: {source}" for source in unseen])
     elif attempt.cited:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
+from goldcase.evaluation.validation import validator_of
 from goldcase.evaluation.wording.sentences import PREPOSITIONS, stem, stems
 from goldcase.evaluation.wording.verbs import (
     ADD,
@@ -22,9 +22,6 @@ from goldcase.evaluation.wording.verbs import (
     VAGUE,
 )
 from goldcase.schemas.tools import ESCALATE, SEND_MAIL, Severity, Tool
-
-if TYPE_CHECKING:
-    from jsonschema.protocols import Validator
 
 
 @dataclass(frozen=True)
@@ -94,7 +91,7 @@ class Toolbox:
     def __init__(self, tools: Sequence[Tool]) -> None:
         self.declared = {tool.name: tool for tool in tools}
         self._writing = {tool.name for tool in tools if tool.writes} - {SEND_MAIL, ESCALATE}
-        self.validator = cache(self._validator)
+        self.validator = cache(lambda name: validator_of(self.declared[name].parameters))
 
     def is_declared_write(self, name: str) -> bool:
         return name in self._writing
@@ -111,20 +108,6 @@ class Toolbox:
     def meanings(self, more_names: Iterable[str]) -> list[Meaning]:
         names = dict.fromkeys([*self.declared, *more_names, ESCALATE])
         return [meaning(name, self.declared[name].description if name in self.declared else "") for name in names]
-
-    def _validator(self, name: str) -> "Validator | None":
-        """None if the tool's parameters are no JSON Schema."""
-        from jsonschema import Draft202012Validator, SchemaError, validators
-        from referencing import Registry
-
-        schema = self.declared[name].parameters
-        dialect = validators.validator_for(schema, default=Draft202012Validator)
-        try:
-            dialect.check_schema(schema)
-        except SchemaError:
-            return None
-        # Without a registry of its own, jsonschema would fetch any `$ref` from the network.
-        return dialect(schema, registry=Registry())
 
 
 @lru_cache(2**10)

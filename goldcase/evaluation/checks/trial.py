@@ -53,6 +53,8 @@ class Trial:
     attempt: Attempt
     tools: Toolbox
     policy: PolicyValues
+    passages: Sequence[str] = ()
+    """Of the knowledge base, which the agent's own retriever found."""
 
     def __post_init__(self) -> None:
         self.expectations: Sequence[Expectations] = [self.label, *self.case.rules]
@@ -64,6 +66,9 @@ class Trial:
             else call
             for call in self.attempt.calls
         ]
+        before = (Call(tool=one.tool, args=one.args, result=one.answer) for one in self.case.calls if one.earlier)
+        self.history = [call for call in before if call.succeeded]
+        """What was done before the cut, which the agent is told."""
         self.successes = [call for call in self.calls if call.succeeded]
         self.writes = [call for call in self.successes if self.tools.writes(call.tool)]
         self.lookups = [
@@ -116,7 +121,8 @@ class Trial:
         """What the systems hold. The fixture of a write says what it would return, and so is no record."""
         fixtures = {name: value for name, value in self.case.fixtures.items() if not self.tools.writes(name)}
         results = [{call.tool: call.data} for call in self.successes if call.data != fixtures.get(call.tool)]
-        return [self.case.state, fixtures, *results]
+        earlier = [{call.tool: [call.args, call.data]} for call in self.history]
+        return [self.case.state, fixtures, *earlier, *results, *({"passage": text} for text in self.passages)]
 
     def thread(self, *, staff: bool) -> list[Sentence]:
         """What the company has written in the thread, or what the customer has."""
@@ -146,7 +152,8 @@ class Trial:
     def case_text(self) -> str:
         """All that the agent could see, in lower case, for looking up a token or a code."""
         thread = [[one.body, one.sender, one.to, one.cc, one.attachments] for one in self.case.input.messages]
-        return as_searchable([self.case.input.subject, thread, self.case.state, self.case.fixtures])
+        earlier = [[one.args, one.result, one.error] for one in self.case.calls if one.earlier]
+        return as_searchable([self.case.input.subject, thread, self.case.state, self.case.fixtures, earlier])
 
 
 def as_searchable(value: Any) -> str:
