@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from goldcase import __version__
-from goldcase.cli import drawing, evaluating, labelling, tools, versions
+from goldcase.cli import drawing, evaluating, fixtures, labelling, tools, versions
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 labels = typer.Typer(no_args_is_help=True, help="Labels as files, and how well labellers agree.")
@@ -65,4 +65,8 @@ for panel, commands in GROUPS.items():
 labels.command("import", cls=PlainFlags)(labelling.import_labels)
 labels.command("export", cls=PlainFlags)(labelling.export_labels)
 labels.command(cls=PlainFlags)(labelling.agreement)
+recorded = typer.Typer(no_args_is_help=True, help="The recorded calls from which tools answer in a replay.")
+recorded.command("import")(fixtures.import_fixtures)
+recorded.command()(fixtures.check)
+app.add_typer(recorded, name="fixtures", rich_help_panel="Use it")
 app.add_typer(labels, name="labels", rich_help_panel="Label")

@@ -42,7 +42,8 @@ class Recordings:
                 if not call.earlier:
                     self._entries[at] = _Entry(call, frozenset())
                 continue
-            touching = [place for place, write in writes.items() if place != at and self._touches(write, call)]
+            others = (place for place, write in writes.items() if place != at and write.batch == call.batch)
+            touching = [place for place in others if self._touches(writes[place], call)]
             after = frozenset(place for place in touching if place < at and not calls[place].earlier)
             is_outdated = call.earlier and any(place > at and calls[place].earlier for place in touching)
             if not is_outdated and (after or not call.late):
@@ -53,7 +54,7 @@ class Recordings:
         open_now = {at: one for at, one in self._entries.items() if one.call.tool == tool and one.after <= self._made}
         likeness = {at: self._likeness(one.call, args) for at, one in open_now.items()}
         ranks = {
-            at: (likeness[at], len(one.after), not one.call.earlier, at * one.call.earlier)
+            at: (likeness[at], len(one.after), one.call.batch, not one.call.earlier, at * one.call.earlier)
             for at, one in open_now.items()
             if likeness[at] >= LEAST_LIKENESS
         }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from goldcase.erasure.fixes import Replacement, replace_in
+from goldcase.schemas.calls import CALLS, CONTENT
 from goldcase.schemas.case import StoredCase
 from goldcase.schemas.documents import map_strings
 from goldcase.schemas.label import FIELDS
@@ -22,6 +23,9 @@ def corrected(case: StoredCase, records: list[Record]) -> StoredCase:
     for record in records:
         if record.type == "intent":
             case = {**case, "intent": record.details["intent"]}
+        elif record.type == "fixture" and record.details["name"] == CALLS:
+            calls = [*case["fixtures"].get(CALLS, []), *record.details["value"]]
+            case = {**case, "fixtures": {**case["fixtures"], CALLS: calls}}
         elif record.type == "fixture":
             case = {**case, "fixtures": {**case["fixtures"], record.details["name"]: record.details["value"]}}
     return case
@@ -34,7 +38,7 @@ def without(written: dict[str, Any] | None, replacements: Sequence[Replacement])
         if isinstance(value, list):
             return list(map(clean, value))
         if isinstance(value, dict) and "tool" in value:
-            return value | {name: clean(value[name]) for name in value.keys() & {"args"}}
+            return value | {name: clean(value[name]) for name in value.keys() & CONTENT}
         return map_strings(value, lambda string: replace_in(string, replacements))
 
     typed = {"name", "value", *(name for name, spec in FIELDS.items() if spec.is_free_text)}

@@ -28,6 +28,8 @@ class Recorded(Strict):
     """Made before the cut."""
     late: bool = False
     """Its result dates an event after the cut."""
+    batch: int = 0
+    """Calls that are imported without times are a sequence of their own, and overrule earlier ones."""
 
     @property
     def answer(self) -> Any:
