@@ -15,9 +15,14 @@ from urllib.request import url2pathname
 import orjson
 
 from goldcase.errors import BadInput
+from goldcase.evaluation.sandbox.paths import CODE
 
 HOST = Path(__file__).with_name("host")
-_WHERE = "import json, site, sys; print(json.dumps([sys.prefix, sys.base_prefix, site.getuserbase(), *sys.path]))"
+# The current folder leaves the path first, since this runs outside the sandbox.
+_WHERE = (
+    "import sys; sys.path[:] = filter(None, sys.path); import json, site; "
+    "print(json.dumps([sys.prefix, sys.base_prefix, site.getuserbase(), *sys.path]))"
+)
 _PROJECT_FILES = ("pyproject.toml", "package.json", "requirements.txt", "setup.py", ".git")
 
 
@@ -31,14 +36,13 @@ class Program:
     environment: dict[str, str] = field(default_factory=dict)
 
     def find_libraries(self) -> None:
-        """Ask a Python interpreter where it imports from."""
-        if not re.fullmatch(r"python[\d.]*", Path(self.command[0]).name):
-            return
+        """Ask Python where it imports from. A command that names no interpreter may still start the one on PATH."""
+        named = (word for word in (*self.command, "python3") if re.fullmatch(r"python[\d.]*", Path(word).name))
         try:
-            said = subprocess.run([self.command[0], "-c", _WHERE], capture_output=True, check=True, timeout=60).stdout
+            said = subprocess.run([next(named), "-c", _WHERE], capture_output=True, check=True, timeout=60).stdout
             prefix, base, user_base, *paths = orjson.loads(said.splitlines()[-1])
         except (OSError, subprocess.SubprocessError, orjson.JSONDecodeError, IndexError):
-            raise BadInput(f"The agent's command cannot be started: {self.command[0]} does not run.") from None
+            return  # if it matters, starting the agent says so
         self.environment["PYTHONUSERBASE"] = user_base
         libraries = [Path(root, name) for root in (prefix, base) for name in ("bin", "lib", "lib64", "ssl", "share")]
         self.installed += [*libraries, Path(prefix, "pyvenv.cfg")]
@@ -64,7 +68,9 @@ def for_command(line: str) -> Program:
         raise BadInput(f"The agent's command cannot be started: {error}") from None
     if not command:
         raise BadInput("--command is empty.")
-    named = [Path(word).resolve() for word in command if os.path.isfile(word)]  # noqa: PTH113 (a word may be too long)
+    # A data file among the arguments opens no folder.
+    scripts = [command[0], *(word for word in command[1:] if Path(word).suffix in CODE)]
+    named = [Path(word).resolve() for word in scripts if os.path.lexists(word)]
     return Program(command, [_project_of(file.parent) for file in named if file.parent.name != "bin"])
 
 

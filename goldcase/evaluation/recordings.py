@@ -13,12 +13,13 @@ from goldcase.evaluation.wording.verbs import LOOK
 from goldcase.schemas.calls import Recorded
 from goldcase.schemas.documents import leaves, scalars
 from goldcase.schemas.run import Call
-from goldcase.schemas.tokens import TOKEN
+from goldcase.schemas.tokens import TOKEN, tokens_in
 
 LEAST_LIKENESS = 80
 """Of two queries, as rapidfuzz's token set ratio."""
 _PROSE = frozenset("query q question search keywords text thought reason note summary comment message body".split())
 _ID_WORDS = frozenset("id ids number no ref reference order email account customer user reservation booking".split())
+_SEARCHING = frozenset({"search", "find", "query"})
 _CODE = re.compile(r"\S*[\d@]\S*")
 
 
@@ -76,7 +77,9 @@ class Recordings:
             return write.tool != lookup.tool and not seen.isdisjoint(written.values())
         if same_kind := written.keys() & asked.keys():
             return any(written[name] in seen for name in same_kind)
-        is_a_search = bool(lookup.args) and not asked
+        # `get_balance(currency)` names no record either, and is still the customer's own.
+        is_of_nobody = not _SEARCHING.isdisjoint(words_of(lookup.tool)) or not sounds_like_a_lookup(lookup.tool)
+        is_a_search = bool(lookup.args) and not asked and is_of_nobody and not tokens_in(lookup.result)
         named = {*written.values(), *_named_records(write.result).values()}
         return not (is_a_search and seen.isdisjoint(named))
 

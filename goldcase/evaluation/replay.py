@@ -65,7 +65,9 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
         agents = stack.enter_context(agents_for(workspace, plan, knowledge, [case.id for case in cases], output))
         pool = ThreadPoolExecutor(plan.workers)
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
+        usual_tools = Stubs(cases[0], tools, knowledge).offered() if cases else []
         for agent in agents:
+            agent.services.usual_tools = usual_tools
             idle.put(agent)
         agents[-1].prepare()  # an agent that cannot be imported must not cost the last run's file
         futures = [pool.submit(attempt, *job) for job in todo[:FIRST_ATTEMPTS]]

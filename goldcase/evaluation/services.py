@@ -19,12 +19,15 @@ from goldcase.schemas.tools import SEND_MAIL
 from goldcase.text.html import html_to_text
 
 LARGEST_REQUEST = 2**24
+_NO_CASE = "no case is being replayed here"
 
 
 class Services:
     def __init__(self, host: str = "127.0.0.1") -> None:
         self.stubs: Stubs | None = None
         """Those of the attempt that is running."""
+        self.usual_tools: list[dict[str, Any]] = []
+        """For an agent that lists them as it is loaded, before any case."""
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         self._sockets = [socket.create_server((host, 0), family=family) for _ in range(2)]
         self.web, self.mail = (Destination(*one.getsockname()[:2]) for one in self._sockets)
@@ -70,10 +73,11 @@ class Services:
             if scope["type"] != "http":
                 return await mcp(scope, receive, send)
             secret, _, name = scope["path"].strip("/").partition("/")
-            if not secrets.compare_digest(secret.encode(), self._secret.encode()) or not (stubs := self.stubs):
-                return await JSONResponse({"error": "no case is being replayed here"}, 404)(scope, receive, send)
-            if name == "mcp":
+            is_ours = secrets.compare_digest(secret.encode(), self._secret.encode())
+            if is_ours and name == "mcp":
                 return await mcp(scope | {"path": "/mcp"}, receive, send)
+            if not (is_ours and (stubs := self.stubs)):
+                return await JSONResponse({"error": _NO_CASE}, 404)(scope, receive, send)
             response = JSONResponse({"error": 'post {"tool": NAME, "args": {...}}'}, 400)
             with suppress(orjson.JSONDecodeError):
                 if isinstance(said := orjson.loads(await Request(scope, receive).body()), dict) and "tool" in said:
@@ -100,13 +104,14 @@ class Services:
                     input_schema=tool["parameters"],
                     annotations=types.ToolAnnotations(read_only_hint=not tool["writes"]),
                 )
-                for tool in (self.stubs.offered() if self.stubs else ())
+                for tool in (self.stubs.offered() if self.stubs else self.usual_tools)
             ]
             return types.ListToolsResult(tools=tools)
 
         async def call_tool(_: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-            assert self.stubs
-            call = self.stubs.call(params.name, params.arguments or {})
+            if not (stubs := self.stubs):
+                return types.CallToolResult(content=[types.TextContent(text=_NO_CASE)], is_error=True)
+            call = stubs.call(params.name, params.arguments or {})
             text = call.result if isinstance(call.result, str) else orjson.dumps(call.result).decode()
             return types.CallToolResult(
                 content=[types.TextContent(text=text)],
@@ -139,7 +144,7 @@ class Services:
     async def handle_DATA(self, _server: Any, _session: Any, envelope: Any) -> str:
         """aiosmtpd calls this for each mail."""
         if not (stubs := self.stubs):
-            return "451 No case is being replayed"
+            return f"451 {_NO_CASE}"
         answer_call(stubs, {"mail": envelope.content.decode(errors="replace"), "to": envelope.rcpt_tos})
         return "250 OK"
 

@@ -94,3 +94,22 @@ def test_eight_workers_wait_at_the_same_time(recorded, monkeypatch):
         options = ["--workers", 8, "--repeats", 8, *isolation()]
         goldcase(recorded, "replay", "--agent", "mine.py:agent", "-o", "../run.jsonl", *options)
     assert sorted(one["reply"] for one in read_lines(recorded.parent / "run.jsonl")) == list("01234567")
+
+
+def test_an_agent_may_list_its_tools_over_mcp_as_it_is_loaded(recorded):
+    source = """
+import asyncio, os, mcp
+
+async def use(url, ask):
+    async with mcp.Client(url) as server:
+        return await ask(server)
+
+TOOLS = asyncio.run(use(os.environ["GOLDCASE_MCP_URL"], lambda server: server.list_tools())).tools
+
+async def agent(case, tools):
+    result = await use(tools.mcp_url, lambda server: server.call_tool("close_account", {}))
+    return {"metadata": {"tools": [tool.name for tool in TOOLS], "result": [result.is_error, result.content[0].text]}}
+"""
+    said = run_agent(recorded, source)["metadata"]
+    assert {"get_order", "search_knowledge", "escalate"} < set(said["tools"])
+    assert said["result"] == [True, '{"error":"permission denied"}']

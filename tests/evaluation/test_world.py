@@ -56,6 +56,7 @@ def test_a_recorded_error_is_given_until_the_retry_that_succeeded():
         ("get_order", ONE, "refunded", False),
         ("get_order", {"id": "[ORDER_1]"}, "refunded", False),
         ("get_balance", {}, 84, False),
+        ("get_balance", {"currency": "USD"}, 84, False),
         ("get_customer", {"email": "[EMAIL_1]"}, {"refunds": 1}, False),
         ("search_orders", {"status": "refunded"}, ["[ORDER_1]"], False),
         ("get_order", TWO, {"replaces": "[ORDER_1]"}, False),

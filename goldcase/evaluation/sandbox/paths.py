@@ -20,7 +20,7 @@ _IN_ETC = (
     "ssl/openssl.cnf timezone"
 ).split()
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
-_CODE = frozenset(".py .pyc .pyi .js .mjs .cjs .ts .rb .php .sh .so .node .jar .class .wasm".split())
+CODE = frozenset(".py .pyc .pyi .js .mjs .cjs .ts .rb .php .sh .so .node .jar .class .wasm".split())
 # Labels and cases can be in these without showing in their bytes.
 _PACKED = frozenset(".xlsx .ods .zip .gz .tgz .bz2 .xz .zst .tar .7z .bundle .pack .eval .parquet".split())
 _SECRET_NAME = re.compile(
@@ -90,7 +90,7 @@ class Planner:
     def _may_show(self, file: Path) -> bool:
         if file.name.startswith("."):
             return file.name in _HARMLESS_DOT_NAMES
-        if file.suffix in _CODE:
+        if file.suffix in CODE:
             return True
         if file.suffix.lower() in _PACKED or _SECRET_NAME.search(file.name):
             return False
@@ -120,10 +120,10 @@ def _is_installed(folder: Path) -> bool:
 
 
 def _may_enter(folder: Path) -> bool:
-    """Not a bare git repository, a DVC store, or a folder of secrets that is no Python package."""
+    """Not a home folder, a bare git repository, a DVC store, or a folder of secrets that is no Python package."""
     is_a_store = os.path.lexists(folder / "objects" / "pack") or os.path.lexists(folder / "files" / "md5")
     holds_secrets = _SECRET_NAME.search(folder.name) and not os.path.lexists(folder / "__init__.py")
-    return not (folder.name.startswith(".") or is_a_store or holds_secrets)
+    return not (folder.name.startswith(".") or is_a_store or holds_secrets or folder == Path.home())
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
