@@ -15,6 +15,7 @@ NAMES = (
     "coverage",
     "simulation",
     "labelling",
+    "drafts",
     "verdicts",
     "formats",
     "limits",

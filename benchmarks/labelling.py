@@ -10,7 +10,7 @@ from goldcase.demo import shop
 from tests import programs
 
 CASES = 3000
-KEYS = "1a1a31\n"  # resolve; get_order; refund with the first amount offered; save
+KEYS = "01a1\na3\n\n\n"  # clear the draft; resolve; get_order; refund with the first values offered; save
 
 WATCH = """() => {
   window.waits = [];

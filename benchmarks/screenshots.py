@@ -1,4 +1,4 @@
-"""python -m benchmarks.screenshots [WORKSPACE]. Every view of the labelling page and the report, at laptop size.
+"""python -m benchmarks.screenshots [WORKSPACE] [--width N]. Every view of the labelling page and the report.
 
 The pictures go to .bench/screenshots/. A workspace needs a release and a policy, and is copied, not changed. Without
 one the demo is used, and the two pictures in docs/images/ are renewed.
@@ -16,15 +16,17 @@ from benchmarks.measuring import BIN, CHECKOUT, fresh, measure
 from goldcase import files
 from tests import programs
 
-IN_THE_DOCS = {"label-filled": "labelling.png", "report-first": "report.png"}
+IN_THE_DOCS = {"label-draft": "labelling.png", "report-first": "report.png"}
+SIDES = ("top", "right", "bottom", "left")
 IS_AT_REST = "typeof isBusy === 'undefined' || !isBusy || document.querySelector('dialog').open"
 # The demo's longest refund that the policy allows, which the keys below label; or the longest thread.
 SHOW_A_TELLING_CASE = """async () => {
   let best = { worth: -1 };
-  for (const [position, row] of rows().slice(0, 100).entries()) {
-    const { intent, state, fixtures, messages } = await app.backend.load(row.id), order = fixtures.get_order || {};
+  for (const [position, row] of rows().slice(0, 160).entries()) {
+    const { intent, state, fixtures, messages, draft } = await app.backend.load(row.id);
+    const order = fixtures.get_order || {};
     const fits = intent === "refund" && state.refunds_90d < 3 && order.days_since_delivery <= 30 && order.total <= 500;
-    const worth = JSON.stringify(messages).length + 1e6 * fits;
+    const worth = JSON.stringify(messages).length + 1e6 * fits + 1e7 * !!draft;
     if (worth > best.worth) best = { worth, position };
   }
   await show(best.position);
@@ -66,22 +68,32 @@ def labelling(camera, workspace):
 def first_pass(camera, is_demo):
     camera.open_queue("Label")
     camera.page.evaluate(SHOW_A_TELLING_CASE)
-    camera.take("label-empty")
-    camera.take("pick-tool", "1a")
+    camera.take("label-draft")
+    camera.take("pick-tool", "01a")
     camera.page.keyboard.press("Escape")
     if is_demo:
-        camera.take("pick-amount", "a1a3")
-        camera.page.keyboard.type("1freplacement\n", delay=30)
+        camera.take("pick-amount", "a1\na3\n")
+        camera.take("label-actions", "\nf5")
     camera.take("pick-clause", "c")
-    camera.take("label-filled", "return-window\ni30 days\n" if is_demo else "1")
+    camera.take("label-filled", "return-window\ni30 days\n" if is_demo else "\n")
     camera.take("hint", "ibe helpful")
     camera.page.keyboard.press("Escape")
     camera.take("label-unfolded", "mqe")
     camera.take("label-next", "mqe\n")
+    camera.take("list", "/")
     camera.open_queue("Redaction review")
     camera.take("review")
     camera.take("review-fix", "f")
+    camera.take("review-preview", "\n1")
     camera.page.keyboard.press("Escape")
+    camera.take("review-reject", "r")
+    camera.page.keyboard.press("Escape")
+
+
+def leave_some_unlabelled(workspace):
+    """The demo comes with every label, and so would show no draft."""
+    (path,) = workspace.glob("labels/golden/*.jsonl")
+    path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[::2]))
 
 
 def disagree_and_change_policy(workspace, clause):
@@ -105,13 +117,16 @@ def report(camera, workspace, name, **options):
     measure("goldcase", "report", "-o", page, cwd=workspace)
     camera.page.goto(page.as_uri())
     camera.take(name, **options)
+    camera.page.pdf(path=camera.folder / f"{name}.pdf", format="A4", margin=dict.fromkeys(SIDES, "1cm"))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workspace", nargs="?", type=Path)
-    given = parser.parse_args().workspace
-    folder = fresh(f"screenshots/{given.resolve().name if given else 'demo'}")
+    parser.add_argument("--width", type=int, default=programs.LAPTOP["width"])
+    options = parser.parse_args()
+    given = options.workspace
+    folder = fresh(f"screenshots/{given.resolve().name if given else 'demo'}-{options.width}")
     workspace = folder / "ws"
     if given:
         shutil.copytree(given, workspace, symlinks=True)
@@ -119,7 +134,10 @@ def main():
         measure("goldcase", "demo", workspace)
     with programs.browser() as browser:
         camera = Camera(browser, folder)
+        camera.page.set_viewport_size(programs.LAPTOP | {"width": options.width})
         report(camera, workspace, "report-first")
+        if not given:
+            leave_some_unlabelled(workspace)
         with labelling(camera, workspace):
             first_pass(camera, is_demo=not given)
             clause = camera.page.evaluate("(id => ({ ...app.overview.clauses[id], id }))(app.last.label.clauses[0])")
@@ -133,7 +151,7 @@ def main():
         expect(camera.page.locator("#progress")).to_contain_text("done")
         camera.take("pack")
         report(camera, workspace, "report-changed", full_page=True)
-    if not given:
+    if not given and options.width == programs.LAPTOP["width"]:
         for name, published in IN_THE_DOCS.items():
             files.write(CHECKOUT / "docs" / "images" / published, (folder / f"{name}.png").read_bytes())
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 # Under the temporary folder, because PostgreSQL must run as another user when the tests run as root.
 POSTGRES = Path(tempfile.gettempdir(), f"goldcase-postgres-{os.getuid()}")
+LAPTOP = {"width": 1366, "height": 768}
 
 
 def chromium():
@@ -68,7 +69,7 @@ def browser():
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
         launched = playwright.chromium.launch(executable_path=chromium(), args=quiet)
-        yield launched.new_context(viewport={"width": 1366, "height": 768})
+        yield launched.new_context(viewport=LAPTOP)
         launched.close()
 
 

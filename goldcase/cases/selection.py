@@ -8,6 +8,7 @@ from goldcase.cases import redacting
 from goldcase.cases.corpus import Corpus
 from goldcase.cases.raw_tickets import PLACE, RawTickets
 from goldcase.errors import CheckFailed
+from goldcase.labelling import reviews
 from goldcase.overlap import queries
 from goldcase.sampling import weights
 from goldcase.sampling.describe import Described
@@ -34,7 +35,7 @@ class Selection:
     ) -> None:
         self.workspace, self.tickets, self.sampling, self.described = workspace, tickets, sampling, described
         self.draft, self.manifest, self.corpus = draft, draft.manifest, Corpus(workspace, tickets, draft.manifest)
-        used = list(tickets.ids_of(draft.manifest.ever_held()).values())
+        used = list(tickets.ids_of(draft.manifest.ever_held() | reviews.identifiable(workspace).keys()).values())
         self.available = described.frame.filter(~pl.col("id").is_in(used), pl.col("day") > arrived_after)
         """The eligible tickets that are not, and never were, in the set."""
         self.leaving: list[Entry] = []

@@ -29,8 +29,9 @@ def label(
 
     workspace = options.workspace(set_name)
     if pack:
-        path, count = page.write_pack(workspace, set_name, pack, output)
+        path, count, without_model = page.write_pack(workspace, set_name, pack, output)
         options.note_output(workspace, path)
+        notes(f"{why} Some drafts were made without it." for why in without_model)
         say(
             f"Wrote {count} cases to {path}. It opens in any browser; read the file that it saves with `goldcase "
             "labels import`."
@@ -72,8 +73,9 @@ def export_labels(
     """Write the cases and their labels as .xlsx or .csv to fill in, or the labels alone as .jsonl."""
     from goldcase.labelling import sheets
 
-    statuses = sheets.export(workspace := options.workspace(set_name), set_name, output, labeller)
+    statuses, without_model = sheets.export(workspace := options.workspace(set_name), set_name, output, labeller)
     options.note_output(workspace, output)
+    notes(f"{why} Some drafts were made without it." for why in without_model)
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     say(f"Wrote {statuses.total()} rows to {output}{f': {counts}' if counts else ''}.")
     if statuses[sheets.SECOND]:

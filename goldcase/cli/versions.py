@@ -24,6 +24,7 @@ def status(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
         if report.cases:
             name = f"A draft of {set_name}" if report.draft else report.version
             say(f"{name}: {counted(report.cases, 'case')} ({counts}); policy {report.policy or 'none'}")
+            say("Redaction review: " + ", ".join(f"{count} {name}" for name, count in report.reviews.items() if count))
         say("\n".join(f"  - {line}" for line in report.due) or "Nothing is due.")
 
     show(reports.status(options.workspace(set_name), set_name), as_json, render)

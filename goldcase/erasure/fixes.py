@@ -16,7 +16,7 @@ from goldcase.schemas.record import Record
 from goldcase.schemas.tokens import TOKEN, token
 
 ENTITIES = "PERSON EMAIL PHONE ADDRESS ORDER ACCOUNT ID USERNAME ORG SECRET URL REMOVED".split()
-_FILLER = "█"
+FILLER = "█"
 
 
 class Replacement(NamedTuple):
@@ -90,7 +90,7 @@ def _unfolded(string: str, length: int | None, places: list[list[int]]) -> Text:
     content, tokens = string, {}
     for start, end in merged((start, end) for own, start, end in places if own == length):
         if match := TOKEN.match(content, start):
-            content, tokens[start, end] = content[:start] + _FILLER * (end - start) + content[match.end() :], match[0]
+            content, tokens[start, end] = content[:start] + FILLER * (end - start) + content[match.end() :], match[0]
     return Text(content, tokens) if len(content) == length else Text(string, {})
 
 

@@ -52,7 +52,7 @@ class Value:
         for word in words if len(words) > 1 else ():
             # The `de` of Ana de Vries, or an initial, names no one by itself.
             is_particle = len(word) < 2 or (word.islower() and not self.text.islower())
-            if self.is_name and not is_particle:
+            if self.is_name and not is_particle and not _only_joins_words(word):
                 found += _as_name(word, text)
             elif self.rare_parts_too and is_rare(word):
                 found += whole(word, text)
@@ -92,6 +92,13 @@ def is_rare(word: str) -> bool:
         return len(word) >= LONG_NUMBER
     entry = look_up(word)
     return not (entry.ordinary or is_common_word(word)) and (entry.zipf < RARE_ZIPF or entry.listed)
+
+
+def _only_joins_words(word: str) -> bool:
+    """Such as the `and you` of a selection that went too far."""
+    from goldcase.redaction.lexicon import look_up
+
+    return (entry := look_up(word)).function and not entry.listed
 
 
 def _is_written_as_a_name(text: str) -> bool:

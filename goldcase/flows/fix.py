@@ -7,7 +7,8 @@ from goldcase.erasure.fixes import Documents
 from goldcase.erasure.receipts import Receipt, announce
 from goldcase.erasure.records import Erased
 from goldcase.errors import BadInput, CheckFailed
-from goldcase.labelling.store import Store, person_name
+from goldcase.labelling.names import person_name
+from goldcase.labelling.store import Store
 from goldcase.releases import publishing, updating
 from goldcase.reports import release_notes
 from goldcase.reports.outcome import Outcome

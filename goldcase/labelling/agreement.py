@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from random import Random
 
 from goldcase.labelling import resolve
+from goldcase.labelling.names import person_key
 from goldcase.labelling.store import Store
-from goldcase.policy.clauses import slug
 from goldcase.schemas.label import Label
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.record import Record
@@ -61,14 +61,17 @@ def measure(units: Sequence[Unit]) -> Measure:
 
 
 def independent(records: list[Record]) -> list[Label]:
-    """Each person's last label from before anyone had seen another's, under one policy."""
+    """Each person's last label from before anyone had seen another's, under one policy.
+
+    Two people who start from one draft agree for that reason alone, so neither counts."""
     own: dict[str, Record] = {}
-    for record in (record for record in records if record.label):
-        if record.settles:
+    prompted = {person_key(record.by) for record in records if resolve.DRAFT_CHANGES in record.details}
+    for record in (record for record in records if record.label and person_key(record.by) not in prompted):
+        if record.settles or record.details.get(resolve.INFORMED):
             break
         if len(own) < 2 or record.policy == next(iter(own.values())).policy:
             own = {name: other for name, other in own.items() if other.policy == record.policy} | {
-                slug(record.by): record
+                person_key(record.by): record
             }
     return [record.label for record in own.values() if record.label]
 

@@ -7,7 +7,7 @@ from goldcase import files
 from goldcase.errors import BadInput
 from goldcase.labelling import resolve
 from goldcase.labelling.intake import Intake
-from goldcase.labelling.store import same_person
+from goldcase.labelling.names import same_person
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.settings import Labelling
 
@@ -49,8 +49,11 @@ class Assignments:
         return (
             (self._is_open or any(same_person(person, one) for one in people))
             and len(resolution.records) < len(people)
-            and not any(record.settles for record in resolution.records)
+            and not resolution.is_settled
         )
+
+    def is_double(self, case_id: str) -> bool:
+        return len(self._assigned[case_id]) > 1
 
 
 def cases_for(intake: Intake, person: str | None) -> list[Entry]:
@@ -77,10 +80,9 @@ def known_tools(intake: Intake) -> dict[str, dict[str, Any]]:
         }
         for tool in intake.workspace.settings.tools
     }
-    labels = [record.label for own in intake.records.values() for record in resolve.live_records(own) if record.label]
+    labels = [record.label for own in intake.records.values() for record in own if record.label]
     for action in (action for label in labels for action in label.actions()):
         arguments = tools.setdefault(action.tool, {})
-        for name, value in action.args.items():
-            is_number = isinstance(value, int | float)
-            arguments.setdefault(name, {"type": "number" if is_number else "string", "choices": []})
+        for name in (*action.args, *action.ranges):
+            arguments.setdefault(name, {"type": None, "choices": []})
     return tools

@@ -10,9 +10,11 @@ from goldcase.schemas.actions import Range
 from goldcase.schemas.label import FIELDS, Label, Spec
 from goldcase.sources.cells import typed
 
-TO_READ = ("intent", "status", "thread", "state", "fixtures", "policy_change")
+TO_READ = ("intent", "status", "thread", "state", "fixtures", "policy_change", "evidence", "draft", "draft_from")
 COLUMNS = ("case", *TO_READ, *FIELDS, "confirm", "sheet_info")
 TIMES = "#times"
+DRAFT = "draft"
+"""In the column `confirm`: take the draft, with any cells that are filled in in place of its fields."""
 YES = ("yes", "y", "true", "1", "x")
 
 
@@ -22,6 +24,18 @@ def of_label(label: Label | None) -> dict[str, str]:
     The actions of one set are parted by `;`, and the phrases of one by `|`."""
     given = label.compact() if label else {}
     return {name: _write(spec, given[name]) if name in given else "" for name, spec in FIELDS.items()}
+
+
+def of_draft(label: dict[str, Any]) -> str:
+    """One cell, with `field: item` on each line."""
+    return "\n".join(f"{name}: {line}" for name in label for line in _write(FIELDS[name], label[name]).splitlines())
+
+
+def to_draft(cell: str) -> dict[str, Any]:
+    cells: dict[str, str] = {}
+    for name, _, line in (line.partition(": ") for line in cell.splitlines()):
+        cells[name] = f"{cells.get(name, '')}\n{line}"
+    return to_label(cells)
 
 
 def to_label(cells: dict[str, str]) -> dict[str, Any]:

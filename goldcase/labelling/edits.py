@@ -26,6 +26,9 @@ def corrected(case: StoredCase, records: list[Record]) -> StoredCase:
         elif record.type == "fixture" and record.details["name"] == CALLS:
             calls = [*case["fixtures"].get(CALLS, []), *record.details["value"]]
             case = {**case, "fixtures": {**case["fixtures"], CALLS: calls}}
+        elif record.type == "fixture" and record.details.get("removed"):
+            kept = {name: value for name, value in case["fixtures"].items() if name != record.details["name"]}
+            case = {**case, "fixtures": kept}
         elif record.type == "fixture":
             case = {**case, "fixtures": {**case["fixtures"], record.details["name"]: record.details["value"]}}
     return case

@@ -9,8 +9,8 @@ from typing import Any
 
 import orjson
 
+from goldcase.labelling.names import person_key
 from goldcase.policy.changes import Change, Changes
-from goldcase.policy.clauses import slug
 from goldcase.schemas.label import FIELDS, Label
 from goldcase.schemas.manifest import LabelState, Status
 from goldcase.schemas.record import Record
@@ -20,6 +20,10 @@ from goldcase.versioning.workspace import Workspace
 COMPARED = {name: spec for name, spec in FIELDS.items() if spec.compared in ("always", "if both gave it")}
 CONTESTS = "contests"
 """In a label's details: the rival labels in a dispute that it keeps up. They count even if they are stale."""
+INFORMED = "informed"
+"""In a label's details: its author had seen a rival answer."""
+DRAFT_CHANGES = "draft_changes"
+"""In a label's details: it began as a draft, to which this many items were added or from which they were removed."""
 
 
 @dataclass
@@ -28,6 +32,8 @@ class Resolution:
     label: Label | None = None
     records: list[Record] = field(default_factory=list)
     doubts: list[tuple[Change, str]] = field(default_factory=list)
+    is_settled: bool = False
+    """Whether a label has ever replaced other people's, after which no second one is asked for."""
 
     def state(self) -> LabelState:
         last = self.records[-1] if self.records else None
@@ -69,10 +75,16 @@ def disagreements(labels: list[Label]) -> list[str]:
     return [name for name, given in counted.items() if len(given) > 1]
 
 
+def items_changed(before: Label, after: Label) -> int:
+    """How many items were added or removed. An item that was edited counts as both."""
+    pairs = ((answer(before, name), answer(after, name)) for name in FIELDS)
+    return sum(len(one ^ other) if isinstance(one, frozenset) else one != other for one, other in pairs)
+
+
 def live_records(records: list[Record], passed_over: Collection[str] = ()) -> list[Record]:
     """Each person's latest label, unless someone has since settled it."""
     settled = {one_id for record in records for one_id in record.settles}
-    latest = {slug(record.by): record for record in records if record.label and record.id not in passed_over}
+    latest = {person_key(record.by): record for record in records if record.label and record.id not in passed_over}
     return sorted((record for record in latest.values() if record.id not in settled), key=lambda record: record.at)
 
 
@@ -120,7 +132,8 @@ class Resolver:
         ]
         label = merged(counted)
         found = [doubt for record in counted for doubt in self.doubts(record, intent)]
-        return Resolution("disputed" if label is None else "stale" if found else "labelled", label, counted, found)
+        status: Status = "disputed" if label is None else "stale" if found else "labelled"
+        return Resolution(status, label, counted, found, any(record.settles for record in records))
 
     def live(self, records: list[Record], intent: str) -> list[Record]:
         """As `live_records`, but an outdated label from an old sheet or clone does not replace its author's own."""
@@ -129,7 +142,7 @@ class Resolver:
             record.id
             for number, record in enumerate(labels)
             for own in labels[:number]
-            if slug(own.by) == slug(record.by) and self._outdates(own, record, intent)
+            if person_key(own.by) == person_key(record.by) and self._outdates(own, record, intent)
             # Undoing a policy change must not bring back an answer that its author has replaced.
             if self._arrival(own) > self._arrival(record)
         }
@@ -162,6 +175,10 @@ class Resolver:
         successor = self.changes_since(record.edition).successor
         clauses = [successor[cited] for cited in record.label.clauses if cited in successor]
         return record.label.model_copy(update={"clauses": clauses})
+
+    def pooled(self, records: list[Record]) -> Label | None:
+        """As `merged`, in today's terms."""
+        return merged([record.model_copy(update={"label": self.in_todays_terms(record)}) for record in records])
 
     def doubts(self, record: Record, intent: str) -> list[tuple[Change, str]]:
         assert record.label

@@ -1,18 +1,46 @@
 """Where a case stands in the redaction review, going by its records."""
 
+from goldcase.labelling.store import every_store
 from goldcase.schemas.record import Record
+from goldcase.versioning.workspace import Workspace
+
+LIFTS = "lifts"
+"""In an approval's details: the rejections that its author saw. One stored without it lifts every earlier one."""
+IDENTIFIABLE = "identifiable"
+"""In a rejection's details: someone can be recognised, so the case must be erased and not just replaced."""
+
+
+def rejections(records: list[Record]) -> list[Record]:
+    """A rejection stands until someone who has seen it approves the case."""
+    standing: list[Record] = []
+    for record in records:
+        if record.type == "reject":
+            standing.append(record)
+        elif record.type == "approve":
+            standing = [one for one in standing if one.id not in record.details.get(LIFTS, [one.id])]
+    return standing
 
 
 def rejecter(records: list[Record]) -> str | None:
-    """A rejection stands until someone approves the case."""
-    return _standing(records, "reject", undone_by=("approve",))
+    return next((record.by for record in reversed(rejections(records))), None)
 
 
 def approver(records: list[Record]) -> str | None:
-    """An approval is of the text as it was, so a later fix undoes it too."""
-    return _standing(records, "approve", undone_by=("reject", "fix"))
+    """An approval is of the text as it was, so a later fix undoes it."""
+    last = next((record for record in reversed(records) if record.type in ("approve", "fix")), None)
+    return last.by if last and last.type == "approve" and not rejections(records) else None
 
 
-def _standing(records: list[Record], verdict: str, undone_by: tuple[str, ...]) -> str | None:
-    last = next((record for record in reversed(records) if record.type in (verdict, *undone_by)), None)
-    return last.by if last and last.type == verdict else None
+def verdict(records: list[Record]) -> str:
+    return "rejected" if rejections(records) else "approved" if approver(records) else "unreviewed"
+
+
+def identifiable(workspace: Workspace) -> dict[str, str]:
+    """The cases in which a reviewer of any set has recognised someone, with that reviewer."""
+    return {
+        case_id: rejection.by
+        for store in every_store(workspace)
+        for case_id, records in store.read().items()
+        for rejection in rejections(records)
+        if rejection.details.get(IDENTIFIABLE)
+    }

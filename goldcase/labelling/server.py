@@ -12,15 +12,19 @@ from urllib.parse import parse_qsl, urlsplit
 import orjson
 
 from goldcase.errors import BadInput, GoldcaseError, safe
-from goldcase.labelling import page
-from goldcase.labelling.intake import Intake, Submission
-from goldcase.labelling.store import person_name
+from goldcase.labelling import page, state
+from goldcase.labelling.intake import Intake, Outcome, Submission
+from goldcase.labelling.names import person_name, same_person
+from goldcase.labelling.rules import Refused
+from goldcase.labelling.store import standing
 from goldcase.labelling.views import Views
 from goldcase.policy import clauses
 from goldcase.versioning.sets import manifest_path
 from goldcase.versioning.workspace import Workspace
 
 MAX_REQUEST_BYTES = 2**20
+ACTIONS = ("people", "edition", "overview", "search", "case", "draft", "preview", "save")
+OLD_LINK = "This link is out of date. Open the one that `goldcase label` printed when it last started."
 
 
 class Conflict(GoldcaseError):
@@ -28,7 +32,7 @@ class Conflict(GoldcaseError):
 
 
 class PageApi:
-    """The page's three requests, answered one at a time and always from the workspace as it now is."""
+    """The page's requests, answered one at a time and always from the workspace as it now is."""
 
     def __init__(self, workspace: Workspace, set_name: str) -> None:
         self._workspace, self._set_name = workspace, set_name
@@ -42,30 +46,51 @@ class PageApi:
         self._workspace.policies.remember(intake.resolver.policy)
         return Views(intake)
 
-    def answer(self, action: str, person: str, request: dict[str, Any]) -> dict[str, Any]:
+    def answer(self, action: str, person: str, request: dict[str, Any]) -> Any:
         with self._turn:
             if (stamp := self._watched()) != self._stamp:
                 self._workspace = Workspace(self._workspace.root)
                 self._stamp, self.views = stamp, self._open()
+            views = self.views
+            if action == "people":
+                return views.people()
+            if action == "edition":
+                return views.edition
+            person = person_name(person)
             if action == "overview":
-                return self.views.overview(person)
+                spelling = next((name for name in views.people() if same_person(name, person)), person)
+                return views.overview(person) | {"person": spelling}
+            if action == "search":
+                return views.search(str(request.get("text")).lower().split())
             case_id = str(request.get("case"))
-            if case_id not in self.views.intake.entries:
-                raise Conflict("This case has left the set. Reload the page.")
+            if case_id not in views.intake.entries:
+                raise Conflict("This case has left the set.")
+            if action == "preview":
+                return views.preview(case_id, str(request.get("value")), str(request.get("kind")))
             if action == "save":
-                self._save(case_id, person, request)
-            return self.views.case(case_id, person)
+                outcome = self._save(case_id, person, request)
+                saved = {"record": next((one.id for one in outcome.stored), None), "remarks": list(outcome.remarks)}
+                return saved | {"view": views.case(case_id, person)}
+            if action == "case" or not (views.drafts.chat and views.drafts.is_offered(case_id)):
+                return views.case(case_id, person) if action == "case" else None
+            documents = views.intake.view(case_id, views.intake.records.get(case_id, []))
+        # A model takes seconds, for which no one's save should wait.
+        proposal = views.drafts.ask_model(documents)
+        with self._turn:
+            return views.drafts.valid(proposal, documents)
 
-    def _save(self, case_id: str, person: str, request: dict[str, Any]) -> None:
-        intake, record_type = self.views.intake, str(request.get("type"))
-        content, settles = request.get("label") or request.get("details") or {}, request.get("settles") or []
-        if not isinstance(content, dict) or not isinstance(settles, list):
-            raise BadInput("The request is not one that the page sends.")
+    def _save(self, case_id: str, person: str, request: dict[str, Any]) -> Outcome:
+        intake, submission = self.views.intake, Submission.of_entry("", request)
         with intake.store.locked():
-            if record_type == "label" and request.get("revision") != self.views.revision(case_id, person):
-                raise Conflict("This case was saved in another tab, or by someone else, since you opened it.")
-            edition = str(request.get("edition") or "")
-            intake.submit([Submission("", record_type, {**content, "case": case_id}, settles, edition)], person)
+            if submission.type == "label" and submission.edition != self.views.edition:
+                raise Conflict("The policy has changed since you opened this case.")
+            history, seen = intake.history.get(case_id, []), submission.seen or []
+            shown = self.views.state(intake.entries[case_id], person, standing([r for r in history if r.id in seen]))
+            was_blind = shown.task == "label" or submission.type not in ("label", "withdraw", "undo")
+            if other := state.unseen(history, seen, person, was_blind=was_blind):
+                by = "in another tab" if same_person(other.by, person) else f"by {other.by}"
+                raise Conflict(f"This case was saved {by} since you opened it.")
+            return intake.submit([submission], person)
 
     def _watched(self) -> list[tuple[str, int]]:
         workspace = self._workspace
@@ -111,13 +136,14 @@ class Handler(BaseHTTPRequestHandler):
             return
         action, length = self.path.removeprefix("/api/"), self.headers.get("Content-Length", "")
         try:
-            if action not in ("overview", "case", "save") or not length.isdecimal() or int(length) > MAX_REQUEST_BYTES:
+            if action not in ACTIONS or not length.isdecimal() or int(length) > MAX_REQUEST_BYTES:
                 raise BadInput("The request is too large, or not one that the page sends.")
             request = orjson.loads(self.rfile.read(int(length)))
-            status, answer = HTTPStatus.OK, self.server.api.answer(action, person_name(str(request["person"])), request)
+            status, answer = HTTPStatus.OK, self.server.api.answer(action, str(request["person"]), request)
         except Exception as error:
             status = HTTPStatus.CONFLICT if isinstance(error, Conflict) else HTTPStatus.BAD_REQUEST
-            answer = {"error": str(safe(error, "The request"))}
+            problems = error.problems if isinstance(error, Refused) else ()
+            answer = {"error": str(safe(error, "The request")), "problems": problems}
         self._send(status, orjson.dumps(answer), "application/json")
 
     def _admits(self, token: str) -> bool:
@@ -126,8 +152,10 @@ class Handler(BaseHTTPRequestHandler):
         is_ours = host in self.server.hosts and self.headers.get("Origin", f"http://{host}") == f"http://{host}"
         if is_ours and secrets.compare_digest(token.encode(errors="replace"), self.server.token.encode()):
             return True
-        answer = {"error": "Open the link that `goldcase label` printed when it last started."}
-        self._send(HTTPStatus.FORBIDDEN, orjson.dumps(answer), "application/json")
+        if self.command == "GET":
+            self._send(HTTPStatus.FORBIDDEN, page.notice(OLD_LINK, "Everything that was saved is safe."), "text/html")
+        else:
+            self._send(HTTPStatus.FORBIDDEN, orjson.dumps({"error": OLD_LINK}), "application/json")
         return False
 
     def _send(self, status: HTTPStatus, body: bytes, media_type: str) -> None:
@@ -152,7 +180,7 @@ class Handler(BaseHTTPRequestHandler):
 def serve(workspace: Workspace, set_name: str, person: str | None, port: int, *, open_browser: bool) -> None:
     workspace.require_branch()
     api = PageApi(workspace, set_name)
-    boot = {"person": person and person_name(person), "people": workspace.settings.labelling.labellers}
+    boot = {"person": person and person_name(person), "home": page.home(api.views.intake)}
     try:
         server = Server(api, boot, port)
     except OSError:

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections import Counter
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,13 @@ import orjson
 
 from goldcase import files
 from goldcase.errors import BadInput
-from goldcase.labelling import assignment, resolve
-from goldcase.labelling.cells import COLUMNS, YES, of_label, to_label
+from goldcase.labelling import assignment
+from goldcase.labelling.cells import COLUMNS, DRAFT, YES, of_draft, of_label, to_draft, to_label
+from goldcase.labelling.drafts.for_set import Drafts
+from goldcase.labelling.drafts.proposal import Proposal
 from goldcase.labelling.intake import NO_POLICY, Intake, Submission
-from goldcase.labelling.store import same_person
+from goldcase.labelling.names import same_person
+from goldcase.schemas.case import Evidence
 from goldcase.schemas.documents import suggestion
 from goldcase.schemas.label import FIELDS, Label
 from goldcase.schemas.record import Record, timestamp
@@ -28,16 +32,20 @@ CELL_LIMIT = 32_000
 SECOND = "second label"
 
 
-def export(workspace: Workspace, set_name: str, output: Path, labeller: str | None) -> Counter[str]:
-    """A sheet for one labeller shows no one else's answer, unless that answer has gone stale. Counts rows by status."""
+def export(workspace: Workspace, set_name: str, output: Path, labeller: str | None) -> tuple[Counter[str], list[str]]:
+    """A sheet for one labeller shows no one else's answer, unless that answer has gone stale.
+
+    Counts the rows by status, and says why the model gave no draft, where that is so."""
     if output.suffix.lower() not in (".xlsx", ".csv", ".jsonl"):
         raise BadInput("The file must end in .xlsx, .csv or .jsonl.")
     intake, rows, labels = Intake(workspace, set_name), [], []
     assignments, statuses = assignment.Assignments(intake), Counter[str]()
     edition = intake.resolver.edition or NO_POLICY
-    for entry in assignment.cases_for(intake, labeller):
+    entries, is_sheet = assignment.cases_for(intake, labeller), output.suffix.lower() != ".jsonl"
+    drafts = Drafts(intake).for_all([entry.id for entry in entries]) if is_sheet else {}
+    for entry in entries:
         own = intake.records.get(entry.id, [])
-        resolution, case = intake.resolver.resolve(own, entry.intent), intake.view(entry.id, own)[0]
+        resolution, (case, evidence) = intake.resolver.resolve(own, entry.intent), intake.view(entry.id, own)
         seen, doubts = resolution.records, resolution.doubts
         status: str = resolution.status
         if labeller and status != "stale":
@@ -48,8 +56,7 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
                 status = SECOND
             elif seen and seen[0] not in resolution.records:
                 status, doubts = "stale", intake.resolver.doubts(seen[0], entry.intent)
-        current = [record.model_copy(update={"label": intake.resolver.in_todays_terms(record)}) for record in seen]
-        label = resolve.merged(current)
+        label = intake.resolver.pooled(seen)
         cells = of_label(label)
         info = [edition, "-"]
         if label:
@@ -58,15 +65,17 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
         reports = (change.report() for change, _ in doubts)
         changes = "\n\n".join("{clause}\nBefore: {before}\nAfter: {after}".format(**one) for one in reports)
         shown = [orjson.dumps(part, option=orjson.OPT_INDENT_2).decode() for part in (case["state"], case["fixtures"])]
-        if label or output.suffix.lower() != ".jsonl":
+        if label or is_sheet:
             statuses[status] += 1
-        to_read = [case["intent"], status, as_text(case["input"]), *shown, changes]
+        to_read = [case["intent"], status, as_text(case["input"]), *shown, changes, _later(evidence)]
+        draft = drafts.get(entry.id, Proposal())
+        sources = (f"{of_draft(Proposal([item]).label())} ← {'; '.join(item.sources)}" for item in draft.items)
+        to_read += [of_draft(draft.label()), "\n".join(sources)]
         rows.append([entry.id, *(text[:CELL_LIMIT] for text in to_read), *cells.values(), "", " ".join(info)])
     workspace.policies.remember(intake.resolver.policy)
-    if output.suffix.lower() == ".jsonl":
+    if not is_sheet:
         files.write_lines(output, labels)
-        return statuses
-    if output.suffix.lower() == ".csv":
+    elif output.suffix.lower() == ".csv":
         text = io.StringIO()
         csv.writer(text).writerows([COLUMNS, *([spreadsheet_text(cell) for cell in row] for row in rows)])
         files.write(output, text.getvalue().encode("utf-8-sig"))
@@ -75,7 +84,12 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
 
         tools = list(assignment.known_tools(intake))
         workbook.write(output, rows, tools, list(intake.resolver.policy.by_id) if intake.resolver.policy else [])
-    return statuses
+    return statuses, list(dict.fromkeys(draft.note for draft in drafts.values() if draft.note))
+
+
+def _later(evidence: Evidence) -> str:
+    thread = as_text({"subject": "", "messages": evidence["messages"]}).partition("\n\n")[2]
+    return "\n\n".join(filter(None, [f"Tags: {', '.join(evidence['tags'])}" if evidence["tags"] else "", thread]))
 
 
 def _with_edition(intake: Intake, label: Label, records: list[Record], *, is_stale: bool) -> dict[str, Any]:
@@ -102,19 +116,22 @@ def read(path: Path, labeller: str) -> list[Submission]:
         if found[0].format != "json":
             submissions += _from_row(record, f"{path}, {place}", place)
             continue
-        confirmed, edition = str(record.pop("confirm", "")).lower() in YES, str(record.pop("edition", "") or "")
+        confirmed, edition = str(record.pop("confirm", "")).lower() in YES, record.pop("edition", "")
+        # The packs of 0.1.0 wrote null where there was no policy.
+        edition = NO_POLICY if edition is None and "type" in record else str(edition or "")
         seen = None if confirmed else edition or None
         if "type" not in record:
             submissions.append(Submission(place, "label", record, [], seen, confirmed=confirmed))
         elif not same_person(str(record.get("by", labeller)), labeller):
             raise BadInput(f"{path}, {place}: this was saved by someone else. Import it with their name as --labeller.")
         else:
-            content = record.get("label") or {"case": record.get("case"), **record.get("details", {})}
-            settles = record.get("settles", [])
-            submissions.append(Submission(place, record["type"], content, settles, seen, confirmed=confirmed))
+            if "entry" in record:
+                place = f"the {str(record['type'])[:10]} of case {str(record.get('case'))[:16]}"
+            submission = Submission.of_entry(place, record)
+            submissions.append(replace(submission, edition=seen, confirmed=confirmed))
     saved = datetime.fromtimestamp(path.stat().st_mtime, UTC) if path.is_file() else datetime.now(UTC)
     for submission in submissions:
-        submission.written = timestamp(saved)
+        submission.written = submission.written or timestamp(saved)
     return submissions
 
 
@@ -130,7 +147,7 @@ def _from_row(record: dict[str, Any], where: str, place: str) -> list[Submission
         if key and simplified(key) not in names and (hint := suggestion(key, FIELDS)).startswith("Did"):
             raise BadInput(f"{where}: the column `{key[:40]}` is not known. {hint}")
     try:
-        label = to_label(cells)
+        label, draft = to_label(cells), to_draft(cells.get("draft", ""))
     except ValueError:
         raise BadInput(
             f"{where}: write each action on its own line, as `tool name=value`, with quotes around a value that has "
@@ -139,8 +156,14 @@ def _from_row(record: dict[str, Any], where: str, place: str) -> list[Submission
     info = cells.get("sheet_info", "").split()
     (edition, exported), seen = [*info, "", ""][:2], info[2:]
     confirmed = cells.get("confirm", "").lower() in YES
+    takes_draft = bool(draft) and (cells.get("confirm", "").lower() == DRAFT or (confirmed and not label))
+    label, confirmed = (draft | label, True) if takes_draft else (label, confirmed)
     # A row that comes back as it went out says nothing, unless it confirms a stale label.
     if not label or (files.digest(label, 8) == exported and not confirmed):
         return []
     content = {"case": cells["case"].lower(), **label}
-    return [Submission(place, "label", content, seen, edition or None, confirmed=confirmed)]
+    return [
+        Submission(
+            place, "label", content, seen, edition or None, confirmed=confirmed, draft=draft if takes_draft else None
+        )
+    ]

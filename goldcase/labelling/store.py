@@ -1,6 +1,5 @@
 """labels/SET/NAME.jsonl: each person's work, one record a line, only ever appended to."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
@@ -8,23 +7,20 @@ from filelock import FileLock
 
 from goldcase import files
 from goldcase.errors import BadInput
-from goldcase.policy.clauses import slug
-from goldcase.schemas.record import Record, holds_records, stored_record
+from goldcase.labelling.names import person_key
+from goldcase.schemas.record import TAKES_BACK, Record, holds_records, stored_record
 from goldcase.schemas.tokens import TOKEN
 from goldcase.versioning.workspace import Workspace
 
 
-def person_name(name: str) -> str:
-    name = " ".join(name.split())
-    if re.search(r"\d(?:[ .-]?\d){6}", name):
-        raise BadInput("A labeller's name is kept in git, so it must not hold a phone number or the like.")
-    if not re.fullmatch(r"[\w .'@-]{1,60}", name) or not re.search(r"[^\W_]", name):
-        raise BadInput("A labeller's name takes letters, digits, spaces and . ' @ - _, up to 60 of them.")
-    return name
-
-
-def same_person(one: str, other: str) -> bool:
-    return slug(one) == slug(other)
+def standing(history: list[Record]) -> list[Record]:
+    """Without what its own author has undone or withdrawn. A withdrawal can itself be undone."""
+    for record_type in ("undo", "withdraw"):
+        takers = [record for record in history if record.type == record_type]
+        gone = {(one, person_key(record.by)) for record in takers for one in record.details.get(TAKES_BACK, ())}
+        if takers:
+            history = [one for one in history if one not in takers and (one.id, person_key(one.by)) not in gone]
+    return history
 
 
 class Store:
@@ -32,7 +28,11 @@ class Store:
         self._workspace, self._folder = workspace, f"labels/{set_name}"
 
     def read(self, revision: str | None = None) -> dict[str, list[Record]]:
-        """Each case's records, oldest first: on disk, or as a commit has them."""
+        """Each case's records that count, oldest first: on disk, or as a commit has them."""
+        return {case_id: records for case_id, own in self.history(revision).items() if (records := standing(own))}
+
+    def history(self, revision: str | None = None) -> dict[str, list[Record]]:
+        """As `read`, with all that was taken back."""
         if revision:
             paths = [path for path in self._workspace.git.files_at(revision, self._folder) if path.endswith(".jsonl")]
             contents = [
@@ -60,7 +60,7 @@ class Store:
         """Returns once the records are on disk. After a crash a file has all of one call's records or none."""
         lines = defaultdict(list)
         for record in records:
-            lines[slug(record.by)].append(record.to_line())
+            lines[person_key(record.by)].append(record.to_line())
         if not lines:
             return
         self._workspace.require_branch()
@@ -121,9 +121,10 @@ def every_store(workspace: Workspace) -> list[Store]:
 def every_fix(workspace: Workspace) -> dict[str, list[Record]]:
     """Each case's redaction fixes, oldest first. A leak is a leak in every set, whichever it was found in."""
     lines = (line for file in workspace.root.glob("labels/*/*.jsonl") for line in file.read_bytes().splitlines())
-    found = {record.id: record for line in lines if b'"fix"' in line and (record := stored_record(line))}
+    wanted = (line for line in lines if b'"fix"' in line or b'"undo"' in line)
+    found = {record.id: record for line in wanted if (record := stored_record(line))}
     by_case = defaultdict(list)
-    for record in sorted(found.values(), key=lambda record: record.at):
+    for record in standing(sorted(found.values(), key=lambda record: record.at)):
         if record.type == "fix":
             by_case[record.case].append(record)
     return dict(by_case)

@@ -1,15 +1,15 @@
-"""What a label must satisfy before it is stored."""
+"""What a case lets a label refer to, and the check that a label holds no personal data."""
 
 import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from itertools import product
 from typing import TYPE_CHECKING, Any
 
+from goldcase.labelling.rules import Known
 from goldcase.policy.clauses import Policy
+from goldcase.schemas.calls import CALLS
 from goldcase.schemas.case import CaseJson
-from goldcase.schemas.documents import scalars, strings, suggestion
-from goldcase.schemas.label import QUOTING, Label
+from goldcase.schemas.documents import scalars, strings
 from goldcase.schemas.settings import Settings
 from goldcase.schemas.tokens import tokens_in
 from goldcase.schemas.tools import ESCALATE, SEND_MAIL
@@ -27,6 +27,13 @@ def _words(value: Any) -> set[str]:
 
 def _shown(case: CaseJson | None) -> list[Any]:
     return [case["input"], case["state"], case["fixtures"]] if case else []
+
+
+def answering_tools(case: CaseJson) -> list[str]:
+    """The tools that the case has a fixture or a recorded call for."""
+    calls = case["fixtures"].get(CALLS)
+    recorded = [call["tool"] for call in calls] if isinstance(calls, list) else []
+    return list(dict.fromkeys([*(name for name in case["fixtures"] if name != CALLS), *recorded]))
 
 
 def _letters(text: str) -> str:
@@ -54,40 +61,14 @@ class Validator:
     def __init__(self, settings: Settings, policy: Policy | None) -> None:
         self._settings, self._policy = settings, policy
 
-    def problems(self, label: Label, case: CaseJson) -> list[str]:
-        found = self.unknown_tokens(label.compact(), case)
-        bans = label.forbidden_actions
-        if any(wanted.narrows(ban) for way in label.ways() for wanted, ban in product(way, bans)):
-            found.append("an action is both required and forbidden")
-        if any(allowed.narrows(ban) for allowed, ban in product(label.optional_actions, bans)):
-            found.append("an action is both optional and forbidden")
-        if any(ban.times for ban in bans):
-            found.append("a forbidden action takes no `times`; to limit a call, make it optional")
-        fewest = min((sum(max(one.times.low, 0) if one.times else 1 for one in way) for way in label.ways()), default=0)
-        if label.max_calls is not None and fewest > label.max_calls:
-            found.append("`max_calls` is less than the calls that are required")
-        if label.escalation_reasons and label.escalation == "resolve":
-            found.append("`escalation_reasons` needs `escalate` or `either`")
-        facts = product(label.must_include, label.must_not_include)
-        if any(re.search(rf"(?i)(?<!\w){re.escape(banned)}(?!\w)", wanted) for wanted, banned in facts):
-            found.append("a fact is in both `must_include` and `must_not_include`")
-        clauses = self._policy.by_id if self._policy else {}
-        for number, cited in enumerate(label.clauses, 1):
-            if cited not in clauses:
-                hint = suggestion(cited, list(clauses))[:300] if clauses else "There is no policy."
-                found.append(f"clause {number} is not in the policy. {hint}")
+    def known(self, case: CaseJson) -> Known:
         tools = [tool.name for tool in self._settings.tools]
-        named = [action.tool for action in label.allowed_actions()]
-        named += [name for text in label.call_order for name in text.split(" before ") if name != QUOTING]
-        for name in named if tools else ():
-            if name not in (*tools, *case.get("fixtures", ()), SEND_MAIL, ESCALATE):
-                found.append(f"a required tool is not among the `tools` in the settings. {suggestion(name, tools)}")
-        return found
-
-    def unknown_tokens(self, value: Any, case: CaseJson) -> list[str]:
-        visible = set(tokens_in(_shown(case)))
-        unknown = (token for token in tokens_in(value) if token not in visible)
-        return [f"{token} is not in the case, so the agent cannot see it" for token in unknown]
+        return {
+            "tokens": tokens_in(_shown(case)),
+            "clauses": list(self._policy.by_id) if self._policy else [],
+            "tools": list(dict.fromkeys([*tools, *answering_tools(case), SEND_MAIL, ESCALATE])) if tools else [],
+            "rare": [],  # `RareQuotes` finds them, at a cost that only a pack and a draft need to pay beforehand
+        }
 
     def leaks(self, items: Sequence[tuple[Any, CaseJson | None]]) -> list[str | None]:
         """For each JSON value, why it may not be stored. What its case or the policy says already may."""

@@ -1,23 +1,25 @@
 """What the page shows one person. It is built from redacted cases alone, and holds no answer that they must not see."""
 
-import math
 import re
-from collections import Counter
-from functools import cached_property
 from itertools import groupby
 from typing import Any
 
+from goldcase.erasure import fixes
 from goldcase.erasure.fixes import ENTITIES
-from goldcase.labelling import assignment, resolve, reviews
-from goldcase.labelling.intake import Intake
-from goldcase.labelling.store import same_person
-from goldcase.schemas.case import CaseJson
+from goldcase.errors import BadInput
+from goldcase.labelling import assignment, edits, resolve, reviews, rules, state
+from goldcase.labelling.drafts.for_set import Drafts
+from goldcase.labelling.drafts.proposal import Proposal
+from goldcase.labelling.intake import NO_POLICY, Intake
+from goldcase.labelling.names import count_people
+from goldcase.labelling.state import CaseState
+from goldcase.schemas.calls import CALLS
+from goldcase.schemas.label import FIELDS, Label
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
 from goldcase.schemas.ticket import Message
 from goldcase.text.markers import HISTORY_START
 
-SUGGESTED_CLAUSES = 4
 _HISTORY = re.compile(f"(?im)^{HISTORY_START}")
 
 
@@ -41,114 +43,167 @@ def folded(body: str) -> list[dict[str, Any]]:
     ]
 
 
-def _stems(text: str) -> Counter[str]:
-    return Counter(word[:6] for word in re.findall(r"[^\W\d_]{4,}", text.lower()))
+def _shown(messages: list[Message]) -> list[dict[str, Any]]:
+    return [
+        {**{name: value for name, value in message.items() if name != "body"}, "parts": folded(message["body"])}
+        for message in messages
+    ]
+
+
+def _event(record: Record) -> dict[str, Any]:
+    """Who did what and when, without the answer."""
+    what = "settle" if record.settles else record.type
+    subject = record.details.get("name") or record.details.get("intent")
+    return {"id": record.id, "by": record.by, "at": record.written or record.at, "type": what, "subject": subject}
 
 
 class Views:
     def __init__(self, intake: Intake) -> None:
-        self.intake = intake
-        self._settings = intake.workspace.settings
-        policy = intake.resolver.policy
-        self._clauses = [clause for clause in policy.clauses if clause.wording] if policy else []
+        self.intake, self.drafts = intake, Drafts(intake)
+        self.edition = intake.resolver.edition or NO_POLICY
+        self._searched: dict[str, tuple[int, str]] = {}
+
+    def people(self) -> list[str]:
+        """Those in the settings, then those who have saved anything."""
+        earlier = (record.by for own in self.intake.records.values() for record in own if record.type != "fix")
+        return list(count_people([*self.intake.workspace.settings.labelling.labellers, *earlier]))
+
+    def state(self, entry: Entry, person: str, records: list[Record]) -> CaseState:
+        resolver = self.intake.resolver
+        resolution = resolver.resolve(records, entry.intent)
+        asks = self.drafts.assignments.asks(person, entry.id, resolution)
+        return state.of_case(resolver, records, resolution, person, asks=asks)
 
     def overview(self, person: str) -> dict[str, Any]:
-        intake = self.intake
-        entries, assignments = assignment.cases_for(intake, None), assignment.Assignments(intake)
-        queues: dict[str, list[dict[str, Any]]] = {"label": [], "relabel": [], "disputes": [], "review": []}
-        for entry in entries:
-            records = intake.records.get(entry.id, [])
-            resolution = intake.resolver.resolve(records, entry.intent)
-            row = {"id": entry.id, "intent": entry.intent, "done": False}
-            have_mine = any(record.label and same_person(record.by, person) for record in records)
-            if resolution.status in ("stale", "disputed"):
-                queues["relabel" if resolution.status == "stale" else "disputes"].append(row)
-            if resolution.status != "stale" and (have_mine or assignments.asks(person, entry.id, resolution)):
-                queues["label"].append(row | {"done": have_mine})
-        for entry in sorted(entries, key=lambda entry: (-entry.risk, entry.id)):
-            is_done = bool(self._verdict(intake.records.get(entry.id, [])))
-            queues["review"].append({"id": entry.id, "intent": entry.intent, "done": is_done})
-        manifest = intake.draft.manifest
+        intake, manifest = self.intake, self.intake.draft.manifest
+        entries, records = assignment.cases_for(intake, None), intake.records
+        rows = {
+            entry.id: self._row(entry, self.state(entry, person, own), own)
+            for entry in entries
+            for own in [records.get(entry.id, [])]
+        }
+        queues = {
+            name: [{"id": one, "done": row["done"][name]} for one, row in rows.items() if name in row["done"]]
+            for name in ("label", "relabel", "disputes", "review")
+        }
+        queues["review"].sort(key=lambda row: (-intake.entries[row["id"]].risk, row["id"]))
         return {
             "title": f"{manifest.set} (draft)" if intake.draft.is_held else manifest.tag,
             "is_draft": intake.draft.is_held,
-            "edition": intake.resolver.edition,
-            "queues": queues,
+            "edition": self.edition,
+            "queues": queues | {"all": [row | {"done": row["status"] == "labelled"} for row in rows.values()]},
             "tools": assignment.known_tools(intake),
             "intents": sorted({entry.intent for entry in entries}),
-            "clauses": {clause.id: {"heading": clause.heading, "text": clause.text} for clause in self._clauses},
+            "clauses": {one.id: {"heading": one.heading, "text": one.text} for one in self.drafts.clauses.values()},
+            "citable": list(intake.resolver.policy.by_id) if intake.resolver.policy else [],
             "entities": ENTITIES,
         }
 
-    def case(self, case_id: str, person: str) -> dict[str, Any]:
-        intake, entry = self.intake, self.intake.entries[case_id]
-        records = intake.records.get(case_id, [])
-        case, evidence = intake.view(case_id, records)
-        resolution = intake.resolver.resolve(records, entry.intent)
-        ranked = (*records, *intake.resolver.live(records, entry.intent))
-        mine = [record for record in ranked if record.label and same_person(record.by, person)][-1:]
-        is_open = resolution.status in ("stale", "disputed")
-        open_to_all = [record for record in resolution.records if is_open or (mine and record.settles)]
-
-        def described(record: Record) -> dict[str, Any]:
-            return {"id": record.id, "by": record.by, "label": intake.resolver.in_todays_terms(record).compact()}
-
-        def shown(messages: list[Message]) -> list[dict[str, Any]]:
-            return [
-                {**{name: value for name, value in message.items() if name != "body"}, "parts": folded(message["body"])}
-                for message in messages
-            ]
-
+    @staticmethod
+    def _row(entry: Entry, standing: CaseState, records: list[Record]) -> dict[str, Any]:
+        """`done` has a key for each queue that the case is in."""
+        status, mine, verdict = standing.resolution.status, standing.mine, reviews.verdict(records)
+        done = {"review": verdict != "unreviewed"}
+        if status == "stale":
+            done["relabel"] = False
+        elif mine or standing.is_asked:
+            done["label"] = bool(mine)
+        if status == "disputed":
+            done["disputes"] = bool(standing.task == "agree" and mine and mine.details.get(resolve.INFORMED))
+        intents = [record.details["intent"] for record in edits.pending(entry, records) if record.type == "intent"]
         return {
-            **{name: dict(case)[name] for name in ("id", "intent", "state", "fixtures", "tail", "now")},
+            "id": entry.id,
+            "intent": intents[-1] if intents else entry.intent,
+            "status": status,
+            "verdict": verdict,
+            "events": list(map(_event, records)),
+            "done": done,
+        }
+
+    def search(self, words: list[str]) -> list[str]:
+        """The cases whose text has all the words."""
+        history, records = self.intake.history, self.intake.records
+        for case_id in self.intake.entries:
+            if self._searched.get(case_id, (None,))[0] != (count := len(history.get(case_id, []))):
+                strings = self.intake.view(case_id, records.get(case_id, [])).strings().values()
+                self._searched[case_id] = count, "\n".join(strings).lower()
+        return [case_id for case_id, (_, text) in self._searched.items() if all(word in text for word in words)]
+
+    def case(self, case_id: str, person: str, draft: Proposal | None = None) -> dict[str, Any]:
+        """Without `draft`, one is made offline where the case may have one."""
+        intake, entry = self.intake, self.intake.entries[case_id]
+        history, records = intake.history.get(case_id, []), intake.records.get(case_id, [])
+        case, evidence = documents = intake.view(case_id, records)
+        standing = self.state(entry, person, records)
+        if is_drafted := self.drafts.is_offered(case_id):
+            draft = draft or self.drafts.offline(documents)
+        undoable = intake.corrections.undoable(case_id, person, history)
+        doubts = standing.resolution.doubts if standing.shown else []
+        return {
+            **{name: dict(case)[name] for name in ("state", "tail", "now")},
+            **self._row(entry, standing, records),
             "subject": case["input"]["subject"],
-            "messages": shown(case["input"]["messages"]),
-            "evidence": shown(evidence["messages"]),
-            "suggested": self._likely_clauses(entry, case),
-            "mine": described(mine[0]) if mine else None,
-            "others": [described(record) for record in open_to_all],
-            "differs": resolve.disagreements([record.label for record in open_to_all if record.label]),
-            "changes": list({change.id: change.report() | {"why": why} for change, why in resolution.doubts}.values()),
+            "messages": _shown(case["input"]["messages"]),
+            "evidence": _shown(evidence["messages"]),
+            "tags": evidence["tags"],
+            "fixtures": {name: value for name, value in case["fixtures"].items() if name != CALLS},
+            "calls": case["fixtures"].get(CALLS, []),
+            "suggested": self.drafts.finder.likely(documents),
             "risk": entry.risk,
             "flags": entry.flags,
-            "verdict": self._verdict(records),
-            "revision": self.revision(case_id, person),
+            "edition": self.edition,
+            "seen": [record.id for record in history],
+            "events": [
+                _event(record) | {"stands": record in records or record in undoable, "can_undo": record in undoable}
+                for record in history
+                if record.type != "undo"
+            ],
+            "task": standing.task,
+            "start": _fields(standing.start) if standing.start else None,
+            "settles": standing.settles,
+            "can_withdraw": standing.mine in standing.resolution.records,
+            "answers": [
+                {"by": record.by, "label": _fields(intake.resolver.in_todays_terms(record))}
+                for record in standing.shown
+            ],
+            "differs": resolve.disagreements([record.label for record in standing.shown if record.label]),
+            "changes": list({change.id: change.report() | {"why": why} for change, why in doubts}.values()),
+            "outdated": self._outdated(standing.shown or [*filter(None, [standing.mine])]),
+            "rejections": [{"by": one.by} | one.details for one in reviews.rejections(records)],
+            "draft": draft if is_drafted and draft and draft.items else None,
+            "asks_model": is_drafted and bool(self.drafts.chat),
+            "is_double": self.drafts.assignments.is_double(case_id),
+            "known": {name: own for name, own in intake.validator.known(case).items() if name != "clauses"},
         }
 
-    def revision(self, case_id: str, person: str) -> str:
-        """Changes when this person, or anyone settling the case, saves a label; not with a blind second label."""
-        records = self.intake.records.get(case_id, [])
-        saves = [one.id for one in records if one.label and (one.settles or same_person(one.by, person))]
-        return saves[-1] if saves else ""
+    def _outdated(self, records: list[Record]) -> list[dict[str, Any]]:
+        """The items that still ask for a value that the policy has dropped."""
+        return [
+            {"field": name, "value": item, "why": reason}
+            for record in records
+            if record.label
+            for name in _fields(record.label).keys() - {"escalation"}
+            for item in rules.items_of(record.label.compact(), name)
+            for alone in [Label.model_validate({"case": "", "escalation": "either", name: _alone(name, item)})]
+            for reason in self.intake.resolver.changes_since(record.edition).still_quoted(alone)
+        ]
 
-    @staticmethod
-    def _verdict(records: list[Record]) -> str | None:
-        if by := reviews.rejecter(records):
-            return f"Rejected by {by}"
-        return f"Approved by {by}" if (by := reviews.approver(records)) else None
+    def preview(self, case_id: str, value: str, entity: str) -> list[dict[str, str]]:
+        """Each place that a fix would replace, with the words around it."""
+        documents, applied = self.intake.fixed(case_id, self.intake.records.get(case_id, []))
+        if not (details := fixes.locate(value, entity, documents, applied)):
+            raise BadInput("That value is not in the case as a whole word. Select all of it.")
+        texts = documents.texts(applied)
+        return [
+            {"before": text[max(0, start - 30) : start], "text": text[start:end], "after": text[end : end + 30]}
+            for number, _, start, end in details["places"]
+            for text in [texts[number].content]
+        ]
 
-    @cached_property
-    def _clause_words(self) -> dict[str, dict[str, float]]:
-        own = {clause.id: _stems(f"{clause.text} {f'{clause.id} ' * 4}") for clause in self._clauses}
-        spread = Counter(stem for stems in own.values() for stem in stems)
-        return {
-            one_id: {
-                stem: math.log(1 + count) * math.log(1 + len(own) / spread[stem]) / len(stems) ** 0.25
-                for stem, count in stems.items()
-            }
-            for one_id, stems in own.items()
-        }
 
-    def _likely_clauses(self, entry: Entry, case: CaseJson) -> list[str]:
-        """By the words that a clause shares with the case and its intent, and by the `governs` setting."""
-        bodies = [message["body"][:3000] for message in case["input"]["messages"] if message["role"] == "customer"]
-        said = _stems(" ".join([case["input"]["subject"], *bodies]))
-        intent = _stems(entry.intent)
-        governed = [key for key, intents in self._settings.policy.governs.items() if entry.intent in intents]
-        scores = {
-            one_id: sum(weights.get(stem, 0) for stem in said)
-            + 2 * sum(weights.get(stem, 0) for stem in intent)
-            + (100 if any(f"{one_id}/".startswith(f"{key}/") for key in governed) else 0)
-            for one_id, weights in self._clause_words.items()
-        }
-        return sorted(filter(scores.__getitem__, scores), key=lambda one_id: -scores[one_id])[:SUGGESTED_CLAUSES]
+def _fields(label: Label) -> dict[str, Any]:
+    return {name: value for name, value in label.compact().items() if name != "case"}
+
+
+def _alone(name: str, item: Any) -> Any:
+    return [item] if FIELDS[name].is_list else item

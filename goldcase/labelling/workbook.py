@@ -11,7 +11,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from goldcase import files
-from goldcase.labelling.cells import COLUMNS
+from goldcase.labelling.cells import COLUMNS, DRAFT
 from goldcase.schemas.label import FIELDS, Spec
 
 
@@ -39,11 +39,13 @@ def write(output: Path, rows: list[list[str]], tools: list[str], clauses: list[s
         by_shape = {"flag": ["yes", "no"], "actions": tools, "action sets": tools}
         return clauses if spec.suggests == "clauses" else by_shape.get(spec.shape, spec.choices)
 
-    choices = {"confirm": ["yes"], **{name: offered(spec) for name, spec in FIELDS.items()}}
+    choices = {"confirm": ["yes", DRAFT], **{name: offered(spec) for name, spec in FIELDS.items()}}
     one_word = ["status", "confirm", *(name for name, spec in FIELDS.items() if spec.shape in ("choice", "flag"))]
     for column, name in enumerate(COLUMNS, 1):
         letter = get_column_letter(column)
-        sheet.column_dimensions[letter].width = 80 if name == "thread" else 12 if name in one_word else 26
+        sheet.column_dimensions[letter].width = (
+            80 if name in ("thread", "evidence") else 45 if "draft" in name else 12 if name in one_word else 26
+        )
         sheet.column_dimensions[letter].hidden = name == "sheet_info"
         for number, choice in enumerate(choices.get(name, ()), 1):
             put(lists, number, column, choice)

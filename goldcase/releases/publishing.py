@@ -5,7 +5,7 @@ from dataclasses import replace
 from goldcase.erasure import demands, fix_requests, receipts, sweeping
 from goldcase.erasure.records import Erased
 from goldcase.errors import BadInput, CheckFailed, GoldcaseError, safe
-from goldcase.labelling import remove_list
+from goldcase.labelling import remove_list, reviews
 from goldcase.labelling.store import Store
 from goldcase.releases import free_text, updating
 from goldcase.reports import release_notes
@@ -38,7 +38,10 @@ def publish(workspace: Workspace, draft: Draft, *, hold: bool = False, may_purge
             workspace.sets.drop_draft(manifest.set)
         return replace(release_notes.outcome(manifest, previous, None), draft=is_new)
     try:
+        recognised = _rejected_as_identifiable(workspace, draft, may_purge=may_purge)
         notes = _accept_fixes(workspace, draft, may_purge=may_purge)
+        if recognised:
+            workspace.erasures.add(Erased(cases=recognised))
         updating.drop_unwanted(workspace, draft)
     finally:
         receipt = sweeping.sweep(workspace)  # even if nothing can be released
@@ -75,6 +78,19 @@ def _release(workspace: Workspace, draft: Draft) -> Outcome:
         workspace, draft, release_notes.headline(manifest, previous), release_notes.measures(manifest)
     )
     return release_notes.outcome(manifest, previous, tag)
+
+
+def _rejected_as_identifiable(workspace: Workspace, draft: Draft, *, may_purge: bool) -> set[str]:
+    """The cases to erase, since leaving the set would leave them in its old versions."""
+    cases = reviews.identifiable(workspace).keys() - workspace.erasures.read().cases
+    cases -= workspace.sets.only_in_others(draft.manifest) if cases else set()
+    versioned = {entry.id for one in (workspace.sets.every_manifest() if cases else ()) for entry in one.cases}
+    if cases & versioned and not may_purge:
+        raise BadInput(
+            f"A reviewer can identify someone in {len(cases)} cases. Run `goldcase release --yes --set "
+            f"{draft.manifest.set}` to erase them.\n{receipts.announce(workspace, cases)}"
+        )
+    return cases
 
 
 def _accept_fixes(workspace: Workspace, draft: Draft, *, may_purge: bool) -> list[str]:

@@ -23,6 +23,7 @@ def drop_unwanted(workspace: Workspace, draft: Draft) -> None:
     """Erased and rejected cases leave, the others get their fixes, and intents take their new names."""
     manifest, records = draft.manifest, Store(workspace, draft.manifest.set).read()
     rejected = {case_id: f"rejected by {by}" for case_id, own in records.items() if (by := reviews.rejecter(own))}
+    rejected |= {case_id: f"rejected by {by}" for case_id, by in reviews.identifiable(workspace).items()}
     for entry, turn in zip(manifest.cases, assignment.turns(manifest.cases), strict=True):
         entry.deal = turn
     erased, waiting = demands.on_record(workspace), demands.awaiting_consent(workspace)

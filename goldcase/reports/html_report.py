@@ -1,20 +1,26 @@
 """The report on a version: one HTML page that needs nothing else."""
 
 from collections import Counter
+from collections.abc import Callable
 from datetime import timedelta
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from goldcase import files
-from goldcase.labelling import agreement
+from goldcase.labelling import agreement, resolve
+from goldcase.labelling.names import count_people
 from goldcase.labelling.store import Store
 from goldcase.reports import diff
 from goldcase.sampling import coverage
 from goldcase.schemas.manifest import Manifest
+from goldcase.schemas.record import Record
 from goldcase.versioning import history
 from goldcase.versioning.workspace import Workspace
+
+Records = dict[str, list[Record]]
 
 
 def write_report(workspace: Workspace, set_name: str, version: str | None, output: Path | None) -> Path:
@@ -24,7 +30,10 @@ def write_report(workspace: Workspace, set_name: str, version: str | None, outpu
         for one in history.versions(workspace, manifest.set)
         if history.numbers(one.version) < history.numbers(manifest.version)
     ]
-    covered = coverage.of_manifest(manifest)
+    covered, store = coverage.of_manifest(manifest), Store(workspace, manifest.set)
+    records, versions = store.read(commit), [manifest, *reversed(earlier)]
+    is_latest = workspace.sets.released(manifest.set) == manifest
+    current = [entry for entry in manifest.cases if entry.label.status == "labelled"]
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("goldcase.reports", "."), autoescape=True, undefined=jinja2.StrictUndefined
     )
@@ -35,20 +44,58 @@ def write_report(workspace: Workspace, set_name: str, version: str | None, outpu
         cells={(cell["intent"], cell["state"]): cell for cell in covered["cells"]},
         chart=_volume_chart(manifest),
         statuses=manifest.statuses(),
-        labellers=Counter(name for entry in manifest.cases for name in entry.label.labellers).most_common(),
-        approvers=Counter(entry.approved_by for entry in manifest.cases if entry.approved_by).most_common(),
+        labellers=count_people(name for entry in current for name in entry.label.labellers).most_common(),
+        unreleased=_unreleased(workspace, manifest, store.read()).most_common() if is_latest else [],
+        drafts=_changes_to_drafts(manifest, records),
+        resampled=_first_with(versions, lambda one: one.rotations) if manifest.rotations else None,
+        policy=_policy(workspace, versions, commit),
+        approvers=count_people(entry.approved_by for entry in manifest.cases if entry.approved_by).most_common(),
         tokens=sum((Counter(entry.tokens) for entry in manifest.cases), Counter()).most_common(),
         flags=Counter(flag for entry in manifest.cases for flag in entry.flags).most_common(),
         intent_sources=Counter(entry.intent_source for entry in manifest.cases).most_common(),
         pinned=[entry for entry in manifest.cases if entry.pinned],
         purged=sum(map(workspace.erasures.read().hides, manifest.cases)),
-        agreement=agreement.of_records(manifest, Store(workspace, manifest.set).read(commit)),
+        agreement=agreement.of_records(manifest, records),
         change=diff.compare(workspace, manifest.set, earlier[-1].tag, commit) if earlier else None,
-        versions=[manifest, *reversed(earlier)],
+        versions=versions,
     )
     path = output or Path(f"{manifest.set}-{manifest.version}.html")
     files.write(path, page)
     return path
+
+
+def _first_with(versions: list[Manifest], part: Callable[[Manifest], object]) -> Manifest:
+    """Of versions from newest to oldest, the one since which that part has not changed."""
+    return list(takewhile(lambda one: part(one) == part(versions[0]), versions))[-1]
+
+
+def _policy(workspace: Workspace, versions: list[Manifest], commit: str) -> dict[str, Any] | None:
+    if not (paired := versions[0].policy):
+        return None
+    text = workspace.policies.paired(versions[0], commit)
+    since = _first_with(versions, lambda one: one.policy and one.policy.version)
+    return {
+        "title": paired.name or f"The text of {since.released_at[:10]}",
+        "clauses": sum(bool(clause.wording) for clause in text.clauses) if text else None,
+        "since": since.version,
+    }
+
+
+def _unreleased(workspace: Workspace, manifest: Manifest, now: Records) -> Counter[str]:
+    """By labeller, the cases with a label that this version lacks."""
+    resolver = resolve.Resolver(workspace)
+    return count_people(
+        record.by
+        for entry in manifest.cases
+        for record in resolver.resolve(now.get(entry.id, []), entry.intent).records
+        if record.id not in entry.label.records
+    )
+
+
+def _changes_to_drafts(manifest: Manifest, records: Records) -> list[int]:
+    """For each case whose first label began as a draft, how many items its labeller added or removed."""
+    firsts = (next((one for one in records.get(entry.id, []) if one.label), None) for entry in manifest.cases)
+    return [one.details[resolve.DRAFT_CHANGES] for one in firsts if one and resolve.DRAFT_CHANGES in one.details]
 
 
 def _volume_chart(manifest: Manifest) -> dict[str, Any]:

@@ -22,6 +22,7 @@ class Status:
     draft: bool = False
     cases: int = 0
     labels: dict[str, int] = field(default_factory=dict)
+    reviews: dict[str, int] = field(default_factory=dict)
     pending: int = 0
     policy: str | None = None
     policy_changed: bool = False
@@ -51,6 +52,7 @@ def status(workspace: Workspace, set_name: str) -> Status:
         name: sum(state.status == name for state in states.values())
         for name in ("labelled", "stale", "disputed", "unlabelled")
     }
+    verdicts = [reviews.verdict(records.get(entry.id, [])) for entry in manifest.cases]
     pending = sum(
         states[entry.id].records != entry.label.records or _has_new_reviews(entry, records.get(entry.id, []))
         for entry in manifest.cases
@@ -62,7 +64,9 @@ def status(workspace: Workspace, set_name: str) -> Status:
         rotation.quarter(last) != rotation.quarter(date.today()) and (date.today() - last).days >= rotation.FEWEST_DAYS
     )
     unreleased, vacant = (counted(count, "case has", "cases have") for count in (pending, len(manifest.vacancies)))
+    recognised = reviews.identifiable(workspace)
     due = {
+        f"A reviewer can identify someone in {', '.join(recognised)}: goldcase release --yes": recognised,
         "Review the draft in `goldcase label`, then: goldcase release": is_draft,
         "The policy has changed: goldcase relabel": policy_changed,
         "The tools or rules have changed: goldcase release": released and rulebook.has_changed(workspace, released),
@@ -80,6 +84,7 @@ def status(workspace: Workspace, set_name: str) -> Status:
         draft=is_draft,
         cases=len(manifest.cases),
         labels=labels,
+        reviews={name: verdicts.count(name) for name in ("approved", "rejected", "unreviewed")},
         pending=pending,
         policy=str(manifest.policy) if manifest.policy else None,
         policy_changed=policy_changed,

@@ -45,6 +45,10 @@ class Spec:
         return field
 
     @property
+    def is_list(self) -> bool:
+        return self.shape not in ("choice", "flag", "text", "number")
+
+    @property
     def is_free_text(self) -> bool:
         """Whether a labeller types it, so that it could hold personal data or a value from the policy."""
         return not (self.choices or self.shape in ("flag", "number") or self.suggests == "clauses")

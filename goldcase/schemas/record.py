@@ -9,6 +9,9 @@ from pydantic import Field, ValidationError
 from goldcase.schemas.documents import Strict
 from goldcase.schemas.label import Label
 
+TAKES_BACK = "takes_back"
+"""In the details of an undo or a withdrawal: its author's records that no longer count."""
+
 
 def timestamp(moment: datetime) -> str:
     return moment.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
@@ -17,12 +20,12 @@ def timestamp(moment: datetime) -> str:
 class Record(Strict):
     format: Literal[1] = 1
     id: str = Field(default_factory=lambda: "r" + secrets.token_hex(6))
-    type: Literal["label", "approve", "reject", "intent", "fixture", "fix"]
+    type: Literal["label", "approve", "reject", "intent", "fixture", "fix", "undo", "withdraw"]
     case: str
     by: str
     at: str = Field(default_factory=lambda: timestamp(datetime.now(UTC)))
     written: str | None = None
-    """When the file that it was imported from was last saved."""
+    """When it was saved in a pack, or when the file that it was imported from was last saved."""
     policy: str | None = None
     edition: str | None = None
     label: Label | None = None

@@ -238,6 +238,20 @@ class Labelling(Section):
     minutes_per_case: float = Field(default=5.5, gt=0)
 
 
+class Model(Section):
+    """A language model behind an OpenAI-compatible endpoint."""
+
+    url: Annotated[str, Field(pattern=r"^https?://")] | None = None
+    name: str | None = None
+    key_env: str = "GOLDCASE_MODEL_KEY"
+
+    @model_validator(mode="after")
+    def _is_named(self) -> "Model":
+        if self.url and not self.name:
+            raise ValueError("`url` needs the model's `name`")
+        return self
+
+
 class DimensionGate(Section):
     allow: int = Field(default=0, ge=0)
     floor: Share = 0
@@ -282,6 +296,7 @@ class Settings(Section):
     knowledge: Knowledge = Field(default_factory=Knowledge)
     replay: Replay = Field(default_factory=Replay)
     labelling: Labelling = Field(default_factory=Labelling)
+    model: Model = Field(default_factory=Model)
     gate: Gate = Field(default_factory=Gate)
     retention_days: int = Field(default=90, ge=0)
     schedule: str = "0 6 1 1,4,7,10 *"

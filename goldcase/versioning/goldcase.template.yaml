@@ -60,4 +60,8 @@ redaction:
 # labelling:
 #   labellers: []                       # with two or more, a fifth of the cases go to two people
 
+# model:                                # drafts labels; it is sent redacted cases and the policy
+#   url: http://localhost:11434/v1
+#   name: my-model
+
 # retention_days: 90                    # how long the local copy of raw tickets is kept

@@ -48,7 +48,7 @@ def test_the_page_refuses_a_word_that_was_listed_while_it_was_open(built):
     (built / ".goldcase" / "remove.txt").write_text("marmalade\n")
     label = {"escalation": "resolve", "must_include": ["marmalade"]}
     with pytest.raises(BadInput, match="personal data"):
-        api.answer("save", "ana", {"case": case_id, "type": "label", "label": label, "revision": ""})
+        api.answer("save", "ana", {"case": case_id, "type": "label", "label": label, "edition": api.views.edition})
 
 
 def test_importing_twice_is_not_agreeing_with_oneself(built):

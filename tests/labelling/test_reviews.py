@@ -48,7 +48,7 @@ def test_nothing_is_pending_once_a_changed_verdict_is_released(built):
     spared, fixed = list(cases(built))[:2]
     import_labels(built, [{"type": "reject", "case": spared}, {"type": "approve", "case": fixed}])
     fix = {"type": "fix", "case": fixed, "details": {"value": "product", "kind": "REMOVED"}}
-    import_labels(built, [{"type": "approve", "case": spared}, fix], "lead")
+    import_labels(built, [{"type": "approve", "case": spared}, fix], "lead", "--adjudicate")
     assert goldcase(built, "status", "--json").json["pending"] == 2
     goldcase(built, "release", "--yes")
     approvers = {entry["id"]: entry["approved_by"] for entry in manifest(built)["cases"]}

@@ -2,11 +2,12 @@
 
 const ROLE_NAMES = { customer: "Customer", agent: "Agent", note: "Private note" };
 
-function messageCard(message, unfolded) {
+function messageCard(message, unfolded, isToAnswer = false) {
   const copied = [...(message.to || []), ...(message.cc || [])].join(", ");
   const time = element("time", (message.sent_at || "").slice(0, 16).replace("T", " "));
   return element(
-    `article.card.${message.role}`,
+    `article.card.${message.role}.${isToAnswer ? "to-answer" : ""}`,
+    isToAnswer && element("div.flag", "The message to answer"),
     element("div.head", element("span", element("strong", ROLE_NAMES[message.role]), " ", marked(message.from || ""), copied && element("span.to", "to ", marked(copied))), time),
     message.parts.map(({ quoted, text }) => {
       const body = element("div.text", marked(text.replace(/\n{3,}/g, "\n\n").trimEnd()));
@@ -16,8 +17,16 @@ function messageCard(message, unfolded) {
   );
 }
 
-function drawThread(view, { quotes, evidence, reviewing }) {
-  const later = view.evidence.map((message) => messageCard(message, quotes));
+// Only when the case changes, and not with the form, so that what the reader has unfolded stays so.
+function drawThread() {
+  const { view, shown } = app, reviewing = app.queue === "review", quotes = shown.quotes || reviewing;
+  const last = view.messages.findLast((message) => message.role === "customer");
+  const later = [view.tags.length > 0 && element("p.soft", "Tags: ", view.tags.map((tag) => element("span.tag", marked(tag)))), view.evidence.map((message) => messageCard(message, quotes))];
+  const evidence = fold("details.evidence", `What happened next (${view.evidence.length}): evidence, not the answer`, shown.evidence || reviewing, later);
+  evidence.firstChild.onclick = (event) => {
+    if (!reviewing) shown.evidence = !evidence.open;
+    if (event.detail) event.target.blur();
+  };
   fill(
     "thread",
     element(
@@ -25,30 +34,56 @@ function drawThread(view, { quotes, evidence, reviewing }) {
       element("h1", marked(view.subject || "(no subject)")),
       element("div", element("span.tag", view.intent), (reviewing ? view.flags : view.tail).map((warning) => element("span.tag.warn", warning)), element("span.soft", view.id)),
     ),
-    view.messages.map((message) => messageCard(message, quotes)),
-    later.length > 0 && fold("details.evidence", `What happened next (${later.length}): evidence, not the answer`, evidence, later),
+    view.messages.map((message) => messageCard(message, quotes, message === last && !reviewing)),
+    present(later).length > 0 && evidence,
   );
 }
 
+// A review reads from the top. A label starts at the message to answer, with a little of what led to it.
+function scrollToStart() {
+  for (const section of [byId("main"), ...byId("main").children]) section.scrollTop = 0;
+  const thread = byId("thread"), card = thread.querySelector(".to-answer");
+  if (!card || card.getBoundingClientRect().bottom <= thread.getBoundingClientRect().bottom) return;
+  const room = thread.clientHeight - thread.firstChild.offsetHeight;
+  const above = Math.max(8, Math.min(room / 3, room - card.offsetHeight - 8));
+  thread.scrollTop = card.getBoundingClientRect().top - thread.firstChild.getBoundingClientRect().bottom - above;
+}
+
 function facts(value) {
+  if (value === null || typeof value !== "object") return element("div.text", marked(value));
   return element("dl", leaves(value).map(([path, item]) => [element("dt", marked(path)), element("dd", marked(item))]));
 }
 
-function drawContext(view, clauses, cited, onTop) {
+function fixtureCard([name, value]) {
+  const tools = element("span", button("", "Edit", () => editFixture(name)), " ", button("", "Remove", () => removeFixture(name)));
+  return element("div.card.fixture", element("div.head", element("strong", marked(name)), tools), facts(value));
+}
+
+function callCard(call) {
+  const heading = element("div.head", element("strong", marked(itemText({ tool: call.tool, args: call.args }))), call.earlier && element("span", "before the cut"));
+  return element("div.card.call", heading, facts(call.error == null ? call.result : { error: call.error }));
+}
+
+function clauseCard(id, isCited) {
+  const { heading, text } = app.overview.clauses[id];
+  const head = element("div.head", element("strong", heading || id), button("", isCited ? "Cited" : "Cite", () => toggle("clauses", id), { pressed: isCited }));
+  return element(`div.card.clause.${isCited ? "cited" : ""}`, head, element("div.text", unwrapped(text)));
+}
+
+function drawContext() {
+  const { view } = app, reviewing = app.queue === "review", cited = app.form.label.clauses || [];
   const fixtures = Object.entries(view.fixtures);
-  const shown = [...new Set([...view.suggested, ...cited])].filter((id) => clauses[id] && !view.changes.some((change) => change.clause === id));
+  const clauses = [...new Set([...view.suggested, ...cited])].filter((id) => !reviewing && app.overview.clauses[id] && !view.changes.some((change) => change.clause === id));
   fill(
     "context",
-    onTop,
+    !reviewing && [policyChanges(view), answers(view)],
     element("h2", "Customer"),
     element("div.card", facts({ ...view.state, today: view.now.slice(0, 10) })),
     element("h2", "What the tools return", button("x", "Add", addFixture)),
-    fixtures.length ? fixtures.map(([name, value]) => element("div.card", element("strong", marked(name)), facts(value))) : element("p.soft", "Nothing yet."),
-    shown.length > 0 && element("h2", "Policy that may apply"),
-    shown.map((id) => {
-      const heading = element("div.head", element("strong", clauses[id].heading || id), button("", cited.includes(id) ? "Cited" : "Cite", () => toggle("clauses", id), { pressed: cited.includes(id) }));
-      return element(`div.card.clause.${cited.includes(id) ? "cited" : ""}`, heading, element("div.text", unwrapped(clauses[id].text)));
-    }),
+    fixtures.length ? fixtures.map(fixtureCard) : element("p.soft", "Nothing yet."),
+    view.calls.length > 0 && [element("h2", "Recorded calls"), view.calls.map(callCard)],
+    clauses.length > 0 && element("h2", "Policy that may apply"),
+    clauses.map((id) => clauseCard(id, cited.includes(id))),
   );
 }
 
@@ -77,14 +112,22 @@ function policyChanges(view) {
   });
 }
 
-function rivalAnswers(view) {
-  const fields = Object.keys(boot.fields).filter((name) => view.others.some(({ label }) => label[name]));
-  const answers = view.others.map(({ by, label }, side) => {
+function answers(view) {
+  if (!view.answers.length || (view.task === "confirm" && view.answers.length === 1)) return null;
+  const fields = Object.keys(boot.fields).filter((name) => view.answers.some(({ label }) => name in label));
+  const cards = view.answers.map(({ by, label }, side) => {
     const rows = fields.map((name) => {
       const items = itemsOf(label, name).map(itemText).join("; ") || "none";
       return element(view.differs.includes(name) ? "p.differs" : "p", element("span.soft", `${boot.fields[name].title}: `), marked(items));
     });
-    return element("div.card.answer", button("lr"[side] || "", `Take ${by}’s`, () => takeOver(label)), rows);
+    return element("div.card.answer", view.differs.length ? button("lr"[side] || "", `Take ${by}’s`, () => takeOver(label)) : element("strong", by), rows);
   });
-  return [element("h2", "The answers differ"), element("div.pair", answers)];
+  return [element("h2", view.differs.length ? "The answers differ" : "The stored label"), element(cards.length > 1 ? "div.pair" : "div", cards)];
+}
+
+function caseText(view, withEvidence = false) {
+  const messages = [...view.messages, ...(withEvidence ? view.evidence : [])];
+  const written = messages.flatMap((message) => [message.from, ...(message.to || []), ...(message.cc || []), ...message.parts.map((part) => part.text)]);
+  const calls = view.calls.map(({ args, result, error }) => [args, result ?? error ?? ""]);
+  return present([view.subject, written, withEvidence && view.tags, leaves([view.state, view.fixtures, calls]).map(([, value]) => String(value))]).join("\n");
 }

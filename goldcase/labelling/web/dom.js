@@ -1,7 +1,8 @@
 // Building the page. Text only ever becomes text nodes, so nothing in a ticket can be markup.
 
-const TOKEN = /(\[[A-Z][A-Z_]*_\d+(?:\.\w+)?\])/g;
+const TOKEN = /(\[[A-Z][A-Z_]{0,30}_\d{1,5}(?:\.(?:first|last|initials|last4))?\])/g;
 const byId = (id) => document.getElementById(id);
+const boot = JSON.parse(byId("boot").textContent);
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 function element(selector, ...children) {
@@ -26,7 +27,7 @@ function button(key, text, action, { pressed, primary } = {}) {
   node.addEventListener("click", (event) => {
     // After a mouse click, Enter should still save rather than press this button again.
     if (event.detail) node.blur();
-    perform(action);
+    if (event.detail < 2) perform(action);
   });
   return node;
 }
@@ -43,6 +44,11 @@ function leaves(value, path = "") {
   if (value === null || typeof value !== "object") return [[path, value]];
   return Object.entries(value).flatMap(([key, item]) => leaves(item, path ? `${path}.${key}` : key));
 }
+
+const when = (moment) => new Date(moment).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+const listed = (names) => new Intl.ListFormat("en").format([...new Set(names)]);
+const kept = (key) => JSON.parse(localStorage.getItem(key));
+const keep = (key, value) => localStorage.setItem(key, JSON.stringify(value));
 
 function escapeRegExp(text) {
   return text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");

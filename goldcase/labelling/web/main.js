@@ -1,212 +1,143 @@
-// The queues, the keyboard and saving.
+// Who is labelling, which case is shown, and the keyboard.
 
 const QUEUES = { label: "Label", relabel: "Policy changed", disputes: "Disputes", review: "Redaction review" };
-const HELP = { j: "next", k: "back", "]": "next queue", q: "quotes", e: "evidence", "-": "remove", Backspace: "undo", h: "hide a value" };
-const app = { queue: "label", position: 0, view: null, label: {}, isChanged: false, undo: [], last: null, shown: { more: false, quotes: false, evidence: false } };
+const HELP = { j: "next", k: "back", "]": "next queue", q: "quotes", e: "evidence", ".": "edit", "-": "remove", Backspace: "step back", U: "undo save", h: "hide a value" };
+const app = { queue: "label", position: 0, view: null, form: blankForm(), shownAt: 0, isListing: false, last: null, lastSaved: null, shown: { more: false, quotes: false, evidence: false } };
 const rows = () => app.overview.queues[app.queue];
-const unfinishedKey = () => `goldcase unfinished ${app.person} ${app.queue} ${app.view.id} ${app.view.revision}`;
+const tabNames = () => Object.keys(QUEUES).filter((name) => app.overview.queues[name].length || name === app.queue || name === "label");
 
-// Keys pressed while a save or load is under way wait their turn, so that fast typing is never lost.
+// Keys pressed while the page waits for the server take their turn, but never on a case that was not yet shown.
 let isBusy = false;
 const typedAhead = [];
 
 async function perform(action) {
   if (isBusy) return;
-  isBusy = true;
+  document.body.ariaBusy = isBusy = true;
   try {
     await action();
   } catch (error) {
-    typedAhead.length = 0;
-    if (!(error instanceof Cancelled)) tell(error.message, "bad");
+    if (!(error instanceof Cancelled)) {
+      typedAhead.length = 0;
+      tell(error.message, "bad");
+    }
   }
-  isBusy = false;
+  document.body.ariaBusy = isBusy = false;
   while (typedAhead.length && !isBusy) press(typedAhead.shift());
-  while (typedAhead.length && byId("picker").open) typeIntoPicker(typedAhead.shift());
-}
-
-function typeIntoPicker(key) {
-  const isText = byId("picker").dispatchEvent(new KeyboardEvent("keydown", { key, cancelable: true })) && key.length === 1;
-  if (isText) Object.assign(byId("filter"), { value: byId("filter").value + key }).oninput();
 }
 
 function draw() {
   const queues = app.overview.queues, left = (name) => queues[name].filter((row) => !row.done).length;
-  const tabs = Object.keys(QUEUES).filter((name) => queues[name].length || name === app.queue || name === "label");
-  fill("tabs", tabs.map((name) => button("", [QUEUES[name], " ", element("span.soft", left(name))], () => openQueue(name), { pressed: name === app.queue })));
-  const done = rows().length - left(app.queue);
+  const tabs = tabNames().map((name) => button("", [QUEUES[name], " ", element("span.soft", left(name))], () => leaveFor(() => openQueue(name)), { pressed: name === app.queue && !app.isListing }));
+  fill("tabs", tabs, button("/", "All cases", openList, { pressed: app.isListing || app.queue === "all" }));
+  const done = rows().length - left(app.queue), unsent = app.backend.unsent?.();
   fill("progress", Object.assign(element("progress"), { max: rows().length || 1, value: done }), `${done} of ${rows().length} done`);
-  const keys = shortcuts();
+  fill("who", boot.pack ? [app.person, button("w", `Save my work as a file${unsent ? ` (${unsent} new)` : ""}`, saveFile)] : button("", `${app.person} (change)`, signIn));
+  const keys = app.isListing ? {} : shortcuts();
   fill("keys", Object.entries(HELP).map(([key, text]) => keys[key] && button(key, text, keys[key])));
-  const { view, queue, shown } = app, reviewing = queue === "review";
-  document.body.dataset.case = view?.id || "";
-  if (!view) {
-    fill("thread", element("div.empty", element("h1", rows().length ? "All done here." : "Nothing is waiting here."), element("p.soft", boot.pack ? "Press w to save your work as a file." : "Your work goes into the next release.")));
-    fill("context");
-    return fill("form");
+  byId("title").textContent = app.overview.title;
+  byId("main").hidden = app.isListing;
+  byId("list").hidden = !app.isListing;
+  document.body.dataset.case = app.view?.id || "";
+  if (app.view) {
+    drawContext();
+    return app.queue === "review" ? drawReview() : drawForm();
   }
-  drawThread(view, { quotes: shown.quotes || reviewing, evidence: shown.evidence || reviewing, reviewing });
-  const onTop = queue === "relabel" ? policyChanges(view) : queue === "disputes" && view.others.length > 1 && rivalAnswers(view);
-  drawContext(reviewing ? { ...view, suggested: [] } : view, app.overview.clauses, app.label.clauses || [], onTop);
-  if (reviewing) return drawReview(view);
-  const saveText = { label: "Save and go on", relabel: app.isChanged ? "Save and go on" : "Still right", disputes: "Settle and go on" }[queue];
-  const source = view.others[0];
-  drawForm(app.label, { more: shown.more, saveText, notice: queue !== "disputes" && source && `The label as ${source.by} left it.` });
+  fill("thread", element("div.empty", element("h1", rows().length ? "All done here." : "Nothing is waiting here."), element("p.soft", boot.pack ? "Press w to save your work as a file." : "Your work goes into the next release.")));
+  fill("context");
+  fill("form");
+}
+
+// A case that is no longer in its queue, such as a dispute that has been settled, is kept in view among all cases.
+async function loadOverview(id = app.view?.id, queue = app.queue) {
+  const overview = await app.backend.overview(), has = (name) => overview.queues[name].some((row) => row.id === id);
+  Object.assign(app, { overview, queue: !has(queue) && has("all") ? "all" : queue });
+  app.position = rows().findIndex((row) => row.id === id);
+}
+
+async function display(view, { keepForm = false, keepScroll = false } = {}) {
+  if (view && view.edition !== app.overview.edition) await loadOverview(view.id);
+  app.view = view;
+  history.replaceState(null, "", `#${app.queue}/${view?.id || ""}`);
+  if (!view) app.form = blankForm();
+  else {
+    for (const [name, queue] of Object.entries(app.overview.queues))
+      for (const row of queue) if (row.id === view.id) row.done = name === "all" ? view.status === "labelled" : (view.done[name] ?? true);
+    if (!keepForm) openForm(view);
+    drawThread();
+  }
+  draw();
+  if (!keepScroll) scrollToStart();
+  if (keepForm) return;
+  app.shownAt = performance.now();
+  typedAhead.length = 0;
+  if (view?.asks_model && app.queue !== "review") awaitModel(view);
+}
+
+// The model's draft takes the place of the quick one only while the form is untouched.
+async function awaitModel(view) {
+  const form = Object.assign(app.form, { note: app.form.note || "The model is writing its draft…" });
+  drawForm();
+  const draft = await app.backend.draft(view.id).catch((error) => ({ note: `${error.message} This draft was made without it.` }));
+  if (app.form !== form) return;
+  form.note = draft?.note;
+  if (draft?.items?.length && !form.isTouched && !isChanged() && !isBusy) {
+    openForm(Object.assign(app.view, { draft }));
+    app.shownAt = performance.now();
+  }
+  draw();
 }
 
 async function show(position) {
-  const row = rows()[position];
-  const view = row ? await app.backend.load(row.id) : null;
-  Object.assign(app, { position, view, undo: [], label: {}, isChanged: false });
-  if (view && app.queue !== "review") {
-    const saved = app.queue === "disputes" ? (row.done ? view.mine : null) : row.done && boot.pack ? view.mine : view.others.length === 1 || app.queue === "relabel" ? view.others.at(-1) || view.mine : view.mine;
-    const unfinished = localStorage.getItem(unfinishedKey());
-    Object.assign(app, { label: unfinished ? JSON.parse(unfinished) : structuredClone(saved?.label || {}), isChanged: !!unfinished });
+  const view = rows()[position] ? await app.backend.load(rows()[position].id) : null;
+  app.position = position;
+  await display(view);
+}
+
+// To the next case that is waiting, past any that a colleague has done meanwhile.
+async function goOn() {
+  const positions = [...rows().keys()], after = app.position;
+  for (const position of [...positions.slice(after + 1), ...positions.slice(0, Math.max(0, after))]) {
+    const row = rows()[position], view = !row.done && (await app.backend.load(row.id));
+    if (view && (app.queue === "all" || view.done[app.queue] === false)) return (app.position = position), display(view);
+    row.done = true;
   }
-  draw();
-  for (const section of byId("main").children) section.scrollTop = 0;
+  await show(rows().length);
 }
 
-function nextOpen() {
-  const later = rows().findIndex((row, position) => position > app.position && !row.done);
-  const any = later >= 0 ? later : rows().findIndex((row) => !row.done);
-  return any >= 0 ? any : rows().length;
+async function openQueue(name, id = null) {
+  await loadOverview(id, name);
+  app.isListing = false;
+  document.activeElement.blur();
+  await (app.position < 0 ? goOn() : show(app.position));
 }
 
-async function openQueue(name) {
-  await saveIfWhole();
-  Object.assign(app, { overview: await app.backend.overview(), queue: name, position: -1 });
-  byId("title").textContent = app.overview.title;
-  await show(nextOpen());
+const leaveForm = () => (app.view && app.queue !== "review" && isChanged() ? "The changes that you left are not saved. They wait on that case." : "");
+
+async function leaveFor(go) {
+  const remark = leaveForm();
+  await go();
+  app.lastSaved = null;
+  tell(remark);
 }
 
 async function nextQueue(step) {
-  const fresh = await app.backend.overview();
-  const names = Object.keys(QUEUES).filter((name) => fresh.queues[name].length || name === app.queue || name === "label");
+  await loadOverview();
+  const names = tabNames();
   await openQueue(names.at((names.indexOf(app.queue) + step) % names.length));
 }
 
-async function move(step) {
-  await saveIfWhole();
-  if (rows().length) await show(Math.max(0, Math.min(rows().length - 1, app.position + step)));
+const move = (step) => rows().length && show(Math.max(0, Math.min(rows().length - 1, app.position + step)));
+
+// Before the policy's values are offered, in case it has been edited while the page was open.
+async function followPolicy() {
+  if ((await app.backend.edition()) === app.view.edition) return;
+  await openQueue(app.queue, app.view.id);
+  throw new Error("The policy has changed. The case is shown under the new one.");
 }
 
-function change(fields, { replace = false } = {}) {
-  app.undo.push(app.label);
-  setLabel(replace ? fields : { ...app.label, ...fields });
-}
-
-function setLabel(label) {
-  Object.assign(app, { label, isChanged: true });
-  localStorage.setItem(unfinishedKey(), JSON.stringify(label));
-  tell("");
-  draw();
-}
-
-function toggle(name, item) {
-  if (name in app.label && !Array.isArray(app.label[name] ?? [])) return change({ [name]: undefined });
-  const items = itemsOf(app.label, name), others = items.filter((other) => itemText(other) !== itemText(item));
-  change({ [name]: others.length < items.length ? others : [...others, item] });
-}
-
-async function edit(name) {
-  if (FIELDS[name].shape === "flag") return change({ [name]: !app.label[name] });
-  const item = await pickItem(FIELDS[name]);
-  if (["text", "number"].includes(FIELDS[name].shape)) change({ [name]: item });
-  else if (name === "clauses" || !app.label[name]?.some((other) => itemText(other) === itemText(item))) toggle(name, item);
-}
-
-async function removeItem() {
-  const items = Object.keys(FIELDS).flatMap((name) => itemsOf(app.label, name).map((item) => ({ text: `${FIELDS[name].title}: ${itemText(item)}`, value: [name, item] })));
-  if (items.length) toggle(...(await pick("Remove which?", items)));
-}
-
-async function pickTimes() {
-  const actions = ["required_actions", "optional_actions"].flatMap((name) => itemsOf(app.label, name).map((item) => ({ text: itemText(item), value: [name, item] })));
-  if (actions.length) await setTimes(...(actions.length > 1 ? await pick("How often: which action?", actions) : actions[0].value));
-}
-
-const takeOver = (label) => label && change(structuredClone(label), { replace: true });
-
-function flip(name) {
+function unfold(name) {
   app.shown[name] = !app.shown[name];
-  draw();
-}
-
-async function takeOverLast() {
-  if (!app.last) throw new Error("There is no last label yet.");
-  takeOver(await adapted(app.last.label, app.last.view));
-}
-
-async function record(type, content) {
-  app.view = await app.backend.save({ type, case: app.view.id, edition: app.overview.edition, ...content });
-  tell(app.backend.savedText, "good");
-}
-
-async function saveLabel() {
-  const { label, view } = app, key = unfinishedKey();
-  if (!label.escalation) throw new Error("Choose resolve, escalate or either first: 1, 2 or 3.");
-  const clash = label.required_actions?.find((action) => label.forbidden_actions?.some((banned) => banned.tool === action.tool && !banned.ranges && Object.entries(banned.args || {}).every(([name, value]) => action.args?.[name] === value)));
-  if (clash) throw new Error(`${clash.tool} is both required and forbidden.`);
-  // Only someone who has been shown the others' answers replaces them.
-  const settles = app.queue !== "label" || view.others.length === 1 ? view.others.map((other) => other.id) : [];
-  try {
-    await record("label", { label: { ...label, case: view.id }, settles, revision: view.revision });
-  } catch (error) {
-    if (!(error instanceof Conflict)) throw error;
-    await show(app.position);
-    app.undo.push(label);
-    throw new Error(`Not saved. ${error.message} That label is shown now; Backspace brings yours back.`);
-  }
-  localStorage.removeItem(key);
-  Object.assign(app, { last: { label, view }, isChanged: false });
-  rows()[app.position].done = true;
-}
-
-async function saveIfWhole() {
-  if (app.view && app.isChanged && app.label.escalation) await saveLabel();
-}
-
-async function finish() {
-  if (app.queue === "review") return decide("approve");
-  await saveLabel();
-  await show(nextOpen());
-}
-
-async function decide(type) {
-  await record(type, { details: {} });
-  rows()[app.position].done = true;
-  await show(nextOpen());
-}
-
-async function amend(type, details) {
-  await record(type, { details });
-  draw();
-}
-
-async function fixMissedValue() {
-  const text = caseText(app.view, true), words = text.replace(TOKEN, "\n").match(/\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)+|[\p{L}\d][\p{L}\d@.'-]*[\p{L}\d]/gu) || [];
-  // A capital says little at the start of a sentence.
-  const isMidSentence = (word) => new RegExp(`[\\p{Ll},] ${escapeRegExp(word)}(?!\\p{L})`, "u").test(text);
-  const suspicious = (word) => (/[\d@ ]/.test(word) ? 2 : /^\p{Lu}/u.test(word) ? 1 + isMidSentence(word) : 0);
-  const ranks = new Map([...new Set(words)].map((word) => [word, suspicious(word)]));
-  const value = getSelection().toString().trim() || (await pick("Which value was missed?", asOptions(words.sort((one, other) => ranks.get(other) - ranks.get(one))), { typed: asTyped, digits: false }));
-  const fresh = app.overview.entities.map((entity) => ({ text: `A new ${entity.toLowerCase()} token`, value: entity }));
-  const existing = tokensIn(text).map((token) => ({ text: `The same as ${token}`, value: token }));
-  await amend("fix", { value, kind: await pick(`What is “${value}”?`, [...fresh, ...existing]) });
-  rows()[app.position].done &&= app.queue !== "review";
-}
-
-async function correctIntent() {
-  await amend("intent", { intent: await pick("Which intent is it?", asOptions(app.overview.intents), { typed: asTyped }) });
-}
-
-async function addFixture() {
-  const name = await pick("Which tool's answer does this case need?", asOptions([...Object.keys(app.view.fixtures), ...Object.keys(app.overview.tools)]), { typed: asTyped });
-  const text = await pick(`What does ${name} return? For example: status: delivered, total: 84.20`, [], { typed: asTyped });
-  const pairs = text.split(/,\s*(?=\w[\w ]*:)/).map((pair) => pair.match(/^([^:]+):\s*(.*)$/));
-  const fields = pairs.every(Boolean) && Object.fromEntries(pairs.map(([, key, value]) => [key.trim(), parsedValue(value.trim())]));
-  const earlier = app.view.fixtures[name];
-  await amend("fixture", { name, value: text.startsWith("{") ? JSON.parse(text) : fields ? { ...(earlier?.constructor === Object && earlier), ...fields } : parsedValue(text) });
+  for (const details of byId("thread").querySelectorAll(name === "quotes" ? ".quote" : ".evidence")) details.open = app.shown[name];
 }
 
 function scrollColumn(id, pages) {
@@ -214,7 +145,8 @@ function scrollColumn(id, pages) {
 }
 
 function shortcuts() {
-  const anywhere = { j: () => move(1), k: () => move(-1), "]": () => nextQueue(1), "[": () => nextQueue(-1), w: app.backend.download };
+  const moves = { j: () => move(1), k: () => move(-1), "]": () => nextQueue(1), "[": () => nextQueue(-1) };
+  const anywhere = { ...Object.fromEntries(Object.entries(moves).map(([key, go]) => [key, () => leaveFor(go)])), "/": openList, U: undoLast, w: boot.pack && saveFile };
   if (!app.view) return anywhere;
   const reading = {
     Enter: finish,
@@ -224,27 +156,31 @@ function shortcuts() {
     ArrowRight: () => scrollColumn("context", 1),
     ArrowLeft: () => scrollColumn("context", -1),
   };
-  if (app.queue === "review") return { ...anywhere, ...reading, f: fixMissedValue, i: correctIntent, r: () => decide("reject") };
+  if (app.queue === "review") return { ...anywhere, ...reading, f: fixMissedValue, i: correctIntent, r: reject };
+  const side = (number) => () => app.view.differs.length && takeOver(app.view.answers[number].label);
   return {
     ...anywhere,
     ...reading,
     ...Object.fromEntries(ESCALATION.choices.map((escalation, number) => [number + 1, () => change({ escalation })])),
-    ...Object.fromEntries(Object.entries(FIELDS).map(([name, field]) => [field.key, () => edit(name)])),
+    ...Object.fromEntries(Object.entries(FIELDS).map(([name, field]) => [field.key, () => addTo(name)])),
+    0: () => takeOver({}),
     p: takeOverLast,
-    m: () => flip("more"),
-    q: () => flip("quotes"),
-    e: () => flip("evidence"),
+    m: showMore,
+    q: () => unfold("quotes"),
+    e: () => unfold("evidence"),
     h: fixMissedValue,
     y: pickTimes,
-    l: () => takeOver(app.view.others[0]?.label),
-    r: () => takeOver(app.view.others[1]?.label),
-    "-": removeItem,
-    Backspace: () => app.undo.length && setLabel(app.undo.pop()),
+    l: side(0),
+    r: side(1),
+    X: withdraw,
+    ".": async () => editItem(...(await pickOwnItem("Edit which?"))),
+    "-": async () => replaceItem(...(await pickOwnItem("Remove which?"))),
+    Backspace: () => app.form.earlier.length && setLabel(app.form.earlier.pop()),
   };
 }
 
 function press(key) {
-  const action = shortcuts()[key];
+  const action = !app.isListing && shortcuts()[key];
   if (action) perform(action);
   return action;
 }
@@ -252,17 +188,38 @@ function press(key) {
 document.addEventListener("keydown", (event) => {
   const pressesButton = event.key === "Enter" && event.target.matches("button, summary");
   if (!app.overview || pressesButton || event.metaKey || (event.ctrlKey && !event.altKey) || (event.repeat && event.key === "Enter")) return;
-  if (isBusy) {
-    if (event.key.length === 1 || event.key === "Enter") typedAhead.push(event.key);
+  if (app.isListing && (!isBusy || event.target === byId("search"))) listKey(event);
+  else if (isBusy) {
+    if (event.key.length > 1 && !["Enter", "Escape", "Backspace", "ArrowDown", "ArrowUp"].includes(event.key)) return;
+    typedAhead.push(event.key);
+    event.preventDefault();
   } else if (press(event.key)) event.preventDefault();
 });
 
-perform(async () => {
-  while (!app.person) app.person = boot.person || sessionStorage.getItem("goldcase person") || (await pick("Who are you?", asOptions(boot.people), { typed: asTyped }).catch(() => null));
-  app.backend = boot.pack ? packBackend(app.person, boot.pack) : serverBackend(app.person);
-  const { queues, is_draft: isDraft } = await app.backend.overview();
+async function startAs(name) {
+  const backend = boot.pack ? packBackend(name, boot.pack) : serverBackend(name), overview = await backend.overview();
+  const [queue, id] = app.person ? [] : location.hash.slice(1).split("/");
+  Object.assign(app, { backend, overview, person: overview.person, view: null, last: null, lastSaved: null });
   sessionStorage.setItem("goldcase person", app.person);
-  fill("who", app.person, boot.pack && button("w", "Save my work as a file", app.backend.download));
-  const order = isDraft ? ["review", "label"] : ["relabel", "label", "disputes"];
-  await openQueue(order.find((name) => queues[name].some((row) => !row.done)) || "label");
+  const order = overview.is_draft ? ["review", "label"] : ["relabel", "label", "disputes"];
+  tell("");
+  await openQueue(queue in overview.queues ? queue : order.find((one) => overview.queues[one].some((row) => !row.done)) || "label", id);
+}
+
+async function signIn() {
+  let refusal = "", name = "";
+  for (const people = await serverBackend("").people(); ; ) {
+    try {
+      name = await pick("Who are you?", asOptions(people), { typed: asTyped, initial: name, detail: refusal && element("p.fault", refusal) });
+      return await startAs(name);
+    } catch (error) {
+      if (error instanceof Cancelled && app.person) return;
+      refusal = error.message;
+    }
+  }
+}
+
+perform(async () => {
+  const name = boot.pack ? boot.person : sessionStorage.getItem("goldcase person") || boot.person;
+  await (name ? startAs(name) : signIn());
 });
