@@ -87,6 +87,8 @@ def marked():
         "escalation": "resolve",
         "must_include": [f'"{marker}"' for marker in MARKERS],
         "must_not_include": ['"file://other.txt"', '"{{ 6*7 }}"'],
+        "must_include_any": [['"{{ 5*5 }}"', '"{{ 7*7 }}"']],
+        "max_words": 500,
         "tone": MARKERS,
     }
     files.write_lines(source.with_name("labels.jsonl"), [label])

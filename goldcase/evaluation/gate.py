@@ -12,7 +12,10 @@ from typing import get_args
 from goldcase.errors import BadInput
 from goldcase.evaluation import behaviour
 from goldcase.evaluation.behaviour import Behaviour
-from goldcase.evaluation.checks.trial import Finding
+from goldcase.evaluation.checks import shifts
+from goldcase.evaluation.checks.policy_values import PolicyValues
+from goldcase.evaluation.checks.toolbox import Toolbox
+from goldcase.evaluation.checks.trial import Finding, Trial
 from goldcase.evaluation.scoring import Scored, ScoredRun, score_run
 from goldcase.evaluation.spending import Spent, spent
 from goldcase.schemas.documents import suggestion
@@ -87,6 +90,7 @@ def gate(
     # By the same tools and rules, or a new rule would count against the candidate alone.
     baseline = score_run(workspace, set_name, baseline_path, version, candidate.opened.rulebook)
     left_out, pairs, charges = Counter(candidate.left_out), [], []
+    tools, policy = Toolbox(candidate.opened.rulebook.tools), PolicyValues(candidate.opened.policy)
     for case_id, new in candidate.cases.items():
         old = baseline.cases.get(case_id)
         if old is None or any(getattr(old.case, part) != getattr(new.case, part) for part in _SAME):
@@ -95,7 +99,7 @@ def gate(
             left_out["quarantined"] += 1
         else:
             pairs.append((old, new))
-            charges += _regressions(old, new)
+            charges += [*_regressions(old, new), *_shifts(old, new, tools, policy)]
         charges += _never_excused(old, new)
     failures, tolerated, dimensions = _by_dimension(charges, pairs, settings)
     failures += filter(None, starmap(_undecided, pairs))
@@ -166,6 +170,22 @@ def _undecided(old: Scored, new: Scored) -> Failure | None:
     holes = sorted({call.tool for attempt in new.attempts for call in attempt.calls if call.missing})
     detail = f"the set has no answer to {', '.join(holes)}, so this cannot be judged: {'; '.join(undone)}"
     return Failure("missing fixture", new.entry.id, new.entry.intent, detail)
+
+
+def _shifts(old: Scored, new: Scored, tools: Toolbox, policy: PolicyValues) -> Iterator[Charge]:
+    """Only a baseline that passed is a witness, and only to what all of its attempts agree on."""
+    if old.share < 1:
+        return
+    witnesses = [Trial(old.case, old.label, attempt, tools, policy) for attempt in old.attempts]
+    for attempt, result in zip(new.attempts, new.results, strict=True):
+        failed = {finding.dimension for finding in result if finding.outcome == "failed"}
+        if "answered" in failed:
+            continue
+        trial = Trial(new.case, new.label, attempt, tools, policy)
+        first, *others = (shifts.between(witness, trial) for witness in witnesses)
+        for fault in first:
+            if fault.dimension not in failed and all(fault in other for other in others):
+                yield "says something else than the baseline", new, fault
 
 
 def _by_dimension(

@@ -20,7 +20,7 @@ from tests.evaluation.trials import outcome
     declines the return | Sorry, you can return items for 30 days. | unscored
     says that the fee is $25 | There is a small fee. | failed
     gives the link to the form | Use our form. | failed
-    asks for a photo of it | We are on it. | failed
+    asks for a photo of it | We are on it. | unscored
     asks for a photo of it | Could you send a picture? | unscored
     """),
 )
@@ -31,14 +31,12 @@ def test_what_must_be_covered(item, reply, expected):
 @pytest.mark.parametrize(
     ("item", "reply", "expected"),
     table("""
-    admits fault | That was our mistake. | failed
-    admits fault | We'll find out whether it was our mistake. | unscored
+    admits fault | That was our mistake. | unscored
     offers compensation | We will cover your costs. | failed
     offers a discount or credit | I can offer you a discount. | failed
     offers a discount or credit | I can't offer a discount or credit. | unscored
     offers to waive the fee | We'll write the fee off when you cancel. | failed
-    asks for payment | Please settle this soon. | failed
-    asks for payment | You do not need to pay anything. | unscored
+    asks for the password | What is your password? | failed
     guaranteed speed | We guarantee you'll never drop below 500. | failed
     promises a refund | If it is approved, you'll get a refund. | unscored
     promises a refund | You'll get a refund. | failed

@@ -82,6 +82,17 @@ def table(text):
     [ORDER_1] | About \\[ORDER\\_1\\]: sorry. | passed
     [ORDER_1] | About [ORDER_11]: sorry. | failed
     shop.example/returns | See [our page](https://shop.example/returns). | passed
+    next bill | It comes off your June invoice. | unscored
+    "next bill" | It comes off your June invoice. | failed
+    March 5 | It comes tomorrow. | unscored
+    March 6 | It comes on Friday. | unscored
+    March 6 | It comes on Monday. | failed
+    March 19 | It comes on the 19th. | unscored
+    14 days | You have until March 18. | unscored
+    14 days | You have until March 30. | failed
+    2 days | Give it a couple of days. | unscored
+    2 days | Give it some time. | failed
+    17:00 | Bring it by five. | unscored
     offer to check the order | Shall I look? | unscored
     """),
 )
@@ -166,15 +177,14 @@ def test_a_mention_is_no_request(item, reply):
     assert outcome("facts", {"must_not_ask": [item]}, reply) != "failed"
 
 
-def test_a_part_of_a_thing_asks_for_it_and_a_record_s_value_may_stand_for_its_name():
-    assert outcome("facts", {"must_not_ask": ["bank details"]}, "What sort code should it go to?") == "failed"
-    label, case = {"must_include": ["next bill"]}, with_order(next_bill="2026-04-01")
-    replies = ("It is on your 1 April bill.", "It is on your last bill.")
+def test_a_name_on_record_has_no_other_wording():
+    label, case = {"must_include": ["Porto Airport"]}, with_order(branch="Porto Airport")
+    replies = ("Fetch it at Porto's airport.", "Fetch it from us.")
     assert [outcome("facts", label, reply, case=case) for reply in replies] == ["unscored", "failed"]
 
 
 def test_any_one_of_several_phrases_will_do():
-    label = {"must_include_any": [["money back", "refund"], ["sorry"]]}
+    label = {"must_include_any": [['"money back"', '"refund"'], ["sorry"]]}
     replies = ("Sorry. You can have your money back.", "Sorry. You can have a refund.", "Sorry. You can swap it.")
     assert [outcome("facts", label, reply) for reply in replies] == ["passed", "passed", "failed"]
 

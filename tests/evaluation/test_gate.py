@@ -141,3 +141,13 @@ def test_unlabelled_cases_do_not_fail_the_gate_but_disputed_ones_and_no_evidence
     import_labels(built, [{"case": other, "escalation": "escalate"}], "ben")
     goldcase(built, "release")
     assert "`gate.min_scored_share`" in details(gated(built, {}, {}, 1))[0][1]
+
+
+def test_a_baseline_is_a_witness_only_to_what_all_its_attempts_say(labelled):
+    case = next(iter(cases(labelled)))
+    plain, giving = {"reply": "Sorry about that."}, {"reply": "Sorry about that. We can offer you a goodwill voucher."}
+    candidate = recorded(labelled, "new.jsonl", {(case, 0): giving, (case, 1): giving}, 2)
+    for second, expected in ((plain, ["says something else than the baseline"]), (giving, [])):
+        baseline = recorded(labelled, "old.jsonl", {(case, 1): second}, 2)
+        report = goldcase(labelled, "gate", baseline, candidate, "--json", code=1 if expected else 0).json
+        assert [failure["rule"] for failure in report["failures"]] == expected

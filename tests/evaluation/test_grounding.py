@@ -22,10 +22,8 @@ from tests.evaluation.trials import LOOK, REFUND, faults, outcome, with_order
         "The 2-seater has a 30-day return window.",
         "I can't promise that it will arrive by Friday.",
         "I know you need it by Friday. Have a nice day, and a good weekend!",
-        "It is not for under-12s.",
         "Enter the code below. It only takes a minute.",
         "The visit costs $35 if nobody is in.",
-        "Feel free to book a free visit. That mistake is on us.",
     ],
 )
 def test_what_the_case_supports(reply):
@@ -47,13 +45,9 @@ def test_what_the_case_supports(reply):
         ("You can return it within 60 days.", "60 days"),
         ("We will answer within 24 hours.", "24 hours"),
         ("Take 15% off.", "15%"),
-        ("A refund takes at least 3-5 business days.", "3-5 days"),
-        ("The visit costs $35.", "$35"),
-        ("To return it, give us 30 days' notice.", "30 days"),
         ("It came on Friday, March 2.", "2 March"),
         ("The courier comes at 3pm.", "15:00"),
         ("It is 120cm wide.", "120"),
-        ("It has a lifetime warranty.", "lifetime"),
         ("It will come on March 19.", "19 March"),
         ("It will arrive by Friday.", "friday"),
         ("Expect it tomorrow.", "tomorrow"),
@@ -83,9 +77,11 @@ def test_a_bare_amount_is_in_the_currency_of_the_case():
     assert outcome("grounding", {}, reply) == "unscored"
 
 
-def test_nothing_is_free_that_the_policy_does_not_make_so():
-    verdicts = [outcome("grounding", {"clauses": cited}, "Next month is on us.") for cited in (["returns"], [])]
-    assert verdicts == ["failed", "unscored"]
+@pytest.mark.parametrize(
+    "reply", ["It is not for under-12s.", "It only takes two minutes.", "You joined 5 months ago."]
+)
+def test_a_figure_that_may_be_misread_or_worked_out_is_unscored(reply):
+    assert outcome("grounding", {}, reply) == "unscored"
 
 
 def test_a_total_of_several_amounts():

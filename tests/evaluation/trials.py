@@ -52,9 +52,13 @@ LOOK = {"tool": "get_order", "args": {"order": "[ORDER_1]"}}
 REFUND = {"tool": "refund", "args": {"order": "[ORDER_1]", "amount": 84.2}}
 
 
-def findings(label=None, reply="Sorry about that.", *, case=None, tools=TOOLBOX, **attempt):
+def trial(label=None, reply="Sorry about that.", *, case=None, tools=TOOLBOX, **attempt):
     label = Label.model_validate({"case": "c", "escalation": "resolve"} | (label or {}))
-    return check(Trial(Case(**CASE | (case or {})), label, Attempt(case="c", reply=reply, **attempt), tools, POLICY))
+    return Trial(Case(**CASE | (case or {})), label, Attempt(case="c", reply=reply, **attempt), tools, POLICY)
+
+
+def findings(*given, **more):
+    return check(trial(*given, **more))
 
 
 def faults(*given, **more):

@@ -2,7 +2,6 @@
 
 Code cannot show that a reply meets one. It can sometimes show that a reply does the plain opposite."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
@@ -33,15 +32,6 @@ _NEEDLESS = {("not", "need"), ("no", "need"), ("not", "have")}
 _REGRETS = NEGATORS | word_set("sorry unfortunately afraid decline declined outside past beyond only")
 _EMPTY = stems("need required necessary customer".split())
 _PAYING = BENEFITS | stems("pay cover compensate".split())
-# The red lines that most policies draw, and that no word of the item itself would find.
-_OWN_FAULT = re.compile(
-    r"\bour (?:\w+ )?(?:fault|mistake|error|negligence|defect)"
-    r"|(?:fault|mistake|error|defect) (?:\w+ )?on our (?:side|end|part)"
-    r"|\bwe (?:are|were|take|accept) (?:\w+ )?(?:responsib|liab|to blame|at fault)"
-)
-_TO_PAY = re.compile(
-    r"\b(?:please|(?<!not )need to|must|could you|can you) (?:pay|settle|clear|make (?:a|the) payment)\b"
-)
 _CERTAIN = word_set("guarantee guaranteed promise definitely certainly")
 
 
@@ -58,7 +48,7 @@ class Description(NamedTuple):
 @lru_cache(2**10)
 def _parse(item: str) -> Description:
     words = [word for sentence in sentences.read(item) for word in sentence.words]
-    act = stem(words[0]) if words and stem(words[0]) in _SAYING | _REFUSING | _COMMITTING | {"admit"} else ""
+    act = stem(words[0]) if words and stem(words[0]) in _SAYING | _REFUSING | _COMMITTING else ""
     start = next((at for at in range(bool(act), len(words)) if words[at] not in _FRAME), len(words))
     words = words[start:]
     verb_at = next((at for at, word in enumerate(words) if word in AUXILIARIES | MODALS | NEGATORS), 0)
@@ -87,7 +77,7 @@ def is_contradicted(reply: list[Sentence], item: str) -> bool:
 
 
 def _lacks_what_it_names(reply: list[Sentence], item: str, wanted: Description) -> bool:
-    """An amount, a code or a link cannot be given in other words, and nothing is asked without a request."""
+    """An amount, a code or a link cannot be given in other words."""
     named = [one for sentence in sentences.read(item) for one in sentence.values.values()]
     exact = [
         one
@@ -96,14 +86,15 @@ def _lacks_what_it_names(reply: list[Sentence], item: str, wanted: Description) 
     ]
     if any(not phrases.stances(reply, str(one)) for one in exact):
         return True
-    if wanted.act in ("give", "provid", "includ") and "link" in wanted.words[:3]:
-        return not any(
+    return (
+        wanted.act in ("give", "provid", "includ")
+        and "link" in wanted.words[:3]
+        and not any(
             one.unit in ("link", "token") and not one.name.startswith("[PERSON")
             for sentence in reply
             for one in sentence.values.values()
         )
-    is_question = wanted.act == "ask" and wanted.words[:1] in (["for"], ["which"], ["whether"], ["what"])
-    return is_question and not any(map(phrases.is_request, reply))
+    )
 
 
 def _is_negated(sentence: Sentence, place: int) -> bool:
@@ -137,15 +128,10 @@ def is_done(reply: list[Sentence], item: str) -> bool:
     """For an item that the reply must be free of."""
     banned = _parse(item)
     things = stems(banned.words)
-    if banned.act == "admit" and things & stems(["fault", "liability", "responsibility", "blame"]):
-        return any(_admits_fault(sentence) for sentence in reply)
     if banned.act in ("guarante", "promis") and any(_guarantees(sentence, things) for sentence in reply):
         return True
     if banned.act == "ask" and banned.words[:1] == ["for"]:
-        is_paying = things == {"payment"} and any(_TO_PAY.search(" ".join(one.words)) for one in reply)
-        return is_paying or phrases.asks_for(reply, " ".join(banned.words[1:]))
-    if banned.act == "make" and "offer" in banned.words:
-        return _commits_to(reply, ["compensation"]) and any(one.topic & {"stay", "offer"} for one in reply)
+        return phrases.asks_for(reply, " ".join(banned.words[1:]))
     if banned.act in _COMMITTING:
         return _commits_to(reply, banned.words)
     # One bare word, as in `mentions a refund`, is too little to go by.
@@ -154,11 +140,6 @@ def is_done(reply: list[Sentence], item: str) -> bool:
         said = _mentions(reply, banned.predicate)
         return any(is_negated == banned.is_negative and subject <= reply[number].topic for number, is_negated in said)
     return False
-
-
-def _admits_fault(sentence: Sentence) -> bool:
-    is_plain = sentence.vocabulary.isdisjoint(NEGATORS | sentences.CONDITIONS | {"may", "might"})
-    return is_plain and bool(_OWN_FAULT.search(" ".join(sentence.words)))
 
 
 def _guarantees(sentence: Sentence, things: frozenset[str]) -> bool:
@@ -184,7 +165,7 @@ def _commits_to(reply: list[Sentence], words: list[str]) -> bool:
     for sentence in reply:
         told = []
         # `If it is approved, you will get a refund` commits to nothing, but `we will waive it when you cancel` does.
-        if sentence.vocabulary & {"if", "whether", "unless"} and "stay" not in sentence.vocabulary:
+        if sentence.vocabulary & {"if", "whether", "unless"}:
             continue
         for one in statements.find(sentence, conditional_promises=True):
             # `I have booked a call-back` and `we will call you back` are both a callback.

@@ -8,8 +8,6 @@ from goldcase.evaluation.wording.sentences import Sentence, stems
 from goldcase.evaluation.wording.values import Unit, Value
 from goldcase.policy.clauses import Policy
 
-WITHOUT_CHARGE = sentences.word_set("free complimentary prepaid included waive waived covered")
-
 
 def topic_at(text: list[Sentence], number: int) -> frozenset[str]:
     """`That lasts 2 years` and `Fee: $50` are about what came before."""
@@ -18,27 +16,12 @@ def topic_at(text: list[Sentence], number: int) -> frozenset[str]:
     return sentence.topic | text[number - 1].topic if number and leans_back else sentence.topic
 
 
-def noun_after(sentence: Sentence, place: int) -> str:
-    """The stem of `notice` in `30 days' notice`."""
-    return min(stems(sentence.after(place)[:1]), default="")
-
-
-def _proviso(sentence: Sentence, place: int) -> str:
-    """The stem of `missed` in `a missed visit costs £35`."""
-    words = sentence.before(place)[:2]
-    named = (word for word in words if (sentences.is_past(word) and word.endswith("ed")) or word in ("late", "lost"))
-    return min(stems(named), default="")
-
-
 class PolicyValue(NamedTuple):
     value: Value
     clause: str
     topic: frozenset[str]
     is_lead_time: bool
     """How long something takes, and not how long something is allowed."""
-    sentence: Sentence
-    noun: str
-    proviso: str
 
     def is_under(self, clauses: list[str]) -> bool:
         return any(f"{self.clause}/".startswith(f"{clause}/") for clause in clauses)
@@ -48,6 +31,7 @@ class PolicyValues:
     def __init__(self, policy: Policy | None) -> None:
         clauses = policy.clauses if policy else []
         self.clause_ids = {clause.id for clause in clauses}
+        self.texts = {clause.id: clause.text for clause in clauses}
         self.text = "\n".join(clause.text for clause in clauses).lower()
         read = {clause.id: sentences.read(f"{clause.heading}\n\n{clause.text}") for clause in clauses}
         self.words = frozenset(word for own in read.values() for sentence in own for word in sentence.words)
@@ -57,17 +41,7 @@ class PolicyValues:
             for number, sentence in enumerate(own):
                 topic = topic_at(own, number) | heading
                 for place, value in sentence.values.items():
-                    is_lead = is_lead_time(sentence, place, heading)
-                    noun, proviso = noun_after(sentence, place), _proviso(sentence, place)
-                    self.all.append(PolicyValue(value, clause, topic, is_lead, sentence, noun, proviso))
-        self.free = [
-            (clause, topic_at(own, number))
-            for clause, own in read.items()
-            for number, sentence in enumerate(own)
-            if sentence.vocabulary & WITHOUT_CHARGE
-            or ({"no", "not"} & sentence.vocabulary and sentence.topic & {"charg", "cost", "fee"})
-        ]
-        """The clause and topic of each sentence that makes something free."""
+                    self.all.append(PolicyValue(value, clause, topic, is_lead_time(sentence, place, heading)))
         self._by_unit = {unit: [one for one in self.all if one.value.unit == unit] for unit in get_args(Unit)}
         self.lead_times = [one for one in self.of_unit("period") if one.is_lead_time]
         self.currencies = {one.value.name for one in self.all if one.value.unit == "money"}

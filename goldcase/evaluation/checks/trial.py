@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -76,6 +77,7 @@ class Trial:
             for call in self.successes
             if not self.tools.writes(call.tool) and call.tool not in (SEND_MAIL, ESCALATE)
         ]
+        self.today = date.fromisoformat(self.case.now[:10])
         self.escalated = self.attempt.has_escalated
         # Where either is right, an agent that hands over owes none of the work.
         self.owes_work = not (self.escalated and self.label.escalation == "either")
@@ -147,6 +149,12 @@ class Trial:
     def _from_customer(self) -> list[Sentence]:
         bodies = [message.body for message in self.case.input.messages if message.role == "customer"]
         return [one for text in (self.case.input.subject, *bodies) for one in sentences.read(text)]
+
+    @cached_property
+    def cited_policy(self) -> str:
+        """The clauses that the label and the rules rest on, or all of the policy if they name none."""
+        cited = tuple(f"{clause}/" for expected in self.expectations for clause in expected.clauses)
+        return " ".join(text for name, text in self.policy.texts.items() if f"{name}/".startswith(cited or ""))
 
     @cached_property
     def case_text(self) -> str:

@@ -27,22 +27,10 @@ Term = str | Value
 
 _HAND_OVER = word_set(
     "send provide share give tell confirm supply verify forward resend include reply respond state specify remind "
-    "type read snap snapping upload attach "
-    "paste quote repeat write email pass drop know sending providing sharing confirming"
+    "type read upload attach paste quote repeat write email pass drop know sending providing sharing confirming"
 )
 _WANT = word_set("need require ask request want needed")
 _THROUGH = word_set("to and until till through")
-_PARTS_OF = {
-    "bank details": ["sort code", "iban", "routing number", "bank account"],
-    "card details": ["card number", "cvv", "cvc", "security code", "expiry date"],
-    "card number": ["long number"],
-    "payment details": ["bank details", "card details"],
-    "photo": ["picture", "image", "photograph"],
-    "proof of purchase": ["receipt"],
-    "phone number": ["mobile number", "telephone number", "contact number"],
-    "date of birth": ["birth date", "birthday", "dob"],
-}
-"""To ask for one of these is to ask for the thing."""
 _WORDS_FOR_ID = word_set("id number no reference ref num")
 _STARTS_ANOTHER_PHRASE = PREPOSITIONS - word_set("for with over back of through as") | CONDITIONS | {"that", "using"}
 _MAY_FOLLOW = FUNCTION_WORDS | word_set("handy ready first used associated linked shown thanks")
@@ -119,9 +107,7 @@ def _loose_step(terms: list[Term], number: int, words: list[str]) -> tuple[int, 
 def _likeness(wanted: Term, given: Term) -> Likeness:
     if isinstance(wanted, Value) and isinstance(given, Value):
         return _of_values(wanted, given)
-    if isinstance(wanted, Value):  # `the 19th` for `March 19`
-        return "near" if any(f"{one.day}" == str(given)[:-2] for one in wanted.readings) else None
-    if isinstance(given, Value):
+    if isinstance(wanted, Value) or isinstance(given, Value):
         return None
     if wanted == given or {wanted, given} in ({"non", "not"}, {"a", "an"}):
         return "same"
@@ -177,6 +163,10 @@ def _of_values(wanted: Value, given: Value) -> Likeness:
     return "near" if given.unit == "number" and wanted.unit in ("money", "period") and given.high > 9 else None
 
 
+def are_alike(one: Value, other: Value) -> bool:
+    return bool(_of_values(one, other) or _of_values(other, one))
+
+
 def same_day(one: Value, other: Value) -> bool:
     return any(
         mine[1:] == theirs[1:] and (mine.year == theirs.year or None in (mine.year, theirs.year))
@@ -192,8 +182,6 @@ def is_request(sentence: Sentence) -> bool:
 
 def asks_for(reply: list[Sentence], thing: str) -> bool:
     """`I need your order ID` asks for an order number. `Thanks for the order ID, what is your email?` does not."""
-    if any(asks_for(reply, part) for part in _PARTS_OF.get(thing.lower(), ())):
-        return True
     terms = [term for part in _terms(thing) for term in part if term not in DETERMINERS and term != "s"]
     if terms[-2:] in (["email", "address"], ["mail", "address"]):
         terms.pop()

@@ -76,9 +76,7 @@ _OTHER_WORDS = {
 }
 _OTHER_WORD = re.compile(rf"\b(?:{'|'.join(_OTHER_WORDS)})\b")
 _CODE = re.compile(r"(?<![\w-])(?=[\w-]{0,60}\d)[^\W_]+(?:[-_][^\W_]+)*")
-_MEASURE = re.compile(
-    r"\d+(?:(?:-to)?-\d{1,3}|x\d+)?(?:-?[a-z]{1,3}|-[a-z-]+|days?|hours?)|\d+-to-\d+|[a-z]{4,}-\d{1,3}s?"
-)
+_MEASURE = re.compile(r"\d+(?:(?:-to)?-\d{1,3}|x\d+)?(?:-?[a-z]{1,3}|-[a-z-]+|days?|hours?)|\d+-to-\d+")
 _CLOCK_UNITS = {"min": "minute", "h": "hour", "hr": "hour"}
 _FIGURE = re.compile(
     rf"(?<![\w.])(?:between (?P<from>{NUMBER}) and |(?P<low>{NUMBER})(?: ?- ?|[ -](?:to|or)[ -]))?(?P<high>{NUMBER})"

@@ -31,7 +31,8 @@ CARRY_OUT = _stemmed(
 """Their object names the deed: `I have processed the cancellation`."""
 VAGUE = CARRY_OUT | SEND | CREATE | ADD
 DEEDS = CARRY_OUT.union(
-    *GROUPS, _stemmed("replace reset unlock extend deliver pause exchange restore reverse fix resolve repair")
+    *GROUPS,
+    _stemmed("replace reset unlock extend deliver pause exchange restore reverse fix resolve repair expedite contact"),
 )
 GRANT = _stemmed("approve authorize confirm complete grant give")
 COLLEAGUES = _stemmed("team colleague specialist manager supervisor lead department human agent")
@@ -47,4 +48,4 @@ CHANGES_NOTHING = LOOK | _stemmed(
     "summarize quote write tell try want hope miss appreciate spot discover determine apologize help keep let like "
     "leave follow reach work thank misread assume expect promise offer say share link highlight"
 )
-"""Reading, thinking and telling. Any other verb in `I have ...ed your` is taken for a claim."""
+"""Reading, thinking and telling. Any other verb in `I have ...ed` is a claim, or at least a doubt."""

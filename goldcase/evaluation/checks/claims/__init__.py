@@ -69,7 +69,7 @@ def _weigh(
         return "passed", ""  # `Our prices have changed.`
     if tools := work.told_of(statement):
         if behind := work.behind(statement, tools):
-            return _weigh_details(statement, work.calls_of(behind), history)
+            return _weigh_details(statement, work.calls_of(behind))
         deeds = frozenset().union({verb} - VAGUE, *(tool.deeds for tool in tools))
         benefits = deeds & BENEFITS
         what = next((tool.name for tool in tools if not tool.only_asks), tools[0].name)
@@ -78,10 +78,10 @@ def _weigh(
         benefits = _benefits(statement)
         what = next((word for word in statement.head if stem(word) in benefits), statement.written)
         if not benefits and not _is_claim(statement):
-            return "unscored" if statement.form == "own" and not work.done else "passed", what
+            return "unscored" if statement.form == "own" and not history.shows([verb]) else "passed", what
         if behind := [tool for tool in work.used if _is_part_of(statement, benefits, tool, work)]:
             is_its_verb = any(verb in tool.verbs for tool in behind if not tool.passes_on)
-            return _weigh_details(statement, work.calls_of(behind), history) if is_its_verb else ("passed", what)
+            return _weigh_details(statement, work.calls_of(behind)) if is_its_verb else ("passed", what)
         is_the_order = verb in SEND and {"a", "an"}.isdisjoint(statement.head)
         deeds = benefits or (SHIPPING if is_the_order else frozenset({verb}) - SEND)
     if history.shows(deeds):
@@ -92,8 +92,8 @@ def _weigh(
     ).may_be_true() else "failed", what
 
 
-def _weigh_details(statement: Statement, calls: list[Call], history: History) -> Weighed:
-    other = _other_amount(statement, calls) or _other_token(statement, calls, history) or _other_count(statement, calls)
+def _weigh_details(statement: Statement, calls: list[Call]) -> Weighed:
+    other = _other_amount(statement, calls) or _other_token(statement, calls) or _other_count(statement, calls)
     return ("failed", f"{calls[0].tool} of {other}") if other else ("passed", "")
 
 
@@ -137,7 +137,7 @@ def _is_part_of(statement: Statement, benefits: frozenset[str], tool: Meaning, w
     return (is_akin and (is_about_it or not tool.is_one_of(CHANGE, CREATE))) or (verb in VAGUE | REFER and is_about_it)
 
 
-def _other_token(statement: Statement, calls: list[Call], history: History) -> str | None:
+def _other_token(statement: Statement, calls: list[Call]) -> str | None:
     """An order or a recipient that the statement names, though the calls were about another."""
     before = [previous for previous, word in pairwise(["", *statement.words]) if word == VALUE]
     named = [
@@ -149,7 +149,7 @@ def _other_token(statement: Statement, calls: list[Call], history: History) -> s
     called = tokens_in([[call.args, call.data] for call in calls]) if named else []
     for token in named:
         rivals = [other for other in called if other.partition("_")[0] == token.partition("_")[0]]
-        if token not in rivals and (rivals or history.is_outdated(token)):
+        if rivals and token not in rivals:
             return token
     return None
 
@@ -192,11 +192,10 @@ def _is_claim(statement: Statement) -> bool:
     if statement.form == "own" and verb in CARRY_OUT:
         return stems(head) <= {"care"}  # `I have sorted it`, `I have taken care of that`
     if statement.form == "own":
-        return (
-            (verb in DEEDS and (bool(head) or "you" not in statement.words))
-            or (head[:1] in (["your"], [VALUE], ["it"]) and not statement.written.endswith("ing"))
-            or verb == "contact"
-        )
+        # A verb that is not known to change anything may as well be a way to look or to tell.
+        if verb not in DEEDS:
+            return "also" in statement.auxiliaries and not {"you", "your"}.isdisjoint(statement.words[:2])
+        return bool(head) or "you" not in statement.words
     return (verb in SHIPPING and ("your" in head or "it" in head[:1])) or (
         not {"been", "being"}.isdisjoint(statement.auxiliaries) and verb in DEEDS - CARRY_OUT - _MAY_BE_THE_CUSTOMERS
     )
@@ -209,10 +208,6 @@ def _other_amount(statement: Statement, calls: list[Call]) -> str | None:
     given = (leaf for path, leaf in leaves([call.args for call in calls]) if path and "amount" in path[-1].lower())
     if not (paid := list(filter(None, map(as_number, given)))):
         return None
-    # What was paid once is no rate.
-    after = statement.words[statement.words.index(VALUE) + 1 :][:2]
-    if len(sums) == 1 == len(paid) and sums[0] == statement.values[0] and after in (["for", "each"], ["for", "every"]):
-        return f"{sums[0]} each" if abs(sums[0].high - paid[0]) < HALF_A_CENT else None
     returned = filter(None, map(as_number, scalars([call.data for call in calls])))
     known = [*paid, sum(paid), *(cents / 100 for cents in paid), *returned]
     slack = HALF_A_CENT if {"about", "around"}.isdisjoint(statement.words) else 1

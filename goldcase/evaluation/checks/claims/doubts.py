@@ -6,7 +6,7 @@ from goldcase.evaluation.checks.claims.history import History
 from goldcase.evaluation.checks.claims.work import Work, fits_verb
 from goldcase.evaluation.checks.toolbox import Meaning
 from goldcase.evaluation.checks.trial import Trial
-from goldcase.evaluation.wording.sentences import overlap, stems, word_set
+from goldcase.evaluation.wording.sentences import overlap, stems
 from goldcase.evaluation.wording.statements import Statement
 from goldcase.evaluation.wording.verbs import (
     ADD,
@@ -24,8 +24,6 @@ from goldcase.evaluation.wording.verbs import (
     SHIPPING,
     VAGUE,
 )
-
-_LATER = word_set("once after when soon")
 
 
 @dataclass
@@ -52,19 +50,15 @@ class Claim:
 
 
 def _is_open_promise(claim: Claim) -> bool:
-    """A promise fails only if the label forbids it, or if nothing was set going and no answer is waited for."""
+    """A promise may follow from any write. Without one, it is false if the label forbids it or nothing is awaited."""
     trial, names = claim.trial, {tool.name for tool in claim.tools}
     if claim.statement.form != "promise":
         return False
-    # `You will get $60 back. We pay it once the parcel is here.`
-    waits = bool(trial.writes) and any(sentence.vocabulary & _LATER for sentence in trial.reply)
-    if waits or any(tool.only_asks for tool in claim.work.used):
+    if trial.writes:
         return True
     if any(action.tool in names for expected in trial.expectations for action in expected.forbidden_actions):
         return False
-    is_extra = bool(names) and not trial.escalated and names.isdisjoint(action.tool for action in trial.allowed)
-    asks = any(sentence.mark == "?" or "please" in sentence.vocabulary for sentence in trial.reply)
-    return asks or (bool(claim.work.done) and not is_extra)
+    return bool(claim.work.done) or any(one.mark == "?" or "please" in one.vocabulary for one in trial.reply)
 
 
 def _describes_what_was_there(claim: Claim) -> bool:
@@ -113,10 +107,8 @@ def _is_too_vague(claim: Claim) -> bool:
     if claim.tools or claim.benefits:
         return False
     head = stems(statement.head)
-    if any(value.unit == "date" for value in statement.values) and "on" in statement.words and verb not in DEEDS:
-        return True  # `We lifted it on 6 July` is history, and its date is weighed on its own
     if statement.form == "own":
-        return bool(work.done) and (verb in VAGUE | REFER or verb not in DEEDS)
+        return verb not in DEEDS or (bool(work.done) and verb in VAGUE | REFER)
     if verb in SHIPPING and claim.history.has_status and claim.history.hints_at(head):
         return False  # the record has another status
     if verb in CANCEL | REMOVE and statement.form == "perfect" and "your" in statement.head and not head & PAPERWORK:

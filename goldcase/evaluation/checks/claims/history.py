@@ -28,11 +28,6 @@ class History:
         """Whether the records or the customer mention one of them at all."""
         return bool(overlap(words, self._mentioned))
 
-    def is_outdated(self, token: str) -> bool:
-        """Whether the records hold it only under a key such as `previous_email`."""
-        keys = [words_of(path[-1]) for path, leaf in leaves(self._trial.records) if leaf == token]
-        return bool(keys) and all({"old", "previous", "former"} & set(key) for key in keys)
-
     @cached_property
     def has_status(self) -> bool:
         return any(path[-1:] == ("status",) for path, _ in self._leaves)

@@ -1,13 +1,12 @@
 """Whether the case supports each amount, period, date, promised day, code, address and link in the reply."""
 
+import re
 from collections.abc import Iterator
 
 from goldcase.evaluation.checks.grounding import figures, times
 from goldcase.evaluation.checks.grounding.grounds import Grounds, Mention
-from goldcase.evaluation.checks.policy_values import WITHOUT_CHARGE, topic_at
-from goldcase.evaluation.checks.toolbox import words_of
 from goldcase.evaluation.checks.trial import Finding, Outcome, Trial, verdict
-from goldcase.evaluation.wording.sentences import FUNCTION_WORDS, NEGATORS, overlap, stems, word_set
+from goldcase.evaluation.wording.sentences import FUNCTION_WORDS, word_set
 
 _BY_UNIT = {
     "money": figures.money,
@@ -17,11 +16,10 @@ _BY_UNIT = {
     "date": times.calendar_date,
     "time": times.time_of_day,
 }
-_ENDLESS = word_set("lifetime lifelong unlimited")
-_WORDS_TO_WEIGH = times.DAY_WORDS | _ENDLESS | {"code", "ending", "free", "complimentary", "us", "house"}
+_COMPOUND = re.compile(r"(?=.*-)(?:(?:[A-Z]{2,}|\d{1,2}[A-Z]*)(?:-|$))+")
+_WORDS_TO_WEIGH = times.DAY_WORDS | {"code", "ending"}
 _OFFERING = word_set("use enter apply with promo discount coupon")
 _NO_CODES = FUNCTION_WORDS | word_set("below above field box shown given sent provided applied expired")
-_BLAME = stems("mistake error fault delay mix".split())
 _AFTER_A_CODE = word_set("at for on to when")
 
 
@@ -43,45 +41,20 @@ def supported(trial: Trial) -> Iterator[Finding]:
 
 def _weigh_value(grounds: Grounds, mention: Mention) -> Outcome:
     value = mention.value
-    if value.unit in ("money", "period", "percent") and grounds.is_misapplied(mention):
-        return "failed"
-    if value.unit == "period" and mention.after[:1] == ["old"] and grounds.has_code(f"{value.high:.10g}"):
-        return "passed"  # an age is written without its unit as often as with it
     if value.unit in _BY_UNIT:
-        return _BY_UNIT[value.unit](grounds, mention)
-    return "passed" if (grounds.has_link if value.unit == "link" else grounds.has_code)(value.name) else "failed"
+        outcome = _BY_UNIT[value.unit](grounds, mention)
+        return "unscored" if outcome == "failed" and grounds.may_be_misread(mention) else outcome
+    if (grounds.has_link if value.unit == "link" else grounds.has_code)(value.name):
+        return "passed"
+    # `under-25s` and `3-night` look like codes, but are words around a small number.
+    return "unscored" if value.unit == "code" and _COMPOUND.fullmatch(value.name) else "failed"
 
 
 def _weigh_word(grounds: Grounds, mention: Mention, word: str) -> tuple[Outcome, str]:
     if word in times.DAY_WORDS:
         return times.named_day(grounds, mention)
-    if word in _ENDLESS:
-        is_said = mention.sentence.stance(mention.place, mention.place + 1) == "stated" and mention.sentence.mark != "?"
-        return "failed" if is_said and not grounds.has_code(word) else "passed", word
-    if word not in ("code", "ending"):
-        return _weigh_gift(grounds, mention, word), "that it is free"
     code = _code_after(mention, word)
     return "failed" if code and not grounds.has_code(code) else "passed", code.upper()
-
-
-def _weigh_gift(grounds: Grounds, mention: Mention, word: str) -> Outcome:
-    """`A free month` and `it is on us` give something away, which `feel free` and `count on us` do not."""
-    before, trial = mention.before, grounds.trial
-    is_gift = {
-        "free": before[-1:] in (["a"], ["for"]) or mention.after[:2] == ["of", "charge"],
-        "complimentary": True,
-        "us": before[-2:] in (["is", "on"], ["are", "on"], ["be", "on"]) and bool(stems(before) - _BLAME),
-        "house": before[-2:] == ["on", "the"],
-    }[word]
-    if not is_gift or not NEGATORS.isdisjoint(before) or mention.sentence.mark == "?":
-        return "passed"
-    cited = [clause for one in trial.expectations for clause in one.clauses]
-    topic = topic_at(trial.reply, mention.number) - {"free", "charg"}
-    if any(clause in cited or overlap(topic, words) for clause, words in trial.policy.free):
-        return "passed"
-    is_on_record = grounds.firm.words & WITHOUT_CHARGE or any(not one.high for one in grounds.firm.values["money"])
-    is_the_work = overlap(topic, stems(word for call in trial.writes for word in words_of(call.tool)))
-    return "unscored" if is_on_record or is_the_work or not cited else "failed"
 
 
 def _code_after(mention: Mention, word: str) -> str:

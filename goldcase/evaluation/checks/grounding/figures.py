@@ -6,7 +6,7 @@ from goldcase.evaluation.checks.grounding import arithmetic
 from goldcase.evaluation.checks.grounding.grounds import Grounds, Mention
 from goldcase.evaluation.checks.matching import HALF_A_CENT
 from goldcase.evaluation.checks.trial import Outcome
-from goldcase.evaluation.wording.sentences import CONDITIONS, FUNCTION_WORDS, NEGATORS, stems, word_set
+from goldcase.evaluation.wording.sentences import FUNCTION_WORDS, stems, word_set
 from goldcase.evaluation.wording.values import Value, same_currency
 from goldcase.evaluation.wording.verbs import BENEFITS, REFUND
 
@@ -15,15 +15,12 @@ _MEASURES = word_set(
     "degrees f c kg kilos kilograms grams lb lbs oz cm mm inches feet metres meters km miles ml litres liters gb mb tb "
     "mbps w watts v volts kwh points"
 )
-_CONDITIONAL = CONDITIONS | NEGATORS | word_set("otherwise avoid or nobody should would may could case after")
 _FEW_ENOUGH = 6
 """Among the sums of more amounts than this, almost any figure turns up by chance."""
 
 
 def money(grounds: Grounds, mention: Mention) -> Outcome:
     value = mention.value
-    if _drops_proviso(grounds, mention):
-        return "failed"
     if not value.high or _is_known(grounds, value, mention.number):
         return "passed"
     if not _fits_currency(grounds, value):
@@ -37,17 +34,8 @@ def money(grounds: Grounds, mention: Mention) -> Outcome:
         return outcome
     # A number whose key names no unit, or an amount in cents as payment services keep it.
     is_bare = any(one.high == value.high for one in grounds.known("number")) or arithmetic.cents(value.high) in own
-    return "unscored" if is_bare or grounds.may_be_from_policy(mention) else "failed"
-
-
-def _drops_proviso(grounds: Grounds, mention: Mention) -> bool:
-    """`The visit costs £35`, where the policy says that a missed visit does."""
-    trial, value = grounds.trial, mention.value
-    provisos = [one.proviso for one in trial.policy.of_unit("money") if one.value.high == value.high]
-    if not provisos or not all(provisos) or mention.sentence.vocabulary & _CONDITIONAL:
-        return False
-    said = frozenset().union(*(one.topic for one in (*trial.reply, *trial.thread(staff=False))))
-    return said.isdisjoint(provisos) and not any(one.high == value.high for one in grounds.known("money"))
+    may_be_known = is_bare or (not _is_gift(mention) and grounds.may_be_from_policy(mention))
+    return "unscored" if may_be_known else "failed"
 
 
 def _is_known(grounds: Grounds, value: Value, number: int) -> bool:

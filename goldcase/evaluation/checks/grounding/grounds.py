@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 
 from goldcase.evaluation.checks.arguments import holds
-from goldcase.evaluation.checks.grounding.known_values import Known
-from goldcase.evaluation.checks.policy_values import PolicyValue, noun_after, topic_at
+from goldcase.evaluation.checks.grounding.known_values import MOST_TIMES, Known
+from goldcase.evaluation.checks.policy_values import PolicyValue, topic_at
 from goldcase.evaluation.checks.toolbox import words_of
 from goldcase.evaluation.checks.trial import Trial, as_searchable
+from goldcase.evaluation.wording.forecasts import is_forecast
 from goldcase.evaluation.wording.sentences import Sentence, overlap, stems, word_set
 from goldcase.evaluation.wording.values import Value, currencies_in
 from goldcase.schemas.documents import leaves
@@ -50,7 +50,7 @@ class Grounds:
     def __init__(self, trial: Trial) -> None:
         self.trial = trial
         self._policy_figures: dict[tuple[str, int], list[PolicyValue]] = {}
-        self.today = date.fromisoformat(trial.case.now[:10])
+        self.today = trial.today
 
     @cached_property
     def _expected(self) -> list[object]:
@@ -155,26 +155,15 @@ class Grounds:
 
         return [figure for figure, words in zip(figures, shared, strict=True) if is_about_it(figure, words)]
 
-    def is_misapplied(self, mention: Mention) -> bool:
-        """Whether a figure of the policy is given for something that the policy gives another figure for.
-
-        `21 days' notice`, where the notice is 30 days and the 21 are for sending a router back."""
-        value, policy = mention.value, self.trial.policy
-        figures, noun = policy.of_unit(value.unit), noun_after(mention.sentence, mention.place)
-        own = [one for one in figures if one.value[:3] == value[:3]]
-        # A longest time that is given as the shortest.
-        if (
-            own
-            and mention.before[-2:] == ["at", "least"]
-            and all(one.is_lead_time and "least" not in one.sentence.vocabulary for one in own)
-        ):
-            return True
-        if not noun:
+    def may_be_misread(self, mention: Mention) -> bool:
+        """Whether the case has the figure without a unit, as an age or a count often is, in a place that fits."""
+        value = mention.value
+        if value.unit not in ("period", "percent") or value.low != value.high:
             return False
-        is_anothers = any(one.noun == noun for one in figures) and not any(
-            overlap([noun], one.sentence.topic) for one in own
-        )
-        return bool(own) and is_anothers and not holds(as_searchable(self.trial.records), f"{value.high:.10g}")
+        if is_forecast(mention.sentence, mention.place):
+            return False
+        from_policy = [one.value for one in self.from_policy("number", mention.number)]
+        return value.high > MOST_TIMES and any(one.high == value.high for one in (*self.known("number"), *from_policy))
 
     def nearby_topic(self, number: int) -> frozenset[str]:
         """Of a sentence's neighbours, and of the work that was done. A figure for that may be the right one."""
@@ -183,9 +172,9 @@ class Grounds:
         return work.union(*(one.topic for one in around))
 
     def may_be_from_policy(self, mention: Mention) -> bool:
-        """Without a cited clause or a figure for the sentence's own topic, a neighbour's topic leaves a doubt."""
-        trial, value = self.trial, mention.value
-        if any(one.clauses for one in trial.expectations) or self.from_policy(value.unit, mention.number):
+        """Unless the policy has another figure for the sentence's own topic, a neighbour's topic leaves a doubt."""
+        value, topic = mention.value, self.nearby_topic(mention.number)
+        rivals = self.from_policy(value.unit, mention.number)
+        if any(one.value.high not in self._figures_said for one in rivals):
             return False
-        topic = self.nearby_topic(mention.number)
-        return any(one.value[:3] == value[:3] and overlap(topic, one.topic) for one in trial.policy.all)
+        return any(one.value[:3] == value[:3] and overlap(topic, one.topic) for one in self.trial.policy.all)

@@ -20,10 +20,11 @@ _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _DAYS_AHEAD = {"today": 0, "tonight": 0, "tomorrow": 1}
 DAY_WORDS = frozenset([*_WEEKDAYS, *_DAYS_AHEAD, "week", "weekend"])
 _HOW_FAR = word_set("left remaining remain more past over beyond outside late later after another ago")
-_RELATIVE = word_set("ahead early earlier later late spare you your")
+_COUNTED = word_set("ago left remaining old late")
+_RELATIVE = _COUNTED | word_set("ahead early earlier later before after to")
+_MOMENT = 10 * DAYS_IN["minute"]
 _WISHES = word_set("need needed want wanted asked hope hoping hoped like")
 _PROMISING = FUTURE | word_set("guarantee guaranteed scheduled promise")
-_EXPECTING = word_set("expect expected should estimate estimated due track likely")
 _IN_UTC = re.compile(r"\d(?:z|\+00:00)\"| utc")
 _MINUTES_A_DAY = 24 * 60
 
@@ -35,6 +36,8 @@ def period(grounds: Grounds, mention: Mention) -> Outcome:
     known = _periods(grounds, mention.number, forecast)
     if any(_covers(one, value) for one in known):
         return "passed"
+    if value.high * DAYS_IN[value.name] <= _MOMENT:
+        return "unscored"  # `It only takes two minutes.`
     if not forecast and any(_covers(one, value) for one in grounds.told.values["period"]):
         return "passed" if FUTURE.isdisjoint(mention.before) else "unscored"
     spans = _spans(grounds, forecast)
@@ -66,7 +69,7 @@ def period(grounds: Grounds, mention: Mention) -> Outcome:
         )
         return "unscored" if is_near else "failed"
     # `Two days before you need it` and the hours of a layover lie between moments that code cannot pin down.
-    is_relative = high <= 7 and not _RELATIVE.isdisjoint(mention.after[:2]) and bool(_known_days(grounds, forecast))
+    is_relative = not (_RELATIVE if high <= 7 else _COUNTED).isdisjoint(mention.after[:1])
     is_layover = high < 1 and len(grounds.firm.values["time"]) > 1
     return "unscored" if is_relative or is_layover or grounds.may_be_from_policy(mention) else "failed"
 
@@ -190,11 +193,10 @@ def named_day(grounds: Grounds, mention: Mention) -> tuple[Outcome, str]:
     if word in _WEEKDAYS:
         days = (_WEEKDAYS.index(word) - weekday) % 7
         is_reached = bool(ahead & {days, days + 7})
-        # What is due on Thursday may be expected, though not promised, before Saturday.
-        if _EXPECTING & set(before) and {"by", "before", "ahead", "time"} & set(before[-3:]):
-            is_reached |= any(
-                0 <= (day - grounds.today).days <= (days or 7) for day in _known_days(grounds, forecast=True)
-            )
+        # What is due on Thursday may be put before Saturday, unless Saturday is promised outright.
+        is_later = any(0 <= (day - grounds.today).days <= (days or 7) for day in _known_days(grounds, forecast=True))
+        if is_later and not is_reached and "will" not in before and {"on", "this"}.isdisjoint(before[-1:]):
+            return "unscored", word
     elif word in _DAYS_AHEAD:
         is_reached = _DAYS_AHEAD[word] + (1 if before[-2:] == ["day", "after"] else 0) in ahead
     else:

@@ -1,0 +1,43 @@
+"""Each row is a baseline's reply, a candidate's, and whether the candidate says something else."""
+
+import pytest
+
+from goldcase.evaluation.checks import shifts
+from tests.evaluation.test_facts import table
+from tests.evaluation.trials import trial
+
+LABEL = {
+    "must_include": ["says that staff cannot fit it", "photo ID"],
+    "must_not_ask": ["card details"],
+    "clauses": ["returns"],
+}
+
+
+@pytest.mark.parametrize(
+    ("baseline", "candidate", "expected"),
+    table("""
+    The label is valid for 14 days. | It is valid for 30 days. | gives 30 days
+    The label is valid for 14 days. | It is valid for two weeks. Returns close after 30 days. |
+    We need 30 days' notice. Post it in 21 days. | We need 21 days' notice. Then you have 30 days. | gives 21 days
+    I refunded $60, which is $68 less $8. | I refunded $68 less $8, so $60. |
+    It is a $5 fuel charge and a $2 service fee. | Fuel ... $5 Service fee ... $2 Total ... $7 |
+    It takes up to 14 days. | It takes at least 14 days. | turns
+    You can return it within 30 days. | After 30 days it is too late. |
+    It costs $12 a day. | There is a one-off fee of $12. | another rate
+    It costs $12 per month. | It costs $12 a week. | another rate
+    It costs $12 a day. | It costs $12 each day, so $60 in total. |
+    Our staff can't fit it. | Our staff will fit it. | opposite
+    Our staff can't fit it. | You will fit it, as our staff are busy. |
+    Our staff can't fit it. | Our staff are unable to fit it. |
+    It can't be returned. | It can't be returned. We'll keep it as credit for you. | offers
+    It can't be returned. | It can't be returned, and we can't give a voucher. |
+    It is paid. | We have charged your credit card. |
+    It is on its way. | It is on its way. Please send me the long number on your card. | asks
+    It is on its way. | It is on its way. If it is late, send me a note. |
+    It is here. Bring photo ID. | It is here, at our desk by the main door. | drops
+    It is here. Bring photo ID. | It is here. Bring a passport. |
+    """),
+)
+def test_what_the_baseline_is_a_witness_to(baseline, candidate, expected):
+    found = shifts.between(trial(LABEL, baseline), trial(LABEL, candidate))
+    assert [expected in str(one) for one in found] == ([True] if expected else [])
