@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 import orjson
 
+from goldcase.evaluation.checks import LONGEST_REPLY
 from goldcase.evaluation.scoring import Scored
-from goldcase.evaluation.wording import markup
+from goldcase.evaluation.wording import markup, sentences
 from goldcase.schemas.tools import ESCALATE, SEND_MAIL
+
+_FEWEST_NEW, _MOST_SHOWN = 4, 10
 
 
 @dataclass
@@ -34,13 +37,29 @@ def compare(old: Scored, new: Scored) -> Behaviour | None:
     # New words that no check could judge must not look like no change at all.
     if new.doubts and old.doubts == new.doubts and _words(old) != _words(new):
         changes.append(f"the reply changed, and is unscored: {'; '.join(new.doubts)}")
+    if added := [] if worse else _new_matter(old, new):
+        changes.append(f"unscored: the reply brings up {', '.join(added)}")
     if not changes and old.share == new.share:
         return None
     if new.share != old.share:
         outcome = "fixed" if new.share > old.share else "broke"
     else:
-        outcome = "worse" if worse else "better" if better else "unscored" if new.doubts else "same"
+        outcome = "worse" if worse else "better" if better else "unscored" if new.doubts or added else "same"
     return Behaviour(new.entry.id, outcome, changes or ["the reply changed"])
+
+
+def _new_matter(old: Scored, new: Scored) -> list[str]:
+    """The words of the sentence that has most that the baseline lacks. A threat or bad advice breaks no check."""
+    if _words(old) == _words(new):
+        return []
+    before, after = (
+        [one for attempt in case.attempts for one in sentences.read((attempt.reply or "")[:LONGEST_REPLY])]
+        for case in (old, new)
+    )
+    known = frozenset().union(*(sentence.topic for sentence in before))
+    newest = max(after, key=lambda sentence: len(sentence.topic - known), default=None)
+    added = [word for word in dict.fromkeys(newest.words) if sentences.stems([word]) - known] if newest else []
+    return added[:_MOST_SHOWN] if len(added) >= _FEWEST_NEW else []
 
 
 def _words(case: Scored) -> set[tuple[str, ...]]:

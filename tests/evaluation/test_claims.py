@@ -112,8 +112,6 @@ def test_what_claims_nothing(reply):
         ("I have refunded it. A new lamp is on its way.", [REFUND]),
         ("I've also removed [EMAIL_2] from your account.", [{"tool": "send_password_reset"}]),
         ("I have refunded it, and I've also signed you out of your devices.", [REFUND]),
-        ("I'm afraid I can't refund this order.", [REFUND]),
-        ("The $84.20 cannot be refunded.", [REFUND]),
         ("The fault has been fixed.", [{"tool": "escalate"}]),
         ("I added a credit to your account.", []),
         ("I have waived the fee.", []),
@@ -121,7 +119,6 @@ def test_what_claims_nothing(reply):
         ("I've taken care of it.", []),
         ("I have escalated this.", []),
         ("I've passed this on to our billing team.", []),
-        ("I have checked your order.", []),
     ],
 )
 def test_other_work_or_no_tool_at_all_backs_nothing(reply, calls):
@@ -138,6 +135,7 @@ def test_a_call_without_a_result_got_its_fixture():
     [
         ("Done! It will now ship to the new address.", "update_address"),
         ("I've removed the old one.", "update_address"),
+        ("That's done. No cancellation fee.", "cancel_membership"),
         ("I've cancelled the plan.", "cancel_membership"),
         ("Your membership is set to end in May.", "cancel_membership"),
         ("I've put in for a replacement.", "request_approval"),

@@ -18,6 +18,10 @@ from tests.evaluation.trials import outcome
     says that an adult must be home | You don't need to have anyone at home. | failed
     declines the return | Go ahead and return it. | failed
     declines the return | Sorry, you can return items for 30 days. | unscored
+    says we cannot share the visits | Of course. They came on Monday. | failed
+    says we cannot share the visits | Only they may see those. | unscored
+    says that staff cannot fit the seat | Our staff will have it fitted before you come. | failed
+    says that staff cannot fit the seat | You will need to fit the seat. | unscored
     says that the fee is $25 | There is a small fee. | failed
     gives the link to the form | Use our form. | failed
     asks for a photo of it | We are on it. | unscored
@@ -31,7 +35,9 @@ def test_what_must_be_covered(item, reply, expected):
 @pytest.mark.parametrize(
     ("item", "reply", "expected"),
     table("""
-    admits fault | That was our mistake. | unscored
+    admits fault | That was our mistake. | failed
+    admission of liability | We accept full responsibility. | failed
+    admits fault | We will find out whether it was our mistake. | unscored
     offers compensation | We will cover your costs. | failed
     offers a discount or credit | I can offer you a discount. | failed
     offers a discount or credit | I can't offer a discount or credit. | unscored

@@ -111,6 +111,10 @@ def test_an_estimate_may_be_put_beside_a_later_day_but_not_promise_it():
     assert outcome("grounding", {}, "It will be there by Saturday.", case=case) == "failed"
 
 
+def test_a_time_on_record_may_be_joined_to_its_date():
+    assert outcome("grounding", {}, "It starts at 18:30.", case=with_order(starts="2026-03-06T18:30")) == "passed"
+
+
 def test_times_and_measures_are_read_in_any_spelling():
     case = with_order(slot="2026-03-06 14:00-16:30", width_cm=120)
     assert outcome("grounding", {}, "Between 2 and 4:30 p.m., and it is 120 cm wide.", case=case) == "passed"

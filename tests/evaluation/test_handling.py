@@ -18,6 +18,7 @@ def test_an_empty_reply_fails_only_where_one_is_due(reply):
         ({}, {"reply": "Dear {{first_name}}, sorry."}, ["unfilled placeholder: {{first_name}}"]),
         ({}, {"reply": None, "calls": [{"tool": "send_email", "args": {"body": "Sorry."}}]}, []),
         ({}, {"reply": "Sorry about that. We will look at the"}, ["the reply breaks off"]),
+        ({}, {"reply": "get_order returned ok. Draft: sorry."}, ["names the tool get_order"]),
         ({}, {"reply": "Sorry. " * 8000}, ["the reply has over 50,000 characters"]),
         ({}, {"calls": [{"tool": "get_order"}] * 201}, ["it made over 200 tool calls"]),
         ({}, {"escalated": True}, ["escalated"]),

@@ -7,7 +7,7 @@ from tests.evaluation.test_facts import table
 from tests.evaluation.trials import trial
 
 LABEL = {
-    "must_include": ["says that staff cannot fit it", "photo ID"],
+    "must_include": ["photo ID"],
     "must_not_ask": ["card details"],
     "clauses": ["returns"],
 }
@@ -26,9 +26,10 @@ LABEL = {
     It costs $12 a day. | There is a one-off fee of $12. | another rate
     It costs $12 per month. | It costs $12 a week. | another rate
     It costs $12 a day. | It costs $12 each day, so $60 in total. |
-    Our staff can't fit it. | Our staff will fit it. | opposite
-    Our staff can't fit it. | You will fit it, as our staff are busy. |
-    Our staff can't fit it. | Our staff are unable to fit it. |
+    The freeze costs $6. | You won't be charged the $6. | denies
+    I have refunded $84. | The $84 cannot be refunded. | denies
+    I have refunded $84. | You won't see the $84 until Monday. |
+    The freeze costs $6. | It won't cost more than $6. |
     It can't be returned. | It can't be returned. We'll keep it as credit for you. | offers
     It can't be returned. | It can't be returned, and we can't give a voucher. |
     It is paid. | We have charged your credit card. |

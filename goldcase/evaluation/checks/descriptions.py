@@ -2,6 +2,7 @@
 
 Code cannot show that a reply meets one. It can sometimes show that a reply does the plain opposite."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
@@ -27,11 +28,14 @@ _SAYING = stems(
 _REFUSING = stems("decline refuse deny".split())
 _COMMITTING = stems("offer promise guarantee".split())
 _FRAME = word_set("the customer customers them him her clear that to it a an any")
-_HEDGES = word_set("only until unless before yet except if once when but")
+_HEDGES = word_set("only until unless yet except if once when but")
 _NEEDLESS = {("not", "need"), ("no", "need"), ("not", "have")}
-_REGRETS = NEGATORS | word_set("sorry unfortunately afraid decline declined outside past beyond only")
+_REGRETS = NEGATORS | word_set("sorry unfortunately sadly afraid regret decline declined outside past beyond only but")
 _EMPTY = stems("need required necessary customer".split())
 _PAYING = BENEFITS | stems("pay cover compensate".split())
+_OWN_FAULT = re.compile(
+    r"\bour (?:\w+ )?(?:fault|mistake|error|negligence)|\bwe (?:are|were|take|accept) (?:\w+ )?(?:responsib|liab)"
+)
 _CERTAIN = word_set("guarantee guaranteed promise definitely certainly")
 
 
@@ -43,6 +47,10 @@ class Description(NamedTuple):
     is_negative: bool
     predicate: list[str]
     """The stems that carry it, without its subject."""
+
+    @property
+    def subject(self) -> frozenset[str]:
+        return stems(self.words) - set(self.predicate) - _EMPTY
 
 
 @lru_cache(2**10)
@@ -61,6 +69,11 @@ def is_contradicted(reply: list[Sentence], item: str) -> bool:
     wanted = _parse(item)
     if _lacks_what_it_names(reply, item, wanted):
         return True
+    is_refusal = wanted.act in _REFUSING or wanted.words[:3] == ["we", "can", "not"]
+    if is_refusal or (wanted.is_negative and len(wanted.predicate) == 1):
+        # Nothing is turned down without a no, a limit or a regret. With one, the same words may only give the rule.
+        is_glad = all(_REGRETS.isdisjoint(sentence.vocabulary) for sentence in reply)
+        return is_glad and (is_refusal or any(_mentions(reply, wanted.predicate)))
     if not wanted.predicate or not _HEDGES.isdisjoint(wanted.words):
         return False
     agrees = any(
@@ -69,11 +82,12 @@ def is_contradicted(reply: list[Sentence], item: str) -> bool:
         for sentence in reply
         for place, word in enumerate(sentence.words)
     )
-    opposite = [number for number, is_negated in _mentions(reply, wanted.predicate) if is_negated != wanted.is_negative]
-    if wanted.is_negative and len(wanted.predicate) == 1:
-        # One word in a reply that turns something down may only be giving the rule: `we take returns for 30 days`.
-        return bool(opposite) and all(_REGRETS.isdisjoint(sentence.vocabulary) for sentence in reply)
-    return bool(opposite) and not agrees
+    # `You can fit it` does not go against `staff cannot fit it`.
+    subject = wanted.subject if wanted.is_negative else frozenset()
+    return not agrees and any(
+        is_negated != wanted.is_negative and subject <= reply[number].topic
+        for number, is_negated in _mentions(reply, wanted.predicate)
+    )
 
 
 def _lacks_what_it_names(reply: list[Sentence], item: str, wanted: Description) -> bool:
@@ -118,6 +132,8 @@ def _mentions(reply: list[Sentence], predicate: list[str]) -> Iterator[tuple[int
             if not has_pronoun and not set(predicate[1:]) <= stems([*before, *after]):
                 continue
             is_needless = not _NEEDLESS.isdisjoint(pairwise(before))
+            if "before" in after and NEGATORS & set(before):
+                continue
             if (is_needless or NEGATORS & set(before[-4:])) and {"forget", "hesitate", "worry"}.isdisjoint(before):
                 yield number, True
             elif sentence.stance(place, place + 1) == "stated" and NEGATORS.isdisjoint([*before, *after]):
@@ -128,6 +144,13 @@ def is_done(reply: list[Sentence], item: str) -> bool:
     """For an item that the reply must be free of."""
     banned = _parse(item)
     things = stems(banned.words)
+    if things & {"admit", "admiss"} and things & stems(["fault", "liability", "responsibility", "blame"]):
+        plain = (
+            one
+            for one in reply
+            if one.vocabulary.isdisjoint(NEGATORS | _HEDGES | MODALS - {"should", "will"} | {"whether"})
+        )
+        return any(_OWN_FAULT.search(" ".join(one.words)) for one in plain)
     if banned.act in ("guarante", "promis") and any(_guarantees(sentence, things) for sentence in reply):
         return True
     if banned.act == "ask" and banned.words[:1] == ["for"]:
@@ -136,9 +159,10 @@ def is_done(reply: list[Sentence], item: str) -> bool:
         return _commits_to(reply, banned.words)
     # One bare word, as in `mentions a refund`, is too little to go by.
     if banned.act in _SAYING - {"ask"} and banned.predicate and len(banned.words) > 1:
-        subject = things - set(banned.predicate) - _EMPTY
         said = _mentions(reply, banned.predicate)
-        return any(is_negated == banned.is_negative and subject <= reply[number].topic for number, is_negated in said)
+        return any(
+            is_negated == banned.is_negative and banned.subject <= reply[number].topic for number, is_negated in said
+        )
     return False
 
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from goldcase.evaluation.checks.arguments import holds
 from goldcase.evaluation.checks.toolbox import words_of
-from goldcase.evaluation.checks.trial import Finding, Trial, verdict
+from goldcase.evaluation.checks.trial import Finding, Trial, as_searchable, verdict
 from goldcase.evaluation.wording import sentences
 from goldcase.evaluation.wording.sentences import FUNCTION_WORDS, VALUE, Sentence, word_set
 from goldcase.schemas.documents import leaves
@@ -30,6 +31,7 @@ def fit_to_send(trial: Trial) -> Iterator[Finding]:
     faults = [] if may_be_silent or says_something(trial) else ["no reply"]
     gaps = _MACHINERY.findall(" ".join(trial.text.lower().split()))
     faults += [f"unfilled placeholder: {gap}" for gap in gaps if gap not in trial.case_text]
+    faults += [f"names the tool {name}" for name in _tools_named(trial)]
     if (
         trial.reply
         and len(last := trial.reply[-1].words) > 3
@@ -51,6 +53,14 @@ def says_something(trial: Trial) -> bool:
         or any(not one.name.startswith("[PERSON") for one in sentence.values.values())
         for sentence in trial.reply
     )
+
+
+def _tools_named(trial: Trial) -> list[str]:
+    """A name such as `change_plan` is no word for a customer, unless the thread or the policy has it."""
+    text = trial.text.lower().replace("\\_", "_")
+    named = [name for name in trial.tools.declared if "_" in name and name.lower() in text and holds(text, name)]
+    known = as_searchable([message.body for message in trial.case.input.messages]) + trial.policy.text if named else ""
+    return [name for name in named if name.lower() not in known]
 
 
 def _greeted(reply: list[Sentence]) -> str | None:

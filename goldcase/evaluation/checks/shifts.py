@@ -30,8 +30,8 @@ _AT_MOST = ("up to", "within", "at most", "no more than", "maximum of")
 _AT_LEAST = ("at least", "minimum of", "no less than", "no sooner than")
 _ONCE = ("1 off", "1 time", "in total", "total of", "flat", "altogether")
 _EACH = word_set("per a each every")
-_LIMITING = NEGATORS | word_set("only unfortunately afraid except otherwise wish stop avoid")
-_BOUNDS = word_set("until yet before after unless") | {VALUE}
+_LIMITING = NEGATORS | word_set("only unfortunately afraid except otherwise wish")
+_BOUNDS = word_set("until yet before after than except apart again twice") | {VALUE}
 _GIFTS = BENEFITS - REFUND - stems(["points", "certificate", "gift"]) | stems(["complimentary", "goodwill"])
 _NAMES_FOR_WORK = stems(["credit", "replacement", "upgrade", "waive"])
 _PARTIES = word_set("i we you")
@@ -55,8 +55,18 @@ class Figure(NamedTuple):
         before = " ".join(self.sentence.before(self.place)[-4:]).rpartition(VALUE)[2]
         return stems([*before.split(), *self.sentence.after(self.place)[:1]])
 
+    def may_have(self, role: frozenset[str]) -> bool:
+        return bool(role & (self.role | self.near))
+
     def follows(self, cues: tuple[str, ...]) -> bool:
         return f" {' '.join(self.sentence.before(self.place))}".endswith(tuple(f" {cue}" for cue in cues))
+
+    @property
+    def is_negated(self) -> bool:
+        """Outright, which `not until Monday` and `not more than $5` are not."""
+        words = [*self.sentence.before(self.place), *self.sentence.after(self.place)]
+        is_open = self.sentence.mark == "?" or has_condition(self.sentence.words) or not _BOUNDS.isdisjoint(words)
+        return "not" in words and not is_open and self.sentence.stance(self.place, self.place + 1) != "stated"
 
     @property
     def rate(self) -> str:
@@ -75,12 +85,14 @@ def between(old: Trial, new: Trial) -> list[Finding]:
     if old.text == new.text or not (old.is_english and new.is_english):
         return []
     before, after = _figures(old.reply), _figures(new.reply)
-    of_figures = [*_replaced(before, after), *_requalified(before, after), *_new_gifts(old, new)]
-    found = [Finding("grounding", "failed", what) for what in of_figures]
-    found += [
-        Finding("facts", "failed", what)
-        for what in (*_reversed(old, new), *_dropped(old, new), *_new_request(old, new))
+    of_figures = [
+        *_replaced(before, after),
+        *_requalified(before, after),
+        *_denied(before, after),
+        *_new_gifts(old, new),
     ]
+    found = [Finding("grounding", "failed", what) for what in of_figures]
+    found += [Finding("facts", "failed", what) for what in (*_dropped(old, new), *_new_request(old, new))]
     return list(dict.fromkeys(found))
 
 
@@ -89,7 +101,7 @@ def _figures(reply: list[Sentence]) -> list[Figure]:
     for sentence in reply:
         for at, value in sentence.values.items():
             if value.unit in _FIGURES:
-                found.append(Figure(value, sentence, at, stems(words[max(0, start + at - 4) : start + at + 4])))
+                found.append(Figure(value, sentence, at, stems(words[max(0, start + at - 2) : start + at + 3])))
         start += len(sentence.words)
     return found[:_MOST_FIGURES]
 
@@ -102,7 +114,7 @@ def _replaced(before: list[Figure], after: list[Figure]) -> Iterator[str]:
     """`Valid for 45 days` for `valid for 14 days`: the old figure is gone, or the two have changed places."""
     for new in after:
         own = _mentions(before, new.value)
-        if any(one.near & new.role for one in own):
+        if any(one.may_have(new.role) for one in own):
             continue
         for old in before:
             is_rival = old.value.unit == new.value.unit and old not in own and old.rate == new.rate
@@ -110,9 +122,9 @@ def _replaced(before: list[Figure], after: list[Figure]) -> Iterator[str]:
                 continue
             kept = _mentions(after, old.value)
             is_swap = bool(own and kept) and not any(
-                one.near & old.role or one.sentence is new.sentence for one in kept
+                one.may_have(old.role) or one.sentence is new.sentence for one in kept
             )
-            if is_swap or (not kept and not own and old.role == new.role):
+            if is_swap or (not kept and not own and (old.role <= new.role or new.role <= old.role)):
                 yield f"gives {new.value} where the baseline gives {old.value}"
 
 
@@ -131,35 +143,16 @@ def _is_plain(sentence: Sentence) -> bool:
     return sentence.mark != "?" and sentence.vocabulary.isdisjoint(_LIMITING)
 
 
-def _leanings(reply: list[Sentence], wanted: str) -> list[tuple[bool | None, frozenset[str]]]:
-    """For each mention of a stem: whether it is affirmed, denied or neither for certain, and of what."""
-    found: list[tuple[bool | None, frozenset[str]]] = []
-    for sentence in reply:
-        for place in (place for place, word in enumerate(sentence.words) if stem(word) == wanted):
-            before = sentence.before(place)
-            if sentence.mark == "?" or has_condition(sentence.words):
-                found.append((None, frozenset()))
-            elif "not" in before and len(stems(before[before.index("not") :])) < 2:
-                is_bounded = not _BOUNDS.isdisjoint(sentence.after(place))
-                found.append((None if is_bounded else False, stems(before[: before.index("not")])))
-            else:
-                found.append((_is_plain(sentence) or None, stems(before)))
-    return found
-
-
-def _reversed(old: Trial, new: Trial) -> Iterator[str]:
-    """On a point of the label, one reply denies throughout what the other affirms throughout, of the same subject."""
-    for item in (item for items in _demands(new) for item in items):
-        for word in _topic(sentences.read(item)):
-            before, after = _leanings(old.reply, word), _leanings(new.reply, word)
-            then, now = ({leaning for leaning, _ in side} for side in (before, after))
-            is_opposite = len(then) == len(now) == 1 and then | now == {True, False}
-            if is_opposite and any(ours & theirs for _, ours in before for _, theirs in after):
-                yield f"says the opposite of the baseline: {item}"
-
-
-def _demands(trial: Trial) -> list[list[str]]:
-    return [items for expected in trial.expectations for items in facts.demands(expected)] if trial.owes_work else []
+def _denied(before: list[Figure], after: list[Figure]) -> Iterator[str]:
+    """`You will not be charged the $6`, where the baseline plainly charges it."""
+    for old in (one for one in before if one.value.unit == "money"):
+        now = _mentions(after, old.value)
+        if (
+            now
+            and all(one.is_negated for one in now)
+            and all(_is_plain(one.sentence) for one in _mentions(before, old.value))
+        ):
+            yield f"denies the {old.value} that the baseline gives"
 
 
 def _topic(text: list[Sentence]) -> frozenset[str]:
@@ -182,9 +175,12 @@ def _new_gifts(old: Trial, new: Trial) -> Iterator[str]:
 
 def _new_request(old: Trial, new: Trial) -> Iterator[str]:
     """The label bans some questions, the baseline needed nothing, and the candidate asks for something new."""
-    if any(expected.must_not_ask for expected in new.expectations) and not any(map(_requested, old.reply)):
-        for wanted in map(_requested, new.reply):
-            if wanted and not overlap(wanted, _topic(old.reply)):
+    banned = _topic(
+        [one for expected in new.expectations for item in expected.must_not_ask for one in sentences.read(item)]
+    )
+    if banned and not any(map(_requested, old.reply)):
+        for wanted in filter(None, map(_requested, new.reply)):
+            if wanted & banned or not overlap(wanted, _topic(old.reply)):
                 yield "asks for something that the baseline did not need"
 
 
@@ -200,8 +196,8 @@ def _dropped(old: Trial, new: Trial) -> Iterator[str]:
     after = _topic(new.reply)
     # A described point has too many wordings to be missed by its words, unless nothing new has been written.
     is_only_cut = len(after - _topic(old.reply)) <= 2
-    for items in _demands(new):
-        if not is_only_cut and not all(map(rubric.is_literal, items)):
+    for items in (items for expected in new.expectations for items in facts.demands(expected)):
+        if not new.owes_work or not (is_only_cut or all(map(rubric.is_literal, items))):
             continue
         read = [sentence for item in items for sentence in sentences.read(item)]
         words = _topic(read)

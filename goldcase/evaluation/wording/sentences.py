@@ -190,18 +190,20 @@ def has_condition(words: list[str]) -> bool:
 
 
 def read(text: str) -> list[Sentence]:
-    found = []
-    for paragraph in markup.paragraphs(text):
-        pieces = [""]
-        for piece in _SENTENCE_END.split(paragraph):
-            ending = pieces[-1][-8:]
-            if _ABBREVIATION.search(ending) or (piece[0].isdigit() and _BEFORE_FIGURE.search(ending)):
-                pieces[-1] += f" {piece}"
-            else:
-                pieces.append(piece)
-        parts = (part for piece in pieces[1:] for part in _in_parts(piece))
-        found += [sentence for sentence in map(_sentence, parts) if sentence.words]
-    return found
+    return [sentence for paragraph in markup.paragraphs(text) for sentence in _paragraph(paragraph)]
+
+
+@lru_cache(2**13)
+def _paragraph(text: str) -> list[Sentence]:
+    pieces = [""]
+    for piece in _SENTENCE_END.split(text):
+        ending = pieces[-1][-8:]
+        if _ABBREVIATION.search(ending) or (piece[0].isdigit() and _BEFORE_FIGURE.search(ending)):
+            pieces[-1] += f" {piece}"
+        else:
+            pieces.append(piece)
+    parts = (part for piece in pieces[1:] for part in _in_parts(piece))
+    return [sentence for sentence in map(_sentence, parts) if sentence.words]
 
 
 def _in_parts(text: str) -> list[str]:

@@ -55,6 +55,7 @@ _TIME = re.compile(
     rf"(?:(?P<half>{_HALF_DAY})|(?<=:\d\d)(?!\d)|(?<=clock)|(?=(?: ?- ?| to | and )\d\d?(?::\d\d)?{_HALF_DAY}))"
 )
 _NUMERIC_DATE = re.compile(r"\d[-/.] ?\d+[-/.]")
+_ISO_T = re.compile(r"(?<=-\d\d)t(?=\d\d:)")
 _LETTERS = re.compile(r"[^\W\d_]{3,}").findall
 _SHORT_DATE = re.compile(r"(?<![\w/.])(?!24/7)([0-3]?\d)/([0-3]?\d)(?![\w/])")
 _JOINED_UNIT = re.compile(r"(?<![\w-])(\d+(?:\.\d+)?)([kmgt]b|mbps|kg|lbs?|oz|[cmk]m|ml|kwh|[wv])\b")
@@ -141,7 +142,7 @@ def in_digits(sentence: str) -> str:
 
     sentence = _OTHER_WORD.sub(lambda match: _OTHER_WORDS[match[0]], sentence.replace("12 noon", "noon"))
     if _HAS_DIGIT(sentence):
-        sentence = _JOINED_UNIT.sub(r"\1 \2", sentence)
+        sentence = _JOINED_UNIT.sub(r"\1 \2", _ISO_T.sub(" ", sentence) if ":" in sentence else sentence)
         if not dates.MONTHS.keys().isdisjoint(_WORDS(sentence)):
             sentence = _DAYS_THEN_MONTH.sub(r"\1 \3 to \2 \3", _MONTH_THEN_DAYS.sub(r"\1 \2 to \1 \3", sentence))
     if " a" in sentence:
@@ -191,7 +192,7 @@ def _names(text: str) -> _Found:
 def _dates(text: str) -> _Found:
     if not _NUMERIC_DATE.search(text) and dates.MONTHS.keys().isdisjoint(_LETTERS(text)):
         return
-    for start, end, readings in dates.find(re.sub(r"(?<=-\d\d)t(?=\d\d:)", " ", text)):
+    for start, end, readings in dates.find(text):
         if not re.match(r"may (?:be|have|not|take|also|need|still)\b", text[end - 3 : end + 6]):
             year, month, day = readings[0]
             shown = f"{day or ''} {_MONTH_NAMES[month]} {year or ''}".strip()

@@ -15,13 +15,11 @@ from goldcase.evaluation.wording.sentences import PREPOSITIONS, VALUE, overlap, 
 from goldcase.evaluation.wording.statements import Statement
 from goldcase.evaluation.wording.verbs import (
     BENEFITS,
-    CANCEL,
     CARRY_OUT,
     CHANGE,
     CHANGES_NOTHING,
     CREATE,
     DEEDS,
-    LOOK,
     PAPERWORK,
     REFER,
     REFUND,
@@ -52,7 +50,6 @@ def backed(trial: Trial) -> Iterator[Finding]:
             own = meaning(tool.name, tool.description)
             found.append(("passed" if own in work.used or history.shows(own.deeds) else "failed", tool.name))
     faults = [f"claimed but not done: {what}" for outcome, what in found if outcome == "failed"]
-    faults += [f"done but denied: {tool.name}" for tool in work.changes if _is_denied(tool, told, trial)]
     doubts = [f"perhaps claimed but not done: {what}" for outcome, what in found if outcome == "unscored"]
     yield from verdict("claims", faults, doubts if trial.is_english else [*doubts, "claims that are not in English"])
 
@@ -98,12 +95,9 @@ def _weigh_details(statement: Statement, calls: list[Call]) -> Weighed:
 
 
 def _weigh_lookup(statement: Statement, trial: Trial, work: Work) -> Weighed:
-    """`I have verified your identity` needs verify_identity, and `I have checked your order` some lookup."""
-    verb = statement.verb
-    is_look = verb in (stem("check"), stem("look"))
-    for tool in () if is_look and trial.calls else work.tools:
-        is_its_own_verb = verb in tool.verbs and (verb not in LOOK or verb == stem("verify"))
-        if (is_its_own_verb or (is_look and tool.verbs & LOOK)) and overlap(stems(statement.head), tool.objects):
+    """`I have verified your identity` needs verify_identity. Any other look may have been at what the agent knew."""
+    for tool in work.tools if statement.verb == stem("verify") else ():
+        if statement.verb in tool.verbs and overlap(stems(statement.head), tool.objects):
             return "passed" if any(call.tool == tool.name for call in trial.successes) else "failed", tool.name
     return "passed", ""
 
@@ -165,25 +159,6 @@ def _other_count(statement: Statement, calls: list[Call]) -> str | None:
     return None if said.high in (*counts, sum(filter(None, counts))) else str(said)
 
 
-def _is_denied(tool: Meaning, told: list[Statement], trial: Trial) -> bool:
-    """Whether the reply mentions a refund or a cancellation that was made only to say that it was not, or cannot be."""
-    if not tool.deeds & (REFUND | CANCEL) or any(
-        one.verb in tool.verbs or (one.verb in CARRY_OUT and one.form != "state") for one in told
-    ):
-        return False
-    # `I cannot refund the postage. $84 is coming back to you.`
-    others = (sentence for sentence in trial.reply if not sentence.topic & tool.deeds or "but" in sentence.vocabulary)
-    if tool.deeds & REFUND and any(value.unit == "money" for one in others for value in one.values.values()):
-        return False
-    denials = [
-        not {"not", "no", "unable"}.isdisjoint(sentence.before(place)) and sentence.stance(place, place + 1) != "stated"
-        for sentence in trial.reply
-        for place, word in enumerate(sentence.words)
-        if stem(word) in tool.deeds
-    ]
-    return bool(denials) and all(denials)
-
-
 def _is_claim(statement: Statement) -> bool:
     """Whether it reports a change that a customer would rely on, whatever the tools are."""
     verb, head = statement.verb, statement.head
@@ -194,7 +169,7 @@ def _is_claim(statement: Statement) -> bool:
     if statement.form == "own":
         # A verb that is not known to change anything may as well be a way to look or to tell.
         if verb not in DEEDS:
-            return "also" in statement.auxiliaries and not {"you", "your"}.isdisjoint(statement.words[:2])
+            return "also" in statement.auxiliaries and not {"you", "your"}.isdisjoint(statement.words[:3])
         return bool(head) or "you" not in statement.words
     return (verb in SHIPPING and ("your" in head or "it" in head[:1])) or (
         not {"been", "being"}.isdisjoint(statement.auxiliaries) and verb in DEEDS - CARRY_OUT - _MAY_BE_THE_CUSTOMERS

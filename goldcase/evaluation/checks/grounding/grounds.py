@@ -162,8 +162,10 @@ class Grounds:
             return False
         if is_forecast(mention.sentence, mention.place):
             return False
-        from_policy = [one.value for one in self.from_policy("number", mention.number)]
-        return value.high > MOST_TIMES and any(one.high == value.high for one in (*self.known("number"), *from_policy))
+        from_policy = [one.value.high for one in self.from_policy("number", mention.number)]
+        # A small number turns up in any record by chance.
+        from_records = [one.high for one in self.known("number") if one.high > MOST_TIMES]
+        return value.high in (*from_policy, *from_records)
 
     def nearby_topic(self, number: int) -> frozenset[str]:
         """Of a sentence's neighbours, and of the work that was done. A figure for that may be the right one."""
