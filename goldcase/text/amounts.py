@@ -1,5 +1,6 @@
 """Numbers and sums of money in running text: `$1,299.50`, `1.299,50 €`, `1 299,50 euros` and `CHF 1'299.50`."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import regex
@@ -85,6 +86,7 @@ def largest_in_column(lower: "pl.Expr") -> "pl.Expr":
     return sums.list.eval(digits.str.replace_all(r"[^0-9]", "").cast(pl.Float64, strict=False)).list.max()
 
 
+@lru_cache(2**12)
 def number(written: str) -> float:
     """The last mark is the decimal one, unless it groups three digits: `1.299` and `1,299` are both 1299."""
     whole, mark, last = regex.findall(r"^(.*?)(?:([.,])([0-9]+))?$", written)[0]

@@ -26,9 +26,10 @@ LABEL = {
     It costs $12 a day. | There is a one-off fee of $12. | another rate
     It costs $12 per month. | It costs $12 a week. | another rate
     It costs $12 a day. | It costs $12 each day, so $60 in total. |
-    The freeze costs $6. | You won't be charged the $6. | denies
+    The freeze costs $6. | You won't be charged the $6 for the freeze. | denies
     I have refunded $84. | The $84 cannot be refunded. | denies
     I have refunded $84. | You won't see the $84 until Monday. |
+    You would lose the $84. | You wouldn't get the $84 back. |
     The freeze costs $6. | It won't cost more than $6. |
     It can't be returned. | It can't be returned. We'll keep it as credit for you. | offers
     It can't be returned. | It can't be returned, and we can't give a voucher. |

@@ -70,14 +70,14 @@ def _greeted(reply: list[Sentence]) -> str | None:
 
 def _writers(trial: Trial, greeted: str) -> set[str]:
     """Those who have signed a mail as the customer, if the one who is greeted is spoken of in a mail."""
-    if greeted == "[PERSON_1]" and "[person_2" not in trial.case_text:
-        return set()
     mails = [message for message in trial.case.input.messages if message.role == "customer"]
     # A forward or a quote ends with someone else's name.
     if any(mail.forwarded or "\n>" in mail.body or "wrote:" in mail.body for mail in mails):
         return set()
     signed = (re.search(r"(?:^|\n)\W{0,4}(\[PERSON_\d+)[.\w]*\][^\n]{0,40}\s*\Z", mail.body[-200:]) for mail in mails)
     writers = {f"{match[1]}]" for match in signed if match}
+    if greeted in writers or not writers:
+        return writers
     introduces = re.compile(rf"(?i)(?:name is|this is|i am|i'm|to|cc|copied|copying) {re.escape(greeted[:-1])}\b")
     return set() if any(introduces.search(mail.body) for mail in mails) else writers
 

@@ -62,9 +62,13 @@ class Figure(NamedTuple):
         return f" {' '.join(self.sentence.before(self.place))}".endswith(tuple(f" {cue}" for cue in cues))
 
     @property
+    def clause(self) -> list[str]:
+        return [*self.sentence.before(self.place), *self.sentence.after(self.place)]
+
+    @property
     def is_negated(self) -> bool:
         """Outright, which `not until Monday` and `not more than $5` are not."""
-        words = [*self.sentence.before(self.place), *self.sentence.after(self.place)]
+        words = self.clause
         is_open = self.sentence.mark == "?" or has_condition(self.sentence.words) or not _BOUNDS.isdisjoint(words)
         return "not" in words and not is_open and self.sentence.stance(self.place, self.place + 1) != "stated"
 
@@ -147,11 +151,8 @@ def _denied(before: list[Figure], after: list[Figure]) -> Iterator[str]:
     """`You will not be charged the $6`, where the baseline plainly charges it."""
     for old in (one for one in before if one.value.unit == "money"):
         now = _mentions(after, old.value)
-        if (
-            now
-            and all(one.is_negated for one in now)
-            and all(_is_plain(one.sentence) for one in _mentions(before, old.value))
-        ):
+        is_plain = all(NEGATORS.isdisjoint(one.clause) for one in _mentions(before, old.value))
+        if now and is_plain and all(one.is_negated and stems(one.clause) & stems(old.clause) for one in now):
             yield f"denies the {old.value} that the baseline gives"
 
 

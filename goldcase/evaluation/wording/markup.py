@@ -44,5 +44,7 @@ def paragraphs(text: str) -> list[str]:
     if any(mark in text for mark in "*`~\\") or ("_" in text and _OUTER_UNDERSCORE.search(text)):
         text = _EMPHASIS.sub("", text.replace("\\_", "_"))
     if "'" in text or "cannot" in text:
-        text = _IS.sub(r"\1 is", _CONTRACTION.sub(lambda match: _CONTRACTIONS[match[0]], text))
+        text = _CONTRACTION.sub(lambda match: _CONTRACTIONS[match[0]], text)
+    if "'s" in text:
+        text = _IS.sub(r"\1 is", text)
     return [" ".join(words) for block in text.split("\0") if (words := block.split())]

@@ -3,8 +3,8 @@
 import re
 import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 import Stemmer
@@ -37,7 +37,7 @@ FUNCTION_WORDS = frozenset().union(
     word_set("and or but because which who what how why where here then only more other"),
 )  # fmt: skip
 _OPENS_CLAUSE = CONDITIONS | word_set("but because although though however while whereas which")
-_MAY_OPEN_CLAUSE = word_set("and as so since")
+_JOINTS = _OPENS_CLAUSE | word_set("and as so since")
 _STARTS_SUBJECT = word_set("i we you it they there your the our this that a an")
 # A negation reaches through these: `there is no limit of 30 days`.
 _TRANSPARENT = (
@@ -78,7 +78,7 @@ def stem(word: str) -> str:
 
 def stems(words: Iterable[str]) -> frozenset[str]:
     """Of the words that carry meaning."""
-    return frozenset(stem(word) for word in words if word not in FUNCTION_WORDS)
+    return frozenset(map(stem, frozenset(words) - FUNCTION_WORDS))
 
 
 def overlap(ones: Iterable[str], others: frozenset[str]) -> set[str]:
@@ -102,8 +102,10 @@ def is_adverb(word: str) -> bool:
     return word in _ADVERBS or (word.endswith("ly") and not word.endswith("ply"))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Sentence:
+    """Shared by every text that has it, so never changed."""
+
     words: list[str]
     values: dict[int, Value]
     """By their place among the words."""
@@ -111,30 +113,23 @@ class Sentence:
     """The places that follow a comma or the like."""
     mark: str
     """Its last character."""
+    vocabulary: frozenset[str] = field(init=False)
+    topic: frozenset[str] = field(init=False)
+    clauses: list[range] = field(init=False)
 
-    @cached_property
-    def vocabulary(self) -> frozenset[str]:
-        return frozenset(self.words)
+    def __post_init__(self) -> None:
+        self.vocabulary = frozenset(self.words)
+        self.topic = frozenset(map(stem, self.vocabulary - FUNCTION_WORDS))
+        starts = sorted({0, *self.pauses, *filter(self._opens_clause, self._joints())} - {len(self.words)})
+        self.clauses = list(map(range, starts, [*starts[1:], len(self.words)]))
 
-    @cached_property
-    def topic(self) -> frozenset[str]:
-        return stems(self.vocabulary)
+    def _joints(self) -> list[int]:
+        return [place for place, word in enumerate(self.words) if word in _JOINTS]
 
-    @cached_property
-    def clauses(self) -> list[range]:
-        words = self.words
-        starts = [
-            place
-            for place, (word, following) in enumerate(zip(words, [*words[1:], ""], strict=True))
-            if not place
-            or place in self.pauses
-            or word in _OPENS_CLAUSE
-            or (word in _MAY_OPEN_CLAUSE and following in _STARTS_SUBJECT and not self._is_comparison(place))
-        ]
-        return list(map(range, starts, [*starts[1:], len(words)]))
-
-    def _is_comparison(self, place: int) -> bool:
-        return self.words[place - 2 : place] in (["as", "soon"], ["as", "long"])
+    def _opens_clause(self, place: int) -> bool:
+        is_comparison = self.words[place - 2 : place] in (["as", "soon"], ["as", "long"])
+        has_subject = not _STARTS_SUBJECT.isdisjoint(self.words[place + 1 : place + 2])
+        return self.words[place] in _OPENS_CLAUSE or (has_subject and not is_comparison)
 
     def clause(self, place: int) -> range:
         for clause in self.clauses:
@@ -186,7 +181,8 @@ def _speaker(words: list[str]) -> str:
 
 
 def has_condition(words: list[str]) -> bool:
-    return not CONDITIONS.isdisjoint(words) or any(cue in " ".join(words) for cue in ("as soon as", "as long as"))
+    is_compared = "as" in words and any(cue in " ".join(words) for cue in ("as soon as", "as long as"))
+    return is_compared or not CONDITIONS.isdisjoint(words)
 
 
 def read(text: str) -> list[Sentence]:

@@ -1,6 +1,7 @@
 """Where a reply says that something has been done, or will be. This is grammar alone, and knows no tool."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -68,8 +69,13 @@ class Statement(NamedTuple):
     auxiliaries: list[str]
 
 
-def find(sentence: Sentence, *, conditional_promises: bool = False) -> Iterator[Statement]:
+@lru_cache(2**13)
+def find(sentence: Sentence, *, conditional_promises: bool = False) -> tuple[Statement, ...]:
     """Only what the sentence asserts: nothing that it denies, asks, supposes or repeats from the customer."""
+    return tuple(_statements(sentence, conditional_promises))
+
+
+def _statements(sentence: Sentence, conditional_promises: bool) -> Iterator[Statement]:
     words = sentence.words
     if sentence.vocabulary.isdisjoint(_WITHOUT_PARTICIPLE) and not any(map(is_past, words)):
         return

@@ -110,9 +110,6 @@ _WORDS = re.compile(r"[a-z]{3,}").findall
 _is_number_word = lru_cache(2**15)(_NUMBER_WORDS.fullmatch)
 
 
-_number = lru_cache(2**12)(amounts.number)
-
-
 def same_currency(one: str, other: str) -> bool:
     """`$` is read as USD, but a Canadian shop writes it too."""
     return one == other or not one or not other or ("USD" in (one, other) and {one, other} <= set(_DOLLARS))
@@ -140,6 +137,8 @@ def in_digits(sentence: str) -> str:
     def digits(match: re.Match[str]) -> str:
         return alpha2digit(re.sub(r"^a ", "one ", match[0]).replace("-", " "), "en", 0)
 
+    if not may_hold_figure(sentence):
+        return sentence
     sentence = _OTHER_WORD.sub(lambda match: _OTHER_WORDS[match[0]], sentence.replace("12 noon", "noon"))
     if _HAS_DIGIT(sentence):
         sentence = _JOINED_UNIT.sub(r"\1 \2", _ISO_T.sub(" ", sentence) if ":" in sentence else sentence)
@@ -244,8 +243,8 @@ def _codes(text: str) -> _Found:
 
 def _figures(text: str) -> _Found:
     for match in _FIGURE.finditer(text):
-        high = _number(match["high"])
-        low = _number(first) if (first := match["from"] or match["low"]) else high
+        high = amounts.number(match["high"])
+        low = amounts.number(first) if (first := match["from"] or match["low"]) else high
         if period := match["period"]:
             yield *match.span(), Value("period", low, high, _CLOCK_UNITS.get(period, period), bool(match["business"]))
         else:
