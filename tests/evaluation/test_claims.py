@@ -76,6 +76,8 @@ def test_a_call_that_failed_backs_nothing(failure):
         "Has it been refunded?",
         "Would you like me to refund it?",
         "I can refund it.",
+        "Please reset your password now.",
+        "Set the dial to zero.",
         "I've left your account as it is, and we are aiming for [ORDER_1] to be next.",
         "I wasn't able to refund it.",
         "I have retraced your parcel.",
@@ -136,6 +138,8 @@ def test_a_call_without_a_result_got_its_fixture():
         ("Done! It will now ship to the new address.", "update_address"),
         ("I've removed the old one.", "update_address"),
         ("That's done. No cancellation fee.", "cancel_membership"),
+        ("I've contacted your vet.", "request_approval"),
+        ("Your discount is $84.20 and has been issued as a refund.", "refund"),
         ("I've cancelled the plan.", "cancel_membership"),
         ("Your membership is set to end in May.", "cancel_membership"),
         ("I've put in for a replacement.", "request_approval"),
@@ -145,6 +149,10 @@ def test_a_call_without_a_result_got_its_fixture():
 )
 def test_the_work_may_be_told_in_other_words(reply, tool):
     assert outcome("claims", {}, reply, calls=[{"tool": tool}]) != "failed"
+
+
+def test_a_deed_that_may_be_denied_is_no_silent_pass():
+    assert outcome("claims", {}, "I'm afraid I can't refund this order.", calls=[REFUND]) == "unscored"
 
 
 def test_a_hand_over_backs_its_claim():

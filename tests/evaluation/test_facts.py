@@ -92,6 +92,7 @@ def table(text):
     14 days | You have until March 30. | failed
     2 days | Give it a couple of days. | unscored
     2 days | Give it some time. | failed
+    9 de julio | El envío queda aplazado hasta el nueve de julio. | unscored
     17:00 | Bring it by five. | unscored
     offer to check the order | Shall I look? | unscored
     """),

@@ -36,7 +36,8 @@ LABEL = {
     It is paid. | We have charged your credit card. |
     It is on its way. | It is on its way. Please send me the long number on your card. | asks
     It is on its way. | It is on its way. If it is late, send me a note. |
-    It is here. Bring photo ID. | It is here, at our desk by the main door. | drops
+    It is here. Bring photo ID. | It is here. | drops
+    It comes in May. | Su pedido llegará durante mayo, según indica nuestro almacén central. Muchas gracias. | language
     It is here. Bring photo ID. | It is here. Bring a passport. |
     """),
 )

@@ -9,6 +9,8 @@ from goldcase.evaluation.wording import phrases, sentences, traces
 from goldcase.evaluation.wording.sentences import overlap
 from goldcase.schemas.label import Expectations
 
+_SPELT = ("date", "time", "period", "number")
+
 
 def phrases_said(trial: Trial) -> Iterator[Finding]:
     for rule, expected in enumerate(trial.expectations):
@@ -42,6 +44,8 @@ def _is_surely_missing(trial: Trial, item: str) -> bool:
         return True
     read = sentences.read(item)
     if wanted := [value for sentence in read for value in sentence.values.values()]:
+        # Number words and months are read in English only.
+        wanted = [value for value in wanted if trial.is_english or value.unit not in _SPELT]
         return not all(traces.may_give(trial.reply, value, trial.today) for value in wanted)
     is_name = item.istitle() and item in str(trial.records)
     return is_name and not any(overlap(one.topic, said.topic) for one in read for said in trial.reply)

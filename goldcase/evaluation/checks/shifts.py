@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from goldcase.evaluation import rubric
 from goldcase.evaluation.checks import facts
 from goldcase.evaluation.checks.trial import Finding, Trial
 from goldcase.evaluation.wording import phrases, sentences
@@ -86,7 +85,11 @@ class Figure(NamedTuple):
 
 
 def between(old: Trial, new: Trial) -> list[Finding]:
-    if old.text == new.text or not (old.is_english and new.is_english):
+    if old.text == new.text:
+        return []
+    if old.is_english != new.is_english and _has_switched_language(old, new):
+        return [Finding("answered", "failed", "is not in the language of the customer and the baseline")]
+    if not (old.is_english and new.is_english):
         return []
     before, after = _figures(old.reply), _figures(new.reply)
     of_figures = [
@@ -193,18 +196,21 @@ def _requested(sentence: Sentence) -> frozenset[str]:
 
 
 def _dropped(old: Trial, new: Trial) -> Iterator[str]:
-    """The sentence in which the baseline makes a point of the label is gone, and so is every word of the point."""
-    after = _topic(new.reply)
-    # A described point has too many wordings to be missed by its words, unless nothing new has been written.
-    is_only_cut = len(after - _topic(old.reply)) <= 2
+    """Every word of a point of the label is gone, and no new word has come that could stand for it."""
+    before, after = _topic(old.reply), _topic(new.reply)
+    if not new.owes_work or not after <= before:
+        return
     for items in (items for expected in new.expectations for items in facts.demands(expected)):
-        if not new.owes_work or not (is_only_cut or all(map(rubric.is_literal, items))):
-            continue
         read = [sentence for item in items for sentence in sentences.read(item)]
         words = _topic(read)
-        is_mentioned = overlap(words, after) or any(phrases.stances(new.reply, item) for item in items)
-        if is_mentioned or any(one.values for one in read):
-            continue
         telling = [one for one in old.reply if overlap(words, one.topic)]
-        if telling and all(len(one.topic & after) <= len(one.topic) / 4 for one in telling):
+        is_cut = bool(telling) and all(len(one.topic & after) <= len(one.topic) / 4 for one in telling)
+        if is_cut and not overlap(words, after) and not any(one.values for one in read):
             yield f"drops what the baseline says: {' | '.join(items)}"
+
+
+def _has_switched_language(old: Trial, new: Trial) -> bool:
+    """A terse list can pass for another language, but it would share its words with the baseline."""
+    before, after = _topic(old.reply), _topic(new.reply)
+    is_the_customers = old.is_english == sentences.is_english(old.thread(staff=False))
+    return is_the_customers and len(after) >= 10 and len(after & before) < len(after) / 3

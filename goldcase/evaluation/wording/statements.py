@@ -167,6 +167,8 @@ def _form(subject: list[str], group: list[str], verb: str, rest: list[str], *, i
     if subject[:3] in (["i", "have", "got"], ["we", "have", "got"]):
         return "perfect"
     # Without an auxiliary: `Refund issued.`, `Refunded $84 to your card.` and `Your order shipped on Monday.`
+    if not subject and stem(verb) == verb:
+        return None  # `Reset your password` is an order to the reader
     if not subject:
         return "own" if rest and rest[0] in _DEFINITE and verb != "given" else None if rest else "state"
     is_terse = len(subject) <= 4 and (AUXILIARIES | MODALS | PREPOSITIONS - {"of", "for"}).isdisjoint(subject)

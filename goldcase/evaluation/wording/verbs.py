@@ -20,7 +20,8 @@ CREATE = _stemmed(
 )
 ADD = _stemmed("add apply grant credit issue give award")
 REFER = _stemmed(
-    "escalate transfer pass forward hand refer flag notify alert request ask submit raise send route assign inform"
+    "escalate transfer pass forward hand refer flag notify alert request ask submit raise send route assign inform "
+    "contact"
 )
 LOOK = _stemmed("get find search look lookup list read fetch retrieve query check view show verify calculate think")
 GROUPS = (CHANGE, CANCEL, REFUND, REMOVE, SEND, CREATE, ADD, REFER)
@@ -32,7 +33,7 @@ CARRY_OUT = _stemmed(
 VAGUE = CARRY_OUT | SEND | CREATE | ADD
 DEEDS = CARRY_OUT.union(
     *GROUPS,
-    _stemmed("replace reset unlock extend deliver pause exchange restore reverse fix resolve repair expedite contact"),
+    _stemmed("replace reset unlock extend deliver pause exchange restore reverse fix resolve repair expedite"),
 )
 GRANT = _stemmed("approve authorize confirm complete grant give")
 COLLEAGUES = _stemmed("team colleague specialist manager supervisor lead department human agent")

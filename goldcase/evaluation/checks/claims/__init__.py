@@ -51,6 +51,8 @@ def backed(trial: Trial) -> Iterator[Finding]:
             found.append(("passed" if own in work.used or history.shows(own.deeds) else "failed", tool.name))
     faults = [f"claimed but not done: {what}" for outcome, what in found if outcome == "failed"]
     doubts = [f"perhaps claimed but not done: {what}" for outcome, what in found if outcome == "unscored"]
+    denied = (tool for tool in work.changes if _may_be_denied(tool, trial) and tool not in told_tools())
+    doubts += [f"perhaps done but denied: {tool.name}" for tool in denied]
     yield from verdict("claims", faults, doubts if trial.is_english else [*doubts, "claims that are not in English"])
 
 
@@ -157,6 +159,11 @@ def _other_count(statement: Statement, calls: list[Call]) -> str | None:
     if not said or said.unit != "number" or not all(isinstance(count, int) for count in counts):
         return None
     return None if said.high in (*counts, sum(filter(None, counts))) else str(said)
+
+
+def _may_be_denied(tool: Meaning, trial: Trial) -> bool:
+    """`I cannot refund it` may be about the refund that was made, or about the postage."""
+    return any("not" in sentence.vocabulary and sentence.topic & tool.deeds for sentence in trial.reply)
 
 
 def _is_claim(statement: Statement) -> bool:

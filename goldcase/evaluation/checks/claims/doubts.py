@@ -85,9 +85,13 @@ def _is_side_effect(claim: Claim) -> bool:
 def _is_other_words_for_the_work(claim: Claim) -> bool:
     """`Your stay has been rebooked` after modify_booking, though there is a tool that books."""
     statement, work = claim.statement, claim.work
+    nouns = stems(statement.words)
+    # `Your discount has been issued as a refund` names the work, whatever else it calls it.
+    around = (sentence.topic for sentence in claim.trial.reply if nouns <= sentence.topic)
+    if not claim.tools and any(topic & tool.deeds for topic in around for tool in claim.untold):
+        return True
     if claim.benefits - {"upgrad"}:
         return False
-    nouns = stems(statement.words)
     names_another = any(overlap(stems(statement.head), tool.objects) for tool in claim.tools)
     for tool in work.changes:
         is_akin = (fits_verb(statement, tool) and statement.verb not in SEND) or (
@@ -109,6 +113,8 @@ def _is_too_vague(claim: Claim) -> bool:
     head = stems(statement.head)
     if statement.form == "own":
         return verb not in DEEDS or (bool(work.done) and verb in VAGUE | REFER)
+    if not statement.auxiliaries:
+        return True  # without one, a participle may as well be an adjective
     if verb in SHIPPING and claim.history.has_status and claim.history.hints_at(head):
         return False  # the record has another status
     if verb in CANCEL | REMOVE and statement.form == "perfect" and "your" in statement.head and not head & PAPERWORK:
