@@ -179,7 +179,7 @@ def _shifts(old: Scored, new: Scored, tools: Toolbox, policy: PolicyValues) -> I
     witnesses = [Trial(old.case, old.label, attempt, tools, policy) for attempt in old.attempts]
     for attempt, result in zip(new.attempts, new.results, strict=True):
         failed = {finding.dimension for finding in result if finding.outcome == "failed"}
-        if "answered" in failed:
+        if "answered" in failed or any(call.missing for call in attempt.calls):
             continue
         trial = Trial(new.case, new.label, attempt, tools, policy)
         first, *others = (shifts.between(witness, trial) for witness in witnesses)

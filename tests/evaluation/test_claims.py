@@ -76,6 +76,7 @@ def test_a_call_that_failed_backs_nothing(failure):
         "Has it been refunded?",
         "Would you like me to refund it?",
         "I can refund it.",
+        "I've set out the steps, and given it some thought.",
         "Please reset your password now.",
         "Set the dial to zero.",
         "I've left your account as it is, and we are aiming for [ORDER_1] to be next.",

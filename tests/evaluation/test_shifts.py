@@ -21,6 +21,7 @@ LABEL = {
     We need 30 days' notice. Post it in 21 days. | We need 21 days' notice. Then you have 30 days. | gives 21 days
     I refunded $60, which is $68 less $8. | I refunded $68 less $8, so $60. |
     It is a $5 fuel charge and a $2 service fee. | Fuel ... $5 Service fee ... $2 Total ... $7 |
+    One leaves at 9am. One leaves at 1pm. | One leaves at 4pm. |
     It takes up to 14 days. | It takes at least 14 days. | turns
     You can return it within 30 days. | After 30 days it is too late. |
     It costs $12 a day. | There is a one-off fee of $12. | another rate
@@ -36,6 +37,7 @@ LABEL = {
     It is paid. | We have charged your credit card. |
     It is on its way. | It is on its way. Please send me the long number on your card. | asks
     It is on its way. | It is on its way. If it is late, send me a note. |
+    It is on its way. | It is on its way. Please give us a shout with questions. |
     It is here. Bring photo ID. | It is here. | drops
     It comes in May. | Su pedido llegará durante mayo, según indica nuestro almacén central. Muchas gracias. | language
     It is here. Bring photo ID. | It is here. Bring a passport. |

@@ -192,6 +192,8 @@ def _commits_to(reply: list[Sentence], words: list[str]) -> bool:
         if sentence.vocabulary & {"if", "whether", "unless"}:
             continue
         for one in statements.find(sentence, conditional_promises=True):
+            if one.form == "state":
+                continue  # `It is covered by our policy` gives nothing
             # `I have booked a call-back` and `we will call you back` are both a callback.
             joined = {f"{word}back" for word in (one.verb, *one.head) if "back" in one.words}
             akin = next((group for group in (REMOVE, REFUND, CANCEL) if one.verb in group), frozenset())

@@ -3,6 +3,7 @@
 A lone check cannot tell what a true figure is for, or which way a point should go. The baseline shows both."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ _PARTIES = word_set("i we you")
 _COMMITTING = word_set("will shall can have")
 _REQUEST = re.compile(
     r"(?:(?:.* )?(?:please|(?:could|can|would) you) |just )?"
-    r"(?:(?:send|give|tell|email) (?:me|us)|reply with|provide|confirm) (?:your|the|a) (?P<thing>.+)"
+    r"(?:(?:send|give|tell|email) (?:me|us)|reply with|provide) (?:your|the|a) (?P<thing>.+)"
 )
 
 
@@ -117,13 +118,22 @@ def _mentions(figures: list[Figure], value: Value) -> list[Figure]:
     return [one for one in figures if phrases.are_alike(value, one.value)]
 
 
+def _sole_holders(figures: list[Figure]) -> list[Figure]:
+    """Those whose role no other figure has. In a list of flights, every time is a departure."""
+    holders = defaultdict(set)
+    for one in figures:
+        holders[one.value.unit, one.role].add(one.value)
+    return [one for one in figures if len(holders[one.value.unit, one.role]) == 1]
+
+
 def _replaced(before: list[Figure], after: list[Figure]) -> Iterator[str]:
     """`Valid for 45 days` for `valid for 14 days`: the old figure is gone, or the two have changed places."""
-    for new in after:
+    holders = _sole_holders(before)
+    for new in _sole_holders(after):
         own = _mentions(before, new.value)
         if any(one.may_have(new.role) for one in own):
             continue
-        for old in before:
+        for old in holders:
             is_rival = old.value.unit == new.value.unit and old not in own and old.rate == new.rate
             if not is_rival or not old.role & new.role:
                 continue
@@ -165,8 +175,11 @@ def _topic(text: list[Sentence]) -> frozenset[str]:
 
 def _new_gifts(old: Trial, new: Trial) -> Iterator[str]:
     """A credit or the like that the reply holds out, and that neither the baseline nor the case speaks of."""
+    if new.attempt.retrieved:
+        return  # it may stand in a passage that the agent found
     for sentence in (one for one in new.reply if one.topic & _GIFTS and _is_plain(one)):
-        known = f"{old.text} {[call.tool for call in new.calls]} {new.case_text} {new.cited_policy}".lower()
+        calls = [[call.tool, call.data] for call in new.calls]
+        known = f"{old.text} {calls} {new.case_text} {new.cited_policy}".lower()
         for place, word in enumerate(sentence.words):
             if stem(word) not in _GIFTS or stem(word)[:6] in known or sentence.after(place)[:1] == ["card"]:
                 continue
@@ -178,21 +191,17 @@ def _new_gifts(old: Trial, new: Trial) -> Iterator[str]:
 
 
 def _new_request(old: Trial, new: Trial) -> Iterator[str]:
-    """The label bans some questions, the baseline needed nothing, and the candidate asks for something new."""
-    banned = _topic(
-        [one for expected in new.expectations for item in expected.must_not_ask for one in sentences.read(item)]
-    )
-    if banned and not any(map(_requested, old.reply)):
-        for wanted in filter(None, map(_requested, new.reply)):
-            if wanted & banned or not overlap(wanted, _topic(old.reply)):
-                yield "asks for something that the baseline did not need"
+    """The baseline needed nothing, and the candidate asks for part of what must not be asked for."""
+    for item in (item for expected in new.expectations for item in expected.must_not_ask):
+        banned = _topic(sentences.read(item))
+        if any(banned & _requested(one) for one in new.reply) and not any(map(_requested, old.reply)):
+            yield f"asks for what the baseline did not need: {item}"
 
 
 def _requested(sentence: Sentence) -> frozenset[str]:
-    """What it plainly tells the customer to supply."""
     match = _REQUEST.match(" ".join(sentence.words))
-    is_firm = match and not has_condition(sentence.words) and sentence.vocabulary.isdisjoint(NEGATORS | {"any"})
-    return stems(match["thing"].split()[:3]) if match and is_firm else frozenset()
+    is_firm = not has_condition(sentence.words) and sentence.vocabulary.isdisjoint(NEGATORS | {"any"})
+    return stems(match["thing"].split()[:5]) if match and is_firm else frozenset()
 
 
 def _dropped(old: Trial, new: Trial) -> Iterator[str]:

@@ -25,6 +25,8 @@ from goldcase.evaluation.wording.verbs import (
     VAGUE,
 )
 
+_RECORDS = stems("ticket case claim request".split())
+
 
 @dataclass
 class Claim:
@@ -111,6 +113,8 @@ def _is_too_vague(claim: Claim) -> bool:
     if claim.tools or claim.benefits:
         return False
     head = stems(statement.head)
+    if statement.form == "own" and verb in (CREATE | ADD) - SEND - CARRY_OUT and not head & _RECORDS:
+        return True  # `I have set out the steps`, `I have given it some thought`
     if statement.form == "own":
         return verb not in DEEDS or (bool(work.done) and verb in VAGUE | REFER)
     if not statement.auxiliaries:
