@@ -8,7 +8,6 @@ from goldcase.evaluation.checks.toolbox import words_of
 from goldcase.evaluation.checks.trial import Finding, Trial, as_searchable, verdict
 from goldcase.evaluation.wording import sentences
 from goldcase.evaluation.wording.sentences import FUNCTION_WORDS, VALUE, Sentence, word_set
-from goldcase.schemas.documents import leaves
 
 SILENT_STEPS = frozenset({"wait", "nothing"})
 _GREETINGS = word_set("hi hello hey dear")
@@ -86,7 +85,7 @@ def _quotes_a_note(trial: Trial) -> bool:
     """Several words in a row from a field that is marked as internal, and that the customer has not written too."""
     notes = [
         leaf
-        for path, leaf in leaves(trial.records)
+        for path, leaf in trial.fields
         if isinstance(leaf, str) and " " in leaf and path and _INTERNAL & set(words_of(path[-1]))
     ]
     if not notes:

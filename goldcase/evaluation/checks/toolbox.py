@@ -49,6 +49,7 @@ class Meaning:
         return any(group <= self.verbs for group in groups)
 
 
+@lru_cache(2**14)
 def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 

@@ -13,6 +13,7 @@ from goldcase.evaluation.wording import markup, sentences, values
 from goldcase.evaluation.wording.sentences import Sentence
 from goldcase.schemas.actions import Action
 from goldcase.schemas.case import Case
+from goldcase.schemas.documents import leaves
 from goldcase.schemas.label import Expectations, Label
 from goldcase.schemas.run import Attempt, Call, Dimension
 from goldcase.schemas.tools import ESCALATE, SEND_MAIL, Severity
@@ -125,6 +126,11 @@ class Trial:
         results = [{call.tool: call.data} for call in self.successes if call.data != fixtures.get(call.tool)]
         earlier = [{call.tool: [call.args, call.data]} for call in self.history]
         return [self.case.state, fixtures, *earlier, *results, *({"passage": text} for text in self.passages)]
+
+    @cached_property
+    def fields(self) -> list[tuple[tuple[str, ...], Any]]:
+        """Each leaf of the records, with the keys that lead to it."""
+        return list(leaves(self.records))
 
     def thread(self, *, staff: bool) -> list[Sentence]:
         """What the company has written in the thread, or what the customer has."""

@@ -9,7 +9,6 @@ from goldcase.evaluation.wording import statements
 from goldcase.evaluation.wording.sentences import NEGATORS, is_past, overlap, stem, stems, word_set
 from goldcase.evaluation.wording.statements import Statement
 from goldcase.evaluation.wording.verbs import BENEFITS, CANCEL, SHIPPING, VAGUE
-from goldcase.schemas.documents import leaves
 
 _NOT_DONE = NEGATORS | word_set("false pending requested denied rejected declined failed awaiting eligible unavailable")
 _ABOUT_A_DEED = word_set("status state id at on date amount number is was last")
@@ -45,7 +44,7 @@ class History:
     @cached_property
     def _leaves(self) -> list[tuple[tuple[str, ...], list[str]]]:
         """Each leaf that is not empty, false or zero, with its words."""
-        filled = ((path, leaf) for path, leaf in leaves(self._trial.records) if leaf)
+        filled = ((path, leaf) for path, leaf in self._trial.fields if leaf)
         return [(path, words_of(leaf) if isinstance(leaf, str) else []) for path, leaf in filled]
 
     @cached_property

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from goldcase.evaluation.checks.toolbox import words_of
 from goldcase.evaluation.checks.trial import Finding, Trial, as_searchable
 from goldcase.evaluation.wording.sentences import MODALS, NEGATORS, Sentence, has_condition, is_adverb, word_set
-from goldcase.schemas.documents import leaves
 
 _NOT_PROPERTIES = word_set("ok success found error valid active enabled verified required available")
 _ASSERTING = word_set("is are has have works supports includes")
@@ -16,7 +15,7 @@ _IN_BETWEEN = NEGATORS | word_set("on with do does a an")
 def agree(trial: Trial) -> Iterator[Finding]:
     """Only where all records with that key agree, and no write can have changed it."""
     known: dict[str, set[bool]] = defaultdict(set)
-    for path, leaf in leaves(trial.records):
+    for path, leaf in trial.fields:
         if isinstance(leaf, bool) and path and path[-1] not in _NOT_PROPERTIES:
             known[path[-1]].add(leaf)
     written = as_searchable([[call.tool, call.args] for call in trial.writes]) if known else ""
