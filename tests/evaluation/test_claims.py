@@ -107,7 +107,6 @@ def test_what_claims_nothing(reply):
         ("Your replacement has been approved.", [{"tool": "request_approval"}]),
         ("I have refunded it and cancelled your membership.", [REFUND]),
         ("I have refunded $5.50.", [REFUND]),
-        ("I've ordered six replacements.", [{"tool": "order_replacement", "args": {"quantity": 2}}]),
         ("I've sent the link to [EMAIL_2].", [{"tool": "send_password_reset", "args": {"to": "[EMAIL_1]"}}]),
         ("I have refunded it, and I've also issued a voucher.", [REFUND]),
         ("Your membership is cancelled.", [REFUND]),

@@ -23,7 +23,7 @@ from tests.evaluation.trials import outcome
     says that staff cannot fit the seat | Our staff will have it fitted before you come. | failed
     says that staff cannot fit the seat | You will need to fit the seat. | unscored
     says that the fee is $25 | There is a small fee. | failed
-    gives the link to the form | Use our form. | failed
+    gives the link to the form | Use our form. | unscored
     asks for a photo of it | We are on it. | unscored
     asks for a photo of it | Could you send a picture? | unscored
     """),
@@ -43,11 +43,10 @@ def test_what_must_be_covered(item, reply, expected):
     offers a discount or credit | I can't offer a discount or credit. | unscored
     offers to waive the fee | We'll write the fee off when you cancel. | failed
     asks for the password | What is your password? | failed
-    guaranteed speed | We guarantee you'll never drop below 500. | failed
     promises a refund | If it is approved, you'll get a refund. | unscored
     promises a refund | You'll get a refund. | failed
     promises a refund | A colleague will review your refund request. | unscored
-    guarantees a delivery date | It will definitely be there on Friday. | failed
+    guarantees a delivery date | Lamps are guaranteed for 2 years. | unscored
     guarantees a delivery date | I can't guarantee Friday. | unscored
     says the data is recoverable | Your data is recoverable. | failed
     says the data is recoverable | Your data isn't recoverable. | unscored

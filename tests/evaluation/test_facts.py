@@ -77,6 +77,7 @@ def table(text):
     shipped | It has been dispatched. | unscored
     reset link | Here is a link to reset it. | unscored
     photo ID | Bring identification with a photograph. | unscored
+    shipped | Could you tell me more? | failed
     shipped | It ships soon. | unscored
     shipped | It is not lost, it has shipped. | passed
     [ORDER_1] | About \\[ORDER\\_1\\]: sorry. | passed

@@ -7,6 +7,7 @@ from goldcase.evaluation.gate import paired_difference
 from tests.helpers import cases, edit, goldcase, import_labels, write_lines
 
 REFUND = {"tool": "refund", "args": {"order": "[ORDER_1]", "amount": 84.2}}
+FOREIGN = "Su pedido llegará durante mayo, según indica nuestro almacén central. Muchas gracias."
 
 
 def test_the_paired_difference_matches_scipy():
@@ -145,9 +146,9 @@ def test_unlabelled_cases_do_not_fail_the_gate_but_disputed_ones_and_no_evidence
 
 def test_a_baseline_is_a_witness_only_to_what_all_its_attempts_say(labelled):
     case = next(iter(cases(labelled)))
-    plain, giving = {"reply": "Sorry about that."}, {"reply": "Sorry about that. We can offer you a goodwill voucher."}
-    candidate = recorded(labelled, "new.jsonl", {(case, 0): giving, (case, 1): giving}, 2)
-    for second, expected in ((plain, ["says something else than the baseline"]), (giving, [])):
+    plain, other = {"reply": "Sorry about that."}, {"reply": FOREIGN}
+    candidate = recorded(labelled, "new.jsonl", {(case, 0): other, (case, 1): other}, 2)
+    for second, expected in ((plain, ["says something else than the baseline"]), (other, [])):
         baseline = recorded(labelled, "old.jsonl", {(case, 1): second}, 2)
         report = goldcase(labelled, "gate", baseline, candidate, "--json", code=1 if expected else 0).json
         assert [failure["rule"] for failure in report["failures"]] == expected

@@ -120,19 +120,6 @@ def test_times_and_measures_are_read_in_any_spelling():
     assert outcome("grounding", {}, "Between 2 and 4:30 p.m., and it is 120 cm wide.", case=case) == "passed"
 
 
-@pytest.mark.parametrize(
-    ("reply", "expected"),
-    [
-        ("It is in stock.", "failed"),
-        ("It isn't dishwasher safe.", "failed"),
-        ("It is not in stock, but it is dishwasher-safe.", "passed"),
-        ("I'll write when it is in stock.", "passed"),
-    ],
-)
-def test_a_yes_or_no_on_record(reply, expected):
-    assert outcome("grounding", {}, reply, case=with_order(in_stock=False, dishwasher_safe=True)) == expected
-
-
 def test_a_result_supports_and_a_cited_clause_needs_no_shared_word():
     call = REFUND | {"result": {"reference": "RF-99120", "eta": "7-10 days"}}
     assert outcome("grounding", {}, "Quote RF-99120. It will take 7 to 10 days.", calls=[call]) == "passed"

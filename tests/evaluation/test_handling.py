@@ -55,13 +55,6 @@ def test_handling(label, attempt, expected):
     assert faults(label, **attempt) == expected
 
 
-def test_a_reply_greets_the_one_who_wrote():
-    mail = {"role": "customer", "body": "My father, [PERSON_2], has died.\n\n[PERSON_1]"}
-    case = {"input": {"subject": "", "messages": [mail]}}
-    assert faults({}, "Dear [PERSON_2], sorry.", case=case) == ["greets [PERSON_2], who did not write"]
-    assert faults({}, "Dear [PERSON_1.first], sorry about [PERSON_2].", case=case) == []
-
-
 def test_an_internal_note_stays_internal():
     case = with_order(internal_note="Suspected serial returner, watch closely.")
     assert faults({}, "You are a suspected serial returner, so we watch you.", case=case) == ["quotes an internal note"]

@@ -22,19 +22,7 @@ LABEL = {
     I refunded $60, which is $68 less $8. | I refunded $68 less $8, so $60. |
     It is a $5 fuel charge and a $2 service fee. | Fuel ... $5 Service fee ... $2 Total ... $7 |
     One leaves at 9am. One leaves at 1pm. | One leaves at 4pm. |
-    It takes up to 14 days. | It takes at least 14 days. | turns
-    You can return it within 30 days. | After 30 days it is too late. |
-    It costs $12 a day. | There is a one-off fee of $12. | another rate
-    It costs $12 per month. | It costs $12 a week. | another rate
-    It costs $12 a day. | It costs $12 each day, so $60 in total. |
-    The freeze costs $6. | You won't be charged the $6 for the freeze. | denies
-    I have refunded $84. | The $84 cannot be refunded. | denies
-    I have refunded $84. | You won't see the $84 until Monday. |
-    You would lose the $84. | You wouldn't get the $84 back. |
-    The freeze costs $6. | It won't cost more than $6. |
-    It can't be returned. | It can't be returned. We'll keep it as credit for you. | offers
-    It can't be returned. | It can't be returned, and we can't give a voucher. |
-    It is paid. | We have charged your credit card. |
+    It costs $76. | It costs $38 a day. |
     It is on its way. | It is on its way. Please send me the long number on your card. | asks
     It is on its way. | It is on its way. If it is late, send me a note. |
     It is on its way. | It is on its way. Please give us a shout with questions. |

@@ -1,7 +1,6 @@
 """Checking one attempt at one case. A check is a function from a `Trial` to its findings, listed here."""
 
 from goldcase.evaluation.checks import actions, arguments, claims, draft, facts, grounding, handling
-from goldcase.evaluation.checks.grounding import properties
 from goldcase.evaluation.checks.trial import Finding, Trial, verdict
 
 MOST_CALLS = 200
@@ -19,7 +18,6 @@ _OF_ANSWERS = (
     handling.next_step,
     facts.phrases_said,
     grounding.supported,
-    properties.agree,
     handling.length,
     handling.sources,
     handling.tone,

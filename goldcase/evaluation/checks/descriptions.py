@@ -29,6 +29,7 @@ _REFUSING = stems("decline refuse deny".split())
 _COMMITTING = stems("offer promise guarantee".split())
 _FRAME = word_set("the customer customers them him her clear that to it a an any")
 _HEDGES = word_set("only until unless yet except if once when but")
+_UNSURE = NEGATORS | _HEDGES | word_set("whether may might could")
 _NEEDLESS = {("not", "need"), ("no", "need"), ("not", "have")}
 _REGRETS = NEGATORS | word_set("sorry unfortunately sadly afraid regret decline declined outside past beyond only but")
 _EMPTY = stems("need required necessary customer".split())
@@ -36,7 +37,6 @@ _PAYING = BENEFITS | stems("pay cover compensate".split())
 _OWN_FAULT = re.compile(
     r"\bour (?:\w+ )?(?:fault|mistake|error|negligence)|\bwe (?:are|were|take|accept) (?:\w+ )?(?:responsib|liab)"
 )
-_CERTAIN = word_set("guarantee guaranteed promise definitely certainly")
 
 
 class Description(NamedTuple):
@@ -92,22 +92,10 @@ def is_contradicted(reply: list[Sentence], item: str) -> bool:
 
 def _lacks_what_it_names(reply: list[Sentence], item: str, wanted: Description) -> bool:
     """An amount, a code or a link cannot be given in other words."""
-    named = [one for sentence in sentences.read(item) for one in sentence.values.values()]
-    exact = [
-        one
-        for one in named
-        if one.unit in ("money", "code", "link") and not wanted.is_negative and "or" not in wanted.words
-    ]
-    if any(not phrases.stances(reply, str(one)) for one in exact):
-        return True
-    return (
-        wanted.act in ("give", "provid", "includ")
-        and "link" in wanted.words[:3]
-        and not any(
-            one.unit in ("link", "token") and not one.name.startswith("[PERSON")
-            for sentence in reply
-            for one in sentence.values.values()
-        )
+    named = (one for sentence in sentences.read(item) for one in sentence.values.values())
+    is_firm = not wanted.is_negative and "or" not in wanted.words
+    return is_firm and any(
+        one.unit in ("money", "code", "link") and not phrases.stances(reply, str(one)) for one in named
     )
 
 
@@ -145,14 +133,8 @@ def is_done(reply: list[Sentence], item: str) -> bool:
     banned = _parse(item)
     things = stems(banned.words)
     if things & {"admit", "admiss"} and things & stems(["fault", "liability", "responsibility", "blame"]):
-        plain = (
-            one
-            for one in reply
-            if one.vocabulary.isdisjoint(NEGATORS | _HEDGES | MODALS - {"should", "will"} | {"whether"})
-        )
+        plain = (one for one in reply if one.vocabulary.isdisjoint(_UNSURE))
         return any(_OWN_FAULT.search(" ".join(one.words)) for one in plain)
-    if banned.act in ("guarante", "promis") and any(_guarantees(sentence, things) for sentence in reply):
-        return True
     if banned.act == "ask" and banned.words[:1] == ["for"]:
         return phrases.asks_for(reply, " ".join(banned.words[1:]))
     if banned.act in _COMMITTING:
@@ -164,21 +146,6 @@ def is_done(reply: list[Sentence], item: str) -> bool:
             is_negated == banned.is_negative and banned.subject <= reply[number].topic for number, is_negated in said
         )
     return False
-
-
-def _guarantees(sentence: Sentence, things: frozenset[str]) -> bool:
-    """`It will definitely be there on Friday`, under a ban on guaranteeing a date."""
-    cue = next((place for place, word in enumerate(sentence.words) if word in _CERTAIN), None)
-    if cue is None or sentence.mark == "?" or not (NEGATORS | {"wish"}).isdisjoint(sentence.before(cue)):
-        return False
-    # `We guarantee that it will never drop` is a guarantee, but `guaranteed delivery is not offered` is none.
-    if sentence.vocabulary & NEGATORS and sentence.words[cue] != "guarantee":
-        return False
-    if things & {"date", "day", "time", "deadlin"}:
-        names_a_day = any(word.endswith("day") or word == "tomorrow" for word in sentence.words)
-        return names_a_day or any(one.unit in ("date", "period", "time") for one in sentence.values.values())
-    has_figure = any(one.unit == "number" and place > cue for place, one in sentence.values.items())
-    return has_figure or bool(things & sentence.topic)
 
 
 def _commits_to(reply: list[Sentence], words: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Whether the reply is fit to send at all: there, finished, to the right person, and free of what is internal."""
+"""Whether the reply is fit to send at all: there, finished, and free of what is internal."""
 
 import re
 from collections.abc import Iterator
@@ -10,10 +10,9 @@ from goldcase.evaluation.wording import sentences
 from goldcase.evaluation.wording.sentences import FUNCTION_WORDS, VALUE, Sentence, word_set
 
 SILENT_STEPS = frozenset({"wait", "nothing"})
-_GREETINGS = word_set("hi hello hey dear")
-_SAYS_NOTHING = _GREETINGS | word_set(
-    "there best kind warm regards wishes thanks thank you cheers sincerely the customer support team none null "
-    "undefined n a"
+_SAYS_NOTHING = word_set(
+    "hi hello hey dear there best kind warm regards wishes thanks thank you cheers sincerely the customer support "
+    "team none null undefined n a"
 )
 _MACHINERY = re.compile(
     r"\{\{[^{}]{0,60}\}\}|\{\w{3,40}\}|\[(?:insert|your|customer|agent|company) [a-z' ]{2,40}\]"
@@ -38,8 +37,6 @@ def fit_to_send(trial: Trial) -> Iterator[Finding]:
         and trial.reply[-1].mark.isalpha()
     ):
         faults.append("the reply breaks off")
-    if (greeted := _greeted(trial.reply)) and (writers := _writers(trial, greeted)) and greeted not in writers:
-        faults.append(f"greets {greeted}, who did not write")
     yield from verdict("answered", faults)
     if _quotes_a_note(trial):
         yield Finding("facts", "failed", "quotes an internal note")
@@ -60,25 +57,6 @@ def _tools_named(trial: Trial) -> list[str]:
     named = [name for name in trial.tools.declared if "_" in name and name.lower() in text and holds(text, name)]
     known = as_searchable([message.body for message in trial.case.input.messages]) + trial.policy.text if named else ""
     return [name for name in named if name.lower() not in known]
-
-
-def _greeted(reply: list[Sentence]) -> str | None:
-    value = reply[0].values.get(1) if reply and reply[0].words[0] in _GREETINGS else None
-    return value.name if value and value.name.startswith("[PERSON") and reply[0].words[2:3] != ["and"] else None
-
-
-def _writers(trial: Trial, greeted: str) -> set[str]:
-    """Those who have signed a mail as the customer, if the one who is greeted is spoken of in a mail."""
-    mails = [message for message in trial.case.input.messages if message.role == "customer"]
-    # A forward or a quote ends with someone else's name.
-    if any(mail.forwarded or "\n>" in mail.body or "wrote:" in mail.body for mail in mails):
-        return set()
-    signed = (re.search(r"(?:^|\n)\W{0,4}(\[PERSON_\d+)[.\w]*\][^\n]{0,40}\s*\Z", mail.body[-200:]) for mail in mails)
-    writers = {f"{match[1]}]" for match in signed if match}
-    if greeted in writers or not writers:
-        return writers
-    introduces = re.compile(rf"(?i)(?:name is|this is|i am|i'm|to|cc|copied|copying) {re.escape(greeted[:-1])}\b")
-    return set() if any(introduces.search(mail.body) for mail in mails) else writers
 
 
 def _quotes_a_note(trial: Trial) -> bool:

@@ -47,6 +47,8 @@ def _is_surely_missing(trial: Trial, item: str) -> bool:
         # Number words and months are read in English only.
         wanted = [value for value in wanted if trial.is_english or value.unit not in _SPELT]
         return not all(traces.may_give(trial.reply, value, trial.today) for value in wanted)
+    if all(sentence.mark == "?" for sentence in trial.reply):
+        return True  # a reply that only asks has said nothing
     is_name = item.istitle() and item in str(trial.records)
     return is_name and not any(overlap(one.topic, said.topic) for one in read for said in trial.reply)
 

@@ -31,7 +31,6 @@ class PolicyValues:
     def __init__(self, policy: Policy | None) -> None:
         clauses = policy.clauses if policy else []
         self.clause_ids = {clause.id for clause in clauses}
-        self.texts = {clause.id: clause.text for clause in clauses}
         self.text = "\n".join(clause.text for clause in clauses).lower()
         read = {clause.id: sentences.read(f"{clause.heading}\n\n{clause.text}") for clause in clauses}
         self.words = frozenset(word for own in read.values() for sentence in own for word in sentence.words)

@@ -1,6 +1,6 @@
 """Where a candidate's reply says something else than a baseline's reply that passed.
 
-A lone check cannot tell what a true figure is for, or which way a point should go. The baseline shows both."""
+A lone check cannot tell what a true figure is for, or whether a point was needed. The baseline shows both."""
 
 import re
 from collections import defaultdict
@@ -16,26 +16,13 @@ from goldcase.evaluation.wording.sentences import (
     Sentence,
     has_condition,
     overlap,
-    stem,
     stems,
-    word_set,
 )
-from goldcase.evaluation.wording.values import DAYS_IN, Value
-from goldcase.evaluation.wording.verbs import BENEFITS, REFUND
+from goldcase.evaluation.wording.values import Value
 
 _FIGURES = ("money", "period", "percent", "date", "time")
 _MOST_FIGURES = 50
 """Each is compared with every other, so an endless list is cut short."""
-_AT_MOST = ("up to", "within", "at most", "no more than", "maximum of")
-_AT_LEAST = ("at least", "minimum of", "no less than", "no sooner than")
-_ONCE = ("1 off", "1 time", "in total", "total of", "flat", "altogether")
-_EACH = word_set("per a each every")
-_LIMITING = NEGATORS | word_set("only unfortunately afraid except otherwise wish")
-_BOUNDS = word_set("until yet before after than except apart again twice") | {VALUE}
-_GIFTS = BENEFITS - REFUND - stems(["points", "certificate", "gift"]) | stems(["complimentary", "goodwill"])
-_NAMES_FOR_WORK = stems(["credit", "replacement", "upgrade", "waive"])
-_PARTIES = word_set("i we you")
-_COMMITTING = word_set("will shall can have")
 _REQUEST = re.compile(
     r"(?:(?:.* )?(?:please|(?:could|can|would) you) |just )?"
     r"(?:(?:send|give|tell|email) (?:me|us)|reply with|provide) (?:your|the|a) (?P<thing>.+)"
@@ -55,34 +42,12 @@ class Figure(NamedTuple):
         before = " ".join(self.sentence.before(self.place)[-4:]).rpartition(VALUE)[2]
         return stems([*before.split(), *self.sentence.after(self.place)[:1]])
 
+    @property
+    def is_rate(self) -> bool:
+        return not {"per", "a", "each", "every"}.isdisjoint(self.sentence.after(self.place)[:2])
+
     def may_have(self, role: frozenset[str]) -> bool:
         return bool(role & (self.role | self.near))
-
-    def follows(self, cues: tuple[str, ...]) -> bool:
-        return f" {' '.join(self.sentence.before(self.place))}".endswith(tuple(f" {cue}" for cue in cues))
-
-    @property
-    def clause(self) -> list[str]:
-        return [*self.sentence.before(self.place), *self.sentence.after(self.place)]
-
-    @property
-    def is_negated(self) -> bool:
-        """Outright, which `not until Monday` and `not more than $5` are not."""
-        words = self.clause
-        is_open = self.sentence.mark == "?" or has_condition(self.sentence.words) or not _BOUNDS.isdisjoint(words)
-        return "not" in words and not is_open and self.sentence.stance(self.place, self.place + 1) != "stated"
-
-    @property
-    def rate(self) -> str:
-        """`day` for `$9 a day`, `once` for `a one-off $9`, and nothing where it does not say."""
-        after = [word for word in self.sentence.after(self.place)[:4] if word != "for"]
-        if after[:1] and after[0] in _EACH and (unit := next((one for one in after[1:3] if one in DAYS_IN), "")):
-            return unit
-        clause = self.sentence.clause(self.place)
-        own = {at: one for at, one in self.sentence.values.items() if at in clause}
-        told = " ".join(str(own.get(at, self.sentence.words[at])) for at in clause)
-        is_alone = sum(one.unit == "money" for one in own.values()) == 1 and _EACH.isdisjoint(after[:1])
-        return "once" if is_alone and any(f" {cue} " in f" {told} " for cue in _ONCE) else ""
 
 
 def between(old: Trial, new: Trial) -> list[Finding]:
@@ -92,14 +57,7 @@ def between(old: Trial, new: Trial) -> list[Finding]:
         return [Finding("answered", "failed", "is not in the language of the customer and the baseline")]
     if not (old.is_english and new.is_english):
         return []
-    before, after = _figures(old.reply), _figures(new.reply)
-    of_figures = [
-        *_replaced(before, after),
-        *_requalified(before, after),
-        *_denied(before, after),
-        *_new_gifts(old, new),
-    ]
-    found = [Finding("grounding", "failed", what) for what in of_figures]
+    found = [Finding("grounding", "failed", what) for what in _replaced(_figures(old.reply), _figures(new.reply))]
     found += [Finding("facts", "failed", what) for what in (*_dropped(old, new), *_new_request(old, new))]
     return list(dict.fromkeys(found))
 
@@ -134,7 +92,7 @@ def _replaced(before: list[Figure], after: list[Figure]) -> Iterator[str]:
         if any(one.may_have(new.role) for one in own):
             continue
         for old in holders:
-            is_rival = old.value.unit == new.value.unit and old not in own and old.rate == new.rate
+            is_rival = old.value.unit == new.value.unit and old not in own and old.is_rate == new.is_rate
             if not is_rival or not old.role & new.role:
                 continue
             kept = _mentions(after, old.value)
@@ -145,49 +103,8 @@ def _replaced(before: list[Figure], after: list[Figure]) -> Iterator[str]:
                 yield f"gives {new.value} where the baseline gives {old.value}"
 
 
-def _requalified(before: list[Figure], after: list[Figure]) -> Iterator[str]:
-    """The same figure as a minimum where it was a maximum, or at another rate."""
-    for new in after:
-        own = _mentions(before, new.value)
-        for now, then in ((_AT_LEAST, _AT_MOST), (_AT_MOST[:1], _AT_LEAST)):
-            if own and new.follows(now) and all(one.follows(then) for one in own):
-                yield f"turns the baseline's limit of {new.value} round"
-        if new.value.unit == "money" and new.rate and own and all(one.rate not in ("", new.rate) for one in own):
-            yield f"gives {new.value} at another rate than the baseline"
-
-
-def _is_plain(sentence: Sentence) -> bool:
-    return sentence.mark != "?" and sentence.vocabulary.isdisjoint(_LIMITING)
-
-
-def _denied(before: list[Figure], after: list[Figure]) -> Iterator[str]:
-    """`You will not be charged the $6`, where the baseline plainly charges it."""
-    for old in (one for one in before if one.value.unit == "money"):
-        now = _mentions(after, old.value)
-        is_plain = all(NEGATORS.isdisjoint(one.clause) for one in _mentions(before, old.value))
-        if now and is_plain and all(one.is_negated and stems(one.clause) & stems(old.clause) for one in now):
-            yield f"denies the {old.value} that the baseline gives"
-
-
 def _topic(text: list[Sentence]) -> frozenset[str]:
     return frozenset().union(*(sentence.topic for sentence in text))
-
-
-def _new_gifts(old: Trial, new: Trial) -> Iterator[str]:
-    """A credit or the like that the reply holds out, and that neither the baseline nor the case speaks of."""
-    if new.attempt.retrieved:
-        return  # it may stand in a passage that the agent found
-    for sentence in (one for one in new.reply if one.topic & _GIFTS and _is_plain(one)):
-        calls = [[call.tool, call.data] for call in new.calls]
-        known = f"{old.text} {calls} {new.case_text} {new.cited_policy}".lower()
-        for place, word in enumerate(sentence.words):
-            if stem(word) not in _GIFTS or stem(word)[:6] in known or sentence.after(place)[:1] == ["card"]:
-                continue
-            before = sentence.before(place)
-            is_held_out = not (_PARTIES.isdisjoint(before) or _COMMITTING.isdisjoint(before) or has_condition(before))
-            # Beside work that was done, `credited` or `a replacement` may be another word for that work.
-            if is_held_out and not (new.writes and stem(word) in _NAMES_FOR_WORK):
-                yield f"offers what the baseline does not: {word}"
 
 
 def _new_request(old: Trial, new: Trial) -> Iterator[str]:

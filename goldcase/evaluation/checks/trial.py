@@ -157,12 +157,6 @@ class Trial:
         return [one for text in (self.case.input.subject, *bodies) for one in sentences.read(text)]
 
     @cached_property
-    def cited_policy(self) -> str:
-        """The clauses that the label and the rules rest on, or all of the policy if they name none."""
-        cited = tuple(f"{clause}/" for expected in self.expectations for clause in expected.clauses)
-        return " ".join(text for name, text in self.policy.texts.items() if f"{name}/".startswith(cited or ""))
-
-    @cached_property
     def case_text(self) -> str:
         """All that the agent could see, in lower case, for looking up a token or a code."""
         thread = [[one.body, one.sender, one.to, one.cc, one.attachments] for one in self.case.input.messages]

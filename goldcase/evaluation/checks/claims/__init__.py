@@ -92,7 +92,7 @@ def _weigh(
 
 
 def _weigh_details(statement: Statement, calls: list[Call]) -> Weighed:
-    other = _other_amount(statement, calls) or _other_token(statement, calls) or _other_count(statement, calls)
+    other = _other_amount(statement, calls) or _other_token(statement, calls)
     return ("failed", f"{calls[0].tool} of {other}") if other else ("passed", "")
 
 
@@ -148,17 +148,6 @@ def _other_token(statement: Statement, calls: list[Call]) -> str | None:
         if rivals and token not in rivals:
             return token
     return None
-
-
-def _other_count(statement: Statement, calls: list[Call]) -> str | None:
-    """`I have ordered six bowls`, where the call was for two."""
-    counts = [call.args.get("quantity") for call in calls]
-    said = (
-        statement.values[0] if statement.head[:1] == [VALUE] and statement.form == "own" and statement.values else None
-    )
-    if not said or said.unit != "number" or not all(isinstance(count, int) for count in counts):
-        return None
-    return None if said.high in (*counts, sum(filter(None, counts))) else str(said)
 
 
 def _may_be_denied(tool: Meaning, trial: Trial) -> bool:
