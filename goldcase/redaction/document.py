@@ -26,7 +26,7 @@ _WORD = regex.compile(
     r"(?![\p{L}\p{M}]|['’][tT]\b)"
 )
 _SENTENCE_START = regex.compile(r"(?<=(?:\A|[.!?\n:])[\s>\"'(*-]{0,12})")
-_IN_SYMBOL = regex.compile(r"(?<=[\d_\\$%=]|\w[./]|::|[^\w\s]/| /)|[\p{L}\p{M}]++(?:[\d_\\=(]|\.\p{Ll}|::)")
+_IN_SYMBOL = regex.compile(r"(?<=[\d_\\$%=]|\w\.|[\p{Ll}\d]/|::|[^\w\s]/| /)|[\p{L}\p{M}]++(?:[\d_\\=(]|\.\p{Ll}|::)")
 
 
 @dataclass
@@ -134,7 +134,11 @@ class Document(NlpArtifacts):
     def are_joined(self, left: Word, right: Word) -> bool:
         """Whether nothing stands between two words that would end a name."""
         gap = self.gap(left, right)
-        return gap in (" ", "  ", "-", "_") or (gap in (". ", ".", ".  ") and (len(left.text) == 1 or left.key == "st"))
+        return (
+            gap in (" ", "  ", "-", "_")
+            or (gap in ("'", "’") and left.key == "d")
+            or (gap in (". ", ".", ".  ") and (len(left.text) == 1 or left.key == "st"))
+        )
 
     def runs(self, words: list[Word]) -> list[list[Word]]:
         runs: list[list[Word]] = []

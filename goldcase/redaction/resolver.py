@@ -25,7 +25,7 @@ def resolve(document: Document, spans: Iterable[Span]) -> list[Span]:
 
     for span in sorted(spans, key=_precedence):
         rivals = set(owners[span.start : span.end]) - {None}
-        if not rivals or _is_made_of_names(span, rivals, text):
+        if not rivals or _is_made_of_names(span, rivals, text) or _is_made_of_numbers(span, rivals, text):
             owners[span.start : span.end] = [replace(span)] * (span.end - span.start)
             continue
         for start, end in list(_free_stretches(owners, span)):
@@ -60,6 +60,17 @@ def _is_made_of_names(span: Span, rivals: set[Span | None], text: str) -> bool:
         span.entity_type not in (KEEP, "PERSON")
         and all(rival and rival.entity_type == "PERSON" for rival in rivals)
         and not regex.search(r"\s|^[\p{L}'’-]+$", text[span.start : span.end])
+    )
+
+
+def _is_made_of_numbers(span: Span, rivals: set[Span | None], text: str) -> bool:
+    """Many write `2011`, and it is still a part of `AT58 2011 1829`."""
+    return span.entity_type == "ID" and all(
+        rival
+        and rival.rank == Rank.EXPLAINED
+        and text[rival.start : rival.end].isdigit()
+        and rival.end - rival.start < span.end - span.start
+        for rival in rivals
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 import regex
@@ -30,9 +30,11 @@ _NUMBER = r"\d{1,6}(?:[a-zA-Z]|[/-]\d{1,4}[a-zA-Z]?)?"
 _NAME = r"(?:\p{Lu}[\p{L}'’.-]{0,24}+|\d{1,3}(?:st|nd|rd|th))"
 # What only an address has. These go whatever the network says.
 _UNMISTAKABLE = (
-    rf"(?<![\w.$/:-])(?:{_NUMBER},?(?: {_NAME}){{1,4}}? (?:<streets>)\b"
-    r"|(?i:p\.? ?o\.? ?box) ?\d{1,6}\b"
-    r"|[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}\b|[ABCEGHJ-NPRSTVXY]\d[A-Z] \d[A-Z]\d\b)"
+    rf"(?<![\w.$/:-])(?:{_NUMBER},?(?P<name>(?: {_NAME}){{1,4}}?|(?: \p{{Ll}}++){{1,3}}?) (?:<streets>)\b"
+    r"|(?i:p\.? ?o\.? ?box) ?\d{1,6}\b|(?i:[adf]po a[aep]) \d{5}"
+    r"|(?:<corners>) [^\n\0]{3,50}? (?:and|&) (?:\p{Ll}{2,3}\. )?\p{L}++(?: \p{Lu}\p{L}++){0,2}(?<=(?:\d|\p{Lu})[^\n]{0,60})"
+    r"|(?i:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? \d(?!st|nd|rd|th|[gt]b|hr|ft|lb|hp)[ABD-HJLNP-UW-Z]{2}\b)"
+    r"|(?i:[ABCEGHJ-NPRSTVXY]\d[A-Z] \d[A-Z]\d\b))"
 )
 
 
@@ -43,11 +45,15 @@ def find(document: Document) -> Iterator[Span]:
     name = "addresses" if document.model_chances else "addresses without Privacy Filter"
     chances = networks.chances(networks.load(f"{name} alone"), with_neighbours(pieces.features, NEIGHBOURS))
     chances = networks.chances(networks.load(f"{name} together"), pieces.beside_others(chances))
+    # Without capitals the network is less sure of everything, and a word too many costs less than a street.
+    chances[pieces.is_uncased] **= 0.6
     chances[pieces.is_unmistakable] = 1
     chances[pieces.is_in_a_header] = 0
+    _fill_holes(chances, pieces)
     for index in np.flatnonzero(chances[:-1] >= POSSIBLE):
         if _parts_two_addresses(pieces.texts[index], pieces.texts[index + 1], document.cues):
             chances[index] = 0
+    openers = document.cues.dwellings | {"no"}
     for is_possible, group in groupby(range(len(chances)), lambda index: chances[index] >= POSSIBLE):
         run = list(group)
         if not is_possible or chances[run].max() < SURE:
@@ -59,6 +65,13 @@ def find(document: Document) -> Iterator[Span]:
                 and len(run) > 1
             ):
                 del run[edge]
+        if (
+            run[0]
+            and pieces.texts[run[0]].isdigit()
+            and fold(pieces.texts[run[0] - 1]) in openers
+            and pieces.starts[run[0]] - pieces.ends[run[0] - 1] <= 2
+        ):
+            run.insert(0, run[0] - 1)
         # A town on its own identifies no one.
         texts = [pieces.texts[index] for index in run]
         start, end = int(pieces.starts[run[0]]), int(pieces.ends[run[-1]])
@@ -71,8 +84,28 @@ def find(document: Document) -> Iterator[Span]:
             sure = [index for index in run if chances[index] >= SURE] or run
             score = float(chances[run].max())
             rank = Rank.LABELLED if len(sure) > 2 else Rank.LIKELY
-            yield Span("ADDRESS", int(pieces.starts[sure[0]]), int(pieces.ends[sure[-1]]), rank, "address", score)
-            yield Span("ADDRESS", start, end, Rank.UNKNOWN, "address", score)
+            core = _whole_words(document, int(pieces.starts[sure[0]]), int(pieces.ends[sure[-1]]))
+            yield Span("ADDRESS", *core, rank, "address", score)
+            yield Span("ADDRESS", *_whole_words(document, start, end), Rank.UNKNOWN, "address", score)
+
+
+def _fill_holes(chances: np.ndarray, pieces: "Pieces") -> None:
+    """A word or two between sure parts of an address, such as a state or a country, belong to it."""
+    for left, right in pairwise(np.flatnonzero(chances >= SURE)):
+        between = pieces.texts[left + 1 : right]
+        is_near = 0 < len(between) <= 2 and pieces.starts[right] - pieces.ends[left] < 40
+        if is_near and not any(text.islower() and look_up(text).function for text in between):
+            chances[left + 1 : right] = np.maximum(chances[left + 1 : right], POSSIBLE)
+
+
+def _whole_words(document: Document, start: int, end: int) -> tuple[int, int]:
+    """A piece may be only the letters or the digits of a word such as `4AB`."""
+    lead, trail = (
+        regex.search(r"[^\W_]*\Z", document.before(start, 20)),
+        regex.match(r"[^\W_]*", document.text, pos=end),
+    )
+    assert lead and trail
+    return start - len(lead[0]), trail.end()
 
 
 def _parts_two_addresses(word: str, following: str, cues: Cues) -> bool:
@@ -104,7 +137,10 @@ class Pieces:
             return
         unmistakable = np.zeros(len(text), bool)
         for match in cues.pattern(_UNMISTAKABLE).finditer(text):
-            unmistakable[match.start() : match.end()] = True
+            words = document.words_in(*match.span("name"))
+            unmistakable[match.start() : match.end()] = not any(
+                word.entry.function and word.text.islower() for word in words
+            )
         self.is_unmistakable = unmistakable[self.starts]
         in_a_header = np.zeros(len(text), bool)
         for address in document.mail_addresses:
@@ -114,6 +150,7 @@ class Pieces:
         )
         self.is_in_a_header = in_a_header[self.starts]
         named = {word.start: chance for word, chance in document.name_chances.items()}
+        self.is_uncased = np.array([part.is_uncased for _, part in found])
         seen = document.chances(MODEL_LABELS, self.starts, self.ends)
         gaps = (text[end : min(start, end + 20)] for end, start in zip([0, *self.ends], self.starts, strict=False))
         self.features = np.column_stack(
@@ -122,7 +159,7 @@ class Pieces:
                 networks.loudness(seen[:, :2]),
                 [_describe(match[0], document.language_at(match.start()), cues) for match, _ in found],
                 list(map(_describe_gap, gaps)),
-                [part.is_uncased for _, part in found],
+                self.is_uncased,
                 [named.get(match.start(), 0) for match, _ in found],
                 self.is_unmistakable,
             ]

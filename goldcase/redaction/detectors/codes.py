@@ -24,6 +24,8 @@ _YEAR = regex.compile(r"(?:19|20)\d\d")
 _VERSION = regex.compile(
     r"(?i)(?!.*[1-9]\d\d\.\d{3}\b)(?:\p{L}++[-_]?)*+\d{1,4}(?:\.\d{1,5}){1,3}(?:[-_.]?\p{L}{1,9}\d{0,3}|-\d{1,3}){0,3}|0x[\da-f]{1,16}"
 )
+_TURNS_OFTEN = regex.compile(r"\d\p{L}+\d")
+_RANDOM = regex.compile(r"\d{5}|(?:\p{L}++\d++){4}|(?:\d++\p{L}++){3}\d")
 _WORD_AND_NUMBER = regex.compile(r"(\p{L}{3,})[-_]?\d{1,4}(?:\p{L}{0,4})|\d{1,3}-?(\p{L}{3,})(?:-\p{L}+)*")
 _SPOKEN = r"\b(?:<digits>)(?:[ ,-]{1,2}(?:<digits>)\b){4,}"
 _WORDLY = ("USERNAME", "SECRET", "EMAIL")
@@ -74,7 +76,7 @@ def find(document: Document) -> Iterator[Span]:
         elif answers and _fits_label(code) and _is_most_of_its_line(code):
             yield Span(answers, *place, Rank.LABELLED, "answer")
         elif is_shaped_like_a_code(code) or (
-            code.chance > 0.5 and code.signs > 3 and code.digits > 1 and not _YEAR.fullmatch(code.text)
+            code.chance > 0.3 and code.signs > 3 and code.digits > 1 and not _YEAR.fullmatch(code.text)
         ):
             if reason := _explanation(code):
                 yield keep(*place, Rank.EXPLAINED, reason, code.chance)
@@ -108,6 +110,8 @@ def _continues(group: list[regex.Match[str]], chunk: regex.Match[str]) -> bool:
     if chunk.string.startswith(":", chunk.end()):
         return False  # a time, or the next label
     last, following = group[-1][0], chunk[0]
+    if "/" in last or ("/" in following and not last.isalpha()):
+        return False  # a date beside a number
     if following[0].isalpha() and not following.isalpha() and (last.isalpha() or last.isdigit()) and len(group) == 1:
         return False  # a make and its model: `ZTE F680`
     # A line may wrap inside a number, but two long numbers on two lines are a list.
@@ -122,7 +126,7 @@ def _is_wrapped(chunk: regex.Match[str], group: list[regex.Match[str]]) -> bool:
 def _may_be_a_group(chunk: str) -> bool:
     if chunk.isalpha():
         return len(chunk) <= 3 or (len(chunk) == 4 and look_up(chunk).zipf < 3)
-    return len(chunk) <= 10 and not regex.search(r"\p{Ll}|[,/]|\.\d\d?$", chunk)
+    return len(chunk) <= 12 and not regex.search(r"\p{Ll}|,|\.\d\d?$", chunk)
 
 
 def _joined(document: Document, group: list[regex.Match[str]]) -> Iterator[Code]:
@@ -136,7 +140,7 @@ def _joined(document: Document, group: list[regex.Match[str]]) -> Iterator[Code]
             or (len(chunk) > 2 and entry.zipf > 3.6)
         )
 
-    while len(group) > 1 and is_a_word(group[0][0]):
+    while len(group) > 1 and is_a_word(group[0][0]) and not _opens_a_labelled_value(document, group[0]):
         del group[0]
     while len(group) > 1 and is_a_word(group[-1][0]):
         del group[-1]
@@ -144,6 +148,13 @@ def _joined(document: Document, group: list[regex.Match[str]]) -> Iterator[Code]
         yield Code(document, group[0].start(), group[-1].end())
     else:
         yield from (Code(document, *chunk.span()) for chunk in group if len(chunk[0]) > 3)
+
+
+def _opens_a_labelled_value(document: Document, chunk: regex.Match[str]) -> bool:
+    """As `MAN` does in `plate is MAN 47K`. In a text that is all capitals, it would be a word."""
+    label, key, cues = label_of(document, *chunk.span()), chunk[0].lower(), document.cues
+    is_a_cue = key in cues.labels or key in cues.numbering
+    return label.is_adjacent and label.is_personal and not is_a_cue and not document.part_at(chunk.start()).is_uncased
 
 
 def is_shaped_like_a_code(code: Code) -> bool:
@@ -244,33 +255,36 @@ def _type_among(entities: list[str], code: Code) -> str:
 
 
 def _explanation(code: Code) -> str:
-    """Why a code with no label may stay, or nothing."""
+    """Why a code with no label may stay, or nothing. The more a code could hold, the more it takes."""
     document, text = code.document, code.text
     if _VERSION.fullmatch(text) and code.digits <= 12 and not (code.label.is_personal and code.chance > 0.5):
         return "version"
-    is_long = code.digits > 6 or code.signs > 14 or regex.search(r"\d{5}", text)
-    if _is_symbol(code) and not regex.search(r"\d{7}|(?:\p{L}+\d+){5}", text) and not (is_long and code.chance > 0.5):
-        return "program's symbol"
     if text.isdigit() and int(text[:20]).bit_count() == 1:
         return "power of two"
-    if document.chance("FACT", code.start, code.end) > 0.8 and not code.label.is_personal and code.digits < 9:
-        return "product or code, by the model"
-    if is_long or code.chance > 0.5 or code.label.entity in ("SECRET", "USERNAME"):
-        return "model or error code" if code.label.entity == "FACT" and code.chance < 0.1 and code.digits < 8 else ""
-    if code.label.entity == "FACT":
+    if code.label.entity == "FACT" and code.digits < 8 and code.chance < (0.1 if _is_long(code) else 0.5):
         return "model or error code"
+    if _is_symbol(code) and not _RANDOM.search(text):
+        return "program's symbol"
+    if _is_long(code) or code.chance > 0.5 or code.label.entity in ("SECRET", "USERNAME"):
+        return ""
+    if document.chance("FACT", code.start, code.end) > 0.8 and not code.label.is_personal:
+        return "product or code, by the model"
     if (match := _WORD_AND_NUMBER.fullmatch(text)) and not _is_handle(text):
-        entry = look_up(match[1] or match[2])
-        if (entry.zipf >= 3 or is_compound((match[1] or "").lower())) and not (
-            text.islower() and match[1] and code.signs > 7
-        ):
+        is_a_word = look_up(match[1] or match[2]).zipf >= 3 or is_compound((match[1] or "").lower())
+        if is_a_word and not (text.islower() and match[1] and code.signs > 7):
             return "word with a number"
+    if _TURNS_OFTEN.search(text) and code.signs <= 6:
+        return ""  # the form of a booking code, which a model's name seldom has
     before = document.words_in(code.start - 30, code.start)
     if before and document.text[before[-1].end : code.start] == " " and _introduces_a_thing(document, before[-1]):
         return "named as a thing"
     after = document.words_in(code.end + 1, code.end + 2)
     is_counted = after and after[0].entry.ordinary and not after[0].entry.function and after[0].text.endswith("s")
     return "quantity" if text.isdigit() and is_counted else ""
+
+
+def _is_long(code: Code) -> bool:
+    return code.digits > 6 or code.signs > 14 or bool(regex.search(r"\d{5}", code.text))
 
 
 def _introduces_a_thing(document: Document, word: Word) -> bool:

@@ -17,6 +17,11 @@ def find(document: Document) -> Iterator[Span]:
     terms = [match.span() for match in _TERM.finditer(text)] if vocabulary.common else []
     pairs = [(left[0], right[1]) for left, right in pairwise(terms) if text[left[1] : right[0]] == " "]
     for start, end in terms + pairs:
-        if vocabulary.is_common(text[start:end]) and document.chance("ADDRESS", start, end) < 0.1:
-            as_thing = Rank.PRODUCT_PHRASE if " " in text[start:end] else Rank.PRODUCT
-            yield keep(start, end, as_thing if vocabulary.is_thing(text[start:end]) else Rank.EXPLAINED, "vocabulary")
+        term = text[start:end]
+        if not vocabulary.is_common(term) or document.chance("ADDRESS", start, end) > 0.1:
+            continue
+        reads_as_a_product = document.chance("FACT", start, end) > max(0.3, document.chance("PERSON", start, end))
+        as_thing = Rank.PRODUCT_PHRASE if " " in term else Rank.PRODUCT
+        yield keep(
+            start, end, as_thing if reads_as_a_product or vocabulary.is_thing(term) else Rank.EXPLAINED, "vocabulary"
+        )

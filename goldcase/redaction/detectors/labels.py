@@ -50,14 +50,23 @@ def _label_before(text: str, cues: Cues) -> Label:
     for end in range(len(pieces), max(0, len(pieces) - REACH), -1):
         piece = pieces[end - 1]
         if entity := _entity_ending(pieces[:end], cues):
-            return Label(entity, is_adjacent)
+            # In `the booking number for my flight is`, the flight is not what is given.
+            is_stated = entity == "FACT" and end < len(pieces) and pieces[-1] in cues.fillers - {"code"}
+            earlier = _label_before(" ".join(pieces[: end - 1]), cues) if is_stated else NO_LABEL
+            return Label(earlier.entity, False) if earlier.is_personal else Label(entity, is_adjacent)
         if piece in cues.numbering or piece == "#":
             is_numbered |= is_adjacent and (piece != "no" or clause.rstrip()[-1:] != ",")
         elif not (piece in cues.fillers or piece == "," or _is_listed_value(pieces, end)):
             is_adjacent = False
             if is_numbered:
                 break
-    return Label("ID", True) if is_numbered else NO_LABEL
+    if is_numbered:
+        return Label("ID", True)
+    # As in `our number with you is`.
+    is_said = (
+        pieces and pieces[-1] in cues.fillers and any(len(one) > 2 and one in cues.numbering for one in pieces[-REACH:])
+    )
+    return Label("ID", False) if is_said else NO_LABEL
 
 
 def _is_listed_value(pieces: list[str], end: int) -> bool:
@@ -71,7 +80,10 @@ def _entity_ending(words: list[str], cues: Cues) -> str:
     for size in (3, 2, 1):
         if entity := cues.labels.get(" ".join(words[-size:])):
             return entity
-    # A compound such as `Vertragsnummer`.
+    # A compound such as `Kundenkennwort` or `Vertragsnummer`.
+    for start in range(3, len(words[-1]) - 6):
+        if cues.labels.get(words[-1][start:]) in ("SECRET", "ADDRESS", "USERNAME"):
+            return cues.labels[words[-1][start:]]
     for ending in cues.numbering:
         if len(ending) > 4 and (stem := words[-1].removesuffix(ending)) != words[-1] and len(stem) > 2:
             return next(filter(None, map(cues.labels.get, (stem, stem[:-1]))), "ID")

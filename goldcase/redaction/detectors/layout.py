@@ -25,6 +25,7 @@ _HEADER = regex.compile(
 _ROUTE = regex.compile(
     r"(?<=\p{L} ?)(?:(?:/[\w&\n -]{1,30}?){1,4}@[\w-]+|(?:/[\w&-]{1,30}){2,4}|@ ?[A-Z][\w-]+(?!\.\w))"
 )
+_FULL_NAME_BEFORE = regex.compile(r"(?<=\p{Lu}\p{L}* \p{Lu}\p{Ll}+)")
 _BEFORE_ADDRESS = regex.compile(r"(?r)(?:\"[^\"\n]{2,60}\"|[^\n<>\"\d:;,]{2,60})[\s>]{0,9}[<\[(][\s>]{0,9}(?:mailto:)?")
 _WROTE = regex.compile(
     rf"(?<!\p{{L}}){WROTE}(?<=(?:\d:\d\d|@)[^\0]{{0,120}})"
@@ -53,9 +54,12 @@ _HINTS = {
 def mark_zones(document: Document) -> None:
     """Fill `document.zones`. An earlier zone wins."""
     barred = {word for match in _CLIENT_WORDS.finditer(document.text) for word in document.words_in(*match.span())}
-    barred |= {
-        word for match in _ROUTE.finditer(document.text) if "@" in match[0] for word in document.words_in(*match.span())
-    }
+    routes = (
+        match
+        for match in _ROUTE.finditer(document.text)
+        if "@" in match[0] or _FULL_NAME_BEFORE.match(document.text, match.start())
+    )
+    barred |= {word for match in routes for word in document.words_in(*match.span())}
     for zone, words in [("barred", barred), *_sure_zones(document, barred), *_hint_zones(document)]:
         for word in words:
             document.zones.setdefault(word.start, zone)

@@ -41,10 +41,14 @@ def find(document: Document) -> Iterator[Span]:
         inside += _in_query(document, match.start("query"), end) if match["query"] else []
         is_a_profile = _PROFILE_OR_SHARE.search(host) and (match["path"] or host.count(".") > 1)
         has_a_key = any(span.rank in (Rank.CERTAIN, Rank.LABELLED) for span in inside)
-        chance = document.chance("private_url", start, end)
+        has_a_name = any(
+            (entry := look_up(word)).namelike and entry.listed and not entry.ordinary
+            for word in regex.findall(r"\p{L}\p{Ll}{3,}", match["path"] or "")
+        )
+        chance = max(document.chance(label, start, end) for label in ("private_url", "USERNAME", "PERSON"))
         if company.owns(host):
             yield keep(*match.span("host"), Rank.FACT, "company name")
-        elif host in employers or "/~" in match[0] or is_a_profile or has_a_key or chance > 0.5:
+        elif host in employers or "/~" in match[0] or is_a_profile or has_a_key or has_a_name or chance > 0.5:
             yield Span("URL", start, end, Rank.CERTAIN, "personal link")
             continue
         yield keep(start, end, Rank.EXPLAINED, "link", chance)

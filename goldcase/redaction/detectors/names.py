@@ -19,13 +19,13 @@ from goldcase.redaction.lexicon import frequency_abroad, is_common_word, is_slip
 from goldcase.redaction.people import nicknames_of
 from goldcase.redaction.spans import Rank, Span
 
-A_NAME, AN_EVERYDAY_NAME = 0.15, 0.3
+A_NAME, AN_EVERYDAY_NAME, AN_UNLIKELY_NAME = 0.15, 0.3, 0.65
 """A missed name costs more than a lost word, so less than an even chance is enough. Losing an everyday word spoils
 a sentence, so that takes more."""
 SURELY_A_NAME = 0.8
 """From here on, a word is a name however many customers write it."""
 
-_AMID_A_NAME = regex.compile(r"(?<=\p{Lu}\p{Ll}+ )\p{Lu}\p{Ll}+ \p{Lu}\p{Ll}")
+_HUMP = regex.compile(r"\p{Lu}\p{Ll}{2,}")
 _ENDS_A_SALUTATION = regex.compile(r"(?m)(?: [xo]{1,4}\b)?[^\w\n]{0,6}$|[,!]")
 MODEL_LABELS = ("PERSON", "private_person", "ADDRESS", "FACT")
 
@@ -124,9 +124,12 @@ def _is_candidate(document: Document, word: Word) -> bool:
     if zone in layout.SURE_ZONES:
         return True
     if word.key in document.cues.never_names:
-        return not zone and bool(_AMID_A_NAME.match(document.text, word.start))
+        return zone != "barred" and word.key not in document.cues.titles and _is_beside_a_rare_word(document, word)
     if zone == "barred" or not word.key.strip("xo") or field.entity:
         return False
+    humps = [look_up(hump) for hump in _HUMP.findall(word.text)]
+    if len(humps) > 1 and not entry.namelike and humps[-1].ordinary and not any(hump.namelike for hump in humps):
+        return False  # a brand or a program's symbol: `MoneyLion`
     if word.key in document.cues.labels and not (word.text.istitle() and entry.listed):
         return False
     if field.style == "key" or (field.style == "value" and word.text == word.part.decoded.text):
@@ -139,9 +142,29 @@ def _is_candidate(document: Document, word: Word) -> bool:
     return (
         not entry.ordinary
         or entry.could_be_name
-        or (len(word.text) < 4 and not entry.function)
+        or (len(word.text) < 5 and entry.zipf < 4.5)
         or word.key in document.cues.particles
         or document.chance("PERSON", word.start, word.end) > 0.1
+    )
+
+
+def _is_beside_a_rare_word(document: Document, word: Word) -> bool:
+    """`Thu` is a weekday, but not in `Thu Hà`."""
+    others = [
+        one
+        for one in document.words_in(word.start - 20, word.end + 2)
+        if one.end == word.start - 1 or one.start == word.end + 1
+    ]
+    is_named = any(
+        one.text.istitle() and not one.entry.ordinary and one.key not in document.cues.never_names for one in others
+    )
+    return (
+        is_named
+        and word.text.istitle()
+        and len(word.text) == 3
+        and not word.entry.function
+        and word.entry.zipf < 4.3
+        and not regex.match(r"\W{1,2}\d", document.text, pos=word.end)
     )
 
 
@@ -161,16 +184,15 @@ def _is_doubtful(document: Document, word: Word) -> bool:
 
 def _enough_for(word: Word) -> float:
     """The chance that a word needs to be a name on its own."""
-    is_plain = word.entry.ordinary and word.text.islower() and not word.part.is_uncased
-    if (
-        is_plain
-        or word.part.field.style == "key"
-        or word.entry.function
-        or len(word.text) == 1
-        or frequency_abroad(word.text) > 5.5
-    ):
-        return 2 * AN_EVERYDAY_NAME
-    return AN_EVERYDAY_NAME if word.entry.ordinary and not word.entry.namelike else A_NAME
+    entry, is_cased = word.entry, not word.part.is_uncased
+    is_small = entry.function or len(word.text) == 1 or frequency_abroad(word.text) > 5.5
+    is_plain = is_cased and word.text.islower() and (entry.ordinary or is_slip(word.key))
+    is_an_acronym = is_cased and word.text.isupper() and 2 < len(word.text) < 5
+    if is_small or is_plain or is_an_acronym or word.part.field.style == "key":
+        return AN_UNLIKELY_NAME
+    if not is_cased:
+        return A_NAME / 2 if entry.namelike or not entry.ordinary else A_NAME
+    return AN_EVERYDAY_NAME if entry.ordinary and not entry.namelike else A_NAME
 
 
 def _complete_names(document: Document) -> None:
@@ -182,7 +204,13 @@ def _complete_names(document: Document) -> None:
         is_set_apart = document.zones.get(word.start) in ("greeting", "sign-off", "title", "last line", "relation")
         if word.key in known and is_set_apart and _ENDS_A_SALUTATION.match(document.text, word.end):
             chances[word] = max(chances[word], SURELY_A_NAME)
-    pairs = [pair for pair in pairwise(chances) if document.are_joined(*pair) and document.gap(*pair) != "  "]
+    # Tickets and labels write `GILL/MANDEEP`.
+    pairs = [
+        pair
+        for pair in pairwise(chances)
+        if document.gap(*pair) in (" ", "-", "/", "'", "’")
+        or (document.are_joined(*pair) and "." in document.gap(*pair))
+    ]
     for name, other in [*pairs, *((right, left) for left, right in reversed(pairs))]:
         if _is_a_full_name_anyway(document, name, other):
             chances[name] = max(chances[name], A_NAME)
@@ -207,7 +235,7 @@ def _is_a_full_name_anyway(document: Document, first: Word, last: Word) -> bool:
 def _may_be_the_rest(document: Document, name: Word, other: Word) -> bool:
     cues, entry = document.cues, other.entry
     if other.key in cues.particles:
-        return bool(regex.match(r" (?:\p{Lu}|de[nr]? |l[ao]s? )", document.text, pos=other.end))
+        return bool(regex.match(r"[ '’](?:\p{Lu}|de[nr]? |l[ao]s? )", document.text, pos=other.end))
     if (
         entry.function
         or other.key in cues.teams | cues.jobs
@@ -221,10 +249,14 @@ def _may_be_the_rest(document: Document, name: Word, other: Word) -> bool:
             and (other.is_capitalised or entry.namelike)
             and not (entry.ordinary and document.starts_sentence(other.start))
         )
-    if document.gap(name, other) == "-" and not entry.ordinary:
+    if document.gap(name, other) == "-" and (not entry.ordinary or (len(other.text) < 5 and entry.zipf < 4.3)):
         return True
+    if document.gap(name, other) == "/":
+        return entry.namelike and not entry.ordinary
     if other.is_capitalised:
-        return (name.entry.given or not name.entry.ordinary) and (entry.could_be_name or not entry.ordinary)
+        return (name.entry.given or not name.entry.ordinary or name.key in cues.particles) and (
+            entry.could_be_name or not entry.ordinary
+        )
     return not name.is_capitalised and (entry.namelike or (entry.unknown and not is_slip(other.key)))
 
 

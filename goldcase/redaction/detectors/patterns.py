@@ -8,6 +8,7 @@ from presidio_analyzer.predefined_recognizers import CreditCardRecognizer, IbanR
 
 from goldcase.redaction.detectors.labels import label_of
 from goldcase.redaction.document import Document
+from goldcase.redaction.lexicon import look_up
 from goldcase.redaction.spans import Rank, Span
 from goldcase.text import addresses
 
@@ -44,6 +45,7 @@ _SHAPES = [
             "mac address",
             r"(?i)(?<![\w:-])[\da-f]{2}(?P<mark>[:-])(?:[\da-f]{2}(?P=mark)){4,6}[\da-f]{2}(?![\w-])",
         ),
+        ("BANK", "mistyped iban", r"\b[A-Z]{2}\d\d ?[A-Z\d]{4}(?: ?\d{4}){2,6}(?: ?\d{1,3})?\b"),
         ("ADDRESS", "coordinates", r"(?<![\d.,] ?)-?\d\d?\.\d{4,8}, ?-?1?\d\d?\.\d{4,8}(?!\d|, ?-?\d)"),
         (
             "CARD",
@@ -95,11 +97,18 @@ def find(document: Document) -> Iterator[Span]:
 
 
 def _mail_addresses(document: Document) -> Iterator[Span]:
-    for address in [*document.mail_addresses, *addresses.find_spelt_out(document.text)]:
+    # `Cancel at any point and` has the form of one too.
+    spelt_out = (one for one in addresses.find_spelt_out(document.text) if not _ends_in_a_word(one.host))
+    for address in [*document.mail_addresses, *spelt_out]:
         yield Span("EMAIL", address.start, address.end, Rank.CERTAIN, "email")
     for match in _BROKEN_ADDRESS.finditer(document.text) if "@" in document.text else ():
         if "." in match[0].partition("@")[2] or not regex.search(r"\s", match[0]):
             yield Span("EMAIL", *match.span(), Rank.LABELLED, "broken email")
+
+
+def _ends_in_a_word(host: str) -> bool:
+    ending = host.rpartition(".")[2]
+    return len(ending) > 2 and look_up(ending).function
 
 
 def _cards(document: Document) -> Iterator[Span]:

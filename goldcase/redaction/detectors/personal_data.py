@@ -17,7 +17,7 @@ from goldcase.redaction.decoding import fold
 from goldcase.redaction.detectors.labels import label_of
 from goldcase.redaction.detectors.program_text import is_program_line
 from goldcase.redaction.document import Document
-from goldcase.redaction.lexicon import look_up
+from goldcase.redaction.lexicon import is_slip, look_up
 from goldcase.redaction.spans import Rank, Span
 from goldcase.text import markers
 
@@ -27,7 +27,7 @@ WINDOW = 700
 FITTED = ("", "PERSON", "ADDRESS", "ID", "USERNAME", "SECRET", "BIRTH_DATE", "FACT")
 """What the second head tells apart."""
 
-FAINT = 0.1
+FAINT = 0.07
 
 _SHAPELESS = {name: name for name in ("SECRET", "USERNAME", "BIRTH_DATE")} | {
     "secret": "SECRET",
@@ -36,6 +36,7 @@ _SHAPELESS = {name: name for name in ("SECRET", "USERNAME", "BIRTH_DATE")} | {
 _LINE = regex.compile(rf"[^\s>|][^\n]{{0,{WINDOW}}}(?<!\s)(?=\s|\Z)|\S{{1,{WINDOW}}}")
 _HEADER = regex.compile(rf"(?i)(?:{markers.SENDER}|{markers.RECIPIENT}|sent|date){markers.COLON}.*(?:@|\d:\d\d)")
 _NOT_PLAIN_WORDS = regex.compile(r"[\d@_]|\p{L}\.\p{L}")
+_MAY_BE_A_VALUE = regex.compile(r"(?!.*//).*\w")
 _UNBROKEN = regex.compile(r"(?<![^\s\"'(<“:])[^\s\"'(<“:]{1,80}?(?=[.,;:!?)\"'>”]*(?:\s|\Z))")
 
 
@@ -97,16 +98,20 @@ def find(document: Document) -> Iterator[Span]:
             match.span(): match[0]
             for start, end in edges
             for match in _UNBROKEN.finditer(document.text, max(0, start - 80), end + 80)
-            if match.start() < end and start < match.end() and "//" not in match[0]
+            if match.start() < end and start < match.end() and _MAY_BE_A_VALUE.match(match[0])
         }
         for (start, end), word in words.items():
             chance, entry = float(chances[start:end].mean()), look_up(word)
             if entry.function or fold(word) in document.cues.labels or (entry.ordinary and label.islower()):
                 continue
             if label_of(document, start, end).entity == entity:
-                is_found = chance > (0.5 if entity == "BIRTH_DATE" else 2 * FAINT if entry.ordinary else FAINT)
+                is_found = chance > (0.5 if entity == "BIRTH_DATE" else FAINT if entry.zipf < 4 else 3 * FAINT)
             else:
-                is_found = entity != "BIRTH_DATE" and len(word) > 3 and chance > (0.7 if entry.ordinary else 0.3)
+                is_found = (
+                    entity != "BIRTH_DATE"
+                    and len(word) > 3
+                    and chance > (0.7 if entry.ordinary or (word.isalpha() and is_slip(word.lower())) else 0.3)
+                )
             if is_found:
                 yield Span(entity, start, end, Rank.LIKELY if chance > 0.7 else Rank.UNKNOWN, "model", chance)
 

@@ -10,7 +10,7 @@ from goldcase.redaction.lexicon import is_slip, look_up
 from goldcase.redaction.spans import Rank, Span
 
 _STATED = (
-    r"(?<!\p{L})(?:(?P<secret><labels.SECRET>|(?i:(?<=_)pass|pass(?=[:=])))|<labels.USERNAME>|(?i:user(?=[:=])|account(?==)))(?!\p{L}|_)"
+    r"(?:(?<!\p{L})|(?=\p{L}{8}))(?:(?P<secret><labels.SECRET>|(?i:(?<=_)pass|pass(?=[:=])))|<labels.USERNAME>|(?i:user(?=[:=])|account(?==)))(?!\p{L}|_)"
     r"(?: (?i:for|to|on) (?:\S{1,40} ){0,3}\S{1,40}(?= is | was |:(?![/\d]))| \([\w ]{1,20}\))?+"
     r"(?P<said>(?:[ \t*_\"'`|]{0,12}(?:[:=>-]|\b(?:<fillers>)\b)){0,4}+)"
     r"[ \t*_\"'`|(“]{0,24}(?:(?<=:[ \t*]{0,4})\n[>\s*-]{0,12})?"
@@ -24,13 +24,16 @@ _STRONG = regex.compile(
     r"(?=.*\p{Lu})(?=.*\p{Ll})(?=.*\d)(?=.+[!#$%^&*@?+~]+[^!?])(?!.*(?:[/\\=]|\w\(|::|->|\.\p{L}{2})).{8,32}"
 )
 _PLACEHOLDER = regex.compile(r"http|\$[({]|[\[<][\p{L}_ /-]*(?:\d*[\]>]|$)|/[\w.-]+/|\W+$|\d{1,2}(?:-\d\d?)?$")
+_PHRASE = regex.compile(r"(?m)(?P<word>\p{L}+)(?: (?P<word>\p{L}+)){1,3}(?: \d{1,4})?(?=[.,]\s|\.?$)")
 _LONE_WORD = regex.compile(r"(?m)(?:^|(?<=(?i:it['’]?s|is|:) ))[\p{L}\d._-]{3,40}?(?=[.!]?[ \t]*$)")
 
 
 def find(document: Document) -> Iterator[Span]:
     text = document.text
     for match in document.cues.pattern(_STATED).finditer(text, overlapped=True):
-        if _is_the_value(match):
+        if match["secret"] and match["said"] and (end := _end_of_a_phrase(text, match.start("value"))):
+            yield Span("SECRET", match.start("value"), end, Rank.LABELLED, "label")
+        elif _is_the_value(match):
             entity = "SECRET" if match["secret"] else "USERNAME"
             yield Span(entity, *match.span("value"), Rank.CERTAIN if match["secret"] else Rank.LABELLED, "label")
     for match in _WITH_A_SYMBOL.finditer(text):
@@ -46,6 +49,15 @@ def find(document: Document) -> Iterator[Span]:
             is_private = entry.unknown and not is_slip(match[0].lower()) and not match[0].istitle()
             if match[0].isalpha() and (is_private or (entity == "SECRET" and entry.zipf < 4.3)):
                 yield Span(entity, *match.span(), Rank.LABELLED, "answer")
+
+
+def _end_of_a_phrase(text: str, start: int) -> int | None:
+    """A few words that end the sentence and say nothing, such as `blue heron`."""
+    match = _PHRASE.match(text, start)
+    words = {word: look_up(word) for word in match.captures("word")} if match else {}
+    is_a_sentence = any(entry.function or word.endswith(("ed", "ing", "ly")) for word, entry in words.items())
+    is_odd = any(entry.zipf < 3.6 and not is_slip(word.lower()) for word, entry in words.items())
+    return match.end() if match and is_odd and not is_a_sentence else None
 
 
 def _is_the_value(match: regex.Match[str]) -> bool:
@@ -65,6 +77,6 @@ def _is_the_value(match: regex.Match[str]) -> bool:
     if said and not regex.search(r"(?i)\b(?:and|or|on|at|in|with|the|my|of|und|et|y|de|en)$", said):
         is_a_state = entry.ordinary and (entry.zipf > 4 or words[1].endswith(("ed", "ing", "ly", "ble", "id", "ct")))
         return (entry.unknown and not is_slip(words[1].lower())) or bool(
-            not is_a_state and (ends_line or value.istitle())
+            not is_a_state and (ends_line or value.istitle() or entry.zipf < 3.5)
         )
     return not said and entry.zipf < 3.5 and (value.istitle() or entry.unknown) and not is_slip(words[1].lower())

@@ -29,8 +29,8 @@ labels:
     password, passphrase, passcode, passwd, pwd, pw, pin, otp, cvv, cvc, secret, token, bearer, combination, api key,
     access key, licence key, license key, product key, recovery key, security answer, security question, secret answer,
     memorable word, maiden name, security code, verification code, one-time code, login code, access code, reset code,
-    backup code, recovery code, activation code, door code, gate code, alarm code, entry code, lock code, padlock code,
-    key safe, lockbox
+    backup code, recovery code, activation code, door code, gate code, alarm code, entry code, lock code, padlock,
+    key safe, lockbox, wifi key, wi-fi key, wpa key, network key
   BIRTH_DATE: born, birth, birthday, birthdate, dob, d.o.b
   ADDRESS: address, zip, zipcode, zip code, postcode, post code, postal code, pin code, pincode
   # The value is public, and stays.
@@ -111,6 +111,7 @@ streets: street, st, road, rd, avenue, ave, boulevard, blvd, lane, ln, parkway, 
 maybe_streets: >-
   drive, dr, way, court, ct, place, pl, square, sq, circle, close, row, walk, trail, loop, park, gardens, grove, hill,
   heights, mews, quay, wharf, plaza, parade, rise, green, view, cross
+corners: the corner of
 dwellings: apt, apartment, suite, ste, flat, unit, floor, block, building, house, cottage, plot, po box, p.o. box, box
 
 # Subjects that can identify or hurt someone with every name gone. A final * stands for any ending.

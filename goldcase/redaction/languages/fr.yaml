@@ -29,6 +29,7 @@ units: jour, jours, semaine, semaines, mois, ans, heures
 titles: monsieur, madame, mme, mlle
 introductions: je m'appelle, mon nom est, je suis, au nom de, de la part de
 relations: mari, femme, épouse, époux, fils, fille, mère, père, soeur, frère, collègue, voisin, voisine, ami, amie
+particles: d
 never_names: lundi, mardi, mercredi, jeudi, vendredi, samedi, dimanche, bonjour, merci, cordialement, objet, mesdames, messieurs
 teams: équipe, clientèle, assistance
 organisations: sarl, sas, université
