@@ -9,7 +9,7 @@ import numpy as np
 import regex
 from presidio_analyzer.nlp_engine import NlpArtifacts
 
-from goldcase.redaction import fields
+from goldcase.redaction import fields, quotes
 from goldcase.redaction.decoding import Decoded, fold
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.redaction.languages import ENGLISH, Language
@@ -37,12 +37,14 @@ class Part:
     end: int
     field: fields.Field
     decoded: Decoded
+    text: str
+    """What the document has of it: all but the lines that it quotes from earlier messages."""
+    stretches: list[quotes.Stretch]
 
     @cached_property
     def is_uncased(self) -> bool:
         """Whether the writer does without capitals, or uses nothing else, so that they say nothing."""
-        text = self.decoded.text
-        return len(regex.findall(r"\b\p{Lu}\p{Ll}", text)) <= len(text) // 600
+        return len(regex.findall(r"\b\p{Lu}\p{Ll}", self.text)) <= len(self.text) // 600
 
 
 @dataclass(slots=True, eq=False)
@@ -67,8 +69,9 @@ class Document(NlpArtifacts):
         super().__init__([], [], [], [], None, "en")  # type: ignore[arg-type]
         self.ticket, self.cut, self.rules, self.cues = ticket, cut, rules, rules.cues
         self.parts: list[Part] = []
+        self._texts: list[str] = []
         fields.rewrite(ticket, cut, self._add_part, self.cues)
-        self.text = BETWEEN_STRINGS.join(part.decoded.text for part in self.parts)
+        self.text = "".join(self._texts).removesuffix(BETWEEN_STRINGS)
         self._part_starts = [part.start for part in self.parts]
         self.languages: list[tuple[int, Language]] = [(0, ENGLISH)]
         """Where each stretch in one language starts."""
@@ -81,7 +84,13 @@ class Document(NlpArtifacts):
 
     def _add_part(self, text: str, field: fields.Field) -> str:
         start, decoded = self.parts[-1].end + len(BETWEEN_STRINGS) if self.parts else 0, Decoded(text)
-        self.parts.append(Part(start, start + len(decoded.text), field, decoded))
+        if field.style == "body" and len(decoded.text) >= quotes.SHORTEST_LINE:
+            self._texts = ["".join(self._texts)]
+            own, stretches = quotes.without_repeats(decoded.text, self._texts[0])
+        else:
+            own, stretches = decoded.text, [quotes.Stretch(0, start, len(decoded.text))]
+        self.parts.append(Part(start, start + len(own), field, decoded, own, stretches))
+        self._texts.append(own + BETWEEN_STRINGS)
         return text
 
     def part_at(self, position: int) -> Part:

@@ -4,6 +4,7 @@ It is written apart from the detectors on purpose. Do not share a pattern or a w
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -66,6 +67,7 @@ def identifiers_in(text: str, rules: HouseRules) -> Iterator[Span]:
             yield _leak(entity, *match.span())
 
 
+@lru_cache(maxsize=20_000)
 def _identifying(word: str) -> str:
     """The type of a word that is too long or too random to be shared by chance, or nothing."""
     if regex.fullmatch(r"(?:\d{1,3}\.){3}\d{1,3}", word):

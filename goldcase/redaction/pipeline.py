@@ -1,8 +1,8 @@
 """Redacting whole tickets: the models read, the detectors find, the resolver chooses, the leak check looks again."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypedDict
@@ -10,7 +10,7 @@ from typing import TypedDict
 from goldcase import parallel
 from goldcase.redaction import engine, fields, risk, tokens
 from goldcase.redaction.detectors import names, personal_data, repeats, taggers
-from goldcase.redaction.document import Document
+from goldcase.redaction.document import Document, Part
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.redaction.languages import identify
 from goldcase.redaction.leak_check import LeakCheck, on_record
@@ -19,7 +19,7 @@ from goldcase.redaction.resolver import resolve
 from goldcase.redaction.spans import Rank, Span
 from goldcase.schemas.ticket import Ticket
 
-TICKETS_PER_BATCH = 40
+TICKETS_PER_BATCH, CHARACTERS_PER_BATCH = 40, 200_000
 
 
 class Finding(TypedDict):
@@ -53,8 +53,15 @@ class Redacted:
 def redact(tickets: Sequence[Ticket], rules: HouseRules, cuts: Sequence[int] | None = None) -> list[Redacted]:
     """Tokens are numbered first through the `cuts[i]` messages that an agent is shown."""
     cuts = [len(ticket["messages"]) for ticket in tickets] if cuts is None else cuts
-    batches = list(parallel.batched(zip(tickets, cuts, strict=True), TICKETS_PER_BATCH))
-    size = sum(len(message["body"]) + 200 for ticket in tickets for message in ticket["messages"])
+    batches: list[list[tuple[Ticket, int]]] = []
+    size = room = 0
+    for ticket, cut in zip(tickets, cuts, strict=True):
+        if room <= 0 or len(batches[-1]) == TICKETS_PER_BATCH:
+            batches.append([])
+            room = CHARACTERS_PER_BATCH
+        batches[-1].append((ticket, cut))
+        length = sum(len(message["body"]) + 200 for message in ticket["messages"])
+        size, room = size + length, room - length
     # Each process loads the models for itself, which takes seconds and most of a gigabyte.
     processes = 1 + math.isqrt(size // 100_000)
     done = parallel.run(partial(_redact_batch, rules), batches, "Redacting", processes=processes)
@@ -92,15 +99,12 @@ def _redact_one(document: Document, foreign: str | None) -> Redacted:
         risk.doubt_left(document, found, spans),
     )
     numbering = tokens.Numbering(spans, [document.text], document.cues)
-    by_part = defaultdict(list)
-    for span in spans:
-        by_part[document.part_at(span.start).start].append(span)
     parts = iter(document.parts)
 
     def put_in_tokens(text: str, field: fields.Field) -> str:
         part, replacements = next(parts), list[tuple[int, int, str]]()
-        for span in by_part[part.start]:
-            start, end = part.decoded.raw_range(span.start - part.start, span.end - part.start)
+        for span, *place in _spans_in(part, spans):
+            start, end = part.decoded.raw_range(*place)
             # Two spans may lie within one encoded stretch.
             start = max(start, replacements[-1][1] if replacements else 0)
             if start < end:
@@ -111,6 +115,14 @@ def _redact_one(document: Document, foreign: str | None) -> Redacted:
     result.ticket = fields.rewrite(document.ticket, document.cut, put_in_tokens, document.cues)
     check_and_repair(result, document.rules, numbering)
     return result
+
+
+def _spans_in(part: Part, spans: list[Span]) -> Iterator[tuple[Span, int, int]]:
+    """Each span with its place in the string. A quoted line gets those of the line that it repeats."""
+    for in_string, start, length in part.stretches:
+        first = bisect_right(spans, start, key=lambda span: span.end)
+        for span in spans[first : bisect_left(spans, start + length, key=lambda span: span.start)]:
+            yield span, in_string + max(span.start - start, 0), in_string + min(span.end - start, length)
 
 
 def check_and_repair(result: Redacted, rules: HouseRules, numbering: tokens.Numbering) -> None:

@@ -63,7 +63,7 @@ def find(document: Document) -> Iterator[Span]:
     for match in document.cues.pattern(_SPOKEN).finditer(document.text):
         yield Span("ID", *match.span(), Rank.LIKELY, "spoken number")
     asked = asked_for(document)
-    for code in _codes(document):
+    for code in (code for code in _codes(document) if code.end - code.start > 2):
         label, place = code.label, (code.start, code.end)
         answers = _type_among(asked.get(document.part_at(code.start).start, []), code)
         if label.is_adjacent and label.is_personal and _fits_label(code):

@@ -20,7 +20,7 @@ _SHAPELESS = ("ADDRESS", "ORG")
 
 def find(document: Document) -> Iterator[Span]:
     for part in document.parts:
-        entity, text = part.field.entity, part.decoded.text
+        entity, text = part.field.entity, part.text
         if entity == "FACT":
             yield from _product(document, part.start, part.end)
         elif entity and text.strip().lower() not in _EMPTY:

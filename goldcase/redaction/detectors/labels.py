@@ -95,9 +95,9 @@ def asked_for(document: Document) -> dict[int, list[str]]:
     asked, entities = {}, list[str]()
     for part in document.parts:
         if part.field.role == "agent":
-            words = words_of(part.decoded.text[-300:])
+            words = words_of(part.text[-300:])
             named = [_entity_ending(words[max(0, end - 2) : end + 1], document.cues) for end in range(len(words))]
             entities = [entity for entity in dict.fromkeys(named) if Label(entity, False).is_personal]
-        elif part.field.role == "customer" and len(part.decoded.text) < 300:
+        elif part.field.role == "customer" and len(part.text) < 300:
             asked[part.start] = entities
     return asked

@@ -132,11 +132,18 @@ def _is_candidate(document: Document, word: Word) -> bool:
         return False  # a brand or a program's symbol: `MoneyLion`
     if word.key in document.cues.labels and not (word.text.istitle() and entry.listed):
         return False
-    if field.style == "key" or (field.style == "value" and word.text == word.part.decoded.text):
+    if field.style == "key" or (field.style == "value" and word.text == word.part.text):
         # With no sentence around it, the models take any topic for a person.
         return (not entry.ordinary and not is_common_word(word.text)) or (
             word.is_capitalised and entry.namelike and entry.listed
         )
+    if (
+        not entry.could_be_name
+        and entry.ordinary
+        and len(word.text) > 4
+        and (document.is_in_symbol(word) or word.text.isupper())
+    ):
+        return False
     if word.is_capitalised:
         return not entry.function or entry.could_be_name or len(word.text) <= 3
     return (
@@ -172,6 +179,8 @@ def _is_doubtful(document: Document, word: Word) -> bool:
     """Whether to spend the two name models on it."""
     entry = word.entry
     if len(word.text) < 2 or document.zones.get(word.start) in layout.SURE_ZONES:
+        return False
+    if document.rules.vocabulary.is_thing(word.text):
         return False
     if document.is_in_symbol(word) or is_program_line(document.text, word.start):
         return entry.namelike and entry.listed and not entry.ordinary

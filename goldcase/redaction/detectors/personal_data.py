@@ -16,7 +16,7 @@ from goldcase.redaction import networks
 from goldcase.redaction.decoding import fold
 from goldcase.redaction.detectors.labels import label_of
 from goldcase.redaction.detectors.program_text import is_program_line
-from goldcase.redaction.document import Document
+from goldcase.redaction.document import Document, Word
 from goldcase.redaction.lexicon import is_slip, look_up
 from goldcase.redaction.spans import Rank, Span
 from goldcase.text import markers
@@ -35,7 +35,7 @@ _SHAPELESS = {name: name for name in ("SECRET", "USERNAME", "BIRTH_DATE")} | {
 }
 _LINE = regex.compile(rf"[^\s>|][^\n]{{0,{WINDOW}}}(?<!\s)(?=\s|\Z)|\S{{1,{WINDOW}}}")
 _HEADER = regex.compile(rf"(?i)(?:{markers.SENDER}|{markers.RECIPIENT}|sent|date){markers.COLON}.*(?:@|\d:\d\d)")
-_NOT_PLAIN_WORDS = regex.compile(r"[\d@_]|\p{L}\.\p{L}")
+_CODE_LIKE = regex.compile(r"(?<![\w./-])(?=[\w./-]*(?:\d{3}|\d\p{L}|\p{L}[\d_@]|\d[./-]\d+[./-]))[\w@./-]*\w")
 _MAY_BE_A_VALUE = regex.compile(r"(?!.*//).*\w")
 _UNBROKEN = regex.compile(r"(?<![^\s\"'(<“:])[^\s\"'(<“:]{1,80}?(?=[.,;:!?)\"'>”]*(?:\s|\Z))")
 
@@ -121,22 +121,45 @@ def _lines_in_doubt(document: Document) -> Iterator[_Line]:
         field, done = part.field, part.start
         if field.style not in ("body", "value") or field.entity or (part.start, part.end) in document.withheld:
             continue
-        for match in _LINE.finditer(document.text, part.start, part.end):
-            words = document.words_in(*match.span())
-            is_odd = any(not word.entry.ordinary or word.entry.namelike for word in words)
-            has_capitals = any(word.is_capitalised and not word.entry.function for word in words[1:])
+        lines = list(_LINE.finditer(document.text, part.start, part.end))
+        in_doubt = [False, *(_is_in_doubt(document, line) for line in lines), False]
+        for index, line in enumerate(lines):
             # A short line is a greeting, a label or a question, which explains its neighbours.
-            is_context = len(match[0]) < 60 and field.style == "body" and words
-            is_labelled = any(document.cues.labels.get(word.key) in ("SECRET", "USERNAME") for word in words)
-            in_doubt = is_odd or has_capitals or is_context or is_labelled or _NOT_PLAIN_WORDS.search(match[0])
-            is_code = is_program_line(document.text, match.start()) and not any(
-                word.entry.given and not word.entry.ordinary for word in words
+            is_context = (
+                len(line[0]) < 60 and field.style == "body" and (len(lines) < 4 or any(in_doubt[index : index + 3]))
             )
-            if in_doubt and not is_code and not _HEADER.match(match[0]):
+            if in_doubt[index + 1] or (
+                is_context and document.words_in(*line.span()) and not _is_output(document, line)
+            ):
                 name = "" if field.style == "body" else f"{field.place.rpartition('.')[2]}: "
-                breaks = "\n\n" if document.text.count("\n", done, match.start()) > 1 else "\n"
-                yield _Line(match.start(), match[0], breaks + name)
-            done = match.end()
+                breaks = "\n\n" if document.text.count("\n", done, line.start()) > 1 else "\n"
+                yield _Line(line.start(), line[0], breaks + name)
+            done = line.end()
+
+
+def _is_in_doubt(document: Document, line: regex.Match[str]) -> bool:
+    """Whether it has a word, a number or a label that neither the dictionary nor the company's vocabulary explains."""
+    cues, vocabulary = document.cues, document.rules.vocabulary
+
+    def is_odd(word: Word) -> bool:
+        if word.entry.namelike or word.key in cues.address_words or cues.labels.get(word.key) in _SHAPELESS:
+            return word.is_capitalised or not word.entry.function
+        stands_out = word.is_capitalised and not word.entry.function and not document.starts_sentence(word.start)
+        return (stands_out or not word.entry.ordinary) and not (
+            vocabulary.is_common(word.text) or document.is_in_symbol(word)
+        )
+
+    if _is_output(document, line):
+        return False
+    return any(map(is_odd, document.words_in(*line.span()))) or not all(
+        map(vocabulary.is_common, _CODE_LIKE.findall(line[0]))
+    )
+
+
+def _is_output(document: Document, line: regex.Match[str]) -> bool:
+    """A mail's header, or a program's line with no first name in it."""
+    has_a_name = any(word.entry.given and not word.entry.ordinary for word in document.words_in(*line.span()))
+    return bool(_HEADER.match(line[0])) or (is_program_line(document.text, line.start()) and not has_a_name)
 
 
 def _windows(lines: list[_Line]) -> Iterator[list[_Line]]:

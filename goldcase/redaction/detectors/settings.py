@@ -16,7 +16,7 @@ def find(document: Document) -> Iterator[Span]:
     for entity, source in rules.settings.patterns.items():
         pattern = regex.compile(source)
         for part in document.parts:
-            for match in pattern.finditer(part.decoded.text):
+            for match in pattern.finditer(part.text):
                 start, end = match.span(pattern.groupindex.get("value", 0))
                 if start < end:
                     yield Span(entity.upper(), part.start + start, part.start + end, Rank.YOUR_REMOVAL, "your pattern")
