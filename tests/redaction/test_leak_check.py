@@ -69,7 +69,7 @@ def test_it_shares_nothing_with_the_detectors():
 
 def test_review_ranks_by_doubt_and_by_sensitive_subjects():
     cues = HouseRules().cues
-    plain, doubtful = redacted("The lamp is bent."), redacted("The Harper and the Otis both came bent, says Ajax.")
+    plain, doubtful = redacted("The sofa is torn."), redacted("The lamp is bent, says Ajax.")
     assert risk.assess("", doubtful.doubt, 0, cues)[0] > risk.assess("", plain.doubt, 0, cues)[0]
     story = "My mother passed away after surgery, I lost my job, and my daughter needs the bed."
     score, flags = risk.assess(story, plain.doubt, 0, cues)

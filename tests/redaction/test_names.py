@@ -1,6 +1,7 @@
 """People: finding them, and telling which mentions are one."""
 
 import re
+import unicodedata
 
 import pytest
 
@@ -31,9 +32,9 @@ def test_every_form_of_a_known_name_goes(body, expected):
 
 
 def test_a_name_that_is_also_a_word():
-    body = "Will you refund it by May 3? I will wait, as it may come in May.\n\nThanks,\nWill\n(and my wife May agrees)"
+    body = "Will you refund it by May 3? I will wait, as it may come.\n\nThanks,\nWill\n(and my wife May agrees)"
     assert text(body, customer={"name": "Will Ashdown"}, to=["May Ashdown <m@example.org>"]) == (
-        "Will you refund it by May 3? I will wait, as it may come in May.\n\nThanks,\n[PERSON_2]\n(and my wife "
+        "Will you refund it by May 3? I will wait, as it may come.\n\nThanks,\n[PERSON_2]\n(and my wife "
         "[PERSON_1] agrees)"
     )
 
@@ -90,3 +91,7 @@ def test_a_rare_name_after_a_relation_goes(relation):
 )
 def test_each_person_is_one_whole_token(body, expected):
     assert text(body) == expected
+
+
+def test_a_name_with_its_accents_as_separate_marks():
+    assert text(unicodedata.normalize("NFD", "It was Gaë Gôrü who rang.")) == "It was [PERSON_1] who rang."

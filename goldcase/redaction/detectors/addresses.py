@@ -26,13 +26,15 @@ _PIECE = regex.compile(r"\p{L}[\p{L}\p{M}]*+|\d++")
 _GAPS = [
     regex.compile(gap) for gap in (r"^$", r"^ $", ",", r"\n", r"\n\W*\n|\0", r"\.", r"^[-/]$", ":", r"[^\s,.:/>-]")
 ]
+_LINE_LABEL = regex.compile(r"(?<=^|[\n\0])\p{L}+:")
 _NUMBER = r"\d{1,6}(?:[a-zA-Z]|[/-]\d{1,4}[a-zA-Z]?)?"
 _NAME = r"(?:\p{Lu}[\p{L}'’.-]{0,24}+|\d{1,3}(?:st|nd|rd|th))"
 # What only an address has. These go whatever the network says.
 _UNMISTAKABLE = (
     rf"(?<![\w.$/:-])(?:{_NUMBER},?(?P<name>(?: {_NAME}){{1,4}}?|(?: \p{{Ll}}++){{1,3}}?) (?:<streets>)\b"
     r"|(?i:p\.? ?o\.? ?box) ?\d{1,6}\b|(?i:[adf]po a[aep]) \d{5}"
-    r"|(?:<corners>) [^\n\0]{3,50}? (?:and|&) (?:\p{Ll}{2,3}\. )?\p{L}++(?: \p{Lu}\p{L}++){0,2}(?<=(?:\d|\p{Lu})[^\n]{0,60})"
+    r"|(?:<corners>) [^\n\0]{3,50}? (?:and|&) (?:\p{Ll}{2,3}\. )?\p{L}++(?: \p{Lu}\p{L}++){0,2}"
+    r"(?<=(?:\d|\p{Lu})[^\n]{0,60})"
     r"|(?i:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? \d(?!st|nd|rd|th|[gt]b|hr|ft|lb|hp)[ABD-HJLNP-UW-Z]{2}\b)"
     r"|(?i:[ABCEGHJ-NPRSTVXY]\d[A-Z] \d[A-Z]\d\b))"
 )
@@ -51,7 +53,9 @@ def find(document: Document) -> Iterator[Span]:
     chances[pieces.is_in_a_header] = 0
     _fill_holes(chances, pieces)
     for index in np.flatnonzero(chances[:-1] >= POSSIBLE):
-        if _parts_two_addresses(pieces.texts[index], pieces.texts[index + 1], document.cues):
+        word, following = pieces.texts[index : index + 2]
+        is_a_label = look_up(word).ordinary and _LINE_LABEL.match(document.text, int(pieces.starts[index]))
+        if is_a_label or _parts_two_addresses(word, following, document.cues):
             chances[index] = 0
     openers = document.cues.dwellings | {"no"}
     for is_possible, group in groupby(range(len(chances)), lambda index: chances[index] >= POSSIBLE):
@@ -69,7 +73,7 @@ def find(document: Document) -> Iterator[Span]:
             run[0]
             and pieces.texts[run[0]].isdigit()
             and fold(pieces.texts[run[0] - 1]) in openers
-            and pieces.starts[run[0]] - pieces.ends[run[0] - 1] <= 2
+            and document.text[pieces.ends[run[0] - 1] : pieces.starts[run[0]]] in ("", " ", ".", ". ", " #")
         ):
             run.insert(0, run[0] - 1)
         # A town on its own identifies no one.
@@ -118,7 +122,8 @@ def _parts_two_addresses(word: str, following: str, cues: Cues) -> bool:
 
 def _is_an_everyday_word(document: Document, text: str, start: int) -> bool:
     entry = look_up(text, document.language_at(start))
-    is_small = text.islower() and (entry.function or not document.part_at(start).is_uncased)
+    is_frequent = entry.function or (entry.zipf > 5.5 and not entry.listed and text not in document.cues.address_words)
+    is_small = text.islower() and (is_frequent or not document.part_at(start).is_uncased)
     return entry.ordinary and (
         is_small or (start == document.part_at(start).start and fold(text) not in document.cues.address_words)
     )

@@ -41,15 +41,13 @@ def find(document: Document) -> Iterator[Span]:
     chances = document.name_chances
     # A word that is nothing but a name is one wherever it stands.
     rare = {word.key for word, chance in chances.items() if chance >= SURELY_A_NAME and _is_rare(word)}
-    names = [
-        word
-        for word, chance in chances.items()
-        if chance >= min(_enough_for(word), AN_EVERYDAY_NAME) or word.key in rare
-    ]
+    names = [word for word, chance in chances.items() if chance >= _enough_beside_a_name(word) or word.key in rare]
     for run in document.runs(names):
         if len(run) > 2 and run[0].text.islower() and run[0].key in document.cues.particles and run[1].entry.given:
             del run[0]  # the `de` of `de Ana Ruiz`
         if all(chances[word] < _enough_for(word) and word.key not in rare for word in run):
+            continue
+        if len(run) == 1 and _is_only_grammar(document, run[0]):
             continue
         is_full_name = sum(len(word.text) > 1 for word in run) > 1 and max(map(chances.__getitem__, run)) >= 0.5
         for word in run:
@@ -202,6 +200,20 @@ def _enough_for(word: Word) -> float:
     if not is_cased:
         return A_NAME / 2 if entry.namelike or not entry.ordinary else A_NAME
     return AN_EVERYDAY_NAME if entry.ordinary and not entry.namelike else A_NAME
+
+
+def _enough_beside_a_name(word: Word) -> float:
+    is_plain = word.text.islower() and word.entry.ordinary and not word.entry.listed
+    return _enough_for(word) if is_plain else min(_enough_for(word), AN_EVERYDAY_NAME)
+
+
+def _is_only_grammar(document: Document, word: Word) -> bool:
+    """The `van` of `a van` and the `Will` of `Will you`, with no name beside them."""
+    if word.text in document.cues.particles:
+        follows_an_article = document.cues.pattern(r"\b(?:<articles>) \Z").search(document.before(word.start, 12))
+        return bool(follows_an_article) or not word.part.is_uncased
+    asks = word.entry.function and document.cues.pattern(r" (?:<subjects>) ").match(document.text, word.end)
+    return bool(asks) and document.name_chances[word] < SURELY_A_NAME
 
 
 def _complete_names(document: Document) -> None:

@@ -66,6 +66,7 @@ fillers: >-
   is, was, are, were, be, s, of, as, to, and, or, my, the, it, me, us, on, at, in, with, which, code, file, new, now, set,
   changed, has, been, should, digits, date, details
 articles: the, a, an, my, your, our, this, these, their, two, three, both, another, new
+subjects: i, you, he, she, it, we, they
 digits: zero, oh, one, two, three, four, five, six, seven, eight, nine, double
 units: >-
   second, seconds, sec, minute, minutes, min, mins, hour, hours, hr, hrs, day, days, business days, working days, week,
