@@ -1,5 +1,6 @@
-"""`goldcase redact` beside stock Presidio with en_core_web_lg, as whole processes."""
+"""`goldcase redact` beside stock Presidio with en_core_web_lg and beside Privacy Filter, as whole processes."""
 
+import sys
 from pathlib import Path
 
 from benchmarks.measuring import fresh, measure, peer
@@ -24,4 +25,32 @@ def run(options):
             "stock Presidio": stock.figures(),
             "times as fast": round(stock.seconds / ours.seconds, 2),
         }
-    return results
+    return results | {"100 Enron mails, beside Privacy Filter": beside_privacy_filter(options, folder)}
+
+
+def beside_privacy_filter(options, folder):
+    mails = (options.data / "redaction" / "enron-names.jsonl").read_bytes().splitlines(keepends=True)
+    source = folder / "mails.jsonl"
+    source.write_bytes(b"".join(mails[:100]))
+    with_torch = [
+        sys.executable,
+        "-m",
+        "uv",
+        "run",
+        "--isolated",
+        "--no-project",
+        "--with=torch",
+        "--with=transformers",
+    ]
+    script = Path(__file__).with_name("privacy_filter_peer.py")
+    (folder / "none.jsonl").touch()
+    measure(*with_torch, script, folder / "none.jsonl")  # installs and downloads
+    ours, theirs = (
+        measure("goldcase", "redact", source, "-o", folder / "ours.jsonl"),
+        measure(*with_torch, script, source),
+    )
+    return {
+        "goldcase": ours.figures(),
+        "transformers": theirs.figures(),
+        "times as fast": round(theirs.seconds / ours.seconds, 2),
+    }

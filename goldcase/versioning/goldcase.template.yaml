@@ -42,6 +42,7 @@ sampling:
 
 redaction:
   keep: []                              # product names and the like that were taken for people
+  # recognizers: []                     # Presidio's, as YAML files or classes
   # patterns:
   #   MEMBER: 'M-\d{6}'
   # remove: []                          # personal words belong in .goldcase/remove.txt, which is never committed

@@ -256,3 +256,7 @@ def test_the_question_says_what_the_answer_is():
 def test_a_country_recognizer_names_the_type():
     found = redacted("My tfn is 876 543 210.").findings
     assert [(one["type"], one["recognizer"]) for one in found] == [("GOVERNMENT_ID", "AuTfnRecognizer")]
+
+
+def test_a_barcode_with_letters_is_no_products():
+    assert "4829" not in text("I sent in my kit (barcode A7K-4829-1736-Q) last week.")

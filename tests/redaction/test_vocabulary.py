@@ -94,3 +94,9 @@ def test_a_build_learns_from_tickets_and_policy_and_a_clone_needs_no_counts(tmp_
     assert b"qx7k2mp9" not in stored.read_bytes().lower()
     stored.unlink()
     goldcase(folder, "verify")
+
+
+def test_jargon_that_many_customers_write_is_no_name_and_no_id():
+    earlier = history("Does the ZORP work with the X470?")
+    body = "In the case of X470, ZORP said no.\n\nZORP-users mailing list\n\nThanks,\nOyelaran"
+    assert with_history(body, earlier) == body.replace("Oyelaran", "[PERSON_1]")

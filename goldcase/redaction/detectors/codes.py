@@ -66,7 +66,9 @@ def find(document: Document) -> Iterator[Span]:
     for code in (code for code in _codes(document) if code.end - code.start > 2):
         label, place = code.label, (code.start, code.end)
         answers = _type_among(asked.get(document.part_at(code.start).start, []), code)
-        if label.is_adjacent and label.is_personal and _fits_label(code):
+        if _is_a_product(code):
+            yield keep(*place, Rank.PRODUCT, "vocabulary")
+        elif label.is_adjacent and label.is_personal and _fits_label(code):
             form = "last4" if label.entity == "CARD" and code.signs == 4 else ""
             yield Span(label.entity, *place, Rank.LABELLED, "label", form=form)
         elif label.is_adjacent and not label.is_personal and _may_be_public(code):
@@ -218,6 +220,12 @@ def _fits_label(code: Code) -> bool:
     return code.signs >= 3 if is_announced else code.signs >= 4 and not _NUMBER.fullmatch(code.text)
 
 
+def _is_a_product(code: Code) -> bool:
+    """Many customers write `the X310`, so `in the case of X310` names no case."""
+    is_short = code.digits < min(5, code.signs)
+    return is_short and code.label.entity not in _WORDLY and code.document.rules.vocabulary.is_thing(code.text)
+
+
 def _is_a_promotion(code: Code) -> bool:
     """Such as `SPRING25`, which no one has called a password."""
     match = regex.fullmatch(r"(\p{Lu}{4,})\d\d", code.text)
@@ -227,7 +235,9 @@ def _is_a_promotion(code: Code) -> bool:
 def _may_be_public(code: Code) -> bool:
     longest = max(map(len, regex.findall(r"\d+", code.text)), default=0)
     if code.label.entity == "BARCODE":
-        return code.digits <= 14
+        return code.digits == code.signs <= 14  # a product's; one with letters is a parcel's or a sample's
+    if code.chance > 0.9 and longest > 5:
+        return False
     return bool(_VERSION.fullmatch(code.text)) or (longest <= 8 and code.digits <= 9)
 
 

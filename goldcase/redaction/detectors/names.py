@@ -77,6 +77,7 @@ class Evidence:
         for _ in range(2):
             chances = np.maximum(on_its_own, networks.chances(together, self.beside_others(chances)))
         self.document.name_chances = dict(zip(self.words, chances.tolist(), strict=True))
+        _discount_jargon(self.document)
         _complete_names(self.document)
 
     def settled(self, chances: np.ndarray) -> np.ndarray:
@@ -214,6 +215,29 @@ def _is_only_grammar(document: Document, word: Word) -> bool:
         return bool(follows_an_article) or not word.part.is_uncased
     asks = word.entry.function and document.cues.pattern(r" (?:<subjects>) ").match(document.text, word.end)
     return bool(asks) and document.name_chances[word] < SURELY_A_NAME
+
+
+def _discount_jargon(document: Document) -> None:
+    """The models take any strange word for a name. Jargon is one only if the ticket also uses it as a name."""
+    chances = document.name_chances
+    jargon = {word for word, chance in chances.items() if chance > A_NAME / 3 and _is_jargon(document, word, chance)}
+    named = {word.key for word, chance in chances.items() if chance >= 0.5 and word not in jargon}
+    chances.update({word: A_NAME / 3 for word in jargon if word.key not in named})
+
+
+def _is_jargon(document: Document, word: Word, chance: float) -> bool:
+    vocabulary, zone = document.rules.vocabulary, document.zones.get(word.start)
+    if vocabulary.is_thing(word.text) and not word.entry.listed:
+        return zone != "record"
+    if zone in layout.SURE_ZONES or word.entry.given or word.text.istitle() or word.part.is_uncased:
+        return False
+    if not word.text.islower() and vocabulary.is_common(word.text):
+        return zone not in ("greeting", "sign-off", "title")
+    if word.entry.listed:
+        return False
+    is_an_option = bool(regex.search(r"\s--?\Z", document.before(word.start, 3)))
+    is_in_a_program = is_program_line(document.text, word.start) or regex.match(r"-\p{Ll}", document.text, pos=word.end)
+    return bool(is_in_a_program) and (is_an_option or chance < SURELY_A_NAME)
 
 
 def _complete_names(document: Document) -> None:
