@@ -8,7 +8,7 @@ from statistics import mean
 from benchmarks.measuring import measure, workspace
 from goldcase.erasure.fixes import Documents
 from goldcase.labelling.drafts.drafter import Drafter
-from goldcase.labelling.drafts.reading import ClauseFinder
+from goldcase.labelling.drafts.reading import ClauseFinder, after_the_cut
 from goldcase.schemas.label import Label
 from goldcase.versioning.workspace import Workspace
 
@@ -37,8 +37,8 @@ NOTES = {
 }
 
 
-def actions(evidence):
-    lines = (line for one in evidence["messages"] if one["role"] == "note" for line in one["body"].splitlines())
+def actions(documents):
+    lines = (line for one in after_the_cut(documents) if one["role"] == "note" for line in one["body"].splitlines())
     return {next((tool for start, tool in NOTES.items() if line.startswith(start)), None) for line in lines} - {None}
 
 
@@ -56,7 +56,7 @@ def figures(folder, seed, with_tags):
     space = Workspace(folder)
     draft, policy = space.sets.require_latest("golden"), space.policies.current()
     cases, evidence = space.cases.documents(draft), space.cases.evidence(draft)
-    right = {case_id: actions(evidence[case_id]) for case_id in cases}
+    right = {case_id: actions(Documents(cases[case_id], evidence[case_id])) for case_id in cases}
     hidden = {case_id: without_notes(cases[case_id], evidence[case_id], with_tags) for case_id in cases}
     drafter, finder = Drafter(hidden), ClauseFinder(policy.clauses, {})
 

@@ -44,6 +44,7 @@ def run(options):
         for done in range(1, 41):
             page.keyboard.type(KEYS, delay=40)
             page.get_by_text(f"{done} of {CASES} done").wait_for()
+            page.wait_for_selector("body[aria-busy=false]")
         waits = page.evaluate("waits")
     ids = [path.stem for path in folder.glob("sets/golden/cases/*.json")]
     refund = {"tool": "refund", "args": {"order": "[ORDER_1]", "amount": 84.2}}

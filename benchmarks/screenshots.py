@@ -33,6 +33,9 @@ SHOW_A_TELLING_CASE = """async () => {
 }"""
 
 
+expect.set_options(timeout=60_000)
+
+
 class Camera:
     def __init__(self, browser, folder):
         self.page, self.folder = browser.new_page(), folder
@@ -106,9 +109,9 @@ def disagree_and_change_policy(workspace, clause):
         )
         files.write_lines(workspace.parent / "labels.jsonl", labels)
         measure("goldcase", "labels", "import", "../labels.jsonl", "--labeller", person, cwd=workspace)
-    line = clause["text"].splitlines()[-1]
+    text = clause["text"]
     for path in workspace.glob("policy/**/*.md"):
-        path.write_text(path.read_text().replace(line, f"{line} A team lead may make an exception.", 1))
+        path.write_text(path.read_text().replace(text, f"{text} A team lead may make an exception.", 1))
     measure("goldcase", "relabel", cwd=workspace)
 
 

@@ -75,7 +75,7 @@ def _policy(workspace: Workspace, versions: list[Manifest], commit: str) -> dict
     text = workspace.policies.paired(versions[0], commit)
     since = _first_with(versions, lambda one: one.policy and one.policy.version)
     return {
-        "title": paired.name or f"The text of {since.released_at[:10]}",
+        "title": paired.name or f"Text of {since.released_at[:10]}",
         "clauses": sum(bool(clause.wording) for clause in text.clauses) if text else None,
         "since": since.version,
     }

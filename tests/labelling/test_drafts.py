@@ -32,7 +32,7 @@ def test_before_any_label_a_draft_comes_from_the_calls_the_staff_and_the_policy(
         "must_include": ["30 days"],
         "escalation": "resolve",
     }
-    assert draft.items[1].sources == ["staff wrote “A refund is fine within 30 days.”", "the policy: returns"]
+    assert draft.items[1].sources == ["what staff wrote: “A refund is fine within 30 days.”", "the policy: returns"]
     assert drafter.propose(recorded, [], []).label() == {
         "required_actions": [{"tool": "pay", "args": {"order": "[ORDER_1]"}}]
     }
@@ -80,7 +80,7 @@ def test_a_sheet_s_draft_counts_only_once_it_is_confirmed(five):
         None,
     ]
     goldcase(five, "report", "-o", "../report.html")
-    assert "2 labels began as a draft. Labellers changed 1 of them (50%)" in (five.parent / "report.html").read_text()
+    assert "began as a draft: 2. Labellers changed 1 of them (50%)" in (five.parent / "report.html").read_text()
 
 
 def test_a_model_is_sent_only_redacted_cases_and_its_slips_are_dropped(five, model, monkeypatch):

@@ -51,7 +51,7 @@ def test_the_cards_and_totals_say_what_they_count(page):
     assert "2 labelled\nAna 2." in who and "ben" not in who and "not yet released: cleo 1" in who
     released = page.locator("h1 + p").inner_text().split()[1].rstrip(":")
     assert f"\n{released}\n" in resampled and "tickets up to 2025-" in resampled
-    assert f"The text of {released}\n2 clauses" in policy
+    assert f"Text of {released}\n2 clauses" in policy
     text = page.inner_text("main")
     assert "3 labelled for the first time, 0 relabelled" in text and "kept from earlier draws" in text
 

@@ -48,7 +48,7 @@ class Drafter:
                 if sentence := next((one for one in sentences if figure in reading.FIGURE.findall(one)), None):
                     proposal.add("must_include", figure, f"{reading.quoting(sentence)}, as the policy says")
         if sentences and "escalation" not in proposal.label():
-            proposal.add("escalation", "resolve", "staff answered it")
+            proposal.add("escalation", "resolve", "what staff did: they answered it")
         return proposal
 
     def _from_similar(self, proposal: Proposal, documents: Documents, *, has_calls: bool) -> bool:

@@ -11,6 +11,7 @@ from goldcase.policy.clauses import Clause
 from goldcase.schemas.calls import CALLS
 from goldcase.schemas.case import CaseJson
 from goldcase.schemas.documents import scalars
+from goldcase.schemas.ticket import Message
 from goldcase.schemas.tokens import tokens_in
 from goldcase.schemas.tools import ESCALATE, SEND_MAIL
 
@@ -80,8 +81,14 @@ def _is_prose(value: object) -> bool:
     return any(isinstance(leaf, str) and len(leaf.split()) > 3 for leaf in scalars(value))
 
 
+def after_the_cut(documents: Documents) -> list[Message]:
+    """The evidence also holds the earlier private notes, which tell of what was done already."""
+    cut = documents.case["input"]["messages"][-1].get("sent_at") or ""
+    return [message for message in documents.evidence["messages"] if (message.get("sent_at") or cut) >= cut]
+
+
 def staff_sentences(documents: Documents) -> list[str]:
-    bodies = (message["body"][:6000] for message in documents.evidence["messages"] if message["role"] != "customer")
+    bodies = (message["body"][:6000] for message in after_the_cut(documents) if message["role"] != "customer")
     lines = (line for body in bodies for line in body.splitlines() if not line.startswith(">"))
     return [sentence for line in lines for sentence in re.split(r"(?<=[.!?])\s+", line) if sentence.strip()]
 
@@ -93,4 +100,4 @@ def naming(tool: str, texts: Iterable[str]) -> str | None:
 
 
 def quoting(sentence: str) -> str:
-    return f"staff wrote “{sentence.strip()[:110]}{'…' if len(sentence.strip()) > 110 else ''}”"
+    return f"what staff wrote: “{sentence.strip()[:110]}{'…' if len(sentence.strip()) > 110 else ''}”"

@@ -76,7 +76,7 @@ function drawContext() {
   const clauses = [...new Set([...view.suggested, ...cited])].filter((id) => !reviewing && app.overview.clauses[id] && !view.changes.some((change) => change.clause === id));
   fill(
     "context",
-    !reviewing && [policyChanges(view), answers(view)],
+    !reviewing && (view.differs.length ? [answers(view), policyChanges(view)] : [policyChanges(view), answers(view)]),
     element("h2", "Customer"),
     element("div.card", facts({ ...view.state, today: view.now.slice(0, 10) })),
     element("h2", "What the tools return", button("x", "Add", addFixture)),

@@ -97,11 +97,8 @@ function drawForm() {
     element("div.row.escalation", ESCALATION.choices.map((value, number) => button(number + 1, value[0].toUpperCase() + value.slice(1), () => change({ escalation: value }), { pressed: label.escalation === value }))),
     sourceOf("escalation", label.escalation),
     Object.entries(FIELDS).filter(isShown).sort(([one], [other]) => placeOf(one) - placeOf(other)).map(([name, field]) => drawField(name, field, label)),
-    element(
-      "div.last.pinned",
-      changed && element("p.notice.unsaved", "Not saved yet."),
-      element("div.row", button("Enter", saveText, finish, { primary: true }), view.task !== "read" && [button("p", "Same as last", takeOverLast), button("0", "Clear", () => takeOver({}))], button("m", more ? "Fewer fields" : "More fields", showMore)),
-    ),
+    element("div.row.pinned", button("Enter", saveText, finish, { primary: true }), changed && element("span.notice.unsaved", "Not saved yet.")),
+    element("div.row", view.task !== "read" && [button("p", "Same as last", takeOverLast), button("0", "Clear", () => takeOver({}))], button("m", more ? "Fewer fields" : "More fields", showMore)),
     drawHistory(view),
   );
 }

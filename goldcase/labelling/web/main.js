@@ -138,6 +138,8 @@ async function followPolicy() {
 function unfold(name) {
   app.shown[name] = !app.shown[name];
   for (const details of byId("thread").querySelectorAll(name === "quotes" ? ".quote" : ".evidence")) details.open = app.shown[name];
+  const evidence = name === "evidence" && byId("thread").querySelector(".evidence[open]");
+  if (evidence) byId("thread").scrollBy({ top: Math.max(0, evidence.getBoundingClientRect().top - byId("thread").getBoundingClientRect().top - byId("thread").clientHeight / 2) });
 }
 
 function scrollColumn(id, pages) {
@@ -202,15 +204,16 @@ async function startAs(name) {
   Object.assign(app, { backend, overview, person: overview.person, view: null, last: null, lastSaved: null });
   sessionStorage.setItem("goldcase person", app.person);
   const order = overview.is_draft ? ["review", "label"] : ["relabel", "label", "disputes"];
-  tell("");
+  tell("Opening the cases…");
   await openQueue(queue in overview.queues ? queue : order.find((one) => overview.queues[one].some((row) => !row.done)) || "label", id);
+  tell("");
 }
 
 async function signIn() {
   let refusal = "", name = "";
   for (const people = await serverBackend("").people(); ; ) {
     try {
-      name = await pick("Who are you?", asOptions(people), { typed: asTyped, initial: name, detail: refusal && element("p.fault", refusal) });
+      name = await pick("Who are you?", asOptions(people), { typed: asTyped, deliberate: true, initial: name, detail: refusal && element("p.fault", refusal) });
       return await startAs(name);
     } catch (error) {
       if (error instanceof Cancelled && app.person) return;

@@ -4,7 +4,7 @@ class Cancelled extends Error {}
 
 // typed: reads the text as a value, so that it is a choice itself, and the first. Digits then type, and pick no row.
 // search: letters match anywhere, as in a clause's text. Otherwise only a row that starts with them is highlighted.
-// deliberate: a question whose answer must not be typed ahead or given by habit, so nothing is highlighted.
+// deliberate: a question whose answer must not be typed ahead or given by habit, so nothing is highlighted at first.
 function pick(question, options, { typed, hint, detail, initial = "", search = false, deliberate = false, digits = !typed } = {}) {
   const dialog = byId("picker"), input = byId("filter");
   const couldTypeDigits = options.some((option) => (search ? /\b\d/ : /^\d/).test(`${option.text} ${option.more || ""}`));
@@ -22,7 +22,7 @@ function pick(question, options, { typed, hint, detail, initial = "", search = f
       const has = (own) => words.every((word) => own.toLowerCase().includes(word));
       const rank = (option) => [option.text.toLowerCase() === lower, option.text.toLowerCase().startsWith(lower), has(option.text), has(`${option.text} ${option.more || ""}`)].indexOf(true);
       shown = options.filter((option) => rank(option) >= 0).sort((one, other) => rank(one) - rank(other));
-      selected = !deliberate && shown.length && (search || rank(shown[0]) < 2) ? 0 : -1;
+      selected = (text || !deliberate) && shown.length && (search || rank(shown[0]) < 2) ? 0 : -1;
       byId("advice").textContent = hint ? hint(text) : "";
       if (typed && text && shown[0]?.text !== text) {
         try {
@@ -74,7 +74,7 @@ function pick(question, options, { typed, hint, detail, initial = "", search = f
     filter();
     dialog.showModal();
     input.select();
-    if (deliberate) typedAhead.length = 0;
+    if (deliberate && !typed) typedAhead.length = 0;
     while (typedAhead.length && dialog.open) typeIntoPicker(typedAhead.shift());
   });
 }

@@ -5,7 +5,7 @@ from tests.helpers import goldcase
 
 def test_a_draft_names_its_sources_learns_and_is_never_released_unconfirmed(desk):
     tab = desk.open("ana", "lamp")
-    assert "30 days" in tab.items and "From staff wrote “We can offer a refund within 30 days.”" in tab.text("#form")
+    assert "30 days" in tab.items and "From what staff wrote: “We can offer a refund within" in tab.text("#form")
     tab.type("jk")
     assert not goldcase(desk.folder, "release", "--json").json["released"]
     tab.go(desk.ids["lamp"]).type("tno blame\n\n").go(desk.ids["table"])
