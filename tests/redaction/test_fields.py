@@ -72,3 +72,10 @@ def test_a_field_goes_by_its_name_whatever_it_holds():
     assert redacted("Where is it?", fixtures=fixtures).ticket["fixtures"] == {
         "get_order": {"address_line": "[ADDRESS_1]", "contactName": "[PERSON_1]", "item": {"name": "Otis stool"}}
     }
+
+
+def test_keys_that_name_a_field_or_a_tool_stay_and_a_persons_goes():
+    fixtures = {"restore_rota": {"eta": "soon"}, "by_login": {"nadia_voss": 1, "voss_nadia": 2}}
+    done = redacted("Hello", fixtures=fixtures).ticket["fixtures"]
+    assert done["restore_rota"] == {"eta": "soon"}
+    assert "nadia" not in str(done) and "voss" not in str(done)

@@ -269,6 +269,8 @@ def _explanation(code: Code) -> str:
     document, text = code.document, code.text
     if _VERSION.fullmatch(text) and code.digits <= 12 and not (code.label.is_personal and code.chance > 0.5):
         return "version"
+    if _names_a_field(code):
+        return "field's name"
     if text.isdigit() and int(text[:20]).bit_count() == 1:
         return "power of two"
     if code.label.entity == "FACT" and code.digits < 8 and code.chance < (0.1 if _is_long(code) else 0.5):
@@ -291,6 +293,13 @@ def _explanation(code: Code) -> str:
     after = document.words_in(code.end + 1, code.end + 2)
     is_counted = after and after[0].entry.ordinary and not after[0].entry.function and after[0].text.endswith("s")
     return "quantity" if text.isdigit() and is_counted else ""
+
+
+def _names_a_field(code: Code) -> bool:
+    """A key such as `restore_rota`, which opens with a plain word where `nadia_voss` opens with a name."""
+    match = regex.fullmatch(r"([a-z]+)(?:_[a-z]+)+", code.text)
+    is_a_key = code.document.part_at(code.start).field.style == "key"
+    return bool(match and is_a_key and look_up(match[1]).ordinary and not look_up(match[1]).given)
 
 
 def _is_long(code: Code) -> bool:

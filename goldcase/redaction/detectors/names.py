@@ -229,6 +229,8 @@ def _is_jargon(document: Document, word: Word, chance: float) -> bool:
     vocabulary, zone = document.rules.vocabulary, document.zones.get(word.start)
     if vocabulary.is_thing(word.text) and not word.entry.listed:
         return zone != "record"
+    if word.part.field.style == "key" and word.text.islower():
+        return len(word.text) <= 3 or ("_" in word.part.text and word.start > word.part.start)
     if zone in layout.SURE_ZONES or word.entry.given or word.text.istitle() or word.part.is_uncased:
         return False
     if not word.text.islower() and vocabulary.is_common(word.text):
