@@ -52,14 +52,18 @@ def main():
     for case in goldcase.load(workspace=options.folder / "ws"):
         counts["cases"] += 1
         in_order, alone = Stubs(case, tools, knowledge), Stubs(case, tools, knowledge)
-        known = set(tokens_in([case.input.model_dump(), in_order.history()]))
+        evidence = options.folder / "ws" / "sets" / "golden" / "evidence" / f"{case.id}.json"
+        later = [one for one in json.loads(evidence.read_bytes())["messages"] if one["role"] == "customer"]
+        known = set(tokens_in([case.input.model_dump(), in_order.history(), later]))
         for call in (call for call in case.calls if not call.earlier):
             answer = in_order.call(call.tool, call.args).result
             if not tools.writes(call.tool):
                 counts["lookups"] += 1
                 counts["answered as recorded, with the writes made too"] += answer == call.answer
                 counts["answered, with no write made"] += not alone.call(call.tool, call.args).missing
-                counts["with only tokens that the agent has seen"] += known.issuperset(tokens_in(call.args))
+                counts["with only tokens that the customer or an earlier answer gave"] += known.issuperset(
+                    tokens_in(call.args)
+                )
             known.update(tokens_in(answer))
     print(json.dumps(counts, indent=2))
 

@@ -19,7 +19,9 @@ LEAST_LIKENESS = 80
 """Of two queries, as rapidfuzz's token set ratio."""
 _PROSE = frozenset("query q question search keywords text thought reason note summary comment message body".split())
 _ID_WORDS = frozenset("id ids number no ref reference order email account customer user reservation booking".split())
-_SEARCHING = frozenset({"search", "find", "query"})
+_OF_NOBODY = frozenset("search find calculate compute convert estimate translate think".split())
+"""A tool with such a verb works from its arguments and public data."""
+_RECORD = re.compile(r"\[(?:ORDER|ACCOUNT|ID|TRACKING|EMAIL|USERNAME|CARD)_")
 _CODE = re.compile(r"\S*[\d@]\S*")
 
 
@@ -78,8 +80,10 @@ class Recordings:
         if same_kind := written.keys() & asked.keys():
             return any(written[name] in seen for name in same_kind)
         # `get_balance(currency)` names no record either, and is still the customer's own.
-        is_of_nobody = not _SEARCHING.isdisjoint(words_of(lookup.tool)) or not sounds_like_a_lookup(lookup.tool)
-        is_a_search = bool(lookup.args) and not asked and is_of_nobody and not tokens_in(lookup.result)
+        is_of_nobody = not _OF_NOBODY.isdisjoint(words_of(lookup.tool))
+        is_a_search = (
+            bool(lookup.args) and not asked and is_of_nobody and not any(map(_RECORD.match, tokens_in(lookup.result)))
+        )
         named = {*written.values(), *_named_records(write.result).values()}
         return not (is_a_search and seen.isdisjoint(named))
 
