@@ -17,6 +17,8 @@ NAMES = (
     "labelling",
     "drafts",
     "verdicts",
+    "recordings",
+    "sandbox",
     "formats",
     "limits",
     "scale",

@@ -1,13 +1,11 @@
 """How many of an agent's own lookups a set answers, when it is built from that agent's transcripts.
 
-    python -m benchmarks.recordings TRANSCRIPTS.jsonl FOLDER [--first 0] [--count 100]
+Every recorded call is made again with the arguments as redaction left them."""
 
-Each line has OpenAI-style `messages`. Every recorded call is made again with the arguments as redaction left them."""
-
-import argparse
 import json
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -33,26 +31,24 @@ def as_ticket(number, messages):
     return {"id": str(number), "created_at": start.isoformat(), "intent": "all", "messages": said, "calls": calls}
 
 
-def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("transcripts", type=Path)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--first", type=int, default=0)
-    parser.add_argument("--count", type=int, default=100)
-    options = parser.parse_args()
-    if not options.folder.exists():
-        lines = options.transcripts.read_text(encoding="utf-8").splitlines()[options.first :][: options.count]
+def run(options):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        lines = (options.data / "runs" / "airline-gpt4o.jsonl").read_text(encoding="utf-8").splitlines()
         tickets = [as_ticket(number, json.loads(line)["messages"]) for number, line in enumerate(lines)]
-        options.folder.mkdir()
-        (options.folder / "tickets.jsonl").write_text("\n".join(map(json.dumps, tickets)), encoding="utf-8")
+        (folder / "tickets.jsonl").write_text("\n".join(map(json.dumps, tickets)), encoding="utf-8")
         command = [sys.executable, "-m", "goldcase"]
-        subprocess.run([*command, "init", "ws", "--tickets", "tickets.jsonl"], cwd=options.folder, check=True)
-        subprocess.run([*command, "build", "--size", str(len(tickets))], cwd=options.folder / "ws", check=True)
+        subprocess.run([*command, "init", "ws", "--tickets", "tickets.jsonl"], cwd=folder, check=True)
+        subprocess.run([*command, "build", "--size", str(len(tickets))], cwd=folder / "ws", check=True)
+        return count_answers(folder / "ws")
+
+
+def count_answers(workspace):
     counts, tools, knowledge = Counter(), Toolbox([]), KnowledgeBase(Rulebook())
-    for case in goldcase.load(workspace=options.folder / "ws"):
+    for case in goldcase.load(workspace=workspace):
         counts["cases"] += 1
         in_order, alone = Stubs(case, tools, knowledge), Stubs(case, tools, knowledge)
-        evidence = options.folder / "ws" / "sets" / "golden" / "evidence" / f"{case.id}.json"
+        evidence = workspace / "sets" / "golden" / "evidence" / f"{case.id}.json"
         later = [one for one in json.loads(evidence.read_bytes())["messages"] if one["role"] == "customer"]
         known = set(tokens_in([case.input.model_dump(), in_order.history(), later]))
         for call in (call for call in case.calls if not call.earlier):
@@ -65,8 +61,4 @@ def main():
                     tokens_in(call.args)
                 )
             known.update(tokens_in(answer))
-    print(json.dumps(counts, indent=2))
-
-
-if __name__ == "__main__":
-    main()
+    return counts

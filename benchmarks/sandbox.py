@@ -1,7 +1,4 @@
-"""What the sandbox costs, and whether workers overlap a slow agent's waits.
-
-python -m benchmarks.sandbox WORKSPACE    # such as the one that `goldcase demo` makes
-"""
+"""What the sandbox costs, and whether workers overlap a slow agent's waits: wall and CPU seconds on 300 cases."""
 
 import resource
 import subprocess
@@ -15,7 +12,6 @@ AGENTS = "import time\ndef instant(case, tools): return 'Hello'\ndef slow(case, 
 
 
 def timed(workspace, *options):
-    """Wall and CPU seconds."""
     started, before = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)
     command = [sys.executable, "-m", "goldcase", "replay", "--repeats", "1", *map(str, options)]
     subprocess.run(command, cwd=workspace, check=True, capture_output=True)
@@ -23,8 +19,11 @@ def timed(workspace, *options):
     return time.monotonic() - started, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def main(workspace):
+def run(_options):
+    results = {}
     with tempfile.TemporaryDirectory() as folder:
+        workspace = Path(folder, "demo")
+        subprocess.run([sys.executable, "-m", "goldcase", "demo", workspace], check=True, capture_output=True)
         (agents := Path(folder, "agents.py")).write_text(AGENTS, encoding="utf-8")
         runs = {
             "instant function": ["--agent", f"{agents}:instant"],
@@ -35,8 +34,5 @@ def main(workspace):
             options += ["-o", Path(folder, "run.jsonl")]
             pairs = [[timed(workspace, *options, *more) for more in ([], ["--no-sandbox"])] for _ in range(ROUNDS)]
             inside, outside = map(min, zip(*pairs, strict=True))
-            print("{}: {:.1f} s ({:.1f} CPU) in the sandbox, {:.1f} s ({:.1f}) without".format(name, *inside, *outside))
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])
+            results[name] = {"sandbox": inside, "no sandbox": outside}
+    return results

@@ -94,8 +94,8 @@ def from_tickets(tickets: Iterable[Ticket], cues: Cues) -> Vocabulary:
     writers = {"writer": pl.String, "weight": pl.Float64}
     frame = pl.DataFrame(rows, writers | dict.fromkeys(("text", "signed", "names"), pl.String), orient="row")
     state = pl.DataFrame(states, writers | {"field": pl.String, "term": pl.String}, orient="row")
-    of_systems = _writers_of(pl.DataFrame(recorded, writers | {"term": pl.String}, orient="row"))
-    return _from_text(frame, cues) | _from_state(state) | Vocabulary.of(filter(_is_no_name, of_systems))
+    systems = pl.DataFrame(recorded, writers | {"term": pl.String}, orient="row")
+    return _from_text(frame, cues) | _from_state(state) | _from_systems(systems)
 
 
 def _from_text(frame: "pl.DataFrame", cues: Cues) -> Vocabulary:
@@ -159,6 +159,16 @@ def _from_state(state: "pl.DataFrame") -> Vocabulary:
     values = [value for value in few["term"].unique() if _may_be_public(value)]
     everyday = [value for value in values if all(look_up(word).ordinary for word in value.split())]
     return Vocabulary.of([value for value in values if value in shared and _is_no_name(value)], everyday)
+
+
+def _from_systems(uses: "pl.DataFrame") -> Vocabulary:
+    """What the records of many customers hold is the systems' own, but a key may be a colleague's login."""
+
+    def is_a_field(term: str) -> bool:
+        return "_" in term and not any(look_up(part).given and look_up(part).namelike for part in term.split("_"))
+
+    terms = [term for term in _writers_of(uses) if is_a_field(term) or _is_no_name(term)]
+    return Vocabulary.of(terms, filter(_is_no_everyday_word, terms))
 
 
 def _writers_of(uses: "pl.DataFrame", at_least: float = CUSTOMERS - 0.01) -> dict[str, float]:

@@ -4,6 +4,7 @@ import pytest
 
 from goldcase.redaction import vocabulary
 from goldcase.redaction.house_rules import HouseRules
+from goldcase.redaction.languages import cues_of
 from goldcase.redaction.pipeline import redact
 from goldcase.schemas.tokens import without_forms
 from tests.helpers import cases, goldcase, read_lines, ticket, workspace, write_lines
@@ -100,3 +101,17 @@ def test_jargon_that_many_customers_write_is_no_name_and_no_id():
     earlier = history("Does the ZORP work with the X470?")
     body = "In the case of X470, ZORP said no.\n\nZORP-users mailing list\n\nThanks,\nOyelaran"
     assert with_history(body, earlier) == body.replace("Oyelaran", "[PERSON_1]")
+
+
+def test_the_fields_and_codes_of_many_customers_recorded_calls_are_learned():
+    def calls(number):
+        result = {"nonfree_baggages": 0, "origin": "DTW", "maria_ruiz": 1, "card_4471920": 2, "first_name": "IVO"}
+        return [{"tool": "get_booking", "args": {}, "result": result | ({"gate": "QXZ"} if number else {})}]
+
+    tickets = [
+        {"id": str(number), "customer": {"id": f"c{number}"}, "messages": [], "calls": calls(number)}
+        for number in range(3)
+    ]
+    learned = vocabulary.from_tickets(tickets, cues_of())
+    terms = ("nonfree_baggages", "dtw", "maria_ruiz", "card_4471920", "ivo", "qxz")
+    assert [term for term in terms if learned.is_common(term)] == ["nonfree_baggages", "dtw"]
