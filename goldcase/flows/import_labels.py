@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from goldcase.errors import BadInput
-from goldcase.labelling import sheets
+from goldcase.labelling import fixture_cells, sheets
 from goldcase.labelling.intake import Intake
 from goldcase.versioning import release
 from goldcase.versioning.workspace import Workspace
@@ -27,7 +27,8 @@ def import_labels(
         submission.settles = None
     with release.changing(workspace):
         try:
-            outcome = Intake(workspace, set_name).submit(submissions, labeller)
+            intake = Intake(workspace, set_name)
+            outcome = intake.submit(fixture_cells.spelt_out(submissions, intake), labeller)
         except BadInput as error:
             raise BadInput(f"Nothing was imported from {path}:\n{error}") from None
         # Labels of a draft wait with it: a draft commits nothing.

@@ -8,14 +8,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from goldcase import files
 from goldcase.errors import BadInput
-from goldcase.labelling import assignment
+from goldcase.labelling import assignment, fixture_cells
 from goldcase.labelling.cells import COLUMNS, DRAFT, YES, of_draft, of_label, to_draft, to_label
 from goldcase.labelling.drafts.for_set import Drafts
 from goldcase.labelling.drafts.proposal import Proposal
+from goldcase.labelling.fixture_cells import CELL_LIMIT, MARK
 from goldcase.labelling.intake import NO_POLICY, Intake, Submission
 from goldcase.labelling.names import same_person
 from goldcase.schemas.case import Evidence
@@ -28,7 +27,6 @@ from goldcase.sources.cells import simplified, text_of
 from goldcase.text.display import as_text, from_spreadsheet, spreadsheet_text
 from goldcase.versioning.workspace import Workspace
 
-CELL_LIMIT = 32_000
 SECOND = "second label"
 
 
@@ -64,7 +62,8 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
             info = [edition, files.digest(to_label(cells), 8), *(record.id for record in seen)]
         reports = (change.report() for change, _ in doubts)
         changes = "\n\n".join("{clause}\nBefore: {before}\nAfter: {after}".format(**one) for one in reports)
-        shown = [orjson.dumps(part, option=orjson.OPT_INDENT_2).decode() for part in (case["state"], case["fixtures"])]
+        shown = [fixture_cells.as_cell(part) for part in (case["state"], case["fixtures"])]
+        info.append(MARK + fixture_cells.fingerprint(shown[1]))
         if label or is_sheet:
             statuses[status] += 1
         to_read = [case["intent"], status, as_text(case["input"]), *shown, changes, _later(evidence)]
@@ -154,16 +153,18 @@ def _from_row(record: dict[str, Any], where: str, place: str) -> list[Submission
             "spaces."
         ) from None
     info = cells.get("sheet_info", "").split()
-    (edition, exported), seen = [*info, "", ""][:2], info[2:]
+    (edition, exported), seen = [*info, "", ""][:2], [word for word in info[2:] if not word.startswith(MARK)]
+    fixtures = fixture_cells.from_row(place, cells["case"].lower(), cells.get("fixtures", ""), info)
     confirmed = cells.get("confirm", "").lower() in YES
     takes_draft = bool(draft) and (cells.get("confirm", "").lower() == DRAFT or (confirmed and not label))
     label, confirmed = (draft | label, True) if takes_draft else (label, confirmed)
     # A row that comes back as it went out says nothing, unless it confirms a stale label.
     if not label or (files.digest(label, 8) == exported and not confirmed):
-        return []
+        return fixtures
     content = {"case": cells["case"].lower(), **label}
     return [
+        *fixtures,
         Submission(
             place, "label", content, seen, edition or None, confirmed=confirmed, draft=draft if takes_draft else None
-        )
+        ),
     ]

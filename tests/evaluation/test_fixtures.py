@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -156,3 +157,24 @@ def test_redact_treats_calls_like_the_rest_of_a_ticket(recorded):
     goldcase(recorded, "redact", "../tickets.jsonl", "-o", "../redacted.jsonl")
     text = (recorded.parent / "redacted.jsonl").read_text()
     assert json.loads(text)["calls"][1]["args"] == {"order": "[ORDER_1]"} and "arnock" not in text
+
+
+def test_a_sheets_fixtures_cell_is_imported_or_refused(recorded):
+    path = recorded.parent / "sheet.csv"
+    goldcase(recorded, "labels", "export", "-o", path)
+    (row,) = csv.DictReader(path.read_text("utf-8-sig").splitlines(keepends=True))
+
+    def send(cell, code=0):
+        with path.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([row, (row | {"fixtures": cell}).values()])
+        return goldcase(recorded, "labels", "import", path, "--labeller", "ana", "--json", code=code)
+
+    edited = json.loads(row["fixtures"]) | {"get_customer": {"plan": "club"}}
+    assert send(row["fixtures"].replace("\n", "\r\n")).json["reviews"] == 0
+    assert "row 2: write `fixtures` as JSON" in send("plan is club", code=2).err
+    assert "fixtures import" in send(json.dumps(edited | {"$calls": []}), code=2).err
+    assert [send(json.dumps(edited)).json["reviews"] for _ in range(2)] == [1, 0]
+    assert send(row["fixtures"]).json["reviews"] == 0
+    assert "may have changed" in send(json.dumps(edited | {"get_customer": "basic"}), code=2).err
+    goldcase(recorded, "release")
+    assert cases(recorded)[row["case"]]["fixtures"] == edited
