@@ -14,6 +14,8 @@ from goldcase.erasure.fixes import Documents
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.labelling import edits
 from goldcase.labelling.store import Store
+from goldcase.redaction import vocabulary
+from goldcase.redaction.house_rules import HouseRules
 from goldcase.releases.verifying import leaks_in
 from goldcase.schemas.calls import CALLS, MOST_RECORDED
 from goldcase.schemas.record import Record
@@ -61,7 +63,7 @@ def import_fixtures(workspace: Workspace, set_name: str, path: Path, owner: str 
             own = records.get(entry.id, [])
             documents = Documents(edits.corrected(cases[entry.id], edits.pending(entry, own)), evidence[entry.id])
             additions.append(_addition(documents, raw.get(entry.id), by_case[entry.id], own, report))
-        done = adding_calls.redact(additions, workspace.house_rules(), key)
+        done = adding_calls.redact(additions, _rules(workspace, recordings), key)
         new = [record for pair in zip(additions, done, strict=True) if (record := _record(*pair, report))]
         # The release's own check, so that nothing stored here can hold a release up.
         stored = [orjson.dumps({"id": one.case, "fixtures": {CALLS: one.details["value"]}}) for one in new]
@@ -99,6 +101,17 @@ def _raw_tickets(workspace: Workspace, case_ids: list[str]) -> tuple[Key | None,
     except (BadInput, CheckFailed):
         return None, {}
     return tickets.key, tickets.of_cases(case_ids)
+
+
+def _rules(workspace: Workspace, recordings: list[Recording]) -> HouseRules:
+    """With the fields and codes that the file shows for many tickets, also those outside the set."""
+    rules = workspace.house_rules()
+    tickets: list[Ticket] = [
+        {"id": one.owner, "created_at": "", "messages": [], "calls": one.calls}
+        for one in recordings[: vocabulary.MOST_TICKETS]
+    ]
+    rules.vocabulary |= vocabulary.from_tickets(tickets, rules.cues)
+    return rules
 
 
 def _addition(

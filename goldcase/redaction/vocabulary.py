@@ -28,6 +28,7 @@ UNNAMED_CUSTOMER = 0.6
 MOST_TICKETS, MOST_CHARACTERS = 20_000, 2_000
 """Learning reads this many tickets, and this much of each, so its cost does not grow with the history."""
 FEW_VALUES = 20
+_AS_CODE = "code:"
 
 TERM = r"[\p{L}\p{M}0-9]+(?:[-_./][\p{L}\p{M}0-9]+)*"
 _ADDRESSED = rf"(?im)(?:^[> ]*{markers.GREETING}[ ,]+|{markers.CLOSING}[,.!]*\s+)(\p{{L}}+(?: \p{{L}}+)?)[ ,.!]*$"
@@ -46,6 +47,10 @@ class Vocabulary:
 
     def is_thing(self, term: str) -> bool:
         return bool(self.things) and _digest(term) in self.things
+
+    def is_code(self, term: str) -> bool:
+        """Only in capitals: the systems' MIA is an airport, and Mia is still a person."""
+        return term.isupper() and self.is_common(f"{_AS_CODE}{term}")
 
     def __or__(self, other: "Vocabulary") -> "Vocabulary":
         return Vocabulary(self.common | other.common, self.things | other.things)
@@ -167,7 +172,7 @@ def _from_systems(uses: "pl.DataFrame") -> Vocabulary:
     def is_a_field(term: str) -> bool:
         return "_" in term and not any(look_up(part).given and look_up(part).namelike for part in term.split("_"))
 
-    terms = [term for term in _writers_of(uses) if is_a_field(term) or _is_no_name(term)]
+    terms = [term for term in _writers_of(uses) if term.startswith(_AS_CODE) or is_a_field(term) or _is_no_name(term)]
     return Vocabulary.of(terms, filter(_is_no_everyday_word, terms))
 
 
@@ -224,8 +229,8 @@ def _terms_of_systems(calls: list[dict[str, Any]]) -> set[str]:
     for path, value in found:
         terms.update(path)
         if isinstance(value, str) and len(value) == 3 and value.isupper() and not is_personal(path[-1]):
-            terms.add(value)
-    return {term.lower() for term in terms if regex.fullmatch(r"[\p{L}_]+\d?", term)}
+            terms.add(f"{_AS_CODE}{value}")
+    return {term.lower() for term in terms if regex.fullmatch(rf"(?:{_AS_CODE})?[\p{{L}}_]+\d?", term)}
 
 
 def _digest(term: str) -> str:

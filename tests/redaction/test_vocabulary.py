@@ -105,7 +105,7 @@ def test_jargon_that_many_customers_write_is_no_name_and_no_id():
 
 def test_the_fields_and_codes_of_many_customers_recorded_calls_are_learned():
     def calls(number):
-        result = {"nonfree_baggages": 0, "origin": "DTW", "maria_ruiz": 1, "card_4471920": 2, "first_name": "IVO"}
+        result = {"nonfree_baggages": 0, "origin": "MIA", "maria_ruiz": 1, "card_4471920": 2, "first_name": "IVO"}
         return [{"tool": "get_booking", "args": {}, "result": result | ({"gate": "QXZ"} if number else {})}]
 
     tickets = [
@@ -113,5 +113,6 @@ def test_the_fields_and_codes_of_many_customers_recorded_calls_are_learned():
         for number in range(3)
     ]
     learned = vocabulary.from_tickets(tickets, cues_of())
-    terms = ("nonfree_baggages", "dtw", "maria_ruiz", "card_4471920", "ivo", "qxz")
-    assert [term for term in terms if learned.is_common(term)] == ["nonfree_baggages", "dtw"]
+    terms = ("nonfree_baggages", "mia", "maria_ruiz", "card_4471920")
+    assert [term for term in terms if learned.is_common(term)] == ["nonfree_baggages"]
+    assert [term for term in ("MIA", "Mia", "IVO", "QXZ") if learned.is_code(term)] == ["MIA"]

@@ -18,6 +18,9 @@ def find(document: Document) -> Iterator[Span]:
     pairs = [(left[0], right[1]) for left, right in pairwise(terms) if text[left[1] : right[0]] == " "]
     for start, end in terms + pairs:
         term = text[start:end]
+        if vocabulary.is_code(term):
+            yield keep(start, end, Rank.PRODUCT, "vocabulary")
+            continue
         if not vocabulary.is_common(term) or document.chance("ADDRESS", start, end) > 0.1:
             continue
         reads_as_a_product = document.chance("FACT", start, end) > max(0.3, document.chance("PERSON", start, end))
