@@ -13,9 +13,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
 from goldcase.erasure.fixes import Documents
+from goldcase.labelling.drafts.reading import after_the_cut
 from goldcase.schemas.tokens import TOKEN
 
-# Chosen on ABCD's tickets outside the benchmark's set; see docs/benchmarks.md.
+# docs/benchmarks.md says how these were chosen.
 SMOOTHING = 0.1
 TOPICS, TOPIC_WEIGHT = 30, 0.4
 """Found in all the cases, labelled or not, so that two which share few words can still be alike."""
@@ -33,17 +34,22 @@ def _stems(messages: list[Any]) -> str:
 
 def _readings(documents: list[Documents]) -> Iterator[tuple[float, list[str], dict[str, Any]]]:
     """Each way of reading the cases: its weight, the texts, and how their words are counted."""
-    staff = [_stems([one for one in evidence["messages"] if one["role"] != "customer"]) for _, evidence in documents]
-    whole = [
-        f"{_stems([{'body': case['input']['subject']}, *reversed(case['input']['messages'])])} "
-        + _stems(evidence["messages"])
-        for case, evidence in documents
-    ]
+    staff, since, before, intents, tags = [], [], [], [], []
+    for one in documents:
+        (*earlier, last), later = one.case["input"]["messages"], after_the_cut(one)
+        staff.append(_stems([message for message in later if message["role"] != "customer"]))
+        since.append(_stems([{"body": one.case["input"]["subject"]}, last, *later]))
+        # Well into a thread, much of what its intent calls for has been done.
+        is_under_way = any(message["role"] == "customer" for message in earlier)
+        before.append(_stems(earlier[::-1]) if is_under_way else "")
+        intents.append(f"{one.case['intent']} {is_under_way}")
+        tags.append("\n".join(f"{tag} {is_under_way}" for tag in one.evidence["tags"]))
     yield 1 / 3, staff, {"sublinear_tf": True, "ngram_range": (1, 2), "min_df": 2}
     yield 1 / 3, staff, {"binary": True, "min_df": 3}
-    yield 1 / 3, whole, {"binary": True, "min_df": 3}
-    yield 0.1, [case["intent"] for case, _ in documents], {"token_pattern": ".+"}
-    yield 0.2, ["\n".join(evidence["tags"]) for _, evidence in documents], {"token_pattern": ".+"}
+    yield 1 / 3, since, {"binary": True, "min_df": 3}
+    yield 0.2, before, {"binary": True, "min_df": 3}
+    yield 0.1, intents, {"token_pattern": ".+"}
+    yield 0.2, tags, {"token_pattern": ".+"}
 
 
 class Similar:

@@ -10,7 +10,7 @@ from goldcase.versioning.workspace import Workspace
 
 STEPS = 130
 KEYS = [*"1231230jjkk][afcinplrmey-.xhUX/", "Backspace", "Escape", *["Enter"] * 9]
-IN_A_PICKER = [*"1112", "ArrowDown", "Escape", "Enter", "Enter", "refund", "30 days", "125", "Puddle"]
+IN_A_PICKER = [*"1112", "ArrowDown", "Escape", "Enter", "Enter", "pay", "30", "125", "Puddle"]
 # Read from the screen, and not from the page's own state.
 SCREEN = """() => {
   const texts = (selector) => [...document.querySelectorAll(selector)]
@@ -35,12 +35,14 @@ ASKED_BY = {
 }
 
 
-def act(random, tab, screen):
-    """Returns the key or button, if it was one."""
+def act(random, tab, screen, typing):
+    """Returns the key or button, if it was one. A word is typed a key a step, wherever its keys then land."""
     roll = random.random()
-    if screen["question"]:
+    if screen["question"] and not typing:
         key = random.choice(IN_A_PICKER)
-        tab.type(f"{key}\n") if key in IN_A_PICKER[-4:] else tab.press(key)
+        typing += [*key, "Enter"] if key in IN_A_PICKER[-4:] else [key]
+    if typing:
+        tab.press(key := typing.pop(0))
         return key
     if roll < 0.04:
         return tab.reload() and None
@@ -74,16 +76,16 @@ def test_a_random_walk_stores_only_what_was_on_screen_at_a_save(desk_for, seed):
     tabs = [(person, desk.open(person)) for person in ("ana", "ben", "ana")]
     store, days, saves = Store(Workspace(desk.folder), "golden"), 30, 0
     known = {record.id for record in desk.records()}
-    person, tab = tabs[0]
+    (person, tab), typing = tabs[0], []
     for step in range(STEPS):
-        if random.random() < 0.15:
+        if not typing and random.random() < 0.15:
             person, tab = random.choice(tabs)
         if random.random() < 0.015:
             desk.set_days(days, days := days + 1)
         screen = tab.page.evaluate(SCREEN)
         # So that the second of two Enters is quick, however slow the machine.
         tab.page.evaluate("() => { performance.now = () => 0 }")
-        pressed = act(random, tab, screen)
+        pressed = act(random, tab, screen, typing)
         new = [record for own in store.history().values() for record in own if record.id not in known]
         where = (step, person, pressed, screen, tab.message)
         assert len(new) == tab.message.startswith(("Saved", "Undone")), where
