@@ -66,7 +66,8 @@ def test_every_command_and_setting_is_documented():
 
 def test_the_documented_settings_are_valid():
     blocks = [YAML(typ="safe").load(block) for block in re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)]
-    assert len([settings.Settings.model_validate(block) for block in blocks if "steps" not in block]) > 4
+    ours = [block for block in blocks if not {"steps", "recognizers"} & set(block)]  # not a workflow's or Presidio's
+    assert len(list(map(settings.Settings.model_validate, ours))) > 4
 
 
 def test_imports_point_one_way():
