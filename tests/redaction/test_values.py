@@ -260,3 +260,7 @@ def test_a_country_recognizer_names_the_type():
 
 def test_a_barcode_with_letters_is_no_products():
     assert "4829" not in text("I sent in my kit (barcode A7K-4829-1736-Q) last week.")
+
+
+def test_a_short_code_on_a_line_of_its_own_goes():
+    assert "482KT" not in text("I have made you a new one\n482KT\nPlease change it soon. Thanks, good day")

@@ -77,6 +77,8 @@ def find(document: Document) -> Iterator[Span]:
             yield keep(*place, Rank.PRODUCT, "promotion", code.chance / 2)
         elif answers and _fits_label(code) and _is_most_of_its_line(code):
             yield Span(answers, *place, Rank.LABELLED, "answer")
+        elif _is_a_line_of_its_own(code):
+            yield _unknown(code, answers)
         elif is_shaped_like_a_code(code) or (
             code.chance > 0.3 and code.signs > 3 and code.digits > 1 and not _YEAR.fullmatch(code.text)
         ):
@@ -239,6 +241,12 @@ def _may_be_public(code: Code) -> bool:
     if code.chance > 0.9 and longest > 5:
         return False
     return bool(_VERSION.fullmatch(code.text)) or (longest <= 8 and code.digits <= 9)
+
+
+def _is_a_line_of_its_own(code: Code) -> bool:
+    """Capitals mixed with digits, as a new password is handed over. No sentence is there to explain them."""
+    is_mixed = code.text.isalnum() and code.text.isupper() and code.digits > 0 and code.signs >= 5
+    return is_mixed and bool(regex.match(r"(?<=^|[\n\0])\w+(?:[\n\0]|\Z)", code.document.text, pos=code.start))
 
 
 def _is_most_of_its_line(code: Code) -> bool:

@@ -32,7 +32,7 @@ def find(document: Document) -> Iterator[Span]:
     found = [match.span() for match in document.cues.pattern(_FACT).finditer(text)]
     found += [(amount.start, amount.end) for amount in amounts.find(text)]
     for start, end in found:
-        if not regex.search(rf"\d{{{MOST_DIGITS}}}|^0\d{{3}}", text[start:end]):
+        if not (regex.search(rf"\d{{{MOST_DIGITS}}}|^0\d{{3}}", text[start:end]) or _is_an_id(document, start, end)):
             # `128GB` is a size, but `7NS` may end a postcode, and `905 W` open an address.
             yield keep(
                 start,
@@ -82,3 +82,9 @@ def _is_part_of_a_code(document: Document, date: dates.Date) -> bool:
 def _is_said_to_be(document: Document, date: dates.Date) -> bool:
     """`The door code is 12-04-26`, but not `my PIN was changed on 3-14-22`."""
     return not regex.search(r"(?i)\b(?:on|at|am|le|el) \Z", document.before(date.start, 5))
+
+
+def _is_an_id(document: Document, start: int, end: int) -> bool:
+    """Six digits can have the shape of an amount or a date by chance. Only the model's certainty overrules it."""
+    chance = document.chance("ID", start, end) + document.chance("SECRET", start, end)
+    return chance > 0.95 and sum(map(str.isdigit, document.text[start:end])) >= 6

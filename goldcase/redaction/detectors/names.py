@@ -209,12 +209,13 @@ def _enough_beside_a_name(word: Word) -> float:
 
 
 def _is_only_grammar(document: Document, word: Word) -> bool:
-    """The `van` of `a van` and the `Will` of `Will you`, with no name beside them."""
+    """The `van` of `a van`, the `Will` of `Will you` and the `day` of `good day`, with no name beside them."""
     if word.text in document.cues.particles:
         follows_an_article = document.cues.pattern(r"\b(?:<articles>) \Z").search(document.before(word.start, 12))
         return bool(follows_an_article) or not word.part.is_uncased
     asks = word.entry.function and document.cues.pattern(r" (?:<subjects>) ").match(document.text, word.end)
-    return bool(asks) and document.name_chances[word] < SURELY_A_NAME
+    is_everyday = word.text.islower() and word.entry.zipf > 5.3 and not word.entry.given
+    return bool(asks or is_everyday) and document.name_chances[word] < SURELY_A_NAME
 
 
 def _discount_jargon(document: Document) -> None:
