@@ -256,7 +256,7 @@ def _complete_names(document: Document) -> None:
     pairs = [
         pair
         for pair in pairwise(chances)
-        if document.gap(*pair) in (" ", "-", "/", "'", "’")
+        if document.gap(*pair) in (" ", " \n", "-", "/", "'", "’")
         or (document.are_joined(*pair) and "." in document.gap(*pair))
     ]
     for name, other in [*pairs, *((right, left) for left, right in reversed(pairs))]:
