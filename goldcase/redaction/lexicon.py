@@ -24,6 +24,8 @@ from goldcase.redaction.languages import BUILT_IN, ENGLISH, Language
 VERSION = 1
 _GIVEN, _FAMILY, _ORDINARY, _FUNCTION, _PLACE = 1, 2, 4, 8, 16
 
+LONGEST_WORD = 60
+
 
 class Entry(NamedTuple):
     likeness: float | None
@@ -79,6 +81,8 @@ def look_up(word: str, language: Language = ENGLISH) -> Entry:
 @lru_cache(maxsize=50_000)
 def is_slip(word: str) -> bool:
     """Whether an unknown word is a common one mistyped, or two of them with the space left out."""
+    if len(word) > LONGEST_WORD:
+        return False
 
     def common(part: str, zipf: float) -> bool:
         return (entry := look_up(part)).ordinary and entry.zipf >= zipf and not entry.namelike
@@ -104,6 +108,8 @@ def is_slip(word: str) -> bool:
 
 def is_compound(word: str) -> bool:
     """Whether a word is two everyday words run together, or has a capital inside as brands do."""
+    if len(word) > LONGEST_WORD:
+        return False
     if regex.search(r"(?<!^(?:Ma?c|D[aeiu]|L[aeo]|Van|Fitz))(?<=\p{Ll})\p{Lu}", word):
         return True
     halves = ((look_up(word[:index]), look_up(word[index:])) for index in range(4, len(word) - 3))

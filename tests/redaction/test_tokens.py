@@ -149,3 +149,8 @@ def test_no_text_raises_in_any_part_of_a_ticket(value):
     rules = HouseRules(invented=True)
     rules.vocabulary = vocabulary.from_tickets([ticket(value, str(number), **parts) for number in range(6)], rules.cues)
     assert len(redact([ticket(value, **parts)], rules)[0].ticket["messages"]) == 1
+
+
+@pytest.mark.parametrize("sign", list('>=("A'))
+def test_a_very_long_run_of_one_sign_is_got_through(sign):
+    assert text(f"{sign * 200_000}\n\nWrite to odile@example.org.").endswith("Write to [EMAIL_1].")
