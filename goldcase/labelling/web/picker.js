@@ -13,7 +13,8 @@ function pick(question, options, { typed, hint, detail, initial = "", search = f
   return new Promise((resolve, reject) => {
     function finish(option) {
       dialog.close();
-      input.blur();
+      // The browser moves the focus out only at its next frame, and until then the dialog would swallow keys.
+      if (dialog.contains(document.activeElement)) document.activeElement.blur();
       if (option) resolve(option.value);
       else reject(new Cancelled());
     }
