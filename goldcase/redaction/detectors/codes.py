@@ -223,7 +223,7 @@ def _fits_label(code: Code) -> bool:
 
 
 def _is_a_product(code: Code) -> bool:
-    """Many customers write `the X310`, so `in the case of X310` names no case."""
+    """Many customers write `the X470`, so `in the case of X470` names no case."""
     is_short = code.digits < min(5, code.signs)
     return is_short and code.label.entity not in _WORDLY and code.document.rules.vocabulary.is_thing(code.text)
 
