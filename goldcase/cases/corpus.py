@@ -7,9 +7,9 @@ from functools import cached_property, partial
 from goldcase import files
 from goldcase.cases import origin
 from goldcase.cases.raw_tickets import PLACE, RawTickets
-from goldcase.duplicates import queries
-from goldcase.duplicates.queries import Query
-from goldcase.duplicates.scan import TYPICAL_TICKETS, Overlap, Scan, scan
+from goldcase.overlap import queries
+from goldcase.overlap.queries import Query
+from goldcase.overlap.scan import TYPICAL_TICKETS, Overlap, Scan, scan
 from goldcase.schemas.manifest import Manifest
 from goldcase.versioning.workspace import Workspace
 

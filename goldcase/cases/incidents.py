@@ -9,10 +9,10 @@ import polars as pl
 from goldcase.cases import origin, raw_tickets
 from goldcase.cases.corpus import Corpus
 from goldcase.cases.raw_tickets import RawTickets
-from goldcase.duplicates import queries
 from goldcase.erasure.fixed_copies import Fixer
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.labelling.store import Store
+from goldcase.overlap import queries
 from goldcase.sampling import periods
 from goldcase.sampling.describe import Described
 from goldcase.schemas.manifest import Entry, Manifest, Stratification, period_on

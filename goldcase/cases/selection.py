@@ -7,9 +7,9 @@ import polars as pl
 from goldcase.cases import redacting
 from goldcase.cases.corpus import Corpus
 from goldcase.cases.raw_tickets import PLACE, RawTickets
-from goldcase.duplicates import queries
 from goldcase.errors import CheckFailed
 from goldcase.labelling import reviews
+from goldcase.overlap import queries
 from goldcase.sampling import weights
 from goldcase.sampling.describe import Described
 from goldcase.sampling.draw import FOREIGN, LEAKED, OVERLAP, Draw

@@ -31,8 +31,8 @@ class Overlaps:
 
 
 def overlap(paths: list[str], template: Source, against: list[str], output: Path, settings: Settings) -> Overlaps:
-    from goldcase.duplicates import queries
-    from goldcase.duplicates.scan import scan
+    from goldcase.overlap import queries
+    from goldcase.overlap.scan import scan
 
     refuse_to_overwrite(output, [*paths, *against])
     released = {path: _released_cases(path) for path in paths}

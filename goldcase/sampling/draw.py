@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from goldcase.duplicates.near_duplicates import NearDuplicates
+from goldcase.overlap.near_duplicates import NearDuplicates
 from goldcase.sampling.allocation import totals
 from goldcase.schemas.manifest import Stratum
 

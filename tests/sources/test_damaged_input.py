@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from goldcase.duplicates import queries
-from goldcase.duplicates.scan import scan
+from goldcase.overlap import queries
+from goldcase.overlap.scan import scan
 from goldcase.schemas.settings import Company, Source
 from goldcase.sources import reader, records, ticket_frame
 from goldcase.sources.dates import DateReader

@@ -6,10 +6,10 @@ from itertools import starmap
 
 import numpy as np
 
-from goldcase.duplicates import letter_runs, short_requests
-from goldcase.duplicates.compare import RARELY_USUAL, SoughtText
-from goldcase.duplicates.letter_runs import PROBE, Runs
-from goldcase.duplicates.queries import Query
+from goldcase.overlap import letter_runs, short_requests
+from goldcase.overlap.compare import RARELY_USUAL, SoughtText
+from goldcase.overlap.letter_runs import PROBE, Runs
+from goldcase.overlap.queries import Query
 
 STEP = 8
 COMMON_IN_ROWS = 6

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from rapidfuzz import fuzz
 
-from goldcase.duplicates import letter_runs, masks
-from goldcase.duplicates.letter_runs import FINE
+from goldcase.overlap import letter_runs, masks
+from goldcase.overlap.letter_runs import FINE
 from goldcase.text.markers import SALUTATION
 
 ALIKE = 90

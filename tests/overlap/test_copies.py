@@ -3,10 +3,10 @@ import textwrap
 
 import pytest
 
-from goldcase.duplicates import queries
-from goldcase.duplicates.scan import scan
-from tests.duplicates.samples import REQUEST, SHORT, chat, overlaps
+from goldcase.overlap import queries
+from goldcase.overlap.scan import scan
 from tests.helpers import invented, ticket, write_lines
+from tests.overlap.samples import REQUEST, SHORT, chat, overlaps
 
 FOOTER = (
     "Fernhollow has made honest furniture from well-managed forests since 1987, and plants two trees for every table "

@@ -1,5 +1,5 @@
-from goldcase.duplicates.near_duplicates import NearDuplicates
-from tests.duplicates.samples import REQUEST, SHORT
+from goldcase.overlap.near_duplicates import NearDuplicates
+from tests.overlap.samples import REQUEST, SHORT
 
 
 def test_near_duplicates_of_taken_texts_are_noticed():

@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from goldcase import parallel
-from goldcase.duplicates import letter_runs, short_requests
-from goldcase.duplicates.index import Index
-from goldcase.duplicates.letter_runs import Runs
-from goldcase.duplicates.queries import Query
 from goldcase.errors import BadInput
+from goldcase.overlap import letter_runs, short_requests
+from goldcase.overlap.index import Index
+from goldcase.overlap.letter_runs import Runs
+from goldcase.overlap.queries import Query
 from goldcase.schemas.manifest import Manifest
 from goldcase.sources import corpus
 from goldcase.sources.corpus import Row, Section

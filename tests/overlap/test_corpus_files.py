@@ -4,8 +4,8 @@ import textwrap
 import pytest
 
 from goldcase.sources import inputs
-from tests.duplicates.samples import REQUEST, SHORT, chat, overlaps
 from tests.helpers import goldcase, invented, ticket, write_lines
+from tests.overlap.samples import REQUEST, SHORT, chat, overlaps
 
 
 def test_plain_text_id_lists_and_threads(tmp_path):
