@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from goldcase.redaction.languages import cues_of
 from goldcase.schemas.ticket import Ticket
@@ -16,6 +17,7 @@ _NO_COMPANY = re.compile(
 )
 
 
+@lru_cache(maxsize=2000)
 def is_shared_mailbox(address: str) -> bool:
     return bool(cues_of().teams.intersection(re.split(r"[._+-]", address.partition("@")[0])))
 
@@ -32,29 +34,27 @@ def likely_domains(tickets: list[Ticket], *, roles_are_known: bool) -> list[str]
         hosts |= {sender.host for sender in addresses.find(" ".join(answered))} if roles_are_known else set()
         if asked or hosts:
             per_ticket.append(hosts)
-    return _commonest(per_ticket)
+    return inbox_domains([(hosts, 1) for hosts in per_ticket])
 
 
-def inbox_domains(recipients: Iterable[set[str]]) -> list[str]:
-    """The same guess, from the recipients of each opening mail."""
-    return _commonest(
-        [{to.rpartition("@")[2] for to in some if "@" in to and is_shared_mailbox(to)} for some in recipients if some]
-    )
+def inbox_hosts(recipients: Iterable[str]) -> set[str]:
+    return {to.rpartition("@")[2] for to in recipients if "@" in to and is_shared_mailbox(to)}
 
 
-def _commonest(per_ticket: list[set[str]]) -> list[str]:
+def inbox_domains(counted: list[tuple[set[str], int]]) -> list[str]:
+    """The domains that many tickets have. Each set of hosts comes with its number of tickets."""
     import tldextract
 
     split = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
     domains = {
         host: split(host).top_domain_under_public_suffix or ".".join(host.split(".")[-2:])
-        for host in set().union(*per_ticket)
+        for host in {host for hosts, _ in counted for host in hosts}
     }
-    counts = Counter(domain for hosts in per_ticket for domain in sorted({domains[host] for host in hosts}))
+    counts, total = Counter[str](), sum(count for _, count in counted)
+    for hosts, count in counted:
+        counts.update(dict.fromkeys(sorted({domains[host] for host in hosts}), count))
     return [
-        domain
-        for domain, count in counts.most_common()
-        if count >= 0.25 * len(per_ticket) and not _NO_COMPANY.match(domain)
+        domain for domain, count in counts.most_common() if count >= 0.25 * total and not _NO_COMPANY.match(domain)
     ][:3]
 
 

@@ -73,8 +73,8 @@ def read(section: Section) -> Iterator[Row]:
 
 def _mail_row(one: message.Mail) -> Row:
     if one.problem and one.problem != message.ANONYMOUS:
-        raise BadInput(f"{one.place[0]}, line {one.place[1]}: {one.problem}. {_READ_WHOLE} Remove that mail.")
-    return one.place[1], list(filter(None, (one.id, *one.parents))), [one.body, one.subject]
+        raise BadInput(f"{one.file}, line {one.line}: {one.problem}. {_READ_WHOLE} Remove that mail.")
+    return one.line, list(filter(None, (one.id, *one.parents))), [one.body, one.subject]
 
 
 def _row(section: Section, number: int, record: Any, prompts: set[str]) -> Row:

@@ -1,29 +1,77 @@
 """One ticket from the rows of its messages."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
+
+import orjson
+import polars as pl
 
 from goldcase.schemas.ticket import MAX_MESSAGES, Message, Ticket
-from goldcase.sources.skips import Item, Skipped
+from goldcase.sources import spill
+from goldcase.sources.skips import Item, Share, Skipped
+from goldcase.sources.spill import Spill
 
 ONE_TURN_WITHIN = timedelta(days=1)
 _AS_OF_ARRIVAL = ("state", "fixtures", "customer")
 
 
-def by_ticket(items: Iterable[Item], *, are_mails: bool) -> Iterator[Item]:
+class Aside(NamedTuple):
+    """Rows that wait for the others of their ticket."""
+
+    places: pl.DataFrame
+    skipped: list[tuple[int, Skipped]]
+
+
+def put_aside(items: Iterable[tuple[int, Item]], store: Spill, number: int) -> Aside:
+    """Each item comes with its position in the source."""
+    skipped = []
+
+    def rows() -> Iterator[tuple[tuple[int, str], bytes]]:
+        for position, item in items:
+            if isinstance(item, Skipped):
+                skipped.append((position, item))
+            else:
+                yield (position, item[0]["id"]), orjson.dumps(item)
+
+    places = [
+        store.put(number, records).with_columns(
+            position=pl.Series([position for position, _ in keys], dtype=pl.Int64),
+            id=pl.Series([one_id for _, one_id in keys], dtype=pl.String).hash(),
+        )
+        for keys, records in spill.lots(rows())
+    ]
+    return Aside(pl.concat(places), skipped)
+
+
+def shares(parts: list[Aside], store: Spill, *, are_mails: bool) -> list[Share]:
+    """Tickets in the order of their first rows."""
+    skipped = [row for _, row in sorted((one for part in parts for one in part.skipped), key=lambda one: one[0])]
+    rows = pl.concat(part.places for part in parts).sort("position", maintain_order=True).drop("position")
+    rows = rows.with_row_index("group").with_columns(pl.col("group").min().over("id")).drop("id")
+    together = rows.sort("group", maintain_order=True)
+    return [partial(iter, skipped), *(partial(_tickets, store, one, are_mails) for one in spill.shares(together))]
+
+
+def shares_of(items: Iterable[Item], store: Spill) -> list[Share]:
+    """For a table that can only be read in one go."""
+    return shares([put_aside(enumerate(items), store, 0)], store, are_mails=False)
+
+
+def _tickets(store: Spill, share: pl.DataFrame, are_mails: bool) -> Iterator[Item]:
+    for records in spill.grouped(store.get(share), share):
+        yield from by_ticket(map(orjson.loads, records), are_mails=are_mails)
+
+
+def by_ticket(items: Iterable[tuple[Ticket, str]], *, are_mails: bool) -> Iterator[Item]:
     """In a table, one person's consecutive rows are one turn, as in a chat. A helpdesk's mails stay apart."""
-    rows, reasons = defaultdict[str, list[Ticket]](list), dict[str, str]()
-    for item in items:
-        if isinstance(item, Skipped):
-            yield item
-            continue
-        row, reason = item
+    rows, reasons = dict[str, list[Ticket]](), dict[str, str]()
+    for row, reason in items:
         if reason:
             reasons[row["id"]] = reason
         if row.get("created_at") != "":
-            rows[row["id"]].append(row)
+            rows.setdefault(row["id"], []).append(row)
     for one_id, own in rows.items():
         ticket = _joined(own)
         ticket["messages"] = (_without_repeats if are_mails else _as_turns)(ticket["messages"]) or [

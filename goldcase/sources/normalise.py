@@ -256,7 +256,11 @@ def party(value: Any) -> str:
     name = text_of(value.get("name")) or " ".join(
         filter(None, (text_of(value.get(part)) for part in ("first", "last", "firstName", "lastName")))
     )
-    address = text_of(value.get("email") or value.get("address"))
+    return named(name, text_of(value.get("email") or value.get("address")))
+
+
+def named(name: str, address: str) -> str:
+    name, address = name.strip(), address.strip()
     if not (name and address):
         return name or address
     return f'"{name}" <{address}>' if "," in name else f"{name} <{address}>"

@@ -17,10 +17,10 @@ from goldcase import files, parallel
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import Settings, Source
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import helpdesks, joining, layout, pulled, reader, skips, sql, ticket_frame
+from goldcase.sources import helpdesks, joining, layout, pulled, reader, skips, spill, sql, ticket_frame
 from goldcase.sources.converting import from_records
 from goldcase.sources.reader import Piece
-from goldcase.sources.skips import Item, Skipped
+from goldcase.sources.skips import Item, Share, Skipped
 from goldcase.sources.zendesk_position import Position
 
 FORMAT = 2
@@ -102,10 +102,10 @@ def merge(folders: list[Path]) -> pulled.Pulled:
 def _pull_files(source: Source, settings: Settings, base: Path, store: Path) -> list[Path]:
     pieces = {store / f"{FORMAT}-{piece.fingerprint()}": piece for piece in reader.plan(source, base, settings.company)}
     due = [(piece, folder) for folder, piece in pieces.items() if not (folder / _DONE).exists()]
-    # Mail spreads its own parsing, since threading needs all of it in one place.
-    for job in [job for job in due if job[0].is_mail]:
-        _store_piece(job)
-    rest = [job for job in due if not job[0].is_mail]
+    for piece, folder in due:
+        if piece.is_threaded:
+            _store_shares(folder, partial(reader.shares, piece))
+    rest = [job for job in due if not job[0].is_threaded]
     big = sum(piece.size for piece, _ in rest) > 24 * 2**20 or any(piece.stripe[1] > 1 for piece, _ in rest)
     for _ in parallel.run(_store_piece, rest, "Reading tickets", processes=len(rest) if big else 1):
         pass
@@ -123,9 +123,31 @@ def _store_piece(job: tuple[Piece, Path]) -> None:
     _append(folder, reader.read(piece), _Progress())
 
 
+def _store_shares(folder: Path, read: Callable[[spill.Spill], list[Share]]) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    whole = _Progress()
+    with spill.into(folder) as store:
+        jobs = [(folder, f"{number:06}-", share) for number, share in enumerate(read(store))]
+        # The first two hold no tickets.
+        for done in parallel.run(_store_share, jobs, "Joining threads", processes=len(jobs) - 2):
+            whole.tickets += done.tickets
+            whole.skipped += done.skipped
+    files.write(folder / _DONE, orjson.dumps(whole))
+
+
+def _store_share(job: tuple[Path, str, Share]) -> _Progress:
+    (folder, prefix, share), progress = job, _Progress()
+    _write_parts(folder, prefix, share(), progress)
+    return progress
+
+
 def _append(folder: Path, items: Iterable[Item], progress: _Progress) -> None:
     """Add parts to a folder. Its progress is written last, so a crash only repeats work."""
+    _write_parts(folder, "", items, progress)
+    files.write(folder / _DONE, orjson.dumps(progress))
 
+
+def _write_parts(folder: Path, prefix: str, items: Iterable[Item], progress: _Progress) -> None:
     def tickets() -> Iterator[tuple[Ticket, str]]:
         for item in items:
             if isinstance(item, Skipped):
@@ -134,11 +156,10 @@ def _append(folder: Path, items: Iterable[Item], progress: _Progress) -> None:
                 yield item
 
     for frame in ticket_frame.to_frames(tickets()):
-        with files.replacing(folder / f"{progress.parts:06}.parquet") as scratch:
+        with files.replacing(folder / f"{prefix}{progress.parts:06}.parquet") as scratch:
             _write(frame, scratch)
         progress.parts += 1
         progress.tickets += len(frame)
-    files.write(folder / _DONE, orjson.dumps(progress))
 
 
 def _write(part: pl.DataFrame, path: Path) -> None:
@@ -185,6 +206,8 @@ def _pull_sql(source: Source, folder: Path) -> None:
 
     detected = layout.detect(source, "The SQL query", all_records())
     items = from_records(query(), detected, "the SQL query", all_records)
-    if not since:
-        progress.row_per_ticket = not detected.row_per_message
-    _append(folder, joining.by_ticket(items, are_mails=False) if detected.row_per_message else items, progress)
+    if detected.row_per_message:
+        _store_shares(folder, partial(joining.shares_of, items))
+    else:
+        progress.row_per_ticket = True
+        _append(folder, items, progress)

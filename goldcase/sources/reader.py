@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,10 @@ from goldcase.sources.converting import from_records
 from goldcase.sources.inputs import Input
 from goldcase.sources.layout import Layout
 from goldcase.sources.mail import mailboxes, message
-from goldcase.sources.skips import Item, Skipped, refuse_if_broken
+from goldcase.sources.skips import Item, Share, Skipped, refuse_if_broken
+from goldcase.sources.spill import Spill
+
+_MOST_LINES = 2**40
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,11 @@ class Piece:
     @property
     def is_mail(self) -> bool:
         return self.files[0].format in message.FORMATS
+
+    @property
+    def is_threaded(self) -> bool:
+        """Whether a ticket's messages may lie anywhere in it."""
+        return self.is_mail or self.layout.row_per_message
 
     @property
     def size(self) -> int:
@@ -119,23 +128,71 @@ def _records(files: Iterable[Input], source: Source) -> Iterator[Any]:
 
 
 def read(piece: Piece) -> Iterator[Item]:
-    yield from piece.remarks
-    if piece.is_mail:
-        yield from mailboxes.read(piece.files, piece.layout.source, piece.company)
-    elif piece.layout.row_per_message:
-        rows = (item for one in (piece, *piece.joined) for item in _rows(one))
-        yield from joining.by_ticket(rows, are_mails=piece.layout.export is not None)
+    """A piece that `is_threaded` is held in memory meanwhile."""
+    if piece.is_threaded:
+        yield from (item for share in shares(piece, Spill()) for item in share())
     else:
-        yield from _with_file_lines(_rows(piece), piece) if piece.span else _rows(piece)
+        yield from piece.remarks
+        yield from _with_file_lines(_items(piece, _rows(piece)), piece)
 
 
-def _rows(piece: Piece) -> Iterator[Item]:
+def read_start(piece: Piece, tickets: int) -> Iterator[Item]:
+    """So many of a table's first tickets, whole, without holding the others."""
+    if not piece.layout.row_per_message:
+        yield from islice(read(piece), tickets)
+        return
+    yield from piece.remarks
+    wanted, rows, skipped = set[str](), [], 0
+    for one in (piece, *piece.joined):
+        for item in _items(one, _rows(one)):
+            if isinstance(item, Skipped):
+                skipped += 1
+                if skipped <= tickets:
+                    yield item
+            elif len(wanted) < tickets or item[0]["id"] in wanted:
+                wanted.add(item[0]["id"])
+                rows.append(item)
+    yield from joining.by_ticket(rows, are_mails=piece.layout.export is not None)
+
+
+def shares(piece: Piece, store: Spill) -> list[Share]:
+    """For a piece that `is_threaded`. Its messages are read now, and wait in `store` until their share is called."""
+    remarks = partial(iter, piece.remarks)
+    if piece.is_mail:
+        return [remarks, *mailboxes.shares(piece.files, piece.layout.source, piece.company, store)]
+    parts = [part for one in (piece, *piece.joined) for part in _split(replace(one, joined=()))]
+    # The stripes of a file take turns, so they count their positions from the same start.
+    starts = accumulate(0 if part.stripe[0] else _MOST_LINES for part in parts)
+    jobs = list(enumerate(zip(parts, starts, strict=True)))
+    processes = 1 + 4 * piece.size // inputs.RANGE_BYTES
+    aside = list(parallel.run(partial(_put_aside, store), jobs, "Reading messages", processes=processes))
+    return [remarks, *joining.shares(aside, store, are_mails=piece.layout.export is not None)]
+
+
+def _put_aside(store: Spill, job: tuple[int, tuple[Piece, int]]) -> joining.Aside:
+    number, (piece, start) = job
+    position = start
+
+    def rows() -> Iterator[records.Record]:
+        nonlocal position
+        for record in _rows(piece):
+            position = start + record[0]
+            yield record
+
+    items = _with_file_lines(_items(piece, rows()), piece)
+    return joining.put_aside(((position, item) for item in items), store, number)
+
+
+def _rows(piece: Piece) -> Iterable[records.Record]:
     (file,), source = piece.files, piece.layout.source
-    rows: Iterable[records.Record] = records.read(file, source, piece.span, piece.stripe)
     if piece.span and not (source.map or source.roles or source.skip_when):
-        rows = enumerate(records.lines_in_range(file, piece.span), 1)
-    all_records = partial(_records, piece.siblings, source)
-    return from_records(rows, piece.layout, file.name, all_records)
+        return enumerate(records.lines_in_range(file, piece.span), 1)
+    return records.read(file, source, piece.span, piece.stripe)
+
+
+def _items(piece: Piece, rows: Iterable[records.Record]) -> Iterator[Item]:
+    all_records = partial(_records, piece.siblings, piece.layout.source)
+    return from_records(rows, piece.layout, piece.files[0].name, all_records)
 
 
 def _with_file_lines(items: Iterator[Item], piece: Piece) -> Iterator[Item]:

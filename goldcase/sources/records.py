@@ -61,7 +61,11 @@ def can_split(file: Input, options: FileOptions) -> bool:
     if file.format != "json" or file.is_packed or len(file.ranges()) < 2:
         return False
     lines = file.head().split(b"\n", 2)
-    return len(lines) > 2 and file.encoding(options.encoding).startswith("utf-8") and isinstance(parse(lines[1]), dict)
+    if len(lines) <= 2 or not file.encoding(options.encoding).startswith("utf-8"):
+        return False
+    record = parse(lines[1])
+    # A line may also be a page of records.
+    return isinstance(record, dict) and _unwrap(record) == [record]
 
 
 def parse(line: str | bytes) -> Any:

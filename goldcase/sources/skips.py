@@ -1,6 +1,7 @@
 """What a source holds that is no ticket: saying where it is, and what to do when it is most of the source."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -48,6 +49,8 @@ class Skipped:
 
 Item = tuple[Ticket, str] | Skipped
 """A ticket with the reason why it is set aside, or "" for none; or what was skipped."""
+Share = Callable[[], Iterator[Item]]
+"""Gives some of a source's items, in whichever process it is called."""
 
 
 def rows(skipped: list[Skipped]) -> list[Skipped]:

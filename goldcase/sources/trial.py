@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 
 from goldcase.errors import BadInput
 from goldcase.schemas.ticket import Ticket
@@ -56,9 +55,10 @@ def run(pieces: list[Piece], path: str) -> Trial:
     is_large_mailbox = piece.is_mail and piece.size > inputs.RANGE_BYTES
     items = list(mailboxes.read_sample(piece.files, piece.layout.source, piece.company)) if is_large_mailbox else []
     is_sampled = sum(not isinstance(item, Skipped) for item in items) >= FEWEST_SAMPLED
-    items = (
-        [*piece.remarks, *items] if is_sampled else list(islice(reader.read(piece), None if piece.is_mail else TICKETS))
-    )
+    if is_sampled:
+        items = [*piece.remarks, *items]
+    else:
+        items = list(reader.read(piece) if piece.is_mail else reader.read_start(piece, TICKETS))
     skipped = [item for item in items if isinstance(item, Skipped)]
     read = [item for item in items if not isinstance(item, Skipped)]
     if not read and not skips.rows(skipped):

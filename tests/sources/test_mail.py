@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from goldcase.schemas.settings import Company, Source
 from goldcase.sources import inputs, reader, trial
 from goldcase.sources.mail import mailboxes
-from goldcase.sources.mail.message import _parties
+from goldcase.sources.mail.headers import parties
 from tests.helpers import goldcase
 
 
@@ -118,4 +118,4 @@ def test_replies_whose_requests_lie_outside_the_sample_do_not_hide_the_company(t
 
 @given(st.from_regex(r"([aé1_ ]{1,9} <)?[aB1_.+-]{1,6}@[aB1-]{1,3}(\.[aB1]{1,3}){1,2}>?", fullmatch=True))
 def test_a_plain_address_is_read_as_the_library_reads_it(value):
-    assert _parties(value) == [(name, address.lower()) for name, address in getaddresses([value]) if address]
+    assert list(parties(value)) == [(name, address.lower()) for name, address in getaddresses([value]) if address]

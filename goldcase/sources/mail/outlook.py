@@ -1,15 +1,13 @@
-"""Outlook's own formats, .msg and winmail.dat, as ordinary MIME messages."""
+"""Outlook's own formats, .msg and winmail.dat, as ordinary MIME parts."""
 
-import email.parser
 import logging
 import mimetypes
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from email.message import Message
-from email.mime.multipart import MIMEMultipart
-from email.mime.nonmultipart import MIMENonMultipart
 from email.utils import format_datetime, formataddr
 from typing import Any
+
+from goldcase.sources.mail.mime import Form, Part, headers_in
 
 _UNSENT = 0x8
 _RECIPIENT_HEADERS = {1: "To", 2: "Cc"}
@@ -29,7 +27,7 @@ def _library_errors() -> Iterator[None]:
         raise Unreadable from None
 
 
-def from_tnef(content: bytes) -> Message:
+def from_tnef(content: bytes) -> Part:
     from tnefparse import TNEF
 
     with _library_errors():
@@ -42,7 +40,7 @@ def from_tnef(content: bytes) -> Message:
         return _message(plain or (None if html else _from_rtf(tnef.rtfbody)), html, files)
 
 
-def from_msg(content: bytes) -> Message:
+def from_msg(content: bytes) -> Part:
     import compressed_rtf
     import oxmsg
     from oxmsg.domain import constants as ids
@@ -56,9 +54,9 @@ def from_msg(content: bytes) -> Message:
         message = _message(plain, html, files)
         # Received mail keeps its headers. Sent mail has none, only Outlook's properties.
         received = properties.str_prop_value(ids.PID_TRANSPORT_MESSAGE_HEADERS) or ""
-        for name, value in [*email.parser.HeaderParser().parsestr(received).raw_items(), *_headers(msg, ids)]:
-            if value and not name.lower().startswith("content-"):
-                message[name] = value
+        for name, value in [*headers_in(received).items(), *_headers(msg, ids)]:
+            if value and value.strip():
+                message.headers.setdefault(name.lower(), value)
         return message
 
 
@@ -93,16 +91,13 @@ def _from_rtf(rtf: bytes | None) -> str:
     return str(rtf_to_text(rtf.decode("latin-1"), errors="replace")) if rtf else ""
 
 
-def _message(plain: str | None, html: str | None, files: Iterable[tuple[str | None, bytes | None]]) -> Message:
+def _message(plain: str | None, html: str | None, files: Iterable[tuple[str | None, bytes | None]]) -> Part:
     texts = {"text/plain": plain, "text/html": html}
-    choices = [_part(name, text.rstrip("\0").encode(errors="replace")) for name, text in texts.items() if text]
-    attached = [_part(media_type or "application/octet-stream", content or b"") for media_type, content in files]
-    for part in attached:
-        part["Content-Disposition"] = "attachment; filename=attached"
-    return MIMEMultipart(_subparts=[MIMEMultipart("alternative", _subparts=choices), *attached])
-
-
-def _part(media_type: str, content: bytes) -> Message:
-    part = MIMENonMultipart(*media_type.split("/"))
-    part.set_payload(content)
-    return part
+    choices = [
+        Part({}, Form(name), encoded=text.rstrip("\0").encode(errors="replace")) for name, text in texts.items() if text
+    ]
+    attached = [
+        Part({}, Form((media_type or "application/octet-stream").lower(), filename="attached"), encoded=content or b"")
+        for media_type, content in files
+    ]
+    return Part({}, Form("multipart/mixed"), [Part({}, Form("multipart/alternative"), choices), *attached])

@@ -1,7 +1,10 @@
 """Who really wrote a mail, and whether they are staff."""
 
 import re
-from collections import defaultdict
+from collections import Counter
+from typing import NamedTuple
+
+import polars as pl
 
 from goldcase.schemas.settings import Company
 from goldcase.sources.company import is_shared_mailbox
@@ -27,31 +30,29 @@ class Staff:
 
     def __init__(self, company: Company) -> None:
         self.is_known = bool(company.domains)
-        self._company, self._answers = company, {address.lower(): True for address in company.staff}
+        self._company, self._listed = company, {address.lower() for address in company.staff}
+        self._hosts = {"exchange.invalid": True}
 
     def __contains__(self, address: str) -> bool:
-        if address not in self._answers:
-            host = address.rpartition("@")[2]
-            self._answers[address] = self._company.owns(host) or host == "exchange.invalid"
-        return self._answers[address]
+        host = address.rpartition("@")[2]
+        if host not in self._hosts:
+            self._hosts[host] = self._company.owns(host)
+        return self._hosts[host] or address in self._listed
 
 
-def credit_form_writers(mails: list[Mail], staff: Staff) -> None:
+def credit_form_writer(mail: Mail, staff: Staff, *, answers_many: bool) -> None:
     """A contact form sends from the company's or a service's address. Put the person who filled it in there."""
-    answered_to = defaultdict(set)
-    for mail in mails:
-        answered_to[mail.address].add(mail.reply_to[1])
-    for mail in mails:
-        if mail.parents or not all(to in staff or is_shared_mailbox(to) for to in mail.recipients):
-            continue
-        is_machine = _MACHINE.search(mail.address.partition("@")[0]) or mail.address in mail.recipients
-        if mail.address in staff:
-            # A colleague's own mail stays theirs, whatever its Reply-To.
-            is_form = is_machine or is_shared_mailbox(mail.address)
-        else:
-            is_form = is_machine or len(answered_to[mail.address] - {""}) > 1 or mail.reply_to[0] not in ("", mail.name)
-        if is_form and (writer := _writer(mail, staff)):
-            mail.name, mail.address = writer
+    if mail.parents:
+        return
+    recipients = mail.recipients
+    is_machine = _MACHINE.search(mail.address.partition("@")[0]) or mail.address in recipients
+    if mail.address in staff:
+        # A colleague's own mail stays theirs, whatever its Reply-To.
+        is_form = is_machine or is_shared_mailbox(mail.address)
+    else:
+        is_form = is_machine or answers_many or mail.reply_to[0] not in ("", mail.name)
+    if is_form and all(to in staff or is_shared_mailbox(to) for to in recipients) and (writer := _writer(mail, staff)):
+        mail.name, mail.address = writer
 
 
 def _writer(mail: Mail, staff: Staff) -> tuple[str, str] | None:
@@ -68,18 +69,31 @@ def _writer(mail: Mail, staff: Staff) -> tuple[str, str] | None:
     ), address
 
 
-def public_lists(threads: list[list[Mail]], staff: Staff) -> set[str]:
-    """The groups on which outsiders answer one another. Any other group is the company's shared inbox."""
-    public, helped = set(), defaultdict[tuple[str, str], set[str]](set)
-    sizes = defaultdict[str, int](int)
+class Answers(NamedTuple):
+    threads: Counter[str]
+    """How many each group has."""
+    by_outsiders: pl.DataFrame
+    """Who answered whom on which group, as hashes."""
+
+
+def answers_in(threads: list[list[Mail]], staff: Staff) -> Answers:
+    sizes, found = Counter[str](), []
     for first, *later in threads:
+        helpers = {mail.address for mail in later if mail.address not in staff and mail.address != first.address}
         for group in {mail.group for mail in (first, *later) if mail.group}:
             sizes[group] += 1
-            for mail in later:
-                if mail.address not in staff and mail.address != first.address:
-                    helped[group, mail.address].add(first.address)
-        public |= {mail.group for mail in (first, *later) if mail.via_list_server or not staff.is_known}
-    answers = defaultdict[str, int](int)
-    for (group, _), askers in helped.items():
-        answers[group] += len(askers) if len(askers) > 1 else 0
-    return (public | {group for group, count in answers.items() if count >= PUBLIC_SHARE * sizes[group]}) - {""}
+            found += [(group, helper, first.address) for helper in helpers]
+    frame = pl.DataFrame(found, dict.fromkeys(("group", "helper", "asker"), pl.String), orient="row")
+    return Answers(sizes, frame.with_columns(pl.col("group").cast(pl.Categorical), pl.col("helper", "asker").hash()))
+
+
+def public_lists(shares: list[Answers]) -> set[str]:
+    """The groups on which outsiders answer one another. Any other group is the company's shared inbox."""
+    if not shares:
+        return set()
+    sizes = Counter[str]()
+    for share in shares:
+        sizes.update(share.threads)
+    helped = pl.concat(share.by_outsiders for share in shares).unique().group_by("group", "helper").len()
+    answers = helped.filter(pl.col("len") > 1).group_by("group").agg(pl.sum("len"))
+    return {group for group, count in answers.iter_rows() if count >= PUBLIC_SHARE * sizes[group]}
