@@ -20,6 +20,7 @@ NAMES = (
     "recordings",
     "sandbox",
     "formats",
+    "mailboxes",
     "limits",
     "scale",
     "commands",
@@ -33,6 +34,9 @@ parser.add_argument(
 parser.add_argument(
     "--sizes", type=lambda text: [int(size) for size in text.split(",")], default=[5000, 100_000, 1_000_000]
 )
+parser.add_argument("--only", type=lambda text: text.split(","), help="formats: the files to time, as in tickets.csv")
+parser.add_argument("--mbox", type=lambda text: Path(text).resolve(), nargs="+", default=[], help="mailboxes: your own")
+parser.add_argument("--policies", type=lambda text: text.split(","), default=["compat32"], help="mailboxes: or default")
 parser.add_argument("--seed", type=int, default=2027)
 options = parser.parse_args()
 options.data = options.data.resolve()

@@ -10,8 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import orjson
 import psutil
 
+from goldcase import files
 from goldcase.demo import shop
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -73,6 +75,30 @@ def invented(size, seed):
     if not (folder / "policy").exists():
         shop.write(folder, size, seed, corpus_rows=size)
     return folder
+
+
+def invented_tickets(size, seed):
+    with (invented(size, seed) / "tickets.jsonl").open("rb") as lines:
+        yield from map(orjson.loads, lines)
+
+
+def kept(name, write):
+    """An input that is made once."""
+    path = WORK / "inputs" / name
+    if not path.exists():
+        with files.replacing(path) as scratch:
+            write(scratch)
+    return path
+
+
+def pull(path):
+    """A build's first step, which prints the number of tickets."""
+    store = fresh("pulled")
+    done = measure(
+        sys.executable, "-m", "benchmarks.pulling", path, store, env={"GOLDCASE_SQL_URL": f"sqlite:///{path}"}
+    )
+    shutil.rmtree(store)
+    return done
 
 
 def workspace(name, source, *options):
