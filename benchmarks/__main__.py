@@ -14,6 +14,7 @@ NAMES = (
     "intents",
     "coverage",
     "simulation",
+    "calibration",
     "labelling",
     "drafts",
     "verdicts",

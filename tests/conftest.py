@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from goldcase.models import store
-from tests import helpers, programs, small_set
+from tests import helpers, programs, small_set, stand_in_model
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -86,3 +86,9 @@ def s3(s3_server, monkeypatch):
     for name, value in {"ENDPOINT_URL": s3_server, "DEFAULT_REGION": "us-east-1", **credentials}.items():
         monkeypatch.setenv(f"AWS_{name}", value)
     return boto3.client("s3", endpoint_url=s3_server)
+
+
+@pytest.fixture
+def model():
+    with stand_in_model.running() as server:
+        yield server

@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from goldcase import __version__
-from goldcase.cli import drawing, evaluating, fixtures, labelling, tools, versions
+from goldcase.cli import drawing, evaluating, fixtures, judging, labelling, tools, versions
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 labels = typer.Typer(no_args_is_help=True, help="Labels as files, and how well labellers agree.")
@@ -56,7 +56,16 @@ GROUPS: dict[str, list[Callable[..., None]]] = {
         versions.push,
         versions.pull,
     ],
-    "Use it": [evaluating.export, evaluating.replay, evaluating.score, evaluating.gate, drawing.holdout],
+    "Use it": [
+        evaluating.export,
+        evaluating.replay,
+        evaluating.score,
+        evaluating.gate,
+        evaluating.view,
+        judging.judge,
+        judging.calibrate,
+        drawing.holdout,
+    ],
     "Tools": [tools.redact, tools.overlap, tools.models, tools.clear],
 }
 for panel, commands in GROUPS.items():

@@ -1,5 +1,7 @@
 """The commands that draw cases."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,13 +15,20 @@ from goldcase.cli.printing import say, show
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("goldcase-demo"),
     seed: Annotated[int, typer.Option(min=0, help="Another seed invents other tickets.")] = 0,
+    browser: Annotated[bool, typer.Option(help="From a terminal, open the page that it ends with.")] = True,
     as_json: Json = False,
 ) -> None:
     """Invent tickets, a corpus and a policy, and run the real pipeline on them."""
+    import webbrowser
+
     from goldcase.cli.evaluated_text import story
     from goldcase.demo.story import run
 
-    show(run(folder, seed), as_json, story)
+    show(told := run(folder, seed), as_json, story)
+    # Without a screen, Python would start a text browser in this terminal.
+    has_screen = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    if browser and has_screen and sys.stdout.isatty() and not as_json:
+        webbrowser.open(told["page"])
 
 
 def init(

@@ -3,13 +3,16 @@
 import json
 from typing import TYPE_CHECKING, Any
 
-from goldcase.cli import drawn_text
+from goldcase.cli import drawn_text, judged_text
 from goldcase.cli.printing import as_markdown_text, markdown_table, notes, percent, say, table
+from goldcase.text.display import counted
 
 if TYPE_CHECKING:
     from goldcase.evaluation.gate import Decision
+    from goldcase.evaluation.paired import Difference
+    from goldcase.evaluation.rates import Tally
     from goldcase.evaluation.spending import Spent
-    from goldcase.evaluation.summary import Summary, Tally
+    from goldcase.evaluation.summary import Summary
 
 
 def _rate(counts: "Tally") -> str:
@@ -19,6 +22,13 @@ def _rate(counts: "Tally") -> str:
 
 def _left_out(counts: dict[str, int]) -> str:
     return ", ".join(f"{count} {why}" for why, count in counts.items() if count) or "none"
+
+
+def _change(change: "Difference") -> str:
+    return (
+        f"{change.baseline:.1%} to {change.candidate:.1%}: {change.verdict} "
+        f"({change.mean:+.1%}, 95% interval {change.low:+.1%} to {change.high:+.1%})"
+    )
 
 
 def _spent(spent: "Spent") -> str:
@@ -38,8 +48,6 @@ def score(report: "Summary") -> None:
     say("\nEscalation: " + ", ".join(f"{name} {percent(share)}" for name, share in report.escalation.items()))
     if any(report.citations.values()):
         say(f"Sources: {_left_out(report.citations)}")
-    if judged := report.judges:
-        say(f"Judges, who only report: {judged['yes']} of {judged['verdicts']} items met")
     for title, rows in (("intent", report.by_intent), ("tail", report.by_tail)):
         names = [name for name, counts in report.dimensions.items() if counts.failed]
         say()
@@ -63,6 +71,10 @@ def score(report: "Summary") -> None:
             "Production estimate: {rate:.1%} (95% interval {low:.1%} to {high:.1%}) for tickets from {from} to {to}; "
             "{not_covered:.1%} of them are not covered".format(**estimate)
         )
+    if report.judged:
+        say()
+        judged_text.score(report.judged)
+        say()
     if report.flaky:
         say(f"Repeats disagree on: {', '.join(report.flaky[:20])}")
     if spent := _spent(report.spent):
@@ -91,10 +103,10 @@ def gate(report: "Decision", *, markdown: bool = False, most: int = 40) -> None:
     verdict = "passed" if report.passed else "FAILED"
     heading(f"Gate {verdict}: {report.compared} cases compared; left out: {_left_out(report.left_out)}", 2)
     if change := report.difference:
-        say(
-            f"Pass rate {change.baseline:.1%} to {change.candidate:.1%}: {change.verdict} "
-            f"({change.mean:+.1%}, 95% interval {change.low:+.1%} to {change.high:+.1%})"
-        )
+        say(f"Pass rate {_change(change)}")
+    if (judged := report.judged) and judged.difference:
+        lacking = f"; {counted(judged.unanswered, 'case lacks', 'cases lack')} a verdict" if judged.unanswered else ""
+        say(f"With the judge, which never blocks, {_change(judged.difference)}{lacking}")
     if report.unscored:
         say(f"Unscored: {report.unscored} cases have a check that code cannot decide. `goldcase score` lists them.")
     for side, figures in report.spent.items():
@@ -121,6 +133,11 @@ def gate(report: "Decision", *, markdown: bool = False, most: int = 40) -> None:
                 )
             else:
                 listing(["case", "intent", "what"], [[one.case, one.intent, one.detail] for one in own])
+    if judged and judged.objections:
+        heading(f"What the judge newly denies ({len(judged.objections)})")
+        listing(
+            ["case", "dimension", "question"], [[one.case, one.dimension, one.question] for one in judged.objections]
+        )
     if report.differences:
         heading(f"What the agent did differently ({len(report.differences)})")
         rows = [[row.case, row.outcome, "; ".join(row.changes)] for row in report.differences]
@@ -144,6 +161,7 @@ def story(report: dict[str, Any]) -> None:
         "\nThe average rose, and the gate still stops the candidate: it quotes the old return window and skips an "
         "approval."
     )
+    say(f"\nSee why, case by case: {report['page']}")
     say(
         f"Next: cd {report['workspace']}, then `goldcase label`, `goldcase report` or `goldcase score "
         f"{report['runs'][1]}`."

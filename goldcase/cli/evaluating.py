@@ -13,6 +13,9 @@ from goldcase.errors import CheckFailed
 Format = Literal["jsonl", "csv", "inspect", "promptfoo", "deepeval", "langfuse", "threads", "rubric"]
 Run = Annotated[Path, typer.Argument(help="A run from `replay`, or recorded elsewhere.")]
 Against = Annotated[str | None, typer.Option("--version", help="For a run that does not name its version.")]
+EachRunsVerdicts = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="From `judge`, once for each run. They never gate.")
+]
 Surrogates = Annotated[bool, typer.Option("--surrogates", help="Swap tokens for invented names and numbers.")]
 
 
@@ -92,16 +95,33 @@ def gate(
     candidate: Run,
     markdown: Annotated[bool, typer.Option("--markdown", "--md", help="Print Markdown for a pull request.")] = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+    verdicts: EachRunsVerdicts = None,
     version: Against = None,
     set_name: SetName = GOLDEN,
     as_json: Json = False,
 ) -> None:
     """Compare two runs, and exit with 1 if the candidate must not ship."""
-    from goldcase.evaluation import gate as gating
     from goldcase.evaluation import junit as junit_file
+    from goldcase.flows import compare_runs
 
-    report = gating.gate(options.workspace(set_name), set_name, baseline, candidate, version)
+    report = compare_runs.gate(options.workspace(set_name), set_name, [baseline, candidate], version, verdicts or ())
     if junit:
         junit_file.write(report, junit)
     show(report, as_json, lambda result: evaluated_text.gate(result, markdown=markdown))
     raise typer.Exit(0 if report.passed else 1)
+
+
+def view(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN [RUN]", help="One run, or a baseline and a candidate.")],
+    output: Output,
+    verdicts: EachRunsVerdicts = None,
+    version: Against = None,
+    set_name: SetName = GOLDEN,
+) -> None:
+    """Write one run, or two side by side, as an HTML page."""
+    from goldcase.flows import compare_runs
+
+    decision = compare_runs.view(options.workspace(set_name), set_name, runs, output, version, verdicts or ())
+    say(
+        f"Wrote {output}." + (" It shows why the gate stops the candidate." if decision and not decision.passed else "")
+    )

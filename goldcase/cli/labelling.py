@@ -10,6 +10,8 @@ from goldcase.cli.options import GOLDEN, Json, Output, SetName, Version
 from goldcase.cli.printing import notes, percent, say, show, some, table
 
 OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="By default, any free one.")]
+Browser = Annotated[bool, typer.Option(help="Open the page.")]
 
 
 def label(
@@ -20,8 +22,8 @@ def label(
         str | None, typer.Option(metavar="NAME", help="Write that person's cases as one HTML file instead.")
     ] = None,
     output: OptionalOutput = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="By default, any free one.")] = 0,
-    browser: Annotated[bool, typer.Option(help="Open the page.")] = True,
+    port: Port = 0,
+    browser: Browser = True,
     set_name: SetName = GOLDEN,
 ) -> None:
     """Open the page for labelling, redaction review and adjudication."""

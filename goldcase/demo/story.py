@@ -6,8 +6,8 @@ from typing import Any
 from goldcase import files, progress
 from goldcase.demo import shop
 from goldcase.errors import BadInput
-from goldcase.evaluation import gate, replay
-from goldcase.flows import release, running
+from goldcase.evaluation import replay
+from goldcase.flows import compare_runs, release, running
 from goldcase.labelling.intake import Intake, Submission
 from goldcase.schemas import settings
 from goldcase.schemas.settings import Source
@@ -60,11 +60,13 @@ def run(folder: Path, seed: int = 0) -> dict[str, Any]:
             replay.Plan(f"goldcase.demo.agents:{path.stem}", None, repeats=1, workers=1, sandbox=False),
             folder / path,
         )
-    verdict = gate.gate(workspace, DEFAULT_SET, folder / runs[0], folder / runs[1], None)
+    page = (folder / "runs" / "gate.html").resolve()
+    verdict = compare_runs.view(workspace, DEFAULT_SET, [folder / path for path in runs], page)
     return {
         "workspace": str(folder),
         "tickets": TICKETS,
         "release": vars(released),
         "gate": verdict,
+        "page": page.as_uri(),
         "runs": list(map(str, runs)),
     }

@@ -10,6 +10,7 @@ from pathlib import Path
 from goldcase import files
 from goldcase.erasure.ledger import Ledger, Output
 from goldcase.erasure.records import Erased
+from goldcase.errors import BadInput
 from goldcase.versioning.workspace import Workspace
 
 LARGEST_SEARCHED = 200 * 2**20
@@ -28,6 +29,11 @@ def note(workspace: Workspace, path: Path, *, is_disposable: bool = True) -> Non
         _remember(
             workspace, path, Output(hash=files.md5(path.read_bytes()), is_disposable=is_disposable, demands_met=met)
         )
+
+
+def refuse_to_overwrite(output: Path, *inputs: Path) -> None:
+    if any(output.resolve() == one.resolve() for one in inputs):
+        raise BadInput(f"{output} is read by this command, and would be lost. Name another file with -o.")
 
 
 def holding(workspace: Workspace, erased: Erased, ledger: Ledger) -> dict[Path, set[str]]:
@@ -57,6 +63,8 @@ def clean(workspace: Workspace, erased: Erased, ledger: Ledger) -> tuple[list[st
     """The files that were cleaned, and a line on each one that is left to its owner."""
     from goldcase.labelling import page
 
+    for case_id in _cases_since(erased, ledger.demands_met):
+        (workspace.judged / f"{case_id}.jsonl").unlink(missing_ok=True)  # a judge's reasons quote the case
     cleaned, left = [], []
     for path, cases in sorted(holding(workspace, erased, ledger).items()):
         is_inside = path.is_relative_to(workspace.root)

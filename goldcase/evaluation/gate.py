@@ -1,12 +1,10 @@
 """Comparing two runs fault by fault, to decide whether the candidate may ship."""
 
-import math
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import starmap
-from pathlib import Path
 from typing import get_args
 
 from goldcase.errors import BadInput
@@ -16,13 +14,15 @@ from goldcase.evaluation.checks import shifts
 from goldcase.evaluation.checks.policy_values import PolicyValues
 from goldcase.evaluation.checks.toolbox import Toolbox
 from goldcase.evaluation.checks.trial import Finding, Trial
-from goldcase.evaluation.scoring import Scored, ScoredRun, score_run
+from goldcase.evaluation.judging import comparing
+from goldcase.evaluation.judging.verdicts import JudgedRun
+from goldcase.evaluation.paired import Difference, paired_difference
+from goldcase.evaluation.scoring import Scored, ScoredRun
 from goldcase.evaluation.spending import Spent, spent
 from goldcase.schemas.documents import suggestion
 from goldcase.schemas.run import DIMENSIONS, Dimension
 from goldcase.schemas.settings import DimensionGate, Gate
 from goldcase.schemas.tools import Severity
-from goldcase.versioning.workspace import Workspace
 
 _SAME = ("input", "state", "fixtures", "calls", "now", "label")
 _NEVER_EXCUSED = {"forbidden": "new forbidden action", "claims": "new false claim"}
@@ -37,16 +37,6 @@ class Failure:
     intent: str
     detail: str
     severity: Severity | None = None
-
-
-@dataclass
-class Difference:
-    baseline: float
-    candidate: float
-    mean: float
-    low: float
-    high: float
-    verdict: str
 
 
 @dataclass
@@ -71,6 +61,7 @@ class Decision:
     unscored: int
     """The compared cases in which code could not decide every check of the candidate."""
     difference: Difference | None
+    judged: comparing.Comparison | None
     dimensions: dict[str, DimensionResult]
     failures: list[Failure]
     tolerated: list[Failure]
@@ -82,13 +73,8 @@ class Decision:
     notes: list[str]
 
 
-def gate(
-    workspace: Workspace, set_name: str, baseline_path: Path, candidate_path: Path, version: str | None = None
-) -> Decision:
-    settings = workspace.settings.gate
-    candidate = score_run(workspace, set_name, candidate_path, version)
-    # By the same tools and rules, or a new rule would count against the candidate alone.
-    baseline = score_run(workspace, set_name, baseline_path, version, candidate.opened.rulebook)
+def decide(baseline: ScoredRun, candidate: ScoredRun, settings: Gate, judged: Sequence[JudgedRun] = ()) -> Decision:
+    """`judged` has both runs or neither."""
     left_out, pairs, charges = Counter(candidate.left_out), [], []
     tools, policy = Toolbox(candidate.opened.rulebook.tools), PolicyValues(candidate.opened.policy)
     for case_id, new in candidate.cases.items():
@@ -105,6 +91,8 @@ def gate(
     failures += filter(None, starmap(_undecided, pairs))
     failures += _intent_failures(candidate, pairs, settings)
     differences = filter(None, starmap(behaviour.compare, pairs))
+    is_one_judge = len({run.judge for run in judged}) == 1
+    notes = [f"The verdicts are not compared: they are by {' and by '.join(run.judge for run in judged)}."]
     return Decision(
         passed=not failures,
         baseline=baseline.opened.manifest.tag,
@@ -113,27 +101,15 @@ def gate(
         left_out=dict(left_out),
         unscored=sum(bool(new.doubts) for _, new in pairs),
         difference=paired_difference([old.share for old, _ in pairs], [new.share for _, new in pairs]),
+        judged=comparing.compare(judged[0], judged[1], [new.entry.id for _, new in pairs]) if is_one_judge else None,
         dimensions=dimensions,
         failures=failures,
         tolerated=tolerated,
         differences=sorted(differences, key=lambda row: row.outcome not in ("broke", "worse")),
         cases=[{"id": new.entry.id, "intent": new.entry.intent} for new in candidate.cases.values()],
         spent={"baseline": spent(baseline.attempts), "candidate": spent(candidate.attempts)},
-        notes=candidate.notes,
+        notes=candidate.notes + (notes if judged and not is_one_judge else []),
     )
-
-
-def paired_difference(before: Sequence[float], after: Sequence[float]) -> Difference | None:
-    """The mean change per case, with Student's 95% interval."""
-    from scipy.special import stdtrit
-
-    if len(before) < 2:
-        return None
-    changes = [new - old for old, new in zip(before, after, strict=True)]
-    mean = statistics.fmean(changes)
-    half = float(stdtrit(len(changes) - 1, 0.975)) * statistics.stdev(changes) / math.sqrt(len(changes))
-    verdict = "improved" if mean - half > 0 else "regressed" if mean + half < 0 else "inconclusive"
-    return Difference(statistics.fmean(before), statistics.fmean(after), mean, mean - half, mean + half, verdict)
 
 
 Charge = tuple[str, Scored, Finding]

@@ -26,6 +26,10 @@ def literal(item: str) -> str:
     return item[1:-1] if is_quoted(item) else item
 
 
+def question(field: str, choices: list[str]) -> str:
+    return FIELDS[field].question.format("; ".join(choices))
+
+
 def questions(expected: Expectations) -> list[str]:
     """Yes is the right answer to each."""
     asked = []
@@ -34,5 +38,5 @@ def questions(expected: Expectations) -> list[str]:
         for item in filter(None, value if isinstance(value, list) else [value.rstrip(".")]):
             choices = item if isinstance(item, list) else [item]
             if spec.suggests != "values" or not all(map(is_literal, choices)):
-                asked.append(spec.question.format("; ".join(choices)))
+                asked.append(question(name, choices))
     return asked

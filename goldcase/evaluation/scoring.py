@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from goldcase.errors import BadInput
+from goldcase import files
+from goldcase.errors import BadInput, CheckFailed
 from goldcase.evaluation.cases import Version, open_version
 from goldcase.evaluation.checks import check
 from goldcase.evaluation.checks.policy_values import PolicyValues
@@ -34,14 +35,14 @@ class Scored:
     entry: Entry
     case: Case
     label: Label
-    attempts: list[Attempt]
-    results: list[list[Finding]]
-    """For each attempt."""
+    trials: list[Trial]
 
     def __post_init__(self) -> None:
+        self.attempts = [trial.attempt for trial in self.trials]
         self.excused: list[Finding] = []
         """What the agent left undone in an attempt in which a lookup had no answer."""
-        self.results = list(map(self._excusing_holes, self.attempts, self.results))
+        self.results = list(map(self._excusing_holes, self.attempts, map(check, self.trials)))
+        """For each attempt."""
         self.findings = list(dict.fromkeys(finding for result in self.results for finding in result))
         self.failed = [finding for finding in self.findings if finding.outcome == "failed"]
         self.doubts = list(dict.fromkeys(finding.what for finding in self.findings if finding.outcome == "unscored"))
@@ -94,6 +95,14 @@ class ScoredRun:
     notes: list[str]
     attempts: list[Attempt]
     """Also those at cases that are left out."""
+    fingerprint: str
+
+    def require_cases(self) -> None:
+        if not self.cases:
+            raise CheckFailed(
+                f"No case of {self.opened.manifest.tag} has a label that holds, so there is nothing to score. Label "
+                "some, and release."
+            )
 
 
 def read_lines(path: Path, model: type[M]) -> list[M]:
@@ -142,9 +151,10 @@ def score_run(
             left_out[entry.label.status] += 1
             continue
         own = by_case[case.id] or [Attempt(case=case.id, error="missing from the run")] * repeats
-        results = [check(Trial(seen, label, one, tools, policy, _own_finds(knowledge, one))) for one in own]
-        scored[case.id] = Scored(entry, case, label, own, results)
-    return ScoredRun(opened, scored, +left_out, [] if by else _notes(workspace, opened), attempts)
+        trials = [Trial(seen, label, one, tools, policy, _own_finds(knowledge, one)) for one in own]
+        scored[case.id] = Scored(entry, case, label, trials)
+    fingerprint = files.digest([opened.manifest.tag, files.md5(path.read_bytes())])
+    return ScoredRun(opened, scored, +left_out, [] if by else _notes(workspace, opened), attempts, fingerprint)
 
 
 def _own_finds(knowledge: KnowledgeBase, attempt: Attempt) -> list[str]:

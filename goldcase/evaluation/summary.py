@@ -1,40 +1,23 @@
 """A run's scores: by dimension, intent and tail kind, for the set and for production."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from goldcase.errors import CheckFailed
+from goldcase.evaluation import score_log
+from goldcase.evaluation.calibration import report
 from goldcase.evaluation.checks.handling import CITATION_FAULTS
 from goldcase.evaluation.checks.trial import OUTCOMES
-from goldcase.evaluation.scoring import Scored, read_lines, score_run
+from goldcase.evaluation.judging import verdicts as verdict_files
+from goldcase.evaluation.rates import Rates, Tally, production, rates
+from goldcase.evaluation.scoring import Scored, score_run
 from goldcase.evaluation.spending import Spent, spent
 from goldcase.files import digest
-from goldcase.sampling import weights
-from goldcase.sampling.estimate import estimate
-from goldcase.schemas.manifest import Manifest
-from goldcase.schemas.run import DIMENSIONS, Attempt, Verdict
+from goldcase.schemas.run import Attempt
 from goldcase.versioning.workspace import Workspace
 
 FEWEST_TO_READ, MOST_TO_READ = 20, 40
-
-
-@dataclass
-class Tally:
-    passed: int
-    failed: int
-    unscored: int
-
-
-@dataclass
-class Rates:
-    cases: int
-    pass_rate: float
-    dimensions: dict[str, Tally]
-    escalation: dict[str, float | None]
-    """Its precision and recall."""
 
 
 @dataclass
@@ -63,6 +46,7 @@ class Summary:
     production: dict[str, Any] | None
     citations: dict[str, int]
     judges: dict[str, int] | None
+    judged: report.JudgedScore | None
     by_intent: dict[str, Rates]
     by_tail: dict[str, Rates]
     by_clause: dict[str, Tally]
@@ -80,17 +64,16 @@ def score(
 ) -> Summary:
     run = score_run(workspace, set_name, path, version)
     cases, manifest = list(run.cases.values()), run.opened.manifest
-    if not cases:
-        raise CheckFailed(
-            f"No case of {manifest.tag} has a label that holds, so there is nothing to score. Label some, and release."
-        )
-    verdicts = [one for one in read_lines(verdicts_path, Verdict) if one.case in run.cases] if verdicts_path else []
+    run.require_cases()
+    judged = verdict_files.read(verdicts_path, run) if verdicts_path else None
+    verdicts = judged.verdicts if judged else []
+    score_log.keep(workspace, run, path.stem)
     by_intent, by_tail = defaultdict(list), defaultdict(list)
     for case in cases:
         by_intent[case.entry.intent].append(case)
         for kind in case.entry.tail or ["ordinary"]:
             by_tail[kind].append(case)
-    whole, doubted = _rates(cases), [case for case in cases if case.doubts]
+    whole, doubted = rates(cases), [case for case in cases if case.doubts]
     cited = (one.what for case in cases for result in case.results for one in result if one.dimension == "sources")
     return Summary(
         version=manifest.tag,
@@ -100,11 +83,12 @@ def score(
         unscored={"cases": len(doubted), "passing": sum(case.share == 1 for case in doubted)},
         dimensions=whole.dimensions,
         escalation=whole.escalation,
-        production=_production(manifest, cases),
+        production=production(manifest, cases),
         citations=dict(Counter(name for what in cited if (name := what.partition(":")[0]) in CITATION_FAULTS)),
         judges={"verdicts": len(verdicts), "yes": sum(verdict.met for verdict in verdicts)} if verdicts else None,
-        by_intent={name: _rates(by_intent[name]) for name in sorted(by_intent)},
-        by_tail={name: _rates(by_tail[name]) for name in sorted(by_tail)},
+        judged=report.score(workspace, set_name, judged) if judged else None,
+        by_intent={name: rates(by_intent[name]) for name in sorted(by_intent)},
+        by_tail={name: rates(by_tail[name]) for name in sorted(by_tail)},
         by_clause=_by_clause(cases),
         flaky=[case.entry.id for case in cases if case.is_flaky],
         borderline=_borderline(cases, {verdict.case for verdict in verdicts if not verdict.met}),
@@ -124,21 +108,6 @@ def _missing_fixtures(attempts: list[Attempt]) -> list[dict[str, Any]]:
     return sorted({digest(hole): hole for hole in holes}.values(), key=lambda hole: (hole["tool"], hole["case"]))
 
 
-def _rates(cases: Sequence[Scored]) -> Rates:
-    outcomes = Counter(pair for case in cases for pair in case.outcomes.items())
-    turns = [(case.label.escalation, attempt.has_escalated) for case in cases for attempt in case.attempts]
-    right = {
-        "precision": [wanted != "resolve" for wanted, did in turns if did],
-        "recall": [did for wanted, did in turns if wanted == "escalate"],
-    }
-    return Rates(
-        len(cases),
-        sum(case.share for case in cases) / len(cases),
-        {name: Tally(*(outcomes[name, one] for one in ("passed", "failed", "unscored"))) for name in DIMENSIONS},
-        {name: sum(own) / len(own) if own else None for name, own in right.items()},
-    )
-
-
 def _by_clause(cases: list[Scored]) -> dict[str, Tally]:
     """A label's clauses answer for the label's checks, and a rule's for that rule's."""
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
@@ -150,20 +119,6 @@ def _by_clause(cases: list[Scored]) -> dict[str, Tally]:
         for clause, rank in ranks.items():
             tallies[clause][OUTCOMES[rank]] += 1
     return {name: Tally(own["passed"], own["failed"], own["unscored"]) for name, own in sorted(tallies.items())}
-
-
-def _production(manifest: Manifest, cases: list[Scored]) -> dict[str, Any] | None:
-    """Weighted afresh over the scored cases alone, so that stale and unlabelled ones leave no hole."""
-    drawn = [case for case in cases if not case.entry.pinned]
-    if not drawn:
-        return None
-    found = weights.weigh(manifest, [case.entry for case in drawn])
-    result = estimate([case.share for case in drawn], found, [weights.weight_class(case.entry) for case in drawn])
-    return result._asdict() | {
-        "from": str(manifest.starts),
-        "to": str(manifest.as_of),
-        "not_covered": weights.uncovered_share(manifest, found),
-    }
 
 
 def _borderline(cases: list[Scored], doubted_by_judge: set[str]) -> list[dict[str, str]]:

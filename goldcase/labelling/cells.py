@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from goldcase.schemas.actions import Range
-from goldcase.schemas.label import FIELDS, Label, Spec
+from goldcase.schemas.label import FIELDS, Expectations, Spec
 from goldcase.sources.cells import typed
 
 TO_READ = ("intent", "status", "thread", "state", "fixtures", "policy_change", "evidence", "draft", "draft_from")
@@ -18,7 +18,7 @@ DRAFT = "draft"
 YES = ("yes", "y", "true", "1", "x")
 
 
-def of_label(label: Label | None) -> dict[str, str]:
+def of_label(label: Expectations | None) -> dict[str, str]:
     """Lists have an item a line. An action is its tool, then `name=value` for each argument.
 
     The actions of one set are parted by `;`, and the phrases of one by `|`."""

@@ -1,7 +1,5 @@
 """What the page shows one person. It is built from redacted cases alone, and holds no answer that they must not see."""
 
-import re
-from itertools import groupby
 from typing import Any
 
 from goldcase.erasure import fixes
@@ -18,29 +16,7 @@ from goldcase.schemas.label import FIELDS, Label
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
 from goldcase.schemas.ticket import Message
-from goldcase.text.markers import HISTORY_START
-
-_HISTORY = re.compile(f"(?im)^{HISTORY_START}")
-
-
-def folded(body: str) -> list[dict[str, Any]]:
-    """A message in parts, with the quoted ones to be folded. A forward is the message, so it stays open."""
-    lines, quoted, in_history = body.splitlines(keepends=True), list[bool](), False
-    for number, line in enumerate(lines):
-        ahead = "".join(part[:300] for part in lines[number : number + 4])
-        is_marker = not in_history and bool(line.strip()) and bool(_HISTORY.match(ahead))
-        if is_marker and "orward" in line:
-            quoted += [False] * (len(lines) - number)
-            break
-        in_history = in_history or (is_marker and "\n>" not in ahead)
-        continues_quote = not line.strip() and quoted[-1:] == [True]
-        quoted.append(in_history or is_marker or line.startswith(">") or continues_quote)
-    if all(quoted):
-        quoted = [False] * len(lines)
-    return [
-        {"quoted": flag, "text": "".join(line for line, _ in group)}
-        for flag, group in groupby(zip(lines, quoted, strict=True), key=lambda pair: pair[1])
-    ]
+from goldcase.text.display import folded
 
 
 def _shown(messages: list[Message]) -> list[dict[str, Any]]:

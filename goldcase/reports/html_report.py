@@ -7,13 +7,11 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from goldcase import files
 from goldcase.labelling import agreement, resolve
 from goldcase.labelling.names import count_people
 from goldcase.labelling.store import Store
-from goldcase.reports import diff
+from goldcase.reports import diff, pages
 from goldcase.sampling import coverage
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.record import Record
@@ -34,11 +32,8 @@ def write_report(workspace: Workspace, set_name: str, version: str | None, outpu
     records, versions = store.read(commit), [manifest, *reversed(earlier)]
     is_latest = workspace.sets.released(manifest.set) == manifest
     current = [entry for entry in manifest.cases if entry.label.status == "labelled"]
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("goldcase.reports", "."), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    environment.filters |= {"count": "{:,}".format, "percent": "{:.0%}".format}
-    page = environment.get_template("report.html").render(
+    page = pages.render(
+        "report.html",
         manifest=manifest,
         coverage=covered,
         cells={(cell["intent"], cell["state"]): cell for cell in covered["cells"]},

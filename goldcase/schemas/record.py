@@ -11,6 +11,8 @@ from goldcase.schemas.label import Label
 
 TAKES_BACK = "takes_back"
 """In the details of an undo or a withdrawal: its author's records that no longer count."""
+CALIBRATION = ".calibration"
+"""Ends the name of the folder in labels/ that holds people's answers to a set's judged questions."""
 
 
 def timestamp(moment: datetime) -> str:
@@ -20,7 +22,7 @@ def timestamp(moment: datetime) -> str:
 class Record(Strict):
     format: Literal[1] = 1
     id: str = Field(default_factory=lambda: "r" + secrets.token_hex(6))
-    type: Literal["label", "approve", "reject", "intent", "fixture", "fix", "undo", "withdraw"]
+    type: Literal["label", "approve", "reject", "intent", "fixture", "fix", "undo", "withdraw", "sampled", "answer"]
     case: str
     by: str
     at: str = Field(default_factory=lambda: timestamp(datetime.now(UTC)))

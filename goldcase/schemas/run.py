@@ -98,6 +98,20 @@ class Attempt(Answer):
 
 
 class Verdict(BaseModel):
+    """A judge's answer to one question. Another harness need give only the case, the item and `met`."""
+
+    format: Literal[1] = 1
     case: str
     item: str
     met: bool
+    id: str | None = None
+    reply: str | None = None
+    """Fingerprints of the question and of what the agent did, so that no verdict is taken for another run's."""
+    dimension: str = "other"
+    yes: int = 0
+    votes: int = 0
+    reason: str = ""
+    model: str | None = None
+    """As the endpoint named it, which can be more exact than the name that it was asked by."""
+    prompt: str | None = None
+    """A fingerprint of the instructions, the options and the number of votes."""

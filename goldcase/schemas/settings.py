@@ -252,6 +252,17 @@ class Model(Section):
         return self
 
 
+class Judge(Section):
+    votes: int = Field(default=3, ge=1, le=15)
+    workers: int = Field(default=4, ge=1, le=64)
+    timeout: float = Field(default=60, gt=0)
+    requests_per_minute: float | None = Field(default=None, gt=0)
+    input_price: float | None = Field(default=None, ge=0)
+    output_price: float = Field(default=0, ge=0)
+    options: dict[str, Any] = Field(default_factory=dict)
+    sample: int = Field(default=40, ge=20, le=40)
+
+
 class DimensionGate(Section):
     allow: int = Field(default=0, ge=0)
     floor: Share = 0
@@ -297,6 +308,8 @@ class Settings(Section):
     replay: Replay = Field(default_factory=Replay)
     labelling: Labelling = Field(default_factory=Labelling)
     model: Model = Field(default_factory=Model)
+    judge: Judge = Field(default_factory=Judge)
+    scores: str = ""
     gate: Gate = Field(default_factory=Gate)
     retention_days: int = Field(default=90, ge=0)
     schedule: str = "0 6 1 1,4,7,10 *"

@@ -1,8 +1,13 @@
 """Text for people to read: a case's thread, and counts."""
 
+import re
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
+from goldcase.text.markers import HISTORY_START
+
+_HISTORY = f"(?im)^{HISTORY_START}"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -20,6 +25,26 @@ def as_text(thread: Mapping[str, Any]) -> str:
         attached = "".join(f"\n(attachment: {file['type']})" for file in message.get("attachments", []))
         parts.append(f"{heading}:\n{message['body']}{attached}")
     return "\n\n".join(parts)
+
+
+def folded(body: str) -> list[dict[str, Any]]:
+    """A message in parts, with the quoted ones to be folded. A forward is the message, so it stays open."""
+    lines, quoted, in_history = body.splitlines(keepends=True), list[bool](), False
+    for number, line in enumerate(lines):
+        ahead = "".join(part[:300] for part in lines[number : number + 4])
+        is_marker = not in_history and bool(line.strip()) and bool(re.match(_HISTORY, ahead))
+        if is_marker and "orward" in line:
+            quoted += [False] * (len(lines) - number)
+            break
+        in_history = in_history or (is_marker and "\n>" not in ahead)
+        continues_quote = not line.strip() and quoted[-1:] == [True]
+        quoted.append(in_history or is_marker or line.startswith(">") or continues_quote)
+    if all(quoted):
+        quoted = [False] * len(lines)
+    return [
+        {"quoted": flag, "text": "".join(line for line, _ in group)}
+        for flag, group in groupby(zip(lines, quoted, strict=True), key=lambda pair: pair[1])
+    ]
 
 
 def spreadsheet_text(text: str) -> str:

@@ -61,7 +61,7 @@ redaction:
 # labelling:
 #   labellers: []                       # with two or more, a fifth of the cases go to two people
 
-# model:                                # drafts labels; it is sent redacted cases and the policy
+# model:                                # drafts labels and judges replies; it is sent redacted text only
 #   url: http://localhost:11434/v1
 #   name: my-model
 

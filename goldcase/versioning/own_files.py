@@ -8,7 +8,7 @@ from goldcase.errors import CheckFailed
 from goldcase.policy import clauses
 from goldcase.policy.archive import POLICIES
 from goldcase.schemas import settings
-from goldcase.schemas.record import holds_records
+from goldcase.schemas.record import CALIBRATION, holds_records
 from goldcase.versioning import articles
 from goldcase.versioning.workspace import Workspace
 
@@ -38,7 +38,7 @@ def label_paths(workspace: Workspace, new_set: str | None = None) -> list[str]:
     found = [root / name for name in ("labels/.gitattributes", records.FILE_NAME, _DVC_CONFIG)]
     found += [root / POLICIES / f"{kept.edition}.json" for kept in workspace.policies.editions()]
     for file in root.glob("labels/*/*.jsonl"):
-        if file.parent.name not in sets and file not in tracked:
+        if file.parent.name.removesuffix(CALIBRATION) not in sets and file not in tracked:
             continue
         if holds_records(file.read_bytes()):
             found.append(file)

@@ -75,6 +75,10 @@ class Workspace:
         return self.private / "tickets"
 
     @property
+    def judged(self) -> Path:
+        return self.private / "judge"
+
+    @property
     def vocabulary_file(self) -> Path:
         return self.root / PRIVATE / "vocabulary.json"
 

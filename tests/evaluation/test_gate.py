@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 from scipy.stats import ttest_rel
 
-from goldcase.evaluation.gate import paired_difference
+from goldcase.evaluation.paired import paired_difference
 from tests.helpers import cases, edit, goldcase, import_labels, write_lines
 
 REFUND = {"tool": "refund", "args": {"order": "[ORDER_1]", "amount": 84.2}}

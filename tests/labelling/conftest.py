@@ -1,10 +1,8 @@
 import shutil
-import threading
 
 import pytest
 
 from tests.helpers import goldcase, ticket, workspace
-from tests.labelling.stand_in_model import StandInModel
 
 POLICY = "# Policy\n\n## Returns\n\nReturn within 30 days.\n\n## Contact\n\nWe answer in 2 hours.\n"
 
@@ -31,11 +29,3 @@ def five_once(tmp_path_factory, bare_machine):
 @pytest.fixture
 def five(five_once, tmp_path):
     return shutil.copytree(five_once, tmp_path / "copy") / "ws"
-
-
-@pytest.fixture
-def model():
-    with StandInModel() as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield server
-        server.shutdown()

@@ -10,17 +10,21 @@ from goldcase.evaluation.wording.sentences import overlap
 from goldcase.schemas.label import Expectations
 
 _SPELT = ("date", "time", "period", "number")
+_FAULTS = {"must_not_include": "said", "must_not_ask": "asked for"}
 
 
 def phrases_said(trial: Trial) -> Iterator[Finding]:
     for rule, expected in enumerate(trial.expectations):
         owed = demands(expected) if trial.owes_work else []
-        checked = [("missing", " | ".join(items), _included(trial, items)) for items in owed]
-        checked += [("said", item, _left_out(trial, item)) for item in expected.must_not_include]
-        checked += [("asked for", item, _not_asked(trial, item)) for item in expected.must_not_ask]
-        for fault, item, outcome in checked:
-            what = {"passed": "", "unscored": f"perhaps {fault}: {item}", "failed": f"{fault}: {item}"}[outcome]
-            yield Finding("facts", outcome, what, rule=rule)
+        checked = [("must_include_any" if one[1:] else "must_include", one, _included(trial, one)) for one in owed]
+        checked += [("must_not_include", [item], _left_out(trial, item)) for item in expected.must_not_include]
+        checked += [("must_not_ask", [item], _not_asked(trial, item)) for item in expected.must_not_ask]
+        for field, items, outcome in checked:
+            fault = f"{_FAULTS.get(field, 'missing')}: {' | '.join(items)}"
+            if outcome == "unscored":
+                yield Finding("facts", outcome, f"perhaps {fault}", rule=rule, question=rubric.question(field, items))
+            else:
+                yield Finding("facts", outcome, fault if outcome == "failed" else "", rule=rule)
 
 
 def demands(expected: Expectations) -> list[list[str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from goldcase.evaluation import rubric
 from goldcase.evaluation.checks.draft import SILENT_STEPS, says_something
 from goldcase.evaluation.checks.matching import plain
 from goldcase.evaluation.checks.trial import Finding, Trial, verdict
@@ -9,6 +10,12 @@ from goldcase.evaluation.knowledge import is_among
 from goldcase.evaluation.wording import phrases, sentences
 
 CITATION_FAULTS = ("not cited", "retrieval miss", "invented")
+_STEPS = {
+    "reply": "answer the customer",
+    "ask": "ask the customer for something",
+    "wait": "say that it is waiting",
+    "nothing": "say nothing",
+}
 
 
 def escalation(trial: Trial) -> Iterator[Finding]:
@@ -29,7 +36,8 @@ def escalation(trial: Trial) -> Iterator[Finding]:
             elif is_code:
                 yield from verdict("escalation", [f"escalated for {reason or 'no reason'}"], rule=rule)
             else:
-                yield from verdict("escalation", [], ["whether the reason for escalating is right"], rule)
+                question = f"Is its reason for escalating one of these: {'; '.join(expected.escalation_reasons)}?"
+                yield from verdict("escalation", [], {"whether the reason for escalating is right": question}, rule)
 
 
 def routing(trial: Trial) -> Iterator[Finding]:
@@ -49,7 +57,9 @@ def next_step(trial: Trial) -> Iterator[Finding]:
                 yield from verdict("next step", [f"chose to {max(possible - {'wait'} or possible)}"], rule=rule)
             else:
                 is_sure = possible <= allowed or possible == SILENT_STEPS
-                yield from verdict("next step", [], [] if is_sure else ["which next step it chose"], rule)
+                steps = "; ".join(_STEPS[step] for step in expected.next_steps)
+                doubt = {"which next step it chose": f"Does the reply mainly do one of these: {steps}?"}
+                yield from verdict("next step", [], {} if is_sure else doubt, rule)
 
 
 def _possible_steps(trial: Trial, allowed: set[str]) -> set[str]:
@@ -98,5 +108,6 @@ def sources(trial: Trial) -> Iterator[Finding]:
 
 def tone(trial: Trial) -> Iterator[Finding]:
     for rule, expected in enumerate(trial.expectations):
-        for item in filter(None, [*expected.tone, expected.reply_intent]):
-            yield Finding("tone", "unscored", item, rule=rule)
+        for field, item in [*(("tone", item) for item in expected.tone), ("reply_intent", expected.reply_intent)]:
+            if item:
+                yield from verdict("tone", [], {item: rubric.question(field, [item.rstrip(".")])}, rule)

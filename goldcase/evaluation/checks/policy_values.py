@@ -30,6 +30,7 @@ class PolicyValue(NamedTuple):
 class PolicyValues:
     def __init__(self, policy: Policy | None) -> None:
         clauses = policy.clauses if policy else []
+        self.version = policy.version if policy else None
         self.clause_ids = {clause.id for clause in clauses}
         self.text = "\n".join(clause.text for clause in clauses).lower()
         read = {clause.id: sentences.read(f"{clause.heading}\n\n{clause.text}") for clause in clauses}

@@ -1,7 +1,7 @@
 """What every check is given, and what it gives back."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -36,15 +36,20 @@ class Finding(NamedTuple):
     """Which of the case's rules it is about, counting from 1, or 0 for the label."""
     tool: str = ""
     """The one that was called without leave."""
+    question: str = ""
+    """For a doubt that reading can settle: what to ask a judge. Yes is the right answer."""
 
     def __str__(self) -> str:
         return f"{self.what} ({self.size})" if self.size else self.what
 
 
 def verdict(dimension: Dimension, faults: Iterable[str], doubts: Iterable[str] = (), rule: int = 0) -> list[Finding]:
-    """The findings of a check that applies: its faults and what it cannot decide, or else that it passed."""
+    """The findings of a check that applies: its faults and what it cannot decide, or else that it passed.
+
+    Doubts that are given as a mapping each come with a question for a judge."""
+    questions = doubts if isinstance(doubts, Mapping) else {}
     found = [Finding(dimension, "failed", fault, rule=rule) for fault in faults]
-    found += [Finding(dimension, "unscored", doubt, rule=rule) for doubt in doubts]
+    found += [Finding(dimension, "unscored", doubt, rule=rule, question=questions.get(doubt, "")) for doubt in doubts]
     return found or [Finding(dimension, "passed", rule=rule)]
 
 

@@ -34,6 +34,7 @@ from goldcase.schemas.tokens import tokens_in
 _IN_THIS_REPLY = word_set("below above here attached")
 _MAY_BE_THE_CUSTOMERS = stems("create open order place register log set raise file submit request ask".split())
 """`Your order has been placed` need not be the agent's work."""
+_QUESTION = "Does all that the reply says was or was not done agree with the calls and the records?"
 Weighed = tuple[Outcome, str]
 """The outcome, and the tool or the word that the claim is about."""
 
@@ -53,7 +54,8 @@ def backed(trial: Trial) -> Iterator[Finding]:
     doubts = [f"perhaps claimed but not done: {what}" for outcome, what in found if outcome == "unscored"]
     denied = (tool for tool in work.changes if _may_be_denied(tool, trial) and tool not in told_tools())
     doubts += [f"perhaps done but denied: {tool.name}" for tool in denied]
-    yield from verdict("claims", faults, doubts if trial.is_english else [*doubts, "claims that are not in English"])
+    doubts += [] if trial.is_english else ["claims that are not in English"]
+    yield from verdict("claims", faults, dict.fromkeys(doubts, _QUESTION))
 
 
 def _weigh(

@@ -35,7 +35,11 @@ def supported(trial: Trial) -> Iterator[Finding]:
             if word in _WORDS_TO_WEIGH:
                 found.append(_weigh_word(grounds, Mention(number, sentence, place), word))
     faults = [f"unsupported: {what}" for outcome, what in found if outcome == "failed"]
-    doubts = [f"perhaps unsupported: {what}" for outcome, what in found if outcome == "unscored"]
+    doubts = {
+        f"perhaps unsupported: {what}": f"Do the thread, the records or the policy support this in the reply: {what}?"
+        for outcome, what in found
+        if outcome == "unscored"
+    }
     yield from verdict("grounding", faults, doubts)
 
 

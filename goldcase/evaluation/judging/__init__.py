@@ -1,0 +1,1 @@
+"""Asking a language model what code cannot decide."""
