@@ -1,7 +1,7 @@
-"""python -m benchmarks.screenshots [WORKSPACE] [--width N]. Every view of the labelling page and the report.
+"""python -m benchmarks.screenshots [WORKSPACE] [--width N]. The labelling page, the report and a gate.
 
 The pictures go to .bench/screenshots/. A workspace needs a release and a policy, and is copied, not changed. Without
-one the demo is used, and the two pictures in docs/images/ are renewed.
+one the demo is used, and their pictures in docs/images/ are renewed.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from benchmarks.measuring import BIN, CHECKOUT, fresh, measure
 from goldcase import files
 from tests import programs
 
-IN_THE_DOCS = {"label-draft": "labelling.png", "report-first": "report.png"}
+IN_THE_DOCS = {"label-draft": "labelling.png", "report-first": "report.png", "gate": "gate.png"}
 SIDES = ("top", "right", "bottom", "left")
 IS_AT_REST = "typeof isBusy === 'undefined' || !isBusy || document.querySelector('dialog').open"
 # The demo's longest refund that the policy allows, which the keys below label; or the longest thread.
@@ -140,6 +140,8 @@ def main():
         camera.page.set_viewport_size(programs.LAPTOP | {"width": options.width})
         report(camera, workspace, "report-first")
         if not given:
+            camera.page.goto((workspace / "runs" / "gate.html").as_uri())
+            camera.take("gate")
             leave_some_unlabelled(workspace)
         with labelling(camera, workspace):
             first_pass(camera, is_demo=not given)
