@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from goldcase import __version__
-from goldcase.cli import drawing, evaluating, fixtures, judging, labelling, tools, versions
+from goldcase.cli import drawing, evaluating, fixtures, judging, labelling, monitoring, tools, versions
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 labels = typer.Typer(no_args_is_help=True, help="Labels as files, and how well labellers agree.")
@@ -44,6 +44,7 @@ GROUPS: dict[str, list[Callable[..., None]]] = {
         versions.forget,
         versions.fix,
         versions.reredact,
+        monitoring.monitor,
         drawing.serve,
     ],
     "Label": [labelling.label, labelling.report],

@@ -169,7 +169,7 @@ def serve(
     port: Annotated[int, typer.Option(min=1, max=65535, help="For the local Prefect server.")] = 4200,
     set_name: SetName = GOLDEN,
 ) -> None:
-    """Serve the quarterly schedule, the policy trigger and on-demand builds."""
+    """Serve the quarterly resample, weekly monitoring, the policy trigger and on-demand builds."""
     from goldcase.flows import serve as flow
 
     flow.serve(options.workspace(set_name), set_name, port)

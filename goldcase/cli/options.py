@@ -70,11 +70,11 @@ def house_rules(path: Path | None) -> "HouseRules":
     return HouseRules(chosen.redaction, chosen.company, root=path.resolve().parent if path else Path.cwd())
 
 
-def day(text: str | None) -> date | None:
+def day(text: str | None, option: str = "--as-of") -> date | None:
     try:
         return date.fromisoformat(text[:10]) if text else None
     except ValueError:
-        raise BadInput("--as-of takes a date written as YYYY-MM-DD.") from None
+        raise BadInput(f"{option} takes a date written as YYYY-MM-DD.") from None
 
 
 def source(pairs: list[str] | None, **options: object) -> "Source":

@@ -12,10 +12,11 @@ from prefect.artifacts import create_markdown_artifact, create_table_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.context import TaskRunContext
 
-from goldcase import steps
-from goldcase.errors import NetworkFailed, without_details
+from goldcase import files, steps
+from goldcase.errors import CheckFailed, NetworkFailed, without_details
 from goldcase.flows import prefect_server
 from goldcase.flows.cluster import on_cluster
+from goldcase.monitoring import tables
 from goldcase.parallel import Job
 from goldcase.reports import release_notes
 from goldcase.reports.outcome import Outcome
@@ -48,7 +49,18 @@ def relabel(workspace: str, set_name: str = DEFAULT_SET, pull_first: bool = Fals
     return _run("relabel", workspace, set_name=set_name, pull_first=pull_first)
 
 
-FLOWS: dict[str, Any] = {"build": build, "resample": resample, "relabel": relabel}
+@flow(name="goldcase-monitor", persist_result=False)
+def monitor(workspace: str, set_name: str = DEFAULT_SET, since: date | None = None) -> None:
+    """The agent's addresses come from the settings, which keeps them out of Prefect. A stop signal fails the run."""
+    result = _as_tasks("monitor", workspace, set_name=set_name, since=since)
+    files.write(Workspace(Path(workspace)).private / "reports" / "monitor.json", files.pretty_json(result))
+    for key, rows in tables.shareable(result).items():
+        create_table_artifact(rows, key)
+    if result.stop_signals:
+        raise CheckFailed(" ".join(f"STOP: {signal.message}" for signal in result.stop_signals))
+
+
+FLOWS: dict[str, Any] = {"build": build, "resample": resample, "relabel": relabel, "monitor": monitor}
 
 
 def run(name: str, workspace: Workspace, **options: Any) -> Outcome:
@@ -61,13 +73,17 @@ def run(name: str, workspace: Workspace, **options: Any) -> Outcome:
         logging.disable(logging.NOTSET)
 
 
-def _run(name: str, root: str, **options: Any) -> Outcome:
-    def work() -> Outcome:
+def _as_tasks(name: str, root: str, **options: Any) -> Any:
+    def work() -> Any:
         workspace = Workspace(Path(root))
         with steps.orchestrated_by(_TaskChain()), on_cluster(workspace.settings.dask_scheduler, _piece):
             return getattr(import_module(f"goldcase.flows.{name}"), name)(workspace, **options)
 
-    outcome = without_details(f"The {name} flow", work, may_debug=False)
+    return without_details(f"The {name} flow", work, may_debug=False)
+
+
+def _run(name: str, root: str, **options: Any) -> Outcome:
+    outcome: Outcome = _as_tasks(name, root, **options)
     if outcome.funnel and outcome.coverage:
         create_table_artifact([{"stage": why, "tickets": count} for count, why in outcome.funnel.rows()], "funnel")
         create_table_artifact([dict(cell) for cell in outcome.coverage["cells"]], "coverage")

@@ -1,4 +1,4 @@
-"""`serve`: the quarterly schedule, the policy trigger and on-demand runs, on Prefect."""
+"""`serve`: the quarterly resample, weekly monitoring, the policy trigger and on-demand runs, on Prefect."""
 
 import os
 import signal
@@ -12,6 +12,7 @@ from typing import Any
 from goldcase import progress
 from goldcase.errors import BadInput, GoldcaseError
 from goldcase.flows import prefect_server
+from goldcase.schemas.settings import Settings
 from goldcase.versioning.workspace import Workspace
 
 POLICY_CHANGED, POLICY_PUSHED = "goldcase.policy.changed", "goldcase.policy.pushed"
@@ -19,12 +20,9 @@ POLL_SECONDS = 2
 
 
 def serve(workspace: Workspace, set_name: str, port: int) -> None:
-    from cronsim import CronSim, CronSimError
-
-    try:
-        last_due = next(CronSim(workspace.settings.schedule, datetime.now(UTC), reverse=True))
-    except CronSimError:
-        raise BadInput("`schedule` is not a cron expression. The default is `0 6 1 1,4,7,10 *`.") from None
+    settings = workspace.settings
+    last_due = _last_due(settings.schedule, "schedule", Settings().schedule)
+    _last_due(settings.monitor.schedule, "monitor.schedule", Settings().monitor.schedule)
     # Stopping by signal must also stop the server that was started here.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with prefect_server.running(workspace.private, port) as url:
@@ -37,8 +35,8 @@ def serve(workspace: Workspace, set_name: str, port: int) -> None:
             for deployment in deployments:
                 deployment.apply()
         progress.notice(
-            f"Serving build, resample ({workspace.settings.schedule}, UTC) and relabel as `{name}` on "
-            f"{url.removesuffix('/api')}. Stop with Ctrl-C."
+            f"Serving build, resample ({settings.schedule}, UTC), relabel and monitor ({settings.monitor.schedule}) "
+            f"as `{name}` on {url.removesuffix('/api')}. Stop with Ctrl-C."
         )
         manifest = workspace.sets.released(set_name)
         if manifest and last_due.date() > manifest.sampled_through:
@@ -50,6 +48,15 @@ def serve(workspace: Workspace, set_name: str, port: int) -> None:
         with suppress(KeyboardInterrupt):
             # Pausing would delete the runs that are already scheduled.
             prefect.serve(*deployments, pause_on_shutdown=False, print_starting_message=False, limit=1)
+
+
+def _last_due(schedule: str, setting: str, default: str) -> datetime:
+    from cronsim import CronSim, CronSimError
+
+    try:
+        return next(CronSim(schedule, datetime.now(UTC), reverse=True))
+    except CronSimError:
+        raise BadInput(f"`{setting}` is not a cron expression. The default is `{default}`.") from None
 
 
 def _deployments(workspace: Workspace, set_name: str, name: str) -> list[Any]:
@@ -72,6 +79,7 @@ def _deployments(workspace: Workspace, set_name: str, name: str) -> list[Any]:
         "build": {},
         "resample": {"cron": workspace.settings.schedule},
         "relabel": {"triggers": triggers},
+        "monitor": {"cron": workspace.settings.monitor.schedule},
     }
     return [
         FLOWS[flow].to_deployment(name, parameters=parameters, entrypoint_type=EntrypointType.MODULE_PATH, **extra)

@@ -10,7 +10,7 @@ import regex
 
 from goldcase.redaction.languages import Cues, cues_of, words_of
 from goldcase.schemas import calls
-from goldcase.schemas.ticket import Message, Ticket
+from goldcase.schemas.ticket import AUTOMATIC, Message, Ticket
 
 # body: running text. sender, recipient: a header's names and addresses. person: a field that holds a name.
 # value: a subject or a fixture's string. key: a JSON key, tag or intent.
@@ -39,7 +39,7 @@ _NUMBERED = frozenset({"ORDER", "ACCOUNT", "ID", "TRACKING", "CARD", "PHONE", "B
 
 def rewrite(ticket: Ticket, cut: int, change: Change, cues: Cues) -> Ticket:
     """A copy with `change` applied to each string: first what an agent is shown, then what came after the cut."""
-    done: dict[str, Any] = dict(ticket)
+    done: dict[str, Any] = {name: value for name, value in ticket.items() if name != AUTOMATIC}
     if "subject" in ticket:
         done["subject"] = change(ticket["subject"], Field("subject", "value"))
     done["messages"] = [_message(message, number, change) for number, message in enumerate(ticket["messages"][:cut])]

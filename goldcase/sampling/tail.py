@@ -86,7 +86,7 @@ _CONTRADICTIONS = {
     r"first (?:refund|return)|never (?:asked for a refund|returned anything)": r'(?:refunds|returns)\w*":"?[1-9]',
     r"i (?:already |have )?paid": r'status":"(?:unpaid|failed|overdue|past_due|declined)"',
 }
-_BOUNCE_SENDER = r"(?i)mailer-daemon|postmaster@|mail delivery (?:sub)?system"
+BOUNCE_SENDER = r"(?i)mailer-daemon|postmaster@|mail delivery (?:sub)?system"
 _BOUNCE_SUBJECT = (
     r"(?i)^\W*(?:undeliverable|undelivered mail|delivery status notification|mail delivery failed|returned mail"
     r"|failure notice|unzustellbar)"
@@ -159,9 +159,7 @@ def signals(settings: Sampling) -> dict[str, pl.Expr]:
         "contradicts record": _contradicts_record(),
         # An agent reads the subject, the signature and a forward too.
         "injection": _says(_INJECTION, "whole") | _hides_words(words, text),
-        "out of office": rules.has_tag("auto-reply")
-        | pl.col("subject").str.contains(f"(?i){_AWAY}")
-        | _says(_AWAY_TEXT),
+        "out of office": is_automatic_reply(),
         "one word": ~few_words.str.contains(r"\S\s+\S") & few_words.str.contains(r"^\P{Han}*\w\P{Han}*$"),
         "attachment only": pl.col("attached") & _only(pl.col("attached"), words).str.contains(_NO_WORDS),
     }
@@ -172,11 +170,15 @@ def signals(settings: Sampling) -> dict[str, pl.Expr]:
     return {name: signal.fill_null(False) for name, signal in found.items()}
 
 
+def is_automatic_reply() -> pl.Expr:
+    return rules.has_tag("auto-reply") | pl.col("subject").str.contains(f"(?i){_AWAY}") | _says(_AWAY_TEXT)
+
+
 def junk() -> pl.Expr:
     """Why a ticket is no request at all, or null."""
     bounce = (
         rules.has_tag("bounced?")
-        | pl.col("sender").str.contains(_BOUNCE_SENDER)
+        | pl.col("sender").str.contains(BOUNCE_SENDER)
         | pl.col("subject").str.contains(_BOUNCE_SUBJECT)
     )
     spam = (

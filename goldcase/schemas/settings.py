@@ -291,6 +291,13 @@ class Replay(Section):
     pass_env: Words = Field(default_factory=list)
 
 
+class Monitor(Section):
+    agents: Words = Field(default_factory=list)
+    weeks: int = Field(default=12, ge=1, le=520)
+    max_correction_rate: Share = 0.03
+    schedule: str = "0 7 * * 1"
+
+
 class Settings(Section):
     format: Literal[1] = 1
     sources: list[Source] = Field(default_factory=list)
@@ -311,6 +318,7 @@ class Settings(Section):
     judge: Judge = Field(default_factory=Judge)
     scores: str = ""
     gate: Gate = Field(default_factory=Gate)
+    monitor: Monitor = Field(default_factory=Monitor)
     retention_days: int = Field(default=90, ge=0)
     schedule: str = "0 6 1 1,4,7,10 *"
     dask_scheduler: str | None = None

@@ -9,6 +9,11 @@ Customer = dict[str, str | None]
 """Any of `CUSTOMER_FIELDS`."""
 CUSTOMER_FIELDS = ("id", "name", "email", "phone")
 
+AUTOMATIC = "automatic"
+"""A key that the mail reader adds to a raw ticket: staff's automatic replies and, as empty notes, bounces.
+
+Only `monitor` reads it, and a redacted ticket never has it."""
+
 MAX_MESSAGE_CHARS = 2_000_000
 MAX_MESSAGES = 5_000
 MAX_NESTING = 40

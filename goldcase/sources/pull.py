@@ -23,7 +23,7 @@ from goldcase.sources.reader import Piece
 from goldcase.sources.skips import Item, Share, Skipped
 from goldcase.sources.zendesk_position import Position
 
-FORMAT = 2
+FORMAT = 3
 """Of the local copy. A copy in another format is read again from its source."""
 
 SPARE_DAYS = 35

@@ -65,4 +65,7 @@ redaction:
 #   url: http://localhost:11434/v1
 #   name: my-model
 
+# monitor:
+#   agents: []                          # the addresses that the agent writes from
+
 # retention_days: 90                    # how long the local copy of raw tickets is kept

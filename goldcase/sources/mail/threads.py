@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from operator import attrgetter
+from typing import Any
 
-from goldcase.schemas.ticket import JsonObject, Role
+from goldcase.schemas.ticket import AUTOMATIC, JsonObject, Role
 from goldcase.sources.dates import DateReader
 from goldcase.sources.mail import subjects
 from goldcase.sources.mail.message import Mail
@@ -26,12 +27,16 @@ def continues(mail: Mail, earlier: Mail) -> bool:
 
 def ticket(mails: list[Mail], staff: Staff, public: frozenset[str], dates: DateReader) -> Iterator[Item]:
     """The thread as a ticket, after the mails that are left out of it. `public` names the public lists."""
-    first, messages = mails[0], []
+    first, messages, automatic = mails[0], [], []
     on_list = not staff.is_known or (public and any(mail.group in public for mail in mails))
     for mail in mails:
         role = _role_on_list(mail, first, staff) if on_list else _role_in_mailbox(mail, staff)
         if mail is not first and ("bounce" in mail.tags or ("auto-reply" in mail.tags and role != "customer")):
             yield Skipped(mail.file, mail.line, "an automatic reply or bounce within a thread")
+            if "bounce" in mail.tags:
+                automatic.append({"role": "note", "sent_at": mail.sent_at, "body": ""})
+            elif role == "agent":
+                automatic.append(_message(mail, role))
         else:
             messages.append(_message(mail, role))
     lacks_parents = first.parents and not {mail.id for mail in mails}.issuperset(first.parents)
@@ -47,7 +52,10 @@ def ticket(mails: list[Mail], staff: Staff, public: frozenset[str], dates: DateR
         "messages": messages,
     }
     try:
-        yield normalise(loose, dates), reason
+        found: Any = normalise(loose, dates)
+        if automatic:
+            found[AUTOMATIC] = normalise(loose | {"messages": automatic}, dates)["messages"]
+        yield found, reason
     except Unusable as error:
         yield Skipped(first.file, first.line, str(error))
 
