@@ -1,7 +1,8 @@
-"""Redacting newly recorded calls with the tokens that their case already has."""
+"""Redacting newly recorded calls, and what comes with them, with the tokens that their case already has."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import regex
@@ -13,6 +14,7 @@ from goldcase.redaction import pipeline
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.schemas.calls import CALLS, CONTENT
 from goldcase.schemas.documents import map_strings
+from goldcase.schemas.label import FIELDS
 from goldcase.schemas.ticket import JsonObject, Ticket
 from goldcase.schemas.tokens import TOKEN, token, tokens_in, without_forms
 from goldcase.versioning.key import Key
@@ -28,6 +30,8 @@ class Addition:
     """Those that earlier imports gave out, by a keyed hash of the value."""
     is_timed: bool
     """Whether the calls take their place among the ticket's own."""
+    reply: str | None = None
+    """An agent's, which came with the calls."""
 
 
 @dataclass
@@ -36,12 +40,16 @@ class Added:
     tokens: dict[str, str]
     """As `earlier_tokens`, for the values that are new."""
     is_safe: bool
+    reply: str = ""
 
 
 def redact(additions: Sequence[Addition], rules: HouseRules, key: Key | None) -> list[Added]:
     """The ticket is redacted again with the calls in it, so that what it tells of a person helps in the calls too."""
     tickets = [one.source or redacting_again.as_ticket(one.documents) for one in additions]
     tickets = [ticket | {"calls": one.calls} for ticket, one in zip(tickets, additions, strict=True)]
+    for ticket, one in zip(tickets, additions, strict=True):
+        if one.reply is not None:
+            ticket["messages"] = [*ticket["messages"], {"role": "agent", "body": one.reply}]
     results = pipeline.redact(tickets, rules, [len(one.documents.case["input"]["messages"]) for one in additions])
     return [_in_the_cases_tokens(*three, key) for three in zip(additions, tickets, results, strict=True)]
 
@@ -53,8 +61,10 @@ def _in_the_cases_tokens(addition: Addition, ticket: Ticket, result: pipeline.Re
     stored = redacting_again.as_ticket(addition.documents)
     known = dict(_values(ticket, stored))
     written = set(tokens_in(ticket))
-    taken = {*tokens_in([stored, addition.documents.case["label"]]), *addition.earlier_tokens.values(), *written}
-    values: dict[str, list[str]] = {new: [] for new in tokens_in(result.ticket["calls"]) if new not in written}
+    taken = {*tokens_in(list(addition.documents)), *addition.earlier_tokens.values(), *written}
+    reply = "" if addition.reply is None else result.ticket["messages"][-1]["body"]
+    given = tokens_in([reply, result.ticket["calls"]])
+    values: dict[str, list[str]] = {new: [] for new in given if new not in written}
     for value, new in _values(ticket, result.ticket):
         values.get(without_forms(new), []).append(value)
     renamed, new_tokens = {}, dict[str, str]()
@@ -67,11 +77,7 @@ def _in_the_cases_tokens(addition: Addition, ticket: Ticket, result: pipeline.Re
             new_tokens |= {hashed(value): old for value in own if key}
         renamed[new] = without_forms(old)
     # A value that a person had removed from the case is one that the redactor misses.
-    missed = regex.compile(
-        rf"{TOKEN.pattern}(*SKIP)(*FAIL)|(?<!\w)\L<values>(?!\w)",
-        regex.IGNORECASE,
-        values=[value for value in known if len(value) > 2] or ["\0"],
-    )
+    replace_missed = _replacer(known)
 
     def rename(match: Any) -> str:
         old = renamed.get(without_forms(match[0]))
@@ -79,13 +85,39 @@ def _in_the_cases_tokens(addition: Addition, ticket: Ticket, result: pipeline.Re
         return f"{str(old)[:-1]}.{match['form']}]" if keeps_form else old or match[0]
 
     def rewritten(text: str) -> str:
-        return missed.sub(lambda match: known.get(match[0].lower(), "[REMOVED_1]"), TOKEN.sub(rename, text))
+        return replace_missed(TOKEN.sub(rename, text))
 
     calls = [
         call | {name: map_strings(call[name], rewritten) for name in CONTENT if name in call}
         for call in result.ticket["calls"]
     ]
-    return Added(calls, new_tokens, not (result.leaks or result.foreign))
+    return Added(calls, new_tokens, not (result.leaks or result.foreign), rewritten(reply))
+
+
+def label_in_tokens(label: JsonObject, source: Ticket, documents: Documents) -> JsonObject:
+    """A label that was written before its case existed names values, where the case has tokens."""
+    replace = _replacer(dict(_values(source, redacting_again.as_ticket(documents))))
+
+    def rewritten(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: item if name == "tool" else rewritten(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return list(map(rewritten, value))
+        is_id = type(value) is int and TOKEN.fullmatch(replace(str(value)))
+        return replace(str(value)) if isinstance(value, str) or is_id else value
+
+    typed = {name for name, spec in FIELDS.items() if spec.is_free_text}
+    return {name: rewritten(value) if name in typed else value for name, value in label.items()}
+
+
+def _replacer(known: dict[str, str]) -> Callable[[str], str]:
+    """Puts its token in the place of each known value."""
+    pattern = regex.compile(
+        rf"{TOKEN.pattern}(*SKIP)(*FAIL)|(?<!\w)\L<values>(?!\w)",
+        regex.IGNORECASE,
+        values=[value for value in known if len(value) > 2] or ["\0"],
+    )
+    return partial(pattern.sub, lambda match: known.get(match[0].lower(), "[REMOVED_1]"))
 
 
 def _values(raw: Any, redacted: Any) -> Iterator[tuple[str, str]]:

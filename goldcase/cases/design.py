@@ -46,6 +46,10 @@ def stratification(draft: Draft | None) -> Stratification | None:
     if draft is None:
         return None
     manifest = draft.manifest
+    if not manifest.is_drawn:
+        raise BadInput(
+            f"`{manifest.set}` has only pinned cases, and none is drawn into it. Name another set with --set."
+        )
     return Stratification(manifest.starts, manifest.as_of, manifest.periods, manifest.dimensions)
 
 

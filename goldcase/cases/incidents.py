@@ -1,7 +1,7 @@
 """Incidents: production failures that are pinned in a set, whatever the draw."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import polars as pl
@@ -34,11 +34,16 @@ class Failure:
     case_id: str
     day: date
     cut: int
+    raw: Ticket
 
-    def reach(self, manifest: Manifest) -> Stratification:
+    def reach(self, manifest: Manifest, lookback_days: int) -> Stratification:
         """The set's own cells, over one period that goes back as far as the ticket."""
-        first = min(self.day, manifest.starts)
-        return Stratification(first, manifest.as_of, [periods.span(first, manifest.as_of)], manifest.dimensions)
+        starts, last = manifest.starts, manifest.as_of
+        if not manifest.is_drawn:
+            last = self.tickets.newest_day()
+            starts = last - timedelta(days=lookback_days - 1)
+        first = min(self.day, starts)
+        return Stratification(first, last, [periods.span(first, last)], manifest.dimensions)
 
     def row(self, described: Described, manifest: Manifest) -> pl.DataFrame:
         row = described.frame.filter(pl.col("id") == self.ticket_id)
@@ -58,8 +63,8 @@ def find(workspace: Workspace, manifest: Manifest, id_or_file: str, turn: int | 
             "No usable ticket has that id, and no file has that name. Refresh the export, or save the ticket as JSON "
             "or .eml."
         )
-    messages = pulled.tickets(own)[ticket_id]["messages"]
-    asked = [position for position, message in enumerate(messages, 1) if message["role"] == "customer"]
+    raw = pulled.tickets(own)[ticket_id]
+    asked = [position for position, message in enumerate(raw["messages"], 1) if message["role"] == "customer"]
     if turn and turn > len(asked):
         raise BadInput(f"--turn must be from 1 to {len(asked)}, the number of the customer's messages.")
     pulled.frame = pulled.frame.with_columns(
@@ -68,7 +73,7 @@ def find(workspace: Workspace, manifest: Manifest, id_or_file: str, turn: int | 
     )
     cut = asked[turn - 1] if turn else own["first_cut"][0]
     case_id = origin.as_known(tickets.key.case_id, manifest.ever_held(), ticket_id)
-    return Failure(tickets, ticket_id, case_id, own["created_at"][0].date(), cut)
+    return Failure(tickets, ticket_id, case_id, own["created_at"][0].date(), cut, raw)
 
 
 def _with_file(workspace: Workspace, path: str) -> tuple[RawTickets, str]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
+from goldcase.cases import failed_attempts
 from goldcase.erasure.comparing import token_gaps
 from goldcase.erasure.fixes import Documents
 from goldcase.redaction import pipeline
@@ -35,6 +36,12 @@ def as_ticket(documents: Documents) -> Ticket:
     }
 
 
+def with_attempt(documents: Documents) -> Ticket:
+    """All that a case holds from outside: `as_ticket`, and the failed attempt of an incident."""
+    failed = documents.evidence.get("failed")
+    return as_ticket(documents) if failed is None else failed_attempts.attached(as_ticket(documents), failed)
+
+
 def redact_again(cases: Mapping[str, Documents], raw: Mapping[str, Ticket], rules: HouseRules) -> Redone:
     """The redacted text is what is redacted, so that what people have fixed by hand stays fixed."""
     redone, restored = Redone(), {}
@@ -42,12 +49,15 @@ def redact_again(cases: Mapping[str, Documents], raw: Mapping[str, Ticket], rule
         restored[case_id] = _with_kept_words(documents, raw.get(case_id), rules)
         redone.restored += _count_tokens(documents) - _count_tokens(restored[case_id])
     cuts = [len(documents.case["input"]["messages"]) for documents in restored.values()]
-    results = pipeline.redact(list(map(as_ticket, restored.values())), rules, cuts)
+    results = pipeline.redact(list(map(with_attempt, restored.values())), rules, cuts)
     for (case_id, (case, evidence)), result in zip(restored.items(), results, strict=True):
         ticket, case, evidence = result.ticket, case.copy(), evidence.copy()
         case["input"] = {"subject": ticket["subject"], "messages": ticket["messages"][: result.cut]}
         case["state"], case["fixtures"] = ticket["state"], ticket["fixtures"]
         evidence["messages"], evidence["tags"] = ticket["messages"][result.cut :], ticket["tags"]
+        if "failed" in evidence:
+            reply = evidence["messages"].pop()["body"]
+            evidence["failed"] = failed_attempts.detached(reply, ticket["calls"], evidence["failed"])
         if result.leaks or result.foreign:
             redone.still_leaking.append(case_id)
         elif (case, evidence) != cases[case_id]:

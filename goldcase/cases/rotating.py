@@ -37,7 +37,8 @@ def why_too_soon(selection: Selection, quota: int, until: date) -> str | None:
     return None
 
 
-def not_due(manifest: Manifest, reason: str) -> Outcome:
+def not_due(workspace: Workspace, manifest: Manifest, reason: str) -> Outcome:
+    workspace.sets.note_idle_resample(manifest.set)
     return Outcome(manifest.set, manifest.tag, cases=len(manifest.cases), notes=[f"Nothing to rotate: {reason}."])
 
 

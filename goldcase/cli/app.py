@@ -79,4 +79,7 @@ recorded = typer.Typer(no_args_is_help=True, help="The recorded calls from which
 recorded.command("import")(fixtures.import_fixtures)
 recorded.command()(fixtures.check)
 app.add_typer(recorded, name="fixtures", rich_help_panel="Use it")
+written = typer.Typer(no_args_is_help=True, help="Cases that someone wrote, such as adversarial ones.")
+written.command("import", cls=PlainFlags)(drawing.import_cases)
+app.add_typer(written, name="cases", rich_help_panel="Keep it alive")
 app.add_typer(labels, name="labels", rich_help_panel="Label")

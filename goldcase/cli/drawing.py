@@ -9,7 +9,9 @@ import typer
 
 from goldcase.cli import drawn_text, options
 from goldcase.cli.options import GOLDEN, AsOf, DateOrder, Hold, Json, Map, SetName
-from goldcase.cli.printing import say, show
+from goldcase.cli.printing import show
+
+Owner = Annotated[str | None, typer.Option(help="Who can explain the case; by default, the set's owner.")]
 
 
 def demo(
@@ -118,7 +120,12 @@ def add(
     ticket: Annotated[str, typer.Argument(metavar="TICKET_ID_OR_FILE")],
     incident: Annotated[str, typer.Option(help="Its reference, such as INC-204.")],
     failure_class: Annotated[str, typer.Option("--failure-class", "--class", help="Such as `missing action`.")],
-    owner: Annotated[str, typer.Option(help="Who can explain the case.")],
+    owner: Owner = None,
+    failed: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="What the agent did; by default, the ticket's next reply and its calls."),
+    ] = None,
+    label: Annotated[Path | None, typer.Option(metavar="FILE", help="The case's label, which must fail that.")] = None,
     severe: Annotated[bool, typer.Option("--severe", help="Every smoke set takes it in.")] = False,
     turn: Annotated[
         int | None,
@@ -130,16 +137,31 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Turn a production failure into a pinned case."""
+    from goldcase.cases import pinning
     from goldcase.flows import add_incident as flow
     from goldcase.schemas.manifest import Incident
 
+    workspace, details = options.workspace(set_name), flow.Details(turn, intent, failed, label)
+    owner = pinning.owner(workspace, set_name, owner)
     pinned = Incident(incident=incident, failure_class=failure_class, owner=owner, severe=severe)
-    report = flow.add_incident(
-        options.workspace(set_name), set_name, ticket, pinned, turn=turn, intent=intent, hold=hold
-    )
-    if not as_json:
-        say(f"Pinned case {report.id}.")
-    show(report, as_json, drawn_text.outcome)
+    show(flow.add_incident(workspace, set_name, ticket, pinned, details, hold=hold), as_json, drawn_text.pinned)
+
+
+def import_cases(
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="A rubric, threads or labelled tickets, as JSON.")],
+    owner: Owner = None,
+    failure_class: Annotated[
+        str | None, typer.Option("--failure-class", "--class", help="What they test, such as `prompt injection`.")
+    ] = None,
+    hold: Hold = False,
+    set_name: SetName = GOLDEN,
+    as_json: Json = False,
+) -> None:
+    """Pin cases that someone wrote, with their labels. They weigh nothing in estimates."""
+    from goldcase.flows import import_cases as flow
+
+    report = flow.import_cases(options.workspace(set_name), set_name, path, owner, failure_class, hold=hold)
+    show(report, as_json, drawn_text.imported_cases)
 
 
 def holdout(

@@ -1,5 +1,6 @@
 """How `init`, `build`, `resample` and `relabel` tell what they did."""
 
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from goldcase.cli.printing import notes, percent, say, table
@@ -8,7 +9,7 @@ from goldcase.text.display import counted
 
 if TYPE_CHECKING:
     from goldcase.erasure.receipts import Receipt
-    from goldcase.reports.outcome import Outcome, Preview, Relabelled
+    from goldcase.reports.outcome import ImportedCases, Outcome, Pinned, Preview, Relabelled
     from goldcase.sampling.coverage import Coverage
     from goldcase.schemas.manifest import Funnel
     from goldcase.versioning.new_workspace import Created
@@ -85,6 +86,32 @@ def outcome(report: "Outcome") -> None:
         say(f"Next: {'; '.join([*steps, '`goldcase push` shares the version'])}.")
     else:
         say(f"No new version: {report.version} stands.")
+
+
+def pinned(report: "Pinned") -> None:
+    from goldcase.evaluation.catching import Catch
+
+    say(f"Pinned case {report.id}.")
+    if (failed := report.failed) is None:
+        say("The ticket has no reply to that message, so no label can be checked. Give the agent's with --failed.")
+    else:
+        calls = counted(len(failed["calls"]), "call") if "calls" in failed else "no record of its calls"
+        say(f"Kept what the agent did, with {calls}: {shorten(failed.get('reply', '(no reply)'), 70, placeholder='…')}")
+        if report.caught:
+            lead = {"yes": "Confirmed", "undecided": "Not confirmed", "no": "NOT confirmed"}[report.caught]
+            say(f"{lead}: {Catch(report.caught, report.reasons)}.")
+        else:
+            say("When it is labelled, the label is checked against that.")
+    outcome(report)
+
+
+def imported_cases(report: "ImportedCases") -> None:
+    table(["id in the file", "case"], list(report.ids.items())[:MOST_INTENTS])
+    if (more := len(report.ids) - MOST_INTENTS) > 0:
+        say(f"  and {more:,} more, which --json lists")
+    new = counted(len(report.ids) - report.unchanged, "case")
+    say(f"Redacted and checked {new}; {counted(report.unchanged, 'was', 'were')} there already.")
+    outcome(report)
 
 
 def relabel(report: "Relabelled") -> None:

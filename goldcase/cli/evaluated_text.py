@@ -4,13 +4,13 @@ import json
 from typing import TYPE_CHECKING, Any
 
 from goldcase.cli import drawn_text, judged_text
-from goldcase.cli.printing import as_markdown_text, markdown_table, notes, percent, say, table
+from goldcase.cli.printing import as_markdown_text, markdown_table, notes, percent, say, some, table
 from goldcase.text.display import counted
 
 if TYPE_CHECKING:
     from goldcase.evaluation.gate import Decision
     from goldcase.evaluation.paired import Difference
-    from goldcase.evaluation.rates import Tally
+    from goldcase.evaluation.rates import Rates, Tally
     from goldcase.evaluation.spending import Spent
     from goldcase.evaluation.summary import Summary
 
@@ -41,14 +41,38 @@ def _spent(spent: "Spent") -> str:
     return ", ".join([*(text.format(**vars(spent)) for figure, text in parts if figure is not None), *spent.models])
 
 
+def _breakdowns(report: "Summary") -> list[tuple[str, dict[str, "Rates"]]]:
+    tables = {"intent": report.by_intent, "tail": report.by_tail, "failure class": report.by_failure_class}
+    return [(title, rows) for title, rows in tables.items() if rows]
+
+
+def _pass_rates(report: "Summary") -> None:
+    """Each rate, and what in it passed on less than full evidence."""
+    drawn = (
+        "the drawn cases, which favour hard ones" if report.by_failure_class else "the set, which favours hard cases"
+    )
+    for name, rates in report.by_provenance.items():
+        what = drawn if name == "drawn" else counted(rates.cases, "incident" if name == "incident" else "authored case")
+        say(f"Pass rate on {what}: {percent(rates.pass_rate)}")
+    for title, what, counts in (
+        ("Unscored", "a check that code cannot decide", report.unscored),
+        ("Not fully tested", "a lookup with no recorded answer", report.unanswered),
+    ):
+        if counts["cases"]:
+            passing = counted(counts["passing"], "of them counts", "of them count")
+            say(f"{title}: {counted(counts['cases'], 'case has', 'cases have')} {what}, and {passing} as passing")
+    if report.uncaught:
+        say(f"Passing these incidents shows nothing, since their labels pass the failure too: {some(report.uncaught)}")
+
+
 def score(report: "Summary") -> None:
-    say(f"{report.version}: {report.scored} cases scored; left out: {_left_out(report.left_out)}\n")
+    say(f"{report.version}: {counted(report.scored, 'case')} scored; left out: {_left_out(report.left_out)}\n")
     tallies = ([name, *vars(counts).values(), _rate(counts)] for name, counts in report.dimensions.items())
     table(["dimension", "passed", "failed", "unscored", "rate"], tallies)
     say("\nEscalation: " + ", ".join(f"{name} {percent(share)}" for name, share in report.escalation.items()))
     if any(report.citations.values()):
         say(f"Sources: {_left_out(report.citations)}")
-    for title, rows in (("intent", report.by_intent), ("tail", report.by_tail)):
+    for title, rows in _breakdowns(report):
         names = [name for name, counts in report.dimensions.items() if counts.failed]
         say()
         cells = (
@@ -60,12 +84,8 @@ def score(report: "Summary") -> None:
         say()
         tallies = ([name, *vars(counts).values(), _rate(counts)] for name, counts in report.by_clause.items())
         table(["policy clause", "passed", "failed", "unscored", "rate"], tallies)
-    say(f"\nPass rate on the set, which favours hard cases: {percent(report.pass_rate)}")
-    say(
-        "Unscored: {cases} cases have a check that code cannot decide, and {passing} of them count as passing".format(
-            **report.unscored
-        )
-    )
+    say()
+    _pass_rates(report)
     if estimate := report.production:
         say(
             "Production estimate: {rate:.1%} (95% interval {low:.1%} to {high:.1%}) for tickets from {from} to {to}; "
@@ -101,14 +121,15 @@ def gate(report: "Decision", *, markdown: bool = False, most: int = 40) -> None:
             say(f"\nAnd {len(rows) - most} more." if markdown else f"  and {len(rows) - most} more")
 
     verdict = "passed" if report.passed else "FAILED"
-    heading(f"Gate {verdict}: {report.compared} cases compared; left out: {_left_out(report.left_out)}", 2)
+    heading(f"Gate {verdict}: {counted(report.compared, 'case')} compared; left out: {_left_out(report.left_out)}", 2)
     if change := report.difference:
         say(f"Pass rate {_change(change)}")
     if (judged := report.judged) and judged.difference:
         lacking = f"; {counted(judged.unanswered, 'case lacks', 'cases lack')} a verdict" if judged.unanswered else ""
         say(f"With the judge, which never blocks, {_change(judged.difference)}{lacking}")
     if report.unscored:
-        say(f"Unscored: {report.unscored} cases have a check that code cannot decide. `goldcase score` lists them.")
+        have = counted(report.unscored, "case has", "cases have")
+        say(f"Unscored: {have} a check that code cannot decide. `goldcase score` lists them.")
     for side, figures in report.spent.items():
         if spent := _spent(figures):
             say(f"{side.capitalize()}: {as_markdown_text(spent) if markdown else spent}")

@@ -25,6 +25,11 @@ def status(set_name: SetName = GOLDEN, as_json: Json = False) -> None:
             name = f"A draft of {set_name}" if report.draft else report.version
             say(f"{name}: {counted(report.cases, 'case')} ({counts}); policy {report.policy or 'none'}")
             say("Redaction review: " + ", ".join(f"{count} {name}" for name, count in report.reviews.items() if count))
+            say(f"Owner: {report.owner or 'nobody; name one under `owners` in goldcase.yaml'}")
+        if report.failure_classes:
+            say("Cases: " + ", ".join(f"{count:,} {name}" for name, count in report.provenance.items()))
+            say("Failure classes: " + ", ".join(f"{name} {count}" for name, count in report.failure_classes.items()))
+        notes(report.notes)
         say("\n".join(f"  - {line}" for line in report.due) or "Nothing is due.")
 
     show(reports.status(options.workspace(set_name), set_name), as_json, render)

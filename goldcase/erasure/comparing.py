@@ -5,7 +5,7 @@ from typing import Any
 
 import regex
 
-from goldcase.erasure.fixes import Documents, Replacement
+from goldcase.erasure.fixes import FAILED_FROM, Documents, Replacement
 from goldcase.erasure.places import Span, Value
 from goldcase.schemas.record import Record
 from goldcase.schemas.tokens import TOKEN
@@ -51,8 +51,10 @@ def differences(leaky: Documents, fixed: Documents) -> list[Replacement]:
 
     theirs, found = list(dict.fromkeys(fixed.strings().values())), dict[str, str]()
     same_number = fixed.strings() if leaky.strings().keys() == fixed.strings().keys() else {}
+    # Compared with another attempt, or with none, an attempt's every word would seem to have been taken out.
+    is_same_attempt = _shape_of_attempt(leaky) == _shape_of_attempt(fixed)
     for number, string in leaky.strings().items():
-        if string not in theirs:
+        if string not in theirs and (number < FAILED_FROM or is_same_attempt):
             found |= dict(_replaced(string, same_number.get(number) or process.extract(string, theirs, limit=1)[0][0]))
     # `will` beside `Will` was the name in lower case, and no reason to replace the verb.
     spellings = {text.lower(): text for text in sorted(found, key=str.istitle)}.values()
@@ -60,6 +62,10 @@ def differences(leaky: Documents, fixed: Documents) -> list[Replacement]:
         Replacement(Value.of(text, "PERSON" if "PERSON" in found[text] else ""), found[text])
         for text in sorted(spellings, key=len, reverse=True)
     ]
+
+
+def _shape_of_attempt(documents: Documents) -> list[int]:
+    return [number for number in documents.strings() if number >= FAILED_FROM]
 
 
 def _replaced(before: str, after: str) -> Iterator[tuple[str, str]]:

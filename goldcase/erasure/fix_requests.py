@@ -56,6 +56,8 @@ def plan(
     if not fixer.copies(case_id):
         raise BadInput("CASE is not the id of a case in any set or version here.")
     for copy, documents, applied in _every_case(fixer, erased.cases, first=case_id):
+        if copy.id in request.fixes or copy.id in request.also_in:
+            continue
         own_entity = (
             entity if copy.id == case_id else entity.lstrip("[").rpartition("_")[0] if "[" in entity else entity
         )
@@ -93,11 +95,12 @@ def marked_by_reviewers(workspace: Workspace, waiting: Mapping[str, list[Record]
                 request.shown.append(
                     f"  {case_id}: the fix was made in a text that is no longer here, so the case leaves the set."
                 )
-    request.also_in = [
+    holders = [
         copy.id
         for copy, documents, _ in (_every_case(fixer, erased.cases) if values else ())
         if copy.id not in waiting and any(map(documents.holds, values))
     ]
+    request.also_in = list(dict.fromkeys(holders))
     return request
 
 
@@ -133,11 +136,17 @@ def _digest(case_id: str, value: str) -> str:
 
 
 def _every_case(fixer: Fixer, gone: set[str], first: str = "") -> Iterator[tuple[Copy, Documents, list[Record]]]:
-    """Each case of any set or version as it will be with the fixes in force, and those fixes."""
+    """Each case of any set or version as it will be with the fixes in force, and those fixes.
+
+    A case that has been kept with several failed attempts comes once with each."""
     for case_id in sorted(fixer.case_ids() - gone, key=lambda one: (one != first, one)):
-        if found := next(fixer.openable(case_id), None):
-            copy, due = found[0], fixer.required(found[0])
-            yield copy, fixer.apply(due, *found)[0], fixer.applied(copy) + due
+        seen = set[str]()
+        for copy in fixer.copies(case_id):
+            # A copy with a failed attempt has all that one without has.
+            if copy.failed not in seen and (documents := fixer.open(copy)):
+                seen |= {"", copy.failed}
+                due = fixer.required(copy)
+                yield copy, fixer.apply(due, copy, documents)[0], fixer.applied(copy) + due
 
 
 def _places(fix: Record, documents: Documents, applied: list[Record], value: str) -> list[str]:

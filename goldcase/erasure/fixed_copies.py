@@ -60,7 +60,7 @@ class Fixer:
         done, lost = self.applied(copy), []
         for fix in due:
             if fixed := fixes.placed(fix, documents, done):
-                documents = fixed
+                documents = _in_the_attempt_too(fix, documents, fixed)
             elif (values := self._values_of(fix, documents)) is not None:
                 documents = _with_own_tokens(documents, values)
             else:
@@ -78,8 +78,9 @@ class Fixer:
         return set() if self._is_offline else lost
 
     def _mend(self, draft: Draft, entry: Entry) -> bool:
-        # A copy from another source was cut elsewhere, and is another case for an agent.
-        options = [entry, *(copy for copy in self.copies(entry.id) if copy.source == entry.source)]
+        # A copy from another source was cut elsewhere, and is another case for an agent. One with another
+        # failed attempt, or none, would lose this one's.
+        options = [entry, *(copy for copy in self.copies(entry.id) if variant(copy) == variant(entry))]
         options.sort(key=self._distance)
         for copy in options:
             if before := self.open(copy):
@@ -99,8 +100,8 @@ class Fixer:
             entry.hash, entry.evidence, entry.edits = best.hash, best.evidence, list(best.edits)
         return not self._erased.condemns(entry)
 
-    def _distance(self, copy: Copy) -> tuple[bool, int]:
-        return self._erased.condemns(copy), len(self.lacking(copy))
+    def _distance(self, copy: Copy) -> tuple[bool, int, bool]:
+        return self._erased.condemns(copy), len(self.lacking(copy)), not copy.failed
 
     def _values_of(self, fix: Record, documents: Documents) -> list[Replacement] | None:
         """For a fix that was made in another redaction of the ticket: what it took out there."""
@@ -128,6 +129,19 @@ class Fixer:
         for copy in copies:
             named.setdefault(copy.id, {}).setdefault((copy.hash, copy.evidence), copy)
         return named
+
+
+def variant(copy: Copy) -> tuple[str, str]:
+    """Copies that differ in this hold different text, whatever fixes they have."""
+    return copy.source, copy.failed
+
+
+def _in_the_attempt_too(fix: Record, before: Documents, fixed: Documents) -> Documents:
+    """A fix that was made in a copy without this failed attempt has no places in it, and the value may be there."""
+    if "failed" not in fixed.evidence or any(place[0] >= fixes.FAILED_FROM for place in fix.details.get("places", ())):
+        return fixed
+    values = comparing.differences(before, fixed)
+    return fixed.rewritten(lambda number, text: fixes.replace_in(text, values) if number >= fixes.FAILED_FROM else text)
 
 
 def stamped(documents: Documents, fix_ids: list[str]) -> Documents:

@@ -5,18 +5,21 @@ Places count from the text as it was before any fix. Two people's fixes of one m
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import regex
 
 from goldcase.erasure.places import Span, Value, merged, whole
 from goldcase.errors import BadInput
-from goldcase.schemas.case import Evidence, StoredCase
+from goldcase.schemas.calls import CONTENT
+from goldcase.schemas.case import FAILED_TEXTS, Evidence, FailedAttempt, StoredCase
 from goldcase.schemas.record import Record
 from goldcase.schemas.tokens import TOKEN, token
 
 ENTITIES = "PERSON EMAIL PHONE ADDRESS ORDER ACCOUNT ID USERNAME ORG SECRET URL REMOVED".split()
 FILLER = "█"
+FAILED_FROM = 1_000_000
+"""The strings of a failed attempt are numbered apart, since either it or a fixture can be added later."""
 
 
 class Replacement(NamedTuple):
@@ -57,6 +60,15 @@ class Documents(NamedTuple):
         case, evidence = self.case.copy(), self.evidence.copy()
         parts = walk([case["input"], evidence["messages"], evidence["tags"], case["state"], case["fixtures"]])
         case["input"], evidence["messages"], evidence["tags"], case["state"], case["fixtures"] = parts
+        if "failed" in evidence:
+            numbers, failed = count(FAILED_FROM), dict[str, Any](evidence["failed"])
+            failed |= {name: walk(failed[name]) for name in ("reply", *FAILED_TEXTS) if name in failed}
+            if "calls" in failed:
+                failed["calls"] = [
+                    call | {name: walk(call[name]) for name in ("tool", *CONTENT) if name in call}
+                    for call in failed["calls"]
+                ]
+            evidence["failed"] = cast(FailedAttempt, failed)
         return Documents(case, evidence)
 
     def strings(self) -> dict[int, str]:

@@ -19,11 +19,12 @@ _CASE_ID = re.compile(rb"c[0-9a-f]{15}")
 _A_THREAD = re.compile(rb'Subject: |"subject"|"messages"')
 
 
-def note(workspace: Workspace, path: Path, *, is_disposable: bool = True) -> None:
+def note(workspace: Workspace, path: Path, *, is_disposable: bool = True, is_for_git: bool = False) -> None:
+    """An agent in the sandbox cannot read a file that is noted."""
     if not (path := path.resolve()).is_file():
         return
     with suppress(OSError):  # in a checkout that is read-only
-        if workspace.git.top and path.is_relative_to(workspace.git.top):
+        if not is_for_git and workspace.git.top and path.is_relative_to(workspace.git.top):
             workspace.git.exclude(path)
         met = workspace.erasures.read().demands()
         _remember(

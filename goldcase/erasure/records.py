@@ -25,6 +25,7 @@ class FixedCopy(Strict):
     evidence: str
     source: str
     edits: list[str]
+    failed: str = ""
 
     @property
     def hashes(self) -> set[str]:

@@ -140,8 +140,8 @@ def score_run(
             f"No case of {path} is in {opened.manifest.tag}. Name the right version with --version or --set."
         )
     left_out = Counter({"purged": len(opened.purged), "not in the version": len(by_case.keys() - entries.keys())})
-    declared, knowledge = opened.rulebook.tools, KnowledgeBase(opened.rulebook)
-    tools = Toolbox([knowledge.tool, *declared] if declared and knowledge else declared)
+    knowledge = KnowledgeBase(opened.rulebook)
+    tools = toolbox_of(opened.rulebook, knowledge)
     policy, scored = PolicyValues(opened.policy), {}
     repeats = statistics.mode(map(len, by_case.values()))
     cases = opened.cases()
@@ -151,13 +151,17 @@ def score_run(
             left_out[entry.label.status] += 1
             continue
         own = by_case[case.id] or [Attempt(case=case.id, error="missing from the run")] * repeats
-        trials = [Trial(seen, label, one, tools, policy, _own_finds(knowledge, one)) for one in own]
+        trials = [Trial(seen, label, one, tools, policy, own_finds(knowledge, one)) for one in own]
         scored[case.id] = Scored(entry, case, label, trials)
     fingerprint = files.digest([opened.manifest.tag, files.md5(path.read_bytes())])
     return ScoredRun(opened, scored, +left_out, [] if by else _notes(workspace, opened), attempts, fingerprint)
 
 
-def _own_finds(knowledge: KnowledgeBase, attempt: Attempt) -> list[str]:
+def toolbox_of(book: Rulebook, knowledge: KnowledgeBase) -> Toolbox:
+    return Toolbox([knowledge.tool, *book.tools] if book.tools and knowledge else book.tools)
+
+
+def own_finds(knowledge: KnowledgeBase, attempt: Attempt) -> list[str]:
     return [passage.text for passage in knowledge.named(attempt.retrieved)] if attempt.retrieved else []
 
 

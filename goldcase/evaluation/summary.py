@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from goldcase.evaluation import score_log
 from goldcase.evaluation.calibration import report
@@ -14,6 +14,7 @@ from goldcase.evaluation.rates import Rates, Tally, production, rates
 from goldcase.evaluation.scoring import Scored, score_run
 from goldcase.evaluation.spending import Spent, spent
 from goldcase.files import digest
+from goldcase.schemas.manifest import Provenance
 from goldcase.schemas.run import Attempt
 from goldcase.versioning.workspace import Workspace
 
@@ -29,6 +30,9 @@ class CaseScore:
     """The dimensions that code could not decide."""
     doubts: list[str]
     """What a judge or a person should look at in them."""
+    provenance: str
+    unanswered: list[str]
+    """The lookups that the case had no answer to. If it passes, the agent was not tested on the real answer."""
 
 
 @dataclass
@@ -49,6 +53,13 @@ class Summary:
     judged: report.JudgedScore | None
     by_intent: dict[str, Rates]
     by_tail: dict[str, Rates]
+    by_provenance: dict[str, Rates]
+    """The drawn cases, the incidents and the authored cases, each apart."""
+    by_failure_class: dict[str, Rates]
+    uncaught: list[str]
+    """The incidents whose label passes what the agent did then, so that passing them shows nothing."""
+    unanswered: dict[str, int]
+    """How many cases had a lookup without an answer, and how many of those count as passing."""
     by_clause: dict[str, Tally]
     flaky: list[str]
     borderline: list[dict[str, str]]
@@ -73,6 +84,12 @@ def score(
         by_intent[case.entry.intent].append(case)
         for kind in case.entry.tail or ["ordinary"]:
             by_tail[kind].append(case)
+    by_provenance, by_class = defaultdict[str, list[Scored]](list), defaultdict[str, list[Scored]](list)
+    for case in cases:
+        by_provenance[case.entry.provenance].append(case)
+        if case.entry.pinned:
+            by_class[case.entry.pinned.kind].append(case)
+    with_holes = [case for case in cases if _unanswered(case)]
     whole, doubted = rates(cases), [case for case in cases if case.doubts]
     cited = (one.what for case in cases for result in case.results for one in result if one.dimension == "sources")
     return Summary(
@@ -89,17 +106,33 @@ def score(
         judged=report.score(workspace, set_name, judged) if judged else None,
         by_intent={name: rates(by_intent[name]) for name in sorted(by_intent)},
         by_tail={name: rates(by_tail[name]) for name in sorted(by_tail)},
+        by_provenance={name: rates(by_provenance[name]) for name in get_args(Provenance) if name in by_provenance},
+        by_failure_class={name: rates(own) for name, own in sorted(by_class.items(), key=lambda one: -len(one[1]))},
+        uncaught=[case.entry.id for case in cases if case.entry.caught == "no"],
+        unanswered={"cases": len(with_holes), "passing": sum(case.share == 1 for case in with_holes)},
         by_clause=_by_clause(cases),
         flaky=[case.entry.id for case in cases if case.is_flaky],
         borderline=_borderline(cases, {verdict.case for verdict in verdicts if not verdict.met}),
         cases=[
-            CaseScore(case.entry.id, case.share == 1, case.faults(), case.dimensions("unscored"), case.doubts)
+            CaseScore(
+                case.entry.id,
+                case.share == 1,
+                case.faults(),
+                case.dimensions("unscored"),
+                case.doubts,
+                case.entry.provenance,
+                _unanswered(case),
+            )
             for case in cases
         ],
         missing_fixtures=_missing_fixtures(run.attempts),
         spent=spent(run.attempts),
         notes=run.notes,
     )
+
+
+def _unanswered(case: Scored) -> list[str]:
+    return sorted({call.tool for attempt in case.attempts for call in attempt.calls if call.missing})
 
 
 def _missing_fixtures(attempts: list[Attempt]) -> list[dict[str, Any]]:
@@ -127,6 +160,7 @@ def _borderline(cases: list[Scored], doubted_by_judge: set[str]) -> list[dict[st
         reasons = [
             (case.is_flaky, "its repeats disagree"),
             (not failed and case.entry.id in doubted_by_judge, "passed, but a judge disagrees"),
+            (not failed and _unanswered(case), f"passed, but {' and '.join(_unanswered(case))} had no recorded answer"),
             (failed in (["facts"], ["grounding"], ["claims"]), f"failed on wording alone: {'; '.join(case.faults())}"),
             (
                 not failed and unscored,
@@ -140,5 +174,5 @@ def _borderline(cases: list[Scored], doubted_by_judge: set[str]) -> list[dict[st
         return next((rank, text) for rank, (holds, text) in enumerate(reasons) if holds)
 
     ranked = sorted((rank, case.entry.id, text) for case in cases for rank, text in [why(case)])
-    count = min(MOST_TO_READ, max(FEWEST_TO_READ, sum(rank < 4 for rank, _, _ in ranked)))
+    count = min(MOST_TO_READ, max(FEWEST_TO_READ, sum(rank < 5 for rank, _, _ in ranked)))
     return [{"id": case_id, "why": text} for _, case_id, text in ranked[:count]]

@@ -64,5 +64,5 @@ def _count_shared_codes(manifest: Manifest, cases: dict[str, Documents], rules: 
     """So that `verify` in another clone accepts the codes that the vocabulary explains. Says whether any changed."""
     before = [entry.shared_codes for entry in manifest.cases]
     for entry in manifest.cases:
-        entry.shared_codes = leak_check.shared_codes(redacting_again.as_ticket(cases[entry.id]) | {"id": ""}, rules)
+        entry.shared_codes = leak_check.shared_codes(redacting_again.with_attempt(cases[entry.id]) | {"id": ""}, rules)
     return before != [entry.shared_codes for entry in manifest.cases]

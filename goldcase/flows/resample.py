@@ -21,7 +21,7 @@ def resample(
         tickets = raw_tickets.pull(workspace, rotating.need(workspace, manifest))
         until = as_of or tickets.newest_day()
         if reason := rotating.why_not_due(manifest, tickets, until):
-            return rotating.not_due(manifest, reason)
+            return rotating.not_due(workspace, manifest, reason)
         updating.drop_unwanted(workspace, draft)
         sampling = design.sampling_for(workspace, set_name, draft)
         quota = rotation.quota(manifest, sampling.rotation_share)
@@ -32,7 +32,7 @@ def resample(
         describing.remember_groups(workspace, described)
         selection = Selection(workspace, tickets, sampling, described, draft, arrived_after=manifest.sampled_through)
         if reason := rotating.why_too_soon(selection, quota, until):
-            return rotating.not_due(manifest, reason)
+            return rotating.not_due(workspace, manifest, reason)
         rotating.retire_trained(selection)
         selection.leaving = rotating.oldest(selection, quota)
         added = filling.make_cases(selection, rotating.slots(selection, until))

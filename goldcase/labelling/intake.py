@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
@@ -28,6 +28,9 @@ from goldcase.schemas.record import Record
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 
+if TYPE_CHECKING:
+    from goldcase.evaluation.catching import Catch, Catcher
+
 NO_POLICY = "-"
 """The edition of a label that was made when there was no policy."""
 
@@ -42,9 +45,10 @@ class Outcome:
 
 
 class Intake:
-    def __init__(self, workspace: Workspace, set_name: str) -> None:
+    def __init__(self, workspace: Workspace, set_name: str, draft: Draft | None = None) -> None:
+        """`draft` is for cases that are being added, and that no version or held draft has yet."""
         self.workspace, self.store = workspace, Store(workspace, set_name)
-        self.draft: Draft = workspace.sets.require_latest(set_name)
+        self.draft: Draft = draft or workspace.sets.require_latest(set_name)
         erased = workspace.erasures.read()
         self.erased, self.fixes_in_force = erased.cases, erased.fixes
         self.fixer = Fixer(workspace, erased, self.draft)
@@ -135,7 +139,23 @@ class Intake:
         for case_id in sorted(added.keys() & self.entries.keys()):
             for remark in self._remarks(before.get(case_id, []), added[case_id], self.entries[case_id].intent):
                 outcome.remarks.setdefault(remark, []).append(case_id)
+            label = next((record.label for record in reversed(added[case_id]) if record.label), None)
+            if label and (catch := self.catch(case_id, label)):
+                outcome.remarks.setdefault(str(catch), []).append(case_id)
         return outcome
+
+    def catch(self, case_id: str, label: Label) -> "Catch | None":
+        """For an incident, whether the label fails what the agent did."""
+        if not self.entries[case_id].failed:
+            return None
+        case, evidence = self.view(case_id, self.records.get(case_id, []))
+        return self._catcher.check(case, label, evidence["failed"])
+
+    @cached_property
+    def _catcher(self) -> "Catcher":
+        from goldcase.evaluation.catching import Catcher
+
+        return Catcher(self.workspace, self.resolver.policy)
 
     @cached_property
     def _ever_held(self) -> frozenset[str]:

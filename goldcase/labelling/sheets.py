@@ -24,7 +24,7 @@ from goldcase.schemas.record import Record, timestamp
 from goldcase.schemas.settings import FileOptions
 from goldcase.sources import inputs, records
 from goldcase.sources.cells import simplified, text_of
-from goldcase.text.display import as_text, from_spreadsheet, spreadsheet_text
+from goldcase.text.display import as_text, from_spreadsheet, later_messages, spreadsheet_text
 from goldcase.versioning.workspace import Workspace
 
 SECOND = "second label"
@@ -87,7 +87,7 @@ def export(workspace: Workspace, set_name: str, output: Path, labeller: str | No
 
 
 def _later(evidence: Evidence) -> str:
-    thread = as_text({"subject": "", "messages": evidence["messages"]}).partition("\n\n")[2]
+    thread = as_text({"subject": "", "messages": later_messages(evidence)}).partition("\n\n")[2]
     return "\n\n".join(filter(None, [f"Tags: {', '.join(evidence['tags'])}" if evidence["tags"] else "", thread]))
 
 

@@ -16,7 +16,7 @@ from goldcase.schemas.label import FIELDS, Label
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
 from goldcase.schemas.ticket import Message
-from goldcase.text.display import folded
+from goldcase.text.display import folded, later_messages
 
 
 def _shown(messages: list[Message]) -> list[dict[str, Any]]:
@@ -120,7 +120,7 @@ class Views:
             **self._row(entry, standing, records),
             "subject": case["input"]["subject"],
             "messages": _shown(case["input"]["messages"]),
-            "evidence": _shown(evidence["messages"]),
+            "evidence": _shown(later_messages(evidence)),
             "tags": evidence["tags"],
             "fixtures": {name: value for name, value in case["fixtures"].items() if name != CALLS},
             "calls": case["fixtures"].get(CALLS, []),

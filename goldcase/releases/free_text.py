@@ -11,6 +11,7 @@ from goldcase.schemas import settings
 from goldcase.schemas.documents import strings
 from goldcase.versioning.workspace import Workspace
 
+_ISSUE_KEY = re.compile(r"[A-Z]{2,10}-\d{1,6}|#?\d{1,6}")
 _ADVICE = "Reword it, or add the word to `redaction.keep` if it is not personal."
 
 
@@ -19,13 +20,12 @@ def refuse_personal_options(
 ) -> None:
     """By option. `names` are meant to be a colleague's, and `known` texts are in git already."""
     validator = Validator(workspace.settings, None)
+    texts = sorted({text for text in typed.values() if text and not _ISSUE_KEY.fullmatch(text)} - set(known))
+    personal = dict(zip(texts, validator.personal_data(texts), strict=True))
     for option, text in {**typed, **names}.items():
-        if option in names:
-            found = [one for one in validator.identifiers(text) if one != "EMAIL"]
-        elif re.fullmatch(r"[A-Z]{2,10}-\d{1,6}|#?\d{1,6}", text) or text in known:
-            found = []  # the key of an issue
-        else:
-            found = validator.personal_data([text])[0]
+        found = (
+            [one for one in validator.identifiers(text) if one != "EMAIL"] if option in names else personal.get(text)
+        )
         if found:
             raise BadInput(f"{option} is kept in git, and seems to hold personal data ({_plain(found[0])}). {_ADVICE}")
 

@@ -7,7 +7,9 @@ from goldcase.labelling import assignment, edits, reviews
 from goldcase.labelling.resolve import Resolver
 from goldcase.labelling.store import Store, every_fix
 from goldcase.policy.changes import Changes
+from goldcase.policy.clauses import Policy
 from goldcase.sampling import weights
+from goldcase.schemas.label import Label
 from goldcase.schemas.manifest import Manifest, PolicyPairing
 from goldcase.steps import step
 from goldcase.versioning.draft import Draft
@@ -58,12 +60,27 @@ def update(workspace: Workspace, draft: Draft) -> None:
         case["label"] = resolution.label.compact() if resolution.label else None
         if case != cases[entry.id]:
             entry.hash = draft.put(case)
+    _check_incidents(workspace, draft, policy)
     manifest.policy = PolicyPairing(version=policy.version, name=name, edition=policy.edition) if policy else None
     workspace.policies.remember(policy)
     found = weights.weigh(manifest, manifest.cases)
     for entry, weight in zip(manifest.cases, found, strict=True):
         entry.weight = weight
     manifest.uncovered_share = weights.uncovered_share(manifest, found)
+
+
+def _check_incidents(workspace: Workspace, draft: Draft, policy: Policy | None) -> None:
+    """At every release, since a new label, rule or fixture can change whether an incident's label catches it."""
+    if not (entries := [entry for entry in draft.manifest.cases if entry.failed]):
+        return
+    from goldcase.evaluation.catching import Catcher
+
+    catcher = Catcher(workspace, policy)
+    cases, evidence = workspace.cases.documents(draft, entries), workspace.cases.evidence(draft, entries)
+    for entry in entries:
+        case, failed = cases[entry.id], evidence[entry.id]["failed"]
+        label = Label.model_validate(case["label"]) if case["label"] else None
+        entry.caught = catcher.check(case, label, failed).caught if label else None
 
 
 def refuse_leaks(workspace: Workspace, draft: Draft) -> None:

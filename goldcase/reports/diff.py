@@ -58,7 +58,7 @@ def compare(workspace: Workspace, set_name: str, first: str, second: str | None)
         ],
         "edited": [_row(now, reason) for was, now in kept if (reason := _edit(was, now))],
         "added": [
-            _row(entry, f"incident {entry.pinned.incident}" if entry.pinned else f"drawn from {entry.period}")
+            _row(entry, f"{entry.provenance} {entry.pinned.incident}" if entry.pinned else f"drawn from {entry.period}")
             for entry in new.cases
             if entry.id not in before
         ],
@@ -111,7 +111,7 @@ def _relabelling(was: Entry, now: Entry, before: JsonObject, after: JsonObject) 
 def _edit(was: Entry, now: Entry) -> str | None:
     if now.intent != was.intent:
         return f"intent was {was.intent}"
-    if now.pinned != was.pinned:
+    if (now.pinned, now.failed) != (was.pinned, was.failed):
         return "pinned"
     return "redaction or fixtures corrected" if now.edits != was.edits else None
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from goldcase.erasure.receipts import Receipt
 from goldcase.sampling.coverage import Coverage
-from goldcase.schemas.manifest import Funnel
+from goldcase.schemas.case import FailedAttempt
+from goldcase.schemas.manifest import Caught, Funnel
 
 
 @dataclass
@@ -37,6 +38,18 @@ class Outcome:
 @dataclass(kw_only=True)
 class Pinned(Outcome):
     id: str
+    failed: FailedAttempt | None
+    """What the agent did, as it is kept."""
+    caught: Caught | None
+    """Whether the label fails that. None without either."""
+    reasons: list[str]
+
+
+@dataclass(kw_only=True)
+class ImportedCases(Outcome):
+    ids: dict[str, str]
+    """From each case's id in the file to its id in the set."""
+    unchanged: int
 
 
 @dataclass(kw_only=True)

@@ -7,7 +7,7 @@ from collections import Counter
 from goldcase import files
 from goldcase.reports.outcome import Outcome, Preview
 from goldcase.sampling import coverage, weights
-from goldcase.schemas.manifest import Manifest
+from goldcase.schemas.manifest import Entry, Manifest
 from goldcase.schemas.settings import Labelling
 
 
@@ -23,15 +23,17 @@ def headline(manifest: Manifest, previous: Manifest | None) -> str:
             status: sum(new.label.status == status != old.label.status for old, new in kept)
             for status in ("stale", "disputed")
         },
-        "corrected": sum(
-            (new.edits, new.intent, new.pinned) != (old.edits, old.intent, old.pinned) for old, new in kept
-        ),
+        "corrected": sum(_corrected(new) != _corrected(old) for old, new in kept),
         "approved": sum(bool(new.approved_by) and not old.approved_by for old, new in kept),
     }
     return (
         ", ".join(f"{count} {what}" for what, count in counts.items() if count)
         or "paired with the policy, tools and rules"
     )
+
+
+def _corrected(entry: Entry) -> tuple[object, ...]:
+    return entry.edits, entry.intent, entry.pinned, entry.failed, entry.source
 
 
 def outcome(manifest: Manifest, previous: Manifest | None, tag: str | None) -> Outcome:

@@ -1,5 +1,6 @@
 """`status` and `log`. They read git alone, and so answer at once."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -27,6 +28,13 @@ class Status:
     policy: str | None = None
     policy_changed: bool = False
     resample_due: bool = False
+    owner: str | None = None
+    provenance: dict[str, int] = field(default_factory=dict)
+    """How many cases were drawn, are incidents and were authored."""
+    failure_classes: dict[str, int] = field(default_factory=dict)
+    uncaught: list[str] = field(default_factory=list)
+    """The incidents whose released label passes what the agent did."""
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -45,7 +53,7 @@ class LogLine:
 def status(workspace: Workspace, set_name: str) -> Status:
     draft, released = workspace.sets.latest(set_name), workspace.sets.released(set_name)
     if draft is None:
-        return Status(set_name, ["Draw the set: goldcase build"])
+        return Status(set_name, ["Draw the set: goldcase build"], owner=workspace.settings.owners.get(set_name))
     manifest, records, resolver = draft.manifest, Store(workspace, set_name).read(), resolve.Resolver(workspace)
     states = {entry.id: resolver.resolve(records.get(entry.id, []), entry.intent).state() for entry in manifest.cases}
     labels = {
@@ -60,9 +68,16 @@ def status(workspace: Workspace, set_name: str) -> Status:
     policy_changed = workspace.policies.differs(manifest.policy, resolver.policy)
     is_draft = workspace.sets.held_draft(set_name) is not None
     last = manifest.rotations[-1] if manifest.rotations else manifest.sampled_through
-    rotation_due = (
-        rotation.quarter(last) != rotation.quarter(date.today()) and (date.today() - last).days >= rotation.FEWEST_DAYS
-    )
+    # With an export that lags, the tickets are still old after a resample, and another would change nothing.
+    ran = max(filter(None, [manifest.rotated_on, workspace.sets.last_idle_resample(set_name)]), default=last)
+    is_old = manifest.is_drawn and rotation.is_a_turn_later(last, date.today())
+    rotation_due = is_old and rotation.is_a_turn_later(ran, date.today())
+    uncaught, undecided = ([entry.id for entry in manifest.cases if entry.caught == one] for one in ("no", "undecided"))
+    notes = {
+        f"The resample of {ran} left the newest tickets drawn at {last}. With a newer export, run it again.": is_old
+        and not rotation_due,
+        f"Code cannot tell whether these incidents' labels fail what the agent did: {', '.join(undecided)}.": undecided,
+    }
     unreleased, vacant = (counted(count, "case has", "cases have") for count in (pending, len(manifest.vacancies)))
     recognised = reviews.identifiable(workspace)
     due = {
@@ -74,6 +89,7 @@ def status(workspace: Workspace, set_name: str) -> Status:
         f"{counted(labels['disputed'], 'label is', 'labels are')} disputed: goldcase label": labels["disputed"],
         f"{counted(labels['unlabelled'], 'case has', 'cases have')} no label: goldcase label": labels["unlabelled"],
         f"{unreleased} labels or reviews that are not released: goldcase release": pending and not is_draft,
+        f"The labels of these incidents pass what the agent did: {', '.join(uncaught)}: goldcase label": uncaught,
         f"{vacant} left and can be replaced: goldcase build": manifest.vacancies,
         f"The newest tickets drawn are from {last}: goldcase resample": rotation_due,
     }
@@ -89,6 +105,11 @@ def status(workspace: Workspace, set_name: str) -> Status:
         policy=str(manifest.policy) if manifest.policy else None,
         policy_changed=policy_changed,
         resample_due=rotation_due,
+        owner=workspace.settings.owners.get(set_name),
+        provenance=dict(Counter[str](entry.provenance for entry in manifest.cases).most_common()),
+        failure_classes=dict(Counter(one.pinned.kind for one in manifest.cases if one.pinned).most_common()),
+        uncaught=uncaught,
+        notes=[text for text, holds in notes.items() if holds],
     )
 
 

@@ -13,11 +13,17 @@ def quarter(day: date) -> str:
     return f"{day.year}-Q{(day.month + 2) // 3}"
 
 
+def is_a_turn_later(last: date, day: date) -> bool:
+    return quarter(last) != quarter(day) and (day - last).days >= FEWEST_DAYS
+
+
 def why_not_due(manifest: Manifest, as_of: date) -> str | None:
+    if not manifest.is_drawn:
+        return "the set has only pinned cases, which stay"
     if as_of <= manifest.sampled_through:
         return f"no ticket has arrived since {manifest.sampled_through}"
     last = manifest.rotations[-1] if manifest.rotations else None
-    if last and (quarter(last) == quarter(as_of) or (as_of - last).days < FEWEST_DAYS):
+    if last and not is_a_turn_later(last, as_of):
         return f"the set was rotated as of {last} ({quarter(last)})"
     return None
 
@@ -37,7 +43,7 @@ def oldest(entries: list[Entry], count: int, clocks: Mapping[str, str]) -> list[
 def move_on(manifest: Manifest, until: date, rotated: list[Entry]) -> None:
     """The set no longer stands for the days whose cases have all left."""
     manifest.rotations.append(until)
-    manifest.sampled_through = until
+    manifest.sampled_through, manifest.rotated_on = until, date.today()
     manifest.starts = max([manifest.starts, *(entry.arrived for entry in rotated)])
     manifest.periods = [period for period in manifest.periods if period.end >= manifest.starts]
     names, first = {period.name for period in manifest.periods}, min(period.start for period in manifest.periods)

@@ -103,6 +103,24 @@ class ExportedCase(CaseJson):
     stale: bool
 
 
+class FailedAttempt(TypedDict, total=False):
+    """What the agent did in an incident, as in a line of a run. Without `calls`, nobody recorded them."""
+
+    reply: str
+    calls: list[ticket.JsonObject]
+    escalated: bool
+    next_step: str
+    escalation_reason: str
+    route: str
+    cited: list[str]
+    retrieved: list[str]
+    error: str
+
+
+FAILED_TEXTS = ("escalation_reason", "route", "cited", "retrieved", "error")
+"""Its free text beside the reply and the calls."""
+
+
 class Evidence(TypedDict):
     """sets/NAME/evidence/ID.json: what happened after the cut, which labellers see and agents never do."""
 
@@ -110,4 +128,5 @@ class Evidence(TypedDict):
     id: str
     messages: list[ticket.Message]
     tags: list[str]
+    failed: NotRequired[FailedAttempt]
     fixes: NotRequired[list[str]]

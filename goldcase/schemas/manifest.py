@@ -13,6 +13,8 @@ from goldcase.schemas.documents import Strict, explain
 
 FORMAT = 1
 Status = Literal["unlabelled", "labelled", "stale", "disputed"]
+Caught = Literal["yes", "no", "undecided"]
+Provenance = Literal["drawn", "incident", "authored"]
 
 
 class Stratum(NamedTuple):
@@ -66,10 +68,19 @@ class LabelState(Strict):
 
 
 class Incident(Strict):
+    """Why a case is pinned. It then stays through every rotation, and stands for no tickets."""
+
     incident: str
+    """Its reference, or the id that an authored case has in its file."""
     failure_class: str
     owner: str
     severe: bool = False
+    authored: bool = Field(default=False, exclude_if=lambda authored: not authored)
+
+    @property
+    def kind(self) -> str:
+        """The failure class, the same for `Missing action` and `missing_action`."""
+        return " ".join(self.failure_class.lower().replace("_", " ").replace("-", " ").split())
 
 
 class Entry(Strict):
@@ -95,6 +106,10 @@ class Entry(Strict):
     flags: list[str]
     label: LabelState = Field(default_factory=LabelState)
     pinned: Incident | None = None
+    failed: str = Field(default="", exclude_if=lambda failed: not failed)
+    """An id for the failed attempt in its evidence, by which a fix tells this copy from those without it."""
+    caught: Caught | None = Field(default=None, exclude_if=lambda caught: not caught)
+    """Whether its label fails that attempt."""
     approved_by: str | None = None
     edits: list[str] = Field(default_factory=list)
     deal: int | None = None
@@ -103,6 +118,10 @@ class Entry(Strict):
     @property
     def hashes(self) -> set[str]:
         return {self.hash, self.evidence}
+
+    @property
+    def provenance(self) -> Provenance:
+        return "drawn" if not self.pinned else "authored" if self.pinned.authored else "incident"
 
     @property
     def stratum(self) -> Stratum:
@@ -158,6 +177,8 @@ class Manifest(Strict):
     sampled_through: date
     """Tickets after this day count as having arrived since the last draw or rotation."""
     rotations: list[date] = Field(default_factory=list)
+    rotated_on: date | None = Field(default=None, exclude_if=lambda day: not day)
+    """By the calendar, where `rotations` go by the tickets' dates."""
     starts: date
     """The first day that the weights stand for. It moves on as the oldest cases retire."""
     periods: list[Period]
@@ -180,6 +201,11 @@ class Manifest(Strict):
     @property
     def drawn(self) -> int:
         return sum(not entry.pinned for entry in self.cases)
+
+    @property
+    def is_drawn(self) -> bool:
+        """A set that `add` or `cases import` started has only pinned cases, and no population."""
+        return bool(self.periods)
 
     def ever_held(self) -> frozenset[str]:
         return frozenset(entry.id for entry in self.cases) | {gone.id for gone in self.retired}

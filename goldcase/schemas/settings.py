@@ -306,6 +306,7 @@ class Settings(Section):
     company: Company = Field(default_factory=Company)
     sampling: Sampling = Field(default_factory=Sampling)
     sets: dict[str, Sampling] = Field(default_factory=dict)
+    owners: dict[str, Annotated[str, Field(min_length=1, max_length=60)]] = Field(default_factory=dict)
     state: State = Field(default_factory=State)
     intents: Intents = Field(default_factory=Intents)
     redaction: Redaction = Field(default_factory=Redaction)

@@ -82,7 +82,7 @@ def normalise(loose: Any, dates: DateReader, roles: Mapping[str, Role] = ROLES, 
     ticket["messages"] = _in_order([_message(message, dates, roles) for message in messages])
     for name in ("state", "fixtures"):
         if value := loose.get(name):
-            ticket[name] = _object(value, name)
+            ticket[name] = shallow_object(value, name)
     if value := loose.get("calls"):
         ticket |= _calls(nested(value), dates)
     return ticket
@@ -165,7 +165,7 @@ def _tags(value: Any) -> list[str]:
     return [text for name in names if (text := text_of(name))]
 
 
-def _object(value: Any, name: str) -> JsonObject:
+def shallow_object(value: Any, name: str) -> JsonObject:
     if type(value := nested(value)) is not dict:
         raise Unusable(f"{name} is not an object")
     if calls.CALLS in value:
@@ -190,10 +190,10 @@ def _calls(loose: Any, dates: DateReader) -> JsonObject:
 
 def recorded_call(loose: Any, dates: DateReader) -> JsonObject:
     try:
-        call = _object(calls.checked(loose), "a call")
+        call = shallow_object(calls.checked(loose), "a call")
     except ValueError as problem:
         raise Unusable(str(problem)) from None
-    _object({"result": calls.parsed(call.get("result"))}, "a call")
+    shallow_object({"result": calls.parsed(call.get("result"))}, "a call")
     if loose.get("at") and not (at := dates.read(loose["at"])):
         raise Unusable("a call whose `at` is no readable date")
     return call | {"at": at} if loose.get("at") else call

@@ -3,9 +3,14 @@
 import re
 from collections.abc import Mapping
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import orjson
 
 from goldcase.text.markers import HISTORY_START
+
+if TYPE_CHECKING:
+    from goldcase.schemas.case import Evidence, FailedAttempt
 
 _HISTORY = f"(?im)^{HISTORY_START}"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -45,6 +50,23 @@ def folded(body: str) -> list[dict[str, Any]]:
         {"quoted": flag, "text": "".join(line for line, _ in group)}
         for flag, group in groupby(zip(lines, quoted, strict=True), key=lambda pair: pair[1])
     ]
+
+
+def later_messages(evidence: "Evidence") -> list[Any]:
+    """What a labeller reads of the evidence. An incident's failed attempt comes first, in the role `failed`."""
+    failed = [{"role": "failed", "body": attempt_text(evidence["failed"])}] if "failed" in evidence else []
+    return [*failed, *evidence["messages"]]
+
+
+def attempt_text(failed: "FailedAttempt") -> str:
+    lines = []
+    for call in failed.get("calls", []):
+        answer = orjson.dumps(call.get("error") or call.get("result")).decode()
+        lines.append(f"Called {call['tool']} {orjson.dumps(call['args']).decode()}: {answer}")
+    lines += ["Escalated"] if failed.get("escalated") else []
+    rest = {name: value for name, value in failed.items() if value and name not in ("reply", "calls", "escalated")}
+    lines += [f"{name.replace('_', ' ').capitalize()}: {value}" for name, value in rest.items()]
+    return "\n".join([*lines, "", failed.get("reply", "(no reply)")]).strip()
 
 
 def spreadsheet_text(text: str) -> str:

@@ -58,6 +58,8 @@ redaction:
 #   - {must_not_include: [promise a callback]}
 #   - {intents: [refund], call_order: [get_order before refund]}
 
+# owners: {golden: ana}                 # who keeps each set true
+
 # labelling:
 #   labellers: []                       # with two or more, a fifth of the cases go to two people
 

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 
 from goldcase import files
@@ -53,6 +54,14 @@ class Sets:
 
     def _draft_path(self, set_name: str) -> Path:
         return self._private / "drafts" / f"{set_name}.json"
+
+    def note_idle_resample(self, set_name: str) -> None:
+        """One that found nothing to rotate makes no version, so only this machine knows of it."""
+        files.write(self._private / "resampled" / set_name, "")
+
+    def last_idle_resample(self, set_name: str) -> date | None:
+        path = self._private / "resampled" / set_name
+        return date.fromtimestamp(path.stat().st_mtime) if path.exists() else None
 
     def latest(self, set_name: str) -> Draft | None:
         """The held draft if there is one, or else the released version as a draft to work on."""

@@ -65,4 +65,4 @@ def test_labels_count_as_stale_as_soon_as_the_policy_is_edited(small):
     assert "2 cases scored" in goldcase(small, "score", run).out
     edit(small / "policy" / "policy.md", "30 days", "60 days")
     assert [one for one, case in cases(small).items() if case["stale"]] == [member]
-    assert "1 cases scored" in goldcase(small, "score", run).out
+    assert "1 case scored" in goldcase(small, "score", run).out

@@ -36,7 +36,10 @@ class Drafts:
         self._tools: list[str] = []
 
     def is_offered(self, case_id: str) -> bool:
-        """Two labellers who start from one draft would agree for no good reason."""
+        """Two labellers who start from one draft would agree for no good reason. In an incident, a draft would
+        propose what the agent did wrong."""
+        if (entry := self._intake.entries.get(case_id)) and entry.failed:
+            return False
         records = self._intake.records.get(case_id, [])
         return not self.assignments.is_double(case_id) and not any(record.label for record in records)
 

@@ -1,6 +1,6 @@
 // The two reading columns: the thread, and what is known around it.
 
-const ROLE_NAMES = { customer: "Customer", agent: "Agent", note: "Private note" };
+const ROLE_NAMES = { customer: "Customer", agent: "Agent", note: "Private note", failed: "What the agent did wrong, which the label must fail" };
 
 function messageCard(message, unfolded, isToAnswer = false) {
   const copied = [...(message.to || []), ...(message.cc || [])].join(", ");

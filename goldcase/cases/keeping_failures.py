@@ -1,0 +1,76 @@
+"""Putting an incident's failed attempt into its case, and the label that must fail it."""
+
+import secrets
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from goldcase.cases import adding_calls, failed_attempts, origin, recorded_calls, redacting_again
+from goldcase.cases.adding_calls import Addition
+from goldcase.erasure.fixes import Documents
+from goldcase.errors import BadInput, CheckFailed
+from goldcase.labelling import sheets
+from goldcase.labelling.intake import Intake
+from goldcase.labelling.submission import Submission
+from goldcase.redaction import leak_check
+from goldcase.schemas.case import FailedAttempt
+from goldcase.schemas.documents import explain
+from goldcase.schemas.label import Label
+from goldcase.schemas.manifest import Entry
+from goldcase.schemas.ticket import JsonObject, Ticket
+from goldcase.steps import step
+from goldcase.versioning.draft import Draft
+from goldcase.versioning.workspace import Workspace
+
+
+def as_at_the_cut(raw: Ticket, documents: Documents) -> Ticket:
+    recorded = recorded_calls.at_the_cut(raw.get("calls", []), documents.case["now"], documents.evidence["messages"])
+    return adding_calls.as_at_the_cut(raw, documents, recorded)
+
+
+@step("keep the failure", lambda _: "1 attempt")
+def keep(workspace: Workspace, draft: Draft, entry: Entry, source: Ticket, failed: FailedAttempt) -> None:
+    """Redact the attempt with the case's tokens, and put it in the evidence. `source` is the raw ticket, as cut."""
+    (case, evidence), key, rules = (
+        workspace.cases.case_and_evidence(draft, entry),
+        workspace.sets.key(),
+        workspace.house_rules(),
+    )
+    # The agent may have written to someone else, who must be able to have that erased.
+    whole = failed_attempts.attached(source, failed)
+    people = {*case["origin"]["addresses"], *origin.origin_of(whole, key)["addresses"]}
+    if people & workspace.erasures.read().barred:
+        raise CheckFailed("The failed attempt names someone who has been erased. Nothing was added.")
+    before = evidence.pop("failed", None)
+    addition = Addition(Documents(case, evidence), source, whole["calls"], {}, True, failed.get("reply", ""))
+    (added,) = adding_calls.redact([addition], rules, key)
+    if not added.is_safe:
+        raise CheckFailed("The failed attempt cannot be redacted safely. Nothing was added.")
+    evidence["failed"] = failed_attempts.detached(added.reply, added.calls, failed)
+    if evidence["failed"] != before:
+        case["origin"]["addresses"] = sorted(people)
+        entry.hash, entry.evidence, entry.failed = draft.put(case), draft.put(evidence), secrets.token_hex(4)
+        entry.shared_codes = leak_check.shared_codes(
+            redacting_again.with_attempt(Documents(case, evidence)) | {"id": ""}, rules
+        )
+
+
+def read_label(path: Path, owner: str) -> JsonObject:
+    found = sheets.read(path, owner)
+    if len(found) != 1 or found[0].type != "label":
+        raise BadInput(f"--label takes a file with one label, and {path} is none.")
+    return found[0].content
+
+
+def store_label(intake: Intake, entry: Entry, source: Ticket, written: JsonObject, owner: str) -> None:
+    """Only if it does not pass the failed attempt."""
+    content = adding_calls.label_in_tokens(written, source, intake.view(entry.id, [])) | {"case": entry.id}
+    try:
+        catch = intake.catch(entry.id, Label.model_validate(content))
+        if catch and catch.caught == "no":
+            raise CheckFailed(f"Nothing was added: {catch}. Say in the label what the agent should have done.")
+        intake.submit([Submission("", "label", content, [])], owner)
+    except ValidationError as error:
+        raise BadInput(f"Nothing was added. In --label, {explain(error, Label)}") from None
+    except BadInput as error:
+        raise BadInput(f"Nothing was added. In --label, {error}") from None
