@@ -33,8 +33,10 @@ def text_of(value: Any) -> str:
 
 def id_of(value: Any) -> str:
     """One spelling for an id, so that `100000.0`, `100,000` and `="100000"` are all the same ticket."""
+    if type(value) is int and value >= 0:
+        return str(value)
     text = text_of(value)
-    if text.isalnum():
+    if not text or text.isalnum():
         return "" if text in _NOTHING else text
     if match := _KEPT_AS_TEXT.fullmatch(text):
         text = match[1] or match[2] or ""
@@ -90,25 +92,31 @@ def pick(record: Any, path: str | None) -> Any:
     """The value at a column name or dotted path. `a|b` takes the first present; `list.id=7.value` searches a list."""
     if path is None or path == ".":
         return path and record
-    if type(record) is dict and path in record:
+    is_object = type(record) is dict
+    if is_object and path in record:
         return record[path]
-    for choice, steps in _choices(path):
-        value = record.get(choice) if type(record) is dict else None
+    for choice, steps in _choices(path, tuple(record) if is_object else None):
+        value = record.get(choice) if is_object else None
         if value is None:
             value = record
             for step in steps:
                 if (value := _child(nested(value) if type(value) is str else value, step)) is None:
                     break
-        if value is None and len(steps) > 1 and type(record) is dict and steps[0] not in record:
+        if value is None and len(steps) > 1 and is_object and steps[0] not in record:
             value = _child(record, choice)
         if value is not None and value != "":
             return value
     return None
 
 
-@lru_cache(maxsize=1000)
-def _choices(path: str) -> list[tuple[str, list[str]]]:
-    return [(choice, choice.split(".")) for choice in path.split("|")]
+@lru_cache(maxsize=10_000)
+def _choices(path: str, keys: tuple[str, ...] | None) -> list[tuple[str, list[str]]]:
+    """Those that a record with these keys may have. Most of a mapping's paths lead nowhere in any one export."""
+    return [
+        (choice, choice.split("."))
+        for choice in path.split("|")
+        if keys is None or {simplified(choice), simplified(choice.partition(".")[0])} & _spellings(keys).keys()
+    ]
 
 
 def _child(value: Any, step: str) -> Any:
@@ -152,6 +160,8 @@ def matches(record: Any, conditions: dict[str, list[Any]]) -> str | None:
     """The first listed value that the record has at its path, as text. `note*` is a prefix, and `*` any value."""
     for path, values in conditions.items():
         cell = pick(record, path)
+        if cell is None and "" not in values and None not in values:
+            continue
         for value in values:
             if any(_is(one, value) for one in cell) if type(cell) is list else _is(cell, value):
                 return f"{path.rsplit('.')[-1]}: {text_of(value).lower()}"

@@ -38,6 +38,7 @@ ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.spl
 _CONTAINERS = (dict, list)
 _CUSTOMER_READERS = {"id": id_of, "name": text_of, "email": text_of, "phone": id_of}
 _CUSTOMER_KEYS = frozenset(CUSTOMER_FIELDS)
+_NAME_PARTS = ("first", "last", "firstName", "lastName")
 _SENT_AT = itemgetter("sent_at")
 _KEYS = frozenset({"id", "created_at", "messages"})
 _NULLABLE = {name: NotRequired[hint | None] for name, hint in get_type_hints(Ticket).items()}
@@ -253,9 +254,7 @@ def party(value: Any) -> str:
     """`Name <address>` from text or from an object that has either."""
     if type(value) is not dict:
         return value.strip() if type(value) is str else text_of(value)
-    name = text_of(value.get("name")) or " ".join(
-        filter(None, (text_of(value.get(part)) for part in ("first", "last", "firstName", "lastName")))
-    )
+    name = text_of(value.get("name")) or " ".join(filter(None, map(text_of, map(value.get, _NAME_PARTS))))
     return named(name, text_of(value.get("email") or value.get("address")))
 
 

@@ -3,20 +3,24 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 import orjson
 
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import FileOptions
 from goldcase.schemas.ticket import JsonObject
+from goldcase.sources import pages
 from goldcase.sources.inputs import MAX_LINE_BYTES, Input, check_workbook
+from goldcase.sources.json_stream import NotJson, Stream, TooLong
 
 MAX_DOCUMENT_BYTES = 2**30
 HEADER_WITHIN = 30
@@ -61,11 +65,15 @@ def can_split(file: Input, options: FileOptions) -> bool:
     if file.format != "json" or file.is_packed or len(file.ranges()) < 2:
         return False
     lines = file.head().split(b"\n", 2)
-    if len(lines) <= 2 or not file.encoding(options.encoding).startswith("utf-8"):
+    if (
+        len(lines) <= 2
+        or lines[0].lstrip(BOM_UTF8 + b" ").startswith(b"[")
+        or not file.encoding(options.encoding).startswith("utf-8")
+    ):
         return False
     record = parse(lines[1])
     # A line may also be a page of records.
-    return isinstance(record, dict) and _unwrap(record) == [record]
+    return isinstance(record, dict) and pages.records_in(record) == [record]
 
 
 def parse(line: str | bytes) -> Any:
@@ -87,6 +95,10 @@ _LONE_SURROGATE = re.compile(r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u
 
 def lines_in_range(file: Input, span: tuple[int, int]) -> Iterator[bytes]:
     """Every line that starts in a byte range, blank ones too."""
+    return chain.from_iterable(map(io.BytesIO, _blocks_in_range(file, span)))
+
+
+def _blocks_in_range(file: Input, span: tuple[int, int]) -> Iterator[bytes]:
     start, end = span
     with file.open() as raw:
         if start:
@@ -97,7 +109,7 @@ def lines_in_range(file: Input, span: tuple[int, int]) -> Iterator[bytes]:
             if not block.endswith(b"\n"):
                 block += _bounded(raw.readline(MAX_LINE_BYTES), file)
             left -= len(block)
-            yield from io.BytesIO(block)
+            yield block
 
 
 def lines_before(file: Input, offset: int) -> int:
@@ -107,7 +119,7 @@ def lines_before(file: Input, offset: int) -> int:
 
 @lru_cache(maxsize=10_000)
 def _line_count(file: Input, span: tuple[int, int]) -> int:
-    return sum(1 for _ in lines_in_range(file, span))
+    return sum(block.count(b"\n", 0, -1) + 1 for block in _blocks_in_range(file, span))
 
 
 def _bounded(line: Any, file: Input) -> Any:
@@ -117,83 +129,54 @@ def _bounded(line: Any, file: Input) -> Any:
 
 
 def _json(file: Input, options: FileOptions, stripe: tuple[int, int]) -> Iterator[Record]:
-    with file.open_text(options.encoding) as text:
-        lines = (
-            (number, line)
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_BYTES), ""), 1)
-            if line.strip()
-        )
-        first = list(islice(lines, 5))
-        opening = first[0][1].lstrip() if first else ""
-        by_line = any(line.startswith("{") and isinstance(parse(line), dict) for _, line in first)
-        if by_line and not opening.startswith("["):
-            for number, line in _striped(chain(first, lines), stripe):
-                record = parse(_bounded(line, file))
-                for item in _unwrap(record):
+    opened = partial(file.open_text, file.encoding(options.encoding))
+    with opened() as text:
+        is_by_line = _is_by_line(text)
+    if is_by_line:
+        with opened() as text:
+            lines = enumerate(iter(lambda: text.readline(MAX_LINE_BYTES), ""), 1)
+            for number, line in _striped((one for one in lines if not one[1].isspace()), stripe):
+                for item in pages.records_in(parse(_bounded(line, file))):
                     yield number, item
-            return
-        whole = "".join(line for _, line in first) + text.read(MAX_DOCUMENT_BYTES)
-    if len(whole) > MAX_DOCUMENT_BYTES:
-        raise BadInput(f"{file.name} is one JSON document of over 1 GB. Export it as JSON Lines, one record per line.")
-    if whole.strip():
-        yield from _striped(enumerate(_documents(whole, file), 1), stripe)
+    else:
+        try:
+            yield from _striped(enumerate(_documents(opened), 1), stripe)
+        except NotJson as error:
+            raise BadInput(f"{file.name}, line {error.line}: not valid JSON. Export the file again.") from None
+        except TooLong as error:
+            raise BadInput(
+                f"{file.name}, line {error.line}: a JSON value of over {error.limit // 2**20:,} MB. "
+                "Export the file as JSON Lines, one record per line."
+            ) from None
 
 
-def _documents(whole: str, file: Input) -> list[Any]:
-    """One document, or several pretty-printed one after another."""
-    for candidate in (whole, "[" + re.sub(r"(?m)^\}\s*^\{", "},{", whole) + "]"):
-        if not isinstance(document := parse(candidate), Broken):
-            return _unwrap(document)
-    try:
-        orjson.loads(whole)
-    except orjson.JSONDecodeError as error:
-        raise BadInput(f"{file.name}, line {error.lineno}: not valid JSON. Export the file again.") from None
-    return []
+def _is_by_line(text: IO[str]) -> bool:
+    """Whether one of the first lines is a whole record, in a file that is no list."""
+    lines = (line for line in iter(lambda: text.readline(MAX_LINE_BYTES), "") if not line.isspace())
+    for number, line in enumerate(islice(lines, 5)):
+        if len(line) >= MAX_LINE_BYTES or (not number and line.lstrip().startswith("[")):
+            return False
+        if line.startswith("{") and isinstance(parse(line), dict):
+            return True
+    return False
 
 
-def _unwrap(document: Any) -> list[Any]:
-    """The records in a list, or in a page of an API such as `{"tickets": [...], "users": [...]}`."""
-    if isinstance(document, list):
-        return document
-    if not isinstance(document, dict) or type(document.get("id")) in (str, int):
-        return [document]
-    if table := _from_pandas(document):
-        return table
-    if "id" in document or "messages" in document:
-        return [document]
-    inner = document["_embedded"] if isinstance(document.get("_embedded"), dict) else document
-    for name in (
-        "tickets",
-        "records",
-        "results",
-        "conversations",
-        "data",
-        "items",
-        "rows",
-        "result",
-        "_results",
-        "issues",
-        "values",
-    ):
-        records = inner.get(name)
-        if isinstance(records, list) and all(
-            isinstance(item, dict) and not {"value", "content"} & item.keys() for item in records[:1]
-        ):
-            return [{"users": document["users"], **item} for item in records] if "users" in document else records
-    return [document]
-
-
-def _from_pandas(document: JsonObject) -> list[JsonObject]:
-    """The records in what `to_json` writes by default, and with `orient` as "split" or "index"."""
-    if document.keys() == {"columns", "index", "data"} and all(type(row) is list for row in document["data"] or [0]):
-        return [dict(zip(map(str, document["columns"]), row, strict=False)) for row in document["data"]]
-    if document and all(name.isdecimal() and type(row) is dict for name, row in document.items()):
-        return list(document.values())
-    first = next(iter(document.values()), None)
-    if type(first) is not dict or not all(map(str.isdecimal, first)):
-        return []
-    is_table = all(type(column) is dict and column.keys() == first.keys() for column in document.values())
-    return [{name: column[row] for name, column in document.items()} for row in first] if is_table else []
+def _documents(opened: Callable[[], AbstractContextManager[IO[str]]]) -> Iterator[Any]:
+    """The records of one document, or of several that were pretty-printed one after another."""
+    page: JsonObject = {}
+    with opened() as text, suppress(TooLong):
+        stream = Stream(text)
+        if stream.peek() == "{":
+            page = pages.outline(stream, parse)
+            page = {} if stream.peek() == "{" else page
+    with opened() as text:
+        stream = Stream(text)
+        if (path := pages.path_to_records(page)) or stream.peek() == "[":
+            yield from pages.with_users(map(parse, pages.items_at(stream, path)), page)
+        else:
+            while stream.peek():
+                yield from pages.records_in(parse(stream.value(MAX_DOCUMENT_BYTES)))
+        stream.end()
 
 
 def _parquet(file: Input, stripe: tuple[int, int]) -> Iterator[Record]:

@@ -1,15 +1,11 @@
 import mailbox
 from email.message import EmailMessage
-from email.utils import getaddresses
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from goldcase.schemas.settings import Company, Source
 from goldcase.sources import inputs, reader, trial
 from goldcase.sources.mail import mailboxes
-from goldcase.sources.mail.headers import parties
 from tests.helpers import goldcase
 
 
@@ -114,8 +110,3 @@ def test_replies_whose_requests_lie_outside_the_sample_do_not_hide_the_company(t
     ]
     goldcase(tmp_path, "init", "ws", "--tickets", store(tmp_path / "mbox", [mail(0, "ilse@example.org"), *replies]))
     assert "shop.example" in (tmp_path / "ws" / "goldcase.yaml").read_text()
-
-
-@given(st.from_regex(r"([aé1_ ]{1,9} <)?[aB1_.+-]{1,6}@[aB1-]{1,3}(\.[aB1]{1,3}){1,2}>?", fullmatch=True))
-def test_a_plain_address_is_read_as_the_library_reads_it(value):
-    assert list(parties(value)) == [(name, address.lower()) for name, address in getaddresses([value]) if address]

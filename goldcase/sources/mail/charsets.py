@@ -1,23 +1,28 @@
 """A mail's bytes as text."""
 
 import re
+from functools import lru_cache
 
 import webencodings
 
-_MISREAD = re.compile(r"[\xc2-\xf4\x80-\x9f](?:(?<=[\x80-\x9f])|[^\x00-\x7f])")
+# In UTF-8: a control character, and a letter that would open a UTF-8 sequence. Apart, each has a byte to search for.
+_MISREAD = (re.compile(rb"\xc2[\x80-\x9f]"), re.compile(rb"\xc3[\x82-\xb4][\x80-\xff]"))
+_ASCII_RUN = re.compile(r"([\0-\x7f]{4})[\0-\x7f]+([\0-\x7f]{4})")
+_lookup = lru_cache(maxsize=100)(webencodings.lookup)
 
 
 def decode(content: bytes, charset: str | None) -> str:
     """Labels mean what they mean to a browser. Mail with none, or with one that cannot be right, is Windows-1252."""
-    stated = webencodings.lookup(charset or "") or webencodings.UTF8
+    stated = _lookup(charset or "") or webencodings.UTF8
     try:
         text = stated.codec_info.decode(content)[0]
     except UnicodeError:
         # Latin-1 has a character for every byte, and ftfy reads its control characters as Windows-1252 meant them.
         text = content.decode("latin-1")
     # Looking first for the marks of a wrong label saves a quarter of the time that a real mailbox takes.
-    if text.isascii() or not _MISREAD.search(text):
+    if text.isascii() or not (_MISREAD[0].search(encoded := text.encode()) or _MISREAD[1].search(encoded)):
         return text
     import ftfy
 
-    return ftfy.fix_encoding(text)
+    # ftfy is slow to judge a text, and looks only a few characters beyond those that are not ASCII.
+    return ftfy.fix_encoding(text) if ftfy.badness.is_bad(_ASCII_RUN.sub(r"\1\2", text)) else text

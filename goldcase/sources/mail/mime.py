@@ -6,10 +6,12 @@ searched for, and a test holds the result to `email`'s. Parameters and damaged e
 
 import binascii
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from email.message import Message
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import count
+from typing import Any, NamedTuple
 
 MAX_PARTS = 1000
 MAX_NESTING = 50
@@ -17,7 +19,9 @@ MAX_NESTING = 50
 # The headers end at the first line that is none, whether or not it is blank.
 _HEAD = re.compile(rb"((?:(?:[!-9;-~]*+:|[ \t]|From )[^\n]*+\n?)*+)(?:\r?\n)?")
 _HEADER = re.compile(r"\n([!-9;-~]++):(.*+(?:\n[ \t].*+)*+)")
-_BOUNDARY = re.compile(r'[^"]*?;\s*boundary=(?:"([^"\\<]*)"|([^\s;"<]+))\s*(?:;|$)', re.IGNORECASE)
+_PLAIN_MULTIPART = re.compile(
+    r'(?i)\s*(?P<type>multipart/[\w-]++)\s*(?=;)[^"]*?;\s*boundary=(?:"(?P<quoted>[^"\\<]*)"|(?P<bare>[^\s;"<]+))\s*(?:;|$)'
+)
 _AFTER_BOUNDARY = re.compile(rb"(--)?[ \t]*\r?(?:\n|\Z)")
 
 
@@ -60,44 +64,43 @@ class Part:
 
 
 def parse(raw: bytes) -> Part:
-    return _part(raw if b"\n" in raw else raw.replace(b"\r", b"\n"), "text/plain", 0, [])
+    return _part(raw if b"\n" in raw else raw.replace(b"\r", b"\n"), "", 0, count())
 
 
 def headers_in(head: str) -> dict[str, str]:
     return {name.lower(): value for name, value in reversed(_HEADER.findall("\n" + head))}
 
 
-def _part(raw: bytes, default_type: str, depth: int, so_far: list[Part]) -> Part:
-    if depth > MAX_NESTING or len(so_far) > MAX_PARTS:
+def _part(raw: bytes, within: str, depth: int, numbers: Iterator[int]) -> Part:
+    """`within` is the type of the nearest multipart around it, if any."""
+    if depth > MAX_NESTING or next(numbers) > MAX_PARTS:
         raise TooComplex
-    head = _HEAD.match(raw)
-    assert head
+    head: Any = _HEAD.match(raw)
     headers = headers_in(head[1].decode("ascii", "surrogateescape"))
-    content_type = headers.get("content-type", default_type)
-    plain = _BOUNDARY.match(content_type)
+    content_type = headers.get("content-type", "message/rfc822" if within == "multipart/digest" else "text/plain")
     # Without its boundary, which no other mail has, a type is nearly always in the cache.
-    form = _form(content_type.partition(";")[0] if plain else content_type, headers.get("content-disposition"))
-    if plain and not form.media_type.startswith("multipart/"):
-        form = _form(content_type, headers.get("content-disposition"))
+    plain = _PLAIN_MULTIPART.match(content_type)
+    form = _form(plain["type"] if plain else content_type, headers.get("content-disposition"))
     part = Part(headers, form, None, raw[head.end() :])
-    so_far.append(part)
     inner: list[bytes] | None = None
     if form.media_type.startswith("multipart/"):
-        boundary = plain[2] or plain[1].rstrip() if plain else _with_headers(headers).get_boundary()
-        inner = None if boundary is None else _between(boundary.encode("utf-8", "surrogateescape"), part.encoded)
+        boundary = plain["bare"] or plain["quoted"].rstrip() if plain else _with_headers(headers).get_boundary()
+        if boundary is not None:
+            inner = _between(boundary.encode("utf-8", "surrogateescape"), part.encoded, ends_the_mail=not within)
+        within = form.media_type
     elif form.media_type.startswith("message/"):
         inner = [] if form.media_type == "message/delivery-status" else [part.content()]
+        within = within and "multipart/mixed"
     if inner is not None:
-        inner_type = "message/rfc822" if form.media_type == "multipart/digest" else "text/plain"
         # Each copy is let go before the next is made, or deep nesting would multiply a mail's size.
         del raw, head
         part.encoded = b""
         inner.reverse()
-        part.children = [_part(inner.pop(), inner_type, depth + 1, so_far) for _ in range(len(inner))]
+        part.children = [_part(inner.pop(), within, depth + 1, numbers) for _ in range(len(inner))]
     return part
 
 
-def _between(boundary: bytes, body: bytes) -> list[bytes] | None:
+def _between(boundary: bytes, body: bytes, *, ends_the_mail: bool) -> list[bytes] | None:
     """The parts, or None if the boundary never opens one. The last may lack its closing boundary."""
     mark, body = b"\n--" + boundary, b"\n" + body
     parts: list[bytes] = []
@@ -105,12 +108,13 @@ def _between(boundary: bytes, body: bytes) -> list[bytes] | None:
     while at >= 0 and len(parts) <= MAX_PARTS:
         if rest := _AFTER_BOUNDARY.match(body, at + len(mark)):
             if start and at >= start:
-                parts.append(body[start : at - (body[at - 1] == 13)])
+                parts.append(body[start:at].removesuffix(b"\r"))
             if rest[1]:
                 return parts if start else None
             start = rest.end()
         at = body.find(mark, at + 1)
-    return [*parts, body[start:].removesuffix(b"\n").removesuffix(b"\r")] if start else None
+    last = body[start:].removesuffix(b"\n").removesuffix(b"\r") if ends_the_mail else body[start:]
+    return [*parts, last] if start else None
 
 
 @lru_cache(maxsize=2000)
