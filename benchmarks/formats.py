@@ -1,91 +1,118 @@
-"""Reading the same tickets from each kind of source, as `build --dry-run` does."""
+"""Reading the same tickets from each kind of source, which is the first step of a build."""
 
 import csv
 import sqlite3
-from datetime import datetime
-from email.utils import format_datetime
-from itertools import islice
+from contextlib import closing
+from functools import partial
 
 import openpyxl
 import orjson
 import polars as pl
 
-from benchmarks.measuring import fresh, invented, measure, workspace
-from goldcase import files
+from benchmarks import mailboxes
+from benchmarks.measuring import invented, invented_tickets, kept, pull
+from goldcase import files, parallel
 
 COLUMNS = ["id", "created_at", "subject", "email", "intent", "body"]
-
-
-def _write(folder, tickets):
-    rows = [
-        [
-            one["id"],
-            one["created_at"],
-            one["subject"],
-            one["customer"]["email"],
-            one["intent"],
-            one["messages"][0]["body"],
-        ]
-        for one in tickets
-    ]
-    files.write_lines(folder / "tickets.jsonl", tickets)
-    with (folder / "tickets.csv").open("w", newline="") as file:
-        csv.writer(file).writerows([COLUMNS, *rows])
-    pl.DataFrame(rows, COLUMNS, orient="row").write_parquet(folder / "tickets.parquet")
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet()
-    for row in (COLUMNS, *rows):
-        sheet.append(row)
-    book.save(folder / "tickets.xlsx")
-    with sqlite3.connect(folder / "tickets.db") as database:
-        database.execute(f"create table tickets ({', '.join(COLUMNS)})")
-        database.executemany("insert into tickets values (?, ?, ?, ?, ?, ?)", rows)
-    mail = (
-        "From x Wed Mar  4 09:15:00 2026\nMessage-ID: <{}@example.org>\nDate: {}\nSubject: {}\nFrom: {}\nTo: "
-        "help@fernhollow.example\n\n{}\n\n"
-    )
-    files.write(
-        folder / "tickets.mbox",
-        "".join(
-            mail.format(row[0], format_datetime(datetime.fromisoformat(row[1])), *row[2:4], row[5]) for row in rows
-        ),
-    )
-    zendesk = (
-        {
-            "id": one["id"],
-            "created_at": one["created_at"],
-            "subject": one["subject"],
-            "tags": [one["intent"]],
-            "requester": one["customer"],
-        }
-        | {
-            "comments": [
-                {
-                    "author_id": one["customer"]["id"] if message["role"] == "customer" else 1,
-                    "public": message["role"] != "note",
-                    "body": message["body"],
-                    "created_at": message["sent_at"],
-                }
-                for message in one["messages"]
-            ]
-        }
-        for one in tickets
-    )
-    files.write_lines(folder / "zendesk.json", zendesk)
 
 
 def run(options):
     results = {}
     for size in options.sizes:
-        folder = fresh("formats")
-        with (invented(size, options.seed) / "tickets.jsonl").open("rb") as lines:
-            _write(folder, [orjson.loads(line) for line in islice(lines, size)])
-        results[size] = {}
-        for path in sorted(folder.iterdir()):
-            place = workspace("formats-workspace", folder / "tickets.csv" if path.suffix == ".db" else path)
-            if path.suffix == ".db":
-                files.write(place / "goldcase.yaml", "sources: [{sql: {query: select * from tickets}}]\n")
-            results[size][path.name] = measure(
-                "goldcase", "build", "--dry-run", cwd=place, env={"GOLDCASE_SQL_URL": f"sqlite:///{path}"}
-            ).figures()
+        paths = {"tickets.jsonl": invented(size, options.seed) / "tickets.jsonl"}
+        for name, write in WRITERS.items():
+            if name in (options.only or WRITERS):
+                tickets = invented_tickets(size, options.seed)
+                paths[name] = kept(f"{size}-{options.seed}-{name}", partial(write, tickets=tickets))
+        results[size] = {name: pull(paths[name]).figures() for name in options.only or paths}
     return results
+
+
+def _rows(tickets):
+    """With the opening request alone."""
+    for one in tickets:
+        request = one["messages"][0]["body"]
+        yield [one["id"], one["created_at"], one["subject"], one["customer"]["email"], one["intent"], request]
+
+
+def _csv(path, tickets):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerow(COLUMNS)
+        csv.writer(file).writerows(_rows(tickets))
+
+
+def _messages_csv(path, tickets):
+    """All first messages, then all second ones and so on, so that no ticket's rows lie together."""
+    frames = [
+        pl.DataFrame(
+            [
+                [one["id"], message["sent_at"], message["role"], one["subject"], message["body"], turn]
+                for one in some
+                for turn, message in enumerate(one["messages"])
+            ],
+            ["ticket id", "sent at", "role", "subject", "body", "turn"],
+            orient="row",
+        )
+        for some in parallel.batched(tickets, 10_000)
+    ]
+    pl.concat(frames).sort("turn", maintain_order=True).drop("turn").write_csv(path)
+
+
+def _parquet(path, tickets):
+    frames = (pl.DataFrame(rows, COLUMNS, orient="row") for rows in parallel.batched(_rows(tickets), 10_000))
+    pl.concat(frames).write_parquet(path)
+
+
+def _workbook(path, tickets):
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.append(COLUMNS)
+    for row in _rows(tickets):
+        sheet.append(row)
+    book.save(path)
+
+
+def _sqlite(path, tickets):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(f"create table tickets ({', '.join(COLUMNS)})")
+        database.executemany("insert into tickets values (?, ?, ?, ?, ?, ?)", _rows(tickets))
+
+
+def _json_list(path, tickets):
+    with path.open("wb") as file:
+        file.writelines((b"," if number else b"[") + orjson.dumps(one) for number, one in enumerate(tickets))
+        file.write(b"]")
+
+
+def _zendesk(path, tickets):
+    files.write_lines(path, map(_zendesk_ticket, tickets))
+
+
+def _zendesk_ticket(one):
+    comments = [
+        {
+            "author_id": one["customer"]["id"] if message["role"] == "customer" else 1,
+            "public": message["role"] != "note",
+            "body": message["body"],
+            "created_at": message["sent_at"],
+        }
+        for message in one["messages"]
+    ]
+    kept_fields = {name: one[name] for name in ("id", "created_at", "subject")}
+    return kept_fields | {"tags": [one["intent"]], "requester": one["customer"], "comments": comments}
+
+
+def _mbox(path, tickets):
+    mailboxes.write(path, mailboxes.mails_of(tickets))
+
+
+WRITERS = {
+    "tickets.json": _json_list,
+    "tickets.csv": _csv,
+    "tickets.parquet": _parquet,
+    "tickets.xlsx": _workbook,
+    "tickets.db": _sqlite,
+    "messages.csv": _messages_csv,
+    "tickets.mbox": _mbox,
+    "zendesk.json": _zendesk,
+}

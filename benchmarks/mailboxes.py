@@ -5,6 +5,7 @@ import sys
 from datetime import datetime
 from email.header import Header
 from email.utils import format_datetime, formataddr, parseaddr
+from functools import partial
 from itertools import count, islice
 
 from benchmarks.measuring import invented_tickets, kept, measure, pull
@@ -19,9 +20,11 @@ def run(options):
     boxes = {path.name: path for path in options.mbox}
     for size in [] if boxes else options.sizes:
         invented = mails_of(invented_tickets(size, options.seed))
-        boxes[f"{size} invented"] = kept(f"mails-{size}-{options.seed}.mbox", writer(islice(invented, size)))
+        boxes[f"{size} invented"] = kept(
+            f"mails-{size}-{options.seed}.mbox", partial(write, mails=islice(invented, size))
+        )
         real = _again_and_again(sorted((options.data / "mail").glob("*.mbox")))
-        boxes[f"{size // 10} real"] = kept(f"real-{size // 10}.mbox", writer(islice(real, size // 10)))
+        boxes[f"{size // 10} real"] = kept(f"real-{size // 10}.mbox", partial(write, mails=islice(real, size // 10)))
     return {name: _compare(path, options.policies) for name, path in boxes.items()}
 
 
@@ -40,12 +43,9 @@ def _threads(done):
     return {"threads": int(done.output.split()[-1])}
 
 
-def writer(mails):
-    def write(path):
-        with path.open("wb") as file:
-            file.writelines(SEPARATOR + re.sub(rb"\n(>*From )", rb"\n>\1", mail) + b"\n" for mail in mails)
-
-    return write
+def write(path, mails):
+    with path.open("wb") as file:
+        file.writelines(SEPARATOR + re.sub(rb"\n(>*From )", rb"\n>\1", mail) + b"\n" for mail in mails)
 
 
 def mails_of(tickets):
