@@ -41,7 +41,7 @@ def run(options):
         entries = found.sets.released("golden").cases
         pulled = raw_tickets.pull(found)
         described = describing.describe(found, pulled, found.settings.sampling, None, None)
-        population = described.frame.select("intent", "state", "kind").rows()
+        population = described.rows.collect().select("intent", "state", "kind").rows()
         rows = {
             "goldcase": [
                 _figures([entry.stratum[:3] for entry in entries], population, [entry.weight for entry in entries])

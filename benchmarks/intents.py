@@ -35,9 +35,8 @@ def _assign(examples, test):
     )
     settings = Settings.model_validate({"sources": ["t.jsonl"]})
     pulled = pull.merge(pull.refresh(settings, folder, folder / "store"))
-    found = dict(
-        intents.assign(pulled.frame, pulled, settings.intents, Groups()).frame.select("id", "intent").iter_rows()
-    )
+    assigned = intents.assign(pulled.rows, pulled.parts, settings.intents, Groups())
+    found = dict(assigned.rows.select("id", "intent").collect().iter_rows())
     return [found[str(number)] for number in range(len(test))]
 
 

@@ -9,12 +9,15 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
+from benchmarks.measuring import WORK
 from goldcase.sampling import allocation, periods, rotation, weights
 from goldcase.sampling.describe import with_draw_columns
-from goldcase.sampling.draw import Draw, supply_of
+from goldcase.sampling.draw import Draw
 from goldcase.sampling.estimate import estimate
+from goldcase.sampling.lines import supply_of
 from goldcase.schemas.manifest import Entry, Funnel, Manifest
 from goldcase.schemas.settings import Sampling
+from goldcase.sources.table import Table
 
 START, PER_YEAR = date(2025, 1, 1), 6000
 KINDS = ["legal", "angry", "several requests", "rare intent"]
@@ -48,25 +51,23 @@ def population(seed):
     )
 
 
-def _fill(manifest, frame, slots, customers):
-    draw = Draw(frame, slots, one_per_customer=True, customers=customers)
-    taken = draw.fill()
+def _fill(manifest, table, slots, customers):
+    draw = Draw(table, slots, one_per_customer=True, has_a_case=set(customers).__contains__)
+    frame, taken = table.collect(), draw.fill()
     while draw.is_waiting:
-        rows = draw.frame[draw.shortlist()]
+        rows = frame.filter(pl.col("id").is_in(draw.shortlist()))
         texts = {
-            number: f"{id_hash:x}".translate(str.maketrans("0123456789", "ghijklmnop"))
-            for number, id_hash in rows.select("number", "id_hash").iter_rows()
+            ticket_id: f"{id_hash:x}".translate(str.maketrans("0123456789", "ghijklmnop"))
+            for ticket_id, id_hash in rows.select("id", "id_hash").iter_rows()
         }
-        draw.vet(texts, dict.fromkeys(rows.filter("trained_on")["number"], "trained on"))
+        draw.vet(texts, dict.fromkeys(rows.filter("trained_on")["id"], "trained on"))
         taken += draw.fill()
-    ids = draw.frame["id"]
-    manifest.population += weights.population(
-        frame, ids[draw.examined].to_list(), ids[list(draw.turned_away)].to_list()
-    )
-    manifest.volume |= dict(frame["day"].value_counts().iter_rows())
+    manifest.population += weights.population(table, draw.examined, list(draw.turned_away))
+    manifest.volume |= dict(table.counts("day").iter_rows())
+    rows = pl.DataFrame({"id": taken}).join(frame, on="id", maintain_order="left")
     return [
         Entry.model_construct(**row, arrived=row["day"])
-        for row in draw.frame[taken].select("id", "day", *weights.WeightClass._fields).iter_rows(named=True)
+        for row in rows.select("id", "day", *weights.WeightClass._fields).iter_rows(named=True)
     ]
 
 
@@ -89,9 +90,8 @@ def one_life(tickets, seed):
 
     def described(chosen, until):
         frame = tickets.filter(pl.col("day") <= until)
-        return with_draw_columns(
-            frame.with_columns(period=periods.name_of(frame["day"], chosen)).drop_nulls("period"), KINDS, sampling
-        )
+        frame = frame.with_columns(period=periods.name_of(frame["day"].unique(), chosen)).drop_nulls("period")
+        return Table([with_draw_columns(Table([frame.lazy()], WORK), KINDS, sampling).collect().lazy()], WORK)
 
     chosen = periods.choose(dict(tickets.filter(pl.col("day") <= as_of)["day"].value_counts().iter_rows()), sampling)[0]
     frame = described(chosen, as_of)

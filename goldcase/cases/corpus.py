@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property, partial
 
+import polars as pl
+
 from goldcase import files
 from goldcase.cases import origin
-from goldcase.cases.raw_tickets import PLACE, RawTickets
+from goldcase.cases.raw_tickets import RawTickets
 from goldcase.overlap import queries
 from goldcase.overlap.queries import Query
 from goldcase.overlap.scan import TYPICAL_TICKETS, Overlap, Scan, scan
 from goldcase.schemas.manifest import Manifest
+from goldcase.sources.table import PLACE
 from goldcase.versioning.workspace import Workspace
 
 
@@ -19,9 +22,12 @@ class Corpus:
         self._workspace, self._tickets, self._manifest = workspace, tickets, manifest
         self.paths = workspace.settings.training
         self.excluded: list[Overlap] = []
-        count = TYPICAL_TICKETS if self.paths else 0
-        self.typical_rows = tickets.pulled.frame.select(*PLACE, "id_hash").bottom_k(count, by="id_hash").select(PLACE)
+
+    @cached_property
+    def typical_rows(self) -> pl.DataFrame:
         """A fixed sample of the tickets, which shows what wording many customers share."""
+        rows = self._tickets.pulled.rows.select("id", *PLACE, "id_hash")
+        return rows.filter(pl.lit(bool(self.paths))).lowest(TYPICAL_TICKETS, "id_hash").drop("id_hash")
 
     def search(self, sought: Sequence[Query], *, by_case_id: bool = False) -> Scan:
         """Also notes in the manifest which corpus it was."""

@@ -31,7 +31,7 @@ class Cut:
     shown: int
     """The number of those messages. Notes are never among them."""
     row: dict[str, Any]
-    """Its row in the described frame, with `tail` as names."""
+    """Its row in the described table, with `tail` as names."""
 
 
 @step("cut", lambda cuts: f"{len(cuts):,} tickets")
@@ -60,8 +60,8 @@ def _marked_if_forwarded(message: Message) -> Message:
 
 
 def _earlier_contacts(pulled: Pulled, row: dict[str, Any]) -> list[dict[str, str]]:
-    earlier = pulled.frame.filter(pl.col("customer") == row["customer"], pl.col("created_at") < row["created_at"])
-    latest = earlier.sort("created_at", "id").tail(EARLIER_CONTACTS)
+    earlier = pulled.rows.filter(pl.col("customer") == row["customer"], pl.col("created_at") < row["created_at"])
+    latest = earlier.collect().sort("created_at", "id").tail(EARLIER_CONTACTS)
     texts = pl.concat(pulled.with_text(latest, "subject", "first_words")).sort("created_at", "id")
     day, request = pl.col("created_at").dt.date().cast(pl.String), pl.col("first_words").str.slice(0, 600)
     return texts.select(date=day, subject="subject", request=request).to_dicts()

@@ -16,7 +16,7 @@ from goldcase.versioning.own_files import GROUPS_FILE
 from goldcase.versioning.workspace import Workspace
 
 
-@step("describe", lambda described: f"{len(described.frame):,} eligible")
+@step("describe", lambda described: f"{len(described.rows):,} eligible")
 def describe(
     workspace: Workspace, tickets: RawTickets, sampling: Sampling, as_of: date | None, earlier: Stratification | None
 ) -> Described:
@@ -24,7 +24,7 @@ def describe(
     groups = Groups.model_validate_json(path.read_bytes()) if path.exists() else Groups()
     described = strata.describe(tickets.pulled, workspace.settings, sampling, workspace.root, groups, as_of, earlier)
     described = presets.narrow(described, sampling) if sampling.preset else described
-    if described.frame.is_empty():
+    if not len(described.rows):
         raise BadInput(f"No ticket is of a kind that the {sampling.preset} preset draws from.")
     return described
 

@@ -23,12 +23,9 @@ def holdout(workspace: Workspace, set_name: str | None) -> Holdout:
     with raw_tickets.changing(workspace, commits=False):
         names = [set_name] if set_name else workspace.sets.names() or [DEFAULT_SET]
         drafts, tickets = list(map(workspace.sets.require_latest, names)), raw_tickets.pull(workspace)
-    frame, live = (
-        tickets.pulled.frame,
-        {entry.id for draft in drafts for entry in draft.manifest.cases if entry.provenance != "authored"},
-    )
-    used = tickets.ids_of({case_id for draft in drafts for case_id in draft.manifest.ever_held()})
-    designs = [design.sampling_for(workspace, draft.manifest.set, draft) for draft in drafts]
-    in_front = [draw_order(frame["id_hash"], one.seed) / 2**64 < one.reserve_share for one in designs]
-    reserve = frame.filter(pl.any_horizontal(in_front), ~pl.col("id").is_in(list(used.values())))["id"]
-    return Holdout(names, sorted(used.values()), reserve.sort().to_list(), len(live - used.keys()))
+        used = tickets.ids_of({case_id for draft in drafts for case_id in draft.manifest.ever_held()})
+        designs = [design.sampling_for(workspace, draft.manifest.set, draft) for draft in drafts]
+        in_front = pl.any_horizontal(draw_order(one.seed) / 2**64 < one.reserve_share for one in designs)
+        reserve = tickets.pulled.rows.filter(in_front, ~pl.col("id").is_in(list(used.values()))).select("id").collect()
+    live = {entry.id for draft in drafts for entry in draft.manifest.cases if entry.provenance != "authored"}
+    return Holdout(names, sorted(used.values()), reserve["id"].sort().to_list(), len(live - used.keys()))

@@ -20,7 +20,6 @@ from goldcase.schemas.settings import Source
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import pull, reader, ticket_frame
 from goldcase.sources.cells import id_of
-from goldcase.sources.pulled import Pulled
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 
@@ -46,7 +45,7 @@ class Failure:
         return Stratification(first, last, [periods.span(first, last)], manifest.dimensions)
 
     def row(self, described: Described, manifest: Manifest) -> pl.DataFrame:
-        row = described.frame.filter(pl.col("id") == self.ticket_id)
+        row = described.rows.filter(pl.col("id") == self.ticket_id).collect()
         if row.is_empty():
             raise BadInput("That ticket is spam, a bounce or empty, so it cannot become a case.")
         return row.with_columns(cut=self.cut, period=pl.lit(period_on(self.day, manifest.periods) or "incident"))
@@ -58,7 +57,7 @@ def find(workspace: Workspace, manifest: Manifest, id_or_file: str, turn: int | 
         _with_file(workspace, id_or_file) if is_file else (raw_tickets.pull(workspace), id_of(id_or_file))
     )
     pulled, is_it = tickets.pulled, pl.col("id") == ticket_id
-    if (own := pulled.frame.filter(is_it)).is_empty():
+    if (own := pulled.rows.filter(is_it).collect()).is_empty():
         raise BadInput(
             "No usable ticket has that id, and no file has that name. Refresh the export, or save the ticket as JSON "
             "or .eml."
@@ -67,7 +66,7 @@ def find(workspace: Workspace, manifest: Manifest, id_or_file: str, turn: int | 
     asked = [position for position, message in enumerate(raw["messages"], 1) if message["role"] == "customer"]
     if turn and turn > len(asked):
         raise BadInput(f"--turn must be from 1 to {len(asked)}, the number of the customer's messages.")
-    pulled.frame = pulled.frame.with_columns(
+    pulled.newest = pulled.newest.with_columns(
         later_cut=pl.when(is_it).then(0).otherwise("later_cut").cast(pl.UInt32),
         intent=pl.when(is_it & bool(intent)).then(pl.lit(intent, pl.String)).otherwise("intent"),
     )
@@ -80,20 +79,18 @@ def _with_file(workspace: Workspace, path: str) -> tuple[RawTickets, str]:
     found = list(reader.read_paths([path], Source(path=path), workspace.settings.company, []))
     if len(found) != 1:
         raise BadInput(f"{path} holds {len(found)} tickets, and `add` takes one.")
-    folder, key, ticket_id = workspace.private / "incident", workspace.sets.key(), found[0]["id"]
-    folder.mkdir(exist_ok=True)
+    folder, key, ticket_id = workspace.private / "incident" / "ticket", workspace.sets.key(), found[0]["id"]
+    folder.mkdir(parents=True, exist_ok=True)
     next(ticket_frame.to_frames([(found[0], "")])).write_parquet(folder / "0.parquet")
     own = pull.merge([folder])
     erased = workspace.erasures.read().cases
-    if own.frame.is_empty() or origin.as_known(key.case_id, erased, ticket_id) in erased:
+    if not len(own.rows) or origin.as_known(key.case_id, erased, ticket_id) in erased:
         raise BadInput(f"The ticket in {path} has no customer message, or has been erased.")
     try:
         others = raw_tickets.pull(workspace).pulled
     except BadInput:
         return RawTickets(own, key), ticket_id
-    last_part = own.frame.with_columns(part=pl.lit(len(others.parts), pl.UInt32))
-    frame = pl.concat([others.frame.filter(pl.col("id") != ticket_id), last_part])
-    return RawTickets(Pulled(frame, others.parts + own.parts, others.read, others.dropped, [], []), key), ticket_id
+    return RawTickets(others.with_ticket(ticket_id, folder / "0.parquet"), key), ticket_id
 
 
 def existing_case(manifest: Manifest, case_id: str, turn: int | None) -> Entry | None:

@@ -4,27 +4,24 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 
 import polars as pl
 
 from goldcase import files
 from goldcase.cases import origin
 from goldcase.erasure import raw_copy
-from goldcase.sampling.describe import newest_day
+from goldcase.sampling.describe import DAY, newest_day
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import inputs, skips
 from goldcase.sources import pull as local_copy
 from goldcase.sources.pulled import Pulled
+from goldcase.sources.table import PLACE, Table, compact
 from goldcase.steps import step
 from goldcase.text.display import counted
 from goldcase.versioning import release, setup
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Workspace
-
-PLACE = ("id", "part", "row")
-"""The columns by which a ticket's text is found in the local copy."""
 
 
 @dataclass
@@ -34,28 +31,36 @@ class RawTickets:
 
     def ids_of(self, case_ids: Collection[str]) -> dict[str, str]:
         """The ticket id of each of these cases whose ticket is still in the sources."""
-        found = dict(self._ids.filter(pl.col("case").is_in(list(case_ids))).iter_rows()) if case_ids else {}
-        if len(found) < len(case_ids):
-            found |= dict(self._decimal_ids.filter(pl.col("case").is_in(list(case_ids))).iter_rows())
-        return found
+        return dict(self._rows_of(case_ids).select("case", "id").iter_rows()) if case_ids else {}
 
     def of_cases(self, case_ids: Collection[str]) -> dict[str, Ticket]:
-        ids = self.ids_of(case_ids)
-        found = self.pulled.tickets(self.pulled.frame.filter(pl.col("id").is_in(list(ids.values()))))
-        return {case_id: found[ticket_id] for case_id, ticket_id in ids.items()}
+        if not case_ids:
+            return {}
+        rows = self._rows_of(case_ids)
+        found = self.pulled.tickets(rows)
+        return {case_id: found[ticket_id] for case_id, ticket_id in rows.select("case", "id").iter_rows()}
 
-    @cached_property
-    def _ids(self) -> pl.DataFrame:
-        return self.pulled.frame.select(case=pl.col("id").map_elements(self.key.case_id, pl.String), id="id")
+    def _rows_of(self, case_ids: Collection[str]) -> pl.DataFrame:
+        found = self._named(self.pulled.rows, "", case_ids)
+        if len(found) < len(case_ids):  # see origin.as_known
+            numbers = self.pulled.rows.filter(pl.col("id").str.contains(r"^\d+$"))
+            found = pl.concat([found, self._named(numbers, ".0", case_ids)])
+        return found
 
-    @cached_property
-    def _decimal_ids(self) -> pl.DataFrame:
-        """See `origin.as_known`."""
-        numbers = self.pulled.frame.select("id").filter(pl.col("id").str.contains(r"^\d+$"))
-        return numbers.select(case=(pl.col("id") + ".0").map_elements(self.key.case_id, pl.String), id="id")
+    def _named(self, rows: Table, ending: str, case_ids: Collection[str]) -> pl.DataFrame:
+        """The rows whose id, with this ending, gives one of these case ids."""
+
+        def named(some: pl.DataFrame) -> pl.DataFrame:
+            return some.select(*PLACE, case=pl.Series([self.key.case_id(one + ending) for one in some["id"].to_list()]))
+
+        found = [pl.DataFrame(schema={"id": pl.String, **dict.fromkeys(PLACE, pl.UInt32), "case": pl.String})]
+        for batch in filter(len, rows.batches("id", *PLACE)):
+            batch = self.pulled.parts.worked_out(f"case ids{ending}", self.key.fingerprint, batch, named)
+            found.append(compact(batch.filter(pl.col("case").is_in(list(case_ids)))))
+        return pl.concat(found)
 
     def newest_day(self) -> date:
-        return newest_day(self.pulled.frame["created_at"].dt.date())
+        return newest_day(self.pulled.rows.counts(day=DAY))
 
     def notes(self, draft: Draft | None = None) -> list[str]:
         """On rows that could not be read, and on cases whose tickets have changed in the source."""
@@ -72,7 +77,8 @@ class RawTickets:
                 f"{counted(len(edited), 'ticket was', 'tickets were')} edited after the draw. The cases stay: "
                 f"{', '.join(sorted(edited)[:10])}."
             )
-        if deleted := sources.keys() & set(map(self.key.case_id, self.pulled.deleted)):
+        gone = self.pulled.newest.filter(pl.col("reason") == "deleted").batches("id") if sources else ()
+        if deleted := {case for batch in gone for case in map(self.key.case_id, batch["id"]) if case in sources}:
             notes.append(
                 f"{counted(len(deleted), 'ticket was', 'tickets were')} deleted in the helpdesk. If on request, run "
                 f"`goldcase forget` on: {', '.join(sorted(deleted))}."

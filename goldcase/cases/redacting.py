@@ -26,6 +26,7 @@ from goldcase.schemas.case import FORMAT, Evidence, StoredCase
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.ticket import Ticket
 from goldcase.schemas.tokens import tokens_in
+from goldcase.sources.table import PLACE, Table
 from goldcase.steps import step
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.key import Key
@@ -72,12 +73,12 @@ def _load_models() -> None:
 
 
 @step("learn vocabulary", lambda learned: f"{len(learned.common):,} terms")
-def learn_vocabulary(workspace: Workspace, tickets: RawTickets, frame: pl.DataFrame) -> vocabulary.Vocabulary:
+def learn_vocabulary(workspace: Workspace, tickets: RawTickets, rows: Table) -> vocabulary.Vocabulary:
     """From a sample that depends only on the tickets' ids, so that the same tickets teach the same words."""
-    sample = frame.bottom_k(vocabulary.MOST_TICKETS, by=["id_hash", "id"])
+    sample = rows.select("id", "id_hash", *PLACE, "state_values").lowest(vocabulary.MOST_TICKETS, "id_hash")
 
     def read() -> Iterator[Ticket]:
-        for batch in tickets.pulled.with_text(sample.select("part", "row", "state_values"), "ticket"):
+        for batch in tickets.pulled.with_text(sample, "ticket"):
             for ticket, state in batch.select("ticket", "state_values").iter_rows():
                 yield orjson.loads(ticket) | {"state": orjson.loads(state or "{}")}
 
@@ -86,27 +87,27 @@ def learn_vocabulary(workspace: Workspace, tickets: RawTickets, frame: pl.DataFr
     return learned
 
 
-@step("clean categories", lambda described: f"{described.frame['intent'].n_unique():,} intents")
+@step("clean categories", lambda described: f"{len(described.rows.counts('intent')):,} intents")
 def clean_categories(workspace: Workspace, tickets: RawTickets, described: Described) -> Described:
     """Intents and state values name cells in files that git keeps, so they are cleaned like any other text."""
     from goldcase.redaction import short_texts
 
-    frame, examples = described.frame, {}
-    first_ticket = pl.col("id", "part", "row").get(pl.col("id_hash").arg_min())
+    rows, examples = described.rows, {}
     for column in ("intent", "state"):
-        first = frame.group_by(column).agg(first_ticket, count=pl.len()).sort(column)
+        first = rows.select("id", "id_hash", *PLACE, column).lowest(1, "id_hash", [column])
+        first = first.join(rows.counts(column), on=column).sort(column)
         found = tickets.pulled.tickets(first.unique("id"))
-        for name, one_id, count in first.select(column, "id", "count").iter_rows():
+        for name, one_id, count in first.select(column, "id", "len").iter_rows():
             examples[name] = found[one_id], count
     clean = short_texts.clean_categories(examples, workspace.house_rules())
     groups = [group.model_copy(update={"name": clean.get(group.name, group.name)}) for group in described.groups.groups]
     if changed := {name: new for name, new in clean.items() if new != name}:
-        frame = frame.with_columns(pl.col("intent", "state").replace(changed))
+        rows = rows.with_columns(pl.col("intent", "state").replace(changed))
         described.notes.append(
             f"{len(changed)} intents or states seem to hold personal data, and became "
             f"{', '.join(sorted(set(changed.values()))[:5])}. `redaction.keep` spares a word in later draws."
         )
-    return replace(described, frame=frame, groups=Groups(groups=groups))
+    return replace(described, rows=rows, groups=Groups(groups=groups))
 
 
 @step("redact", lambda results: f"{sum(len(result.findings) for result in results):,} values")

@@ -7,7 +7,9 @@ from goldcase.cases.selection import Selection
 from goldcase.overlap import queries
 from goldcase.reports.outcome import Outcome
 from goldcase.sampling import allocation, rotation
-from goldcase.sampling.draw import OVERLAP, supply_of
+from goldcase.sampling.describe import DAY
+from goldcase.sampling.draw import OVERLAP
+from goldcase.sampling.lines import supply_of
 from goldcase.sampling.state import HISTORY
 from goldcase.schemas.manifest import Entry, Manifest, Stratum, held_strata
 from goldcase.sources.pull import Need
@@ -25,8 +27,8 @@ def need(workspace: Workspace, manifest: Manifest) -> Need | None:
 
 
 def why_not_due(manifest: Manifest, tickets: RawTickets, until: date) -> str | None:
-    are_new = tickets.pulled.frame["created_at"].dt.date().is_between(manifest.sampled_through, until, closed="right")
-    nothing_new = None if are_new.any() else f"no ticket has arrived since {manifest.sampled_through}"
+    new = tickets.pulled.rows.filter(DAY.is_between(manifest.sampled_through, until, closed="right"))
+    nothing_new = None if len(new) else f"no ticket has arrived since {manifest.sampled_through}"
     return rotation.why_not_due(manifest, until) or nothing_new
 
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from goldcase.cases import redacting
 from goldcase.cases.corpus import Corpus
-from goldcase.cases.raw_tickets import PLACE, RawTickets
+from goldcase.cases.raw_tickets import RawTickets
 from goldcase.errors import CheckFailed
 from goldcase.labelling import reviews
 from goldcase.overlap import queries
@@ -16,6 +16,7 @@ from goldcase.sampling.draw import FOREIGN, LEAKED, OVERLAP, Draw
 from goldcase.schemas.manifest import Entry, Funnel, Stratum
 from goldcase.schemas.settings import Sampling
 from goldcase.schemas.ticket import Message
+from goldcase.sources.table import PLACE
 from goldcase.steps import step
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
@@ -36,12 +37,13 @@ class Selection:
         self.workspace, self.tickets, self.sampling, self.described = workspace, tickets, sampling, described
         self.draft, self.manifest, self.corpus = draft, draft.manifest, Corpus(workspace, tickets, draft.manifest)
         used = list(tickets.ids_of(draft.manifest.ever_held() | reviews.identifiable(workspace).keys()).values())
-        self.available = described.frame.filter(~pl.col("id").is_in(used), pl.col("day") > arrived_after)
+        self.available = described.rows.filter(~pl.col("id").is_in(used), pl.col("day") > arrived_after)
         """The eligible tickets that are not, and never were, in the set."""
         self.leaving: list[Entry] = []
         """The cases that make way. A new case may resemble one of them, or have the same customer."""
         self.notes: list[str] = []
         self._made: list[Entry] = []
+        self._rows = described.rows.chunks[0].clear().collect()
 
     @step("draw", lambda count: f"{count:,} slots")
     def draw(self, slots: list[Stratum]) -> int:
@@ -57,12 +59,11 @@ class Selection:
             requests.append((case["input"]["subject"], shown))
         # Customers are known by the hashes in `origin`, since their tickets may have left the export.
         present = {person for case in cases.values() for person in case["origin"]["customer"]}
-        everyone = self.available["customer"].drop_nulls().unique().to_list() if present else []
         self._draw = Draw(
             self.available,
             slots,
             one_per_customer=self.sampling.one_per_customer,
-            customers=[customer for customer in everyone if self.tickets.key.person(customer) in present],
+            has_a_case=lambda customer: self.tickets.key.person(customer) in present,
             texts=_customers_words(requests),
         )
         return len(slots)
@@ -73,13 +74,14 @@ class Selection:
         return self._draw.is_waiting
 
     def take(self) -> pl.DataFrame:
-        return self._draw.frame[self._draw.fill()]
+        return self._rows_of(self._draw.fill())
 
     @step("exclude", lambda counts: "{:,} of {:,} candidates".format(*counts))
     def exclude(self) -> tuple[int, int]:
         """Of the tickets next in line, turn away those in the corpus or in a language without a model."""
-        rows = self._draw.frame[self._draw.shortlist()]
-        found = self.tickets.pulled.tickets(pl.concat([rows.select(PLACE), self.corpus.typical_rows]))  # in one pass
+        rows = self._rows_of(self._draw.shortlist())
+        with_typical = pl.concat([rows.select("id", *PLACE), self.corpus.typical_rows])  # read in one pass
+        found = self.tickets.pulled.tickets(with_typical)
         candidates = [found[one_id] for one_id in rows["id"]]
         overlaps = self.corpus.search(queries.for_tickets(candidates) if self.corpus.paths else []).found
         self.corpus.excluded += overlaps.values()
@@ -87,22 +89,22 @@ class Selection:
             (ticket.get("subject", ""), ticket["messages"][:cut])
             for ticket, cut in zip(candidates, rows["cut"], strict=True)
         ]
-        texts, excluded = dict(zip(rows["number"], _customers_words(requests), strict=True)), {}
-        for number, ticket_id in rows.select("number", "id").iter_rows():
+        texts, excluded = dict(zip(rows["id"], _customers_words(requests), strict=True)), {}
+        for ticket_id, text in texts.items():
             if ticket_id in overlaps:
-                excluded[number] = OVERLAP
-            elif redacting.lacks_a_model(self.workspace, texts[number]):
-                excluded[number] = FOREIGN
+                excluded[ticket_id] = OVERLAP
+            elif redacting.lacks_a_model(self.workspace, text):
+                excluded[ticket_id] = FOREIGN
         self._draw.vet(texts, excluded)
         return len(excluded), len(rows)
 
     def accept(self, rows: pl.DataFrame, results: list[Entry | str]) -> None:
         """Each row has become a case, or reopens its slot for the reason given."""
-        for number, result in zip(rows["number"], results, strict=True):
+        for ticket_id, result in zip(rows["id"], results, strict=True):
             if isinstance(result, Entry):
                 self._made.append(result)
             else:
-                self._draw.reopen(number, result)
+                self._draw.reopen(ticket_id, result)
         leaked = self._draw.passed_over()[LEAKED]
         if leaked > MOST_REPLACED * max(len(self.manifest.cases) + len(self._made), self.sampling.size):
             raise CheckFailed(
@@ -120,23 +122,28 @@ class Selection:
         """Put the new cases in the manifest. Earlier periods keep their counts: their tickets may be gone by now."""
         manifest, described, draw = self.manifest, self.described, self._draw
         manifest.add(self._made)
-        excluded = [number for number, reason in draw.turned_away.items() if reason in (OVERLAP, FOREIGN)]
-        new = described.frame.filter(~pl.col("period").is_in([period.name for period in manifest.periods]))
-        ids = draw.frame["id"]
-        manifest.population += weights.population(new, ids[draw.examined].to_list(), ids[excluded].to_list())
-        manifest.volume |= dict(sorted(new["day"].value_counts().iter_rows()))
+        excluded = [ticket_id for ticket_id, reason in draw.turned_away.items() if reason in (OVERLAP, FOREIGN)]
+        new = described.rows.filter(~pl.col("period").is_in([period.name for period in manifest.periods]))
+        manifest.population += weights.population(new, draw.examined, excluded)
+        manifest.volume |= dict(new.counts("day").iter_rows())
         manifest.periods, manifest.as_of = described.periods, described.as_of
         manifest.notes = described.notes + self.notes
         manifest.funnel = Funnel(
             read=self.tickets.pulled.read,
             ineligible=dict((+described.dropped).most_common()),
-            eligible=len(described.frame),
+            eligible=len(described.rows),
             passed_over=dict(sorted(draw.passed_over().items())),
             drawn=len(self._made),
         )
         if manifest.funnel.eligible + sum(manifest.funnel.ineligible.values()) != manifest.funnel.read:
             raise CheckFailed("The funnel does not add up: some tickets are neither eligible nor counted as not.")
         return self._made
+
+    def _rows_of(self, ids: list[str]) -> pl.DataFrame:
+        """In the order of the ids."""
+        if unread := list(set(ids).difference(self._rows["id"])):
+            self._rows = pl.concat([self._rows, self.available.filter(pl.col("id").is_in(unread)).collect()])
+        return pl.DataFrame({"id": ids}, {"id": pl.String}).join(self._rows, on="id", maintain_order="left")
 
 
 def _customers_words(requests: list[tuple[str, list[Message]]]) -> list[str]:

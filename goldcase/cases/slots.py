@@ -13,7 +13,7 @@ def up_to_size(selection: Selection) -> list[Stratum]:
     manifest, sampling = selection.manifest, selection.sampling
     manifest.size = presets.size_for(selection.described, sampling)
     vacancies = manifest.vacancies[: max(0, manifest.size - manifest.drawn)]
-    if selection.available.is_empty():
+    if not len(selection.available):
         return vacancies
     held, count = held_strata(manifest.cases) + Counter(vacancies), manifest.size - manifest.drawn - len(vacancies)
     slots, notes = presets.slots(selection.available, held, count, sampling)

@@ -78,7 +78,7 @@ def _new_case(workspace: Workspace, draft: Draft, failure: incidents.Failure) ->
     reach = failure.reach(manifest, sampling.lookback_days)
     with redacting.loading_meanwhile():
         described = describing.describe(workspace, tickets, sampling, failure.day, reach)
-    redacting.learn_vocabulary(workspace, tickets, described.frame)
+    redacting.learn_vocabulary(workspace, tickets, described.rows)
     described = redacting.clean_categories(workspace, tickets, described)
     describing.remember_groups(workspace, described)
     cuts = cutting.cut(tickets, described, failure.row(described, manifest))

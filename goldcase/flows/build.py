@@ -30,9 +30,9 @@ def build(
         if draft:
             updating.drop_unwanted(workspace, draft)
         if draft is None or draft.manifest.drawn < sampling.size:
-            with redacting.loading_meanwhile(min(len(tickets.pulled.frame), design.room(draft, sampling))):
+            with redacting.loading_meanwhile(min(len(tickets.pulled.rows), design.room(draft, sampling))):
                 described = describing.describe(workspace, tickets, sampling, as_of, design.stratification(draft))
-            redacting.learn_vocabulary(workspace, tickets, described.frame)
+            redacting.learn_vocabulary(workspace, tickets, described.rows)
             described = redacting.clean_categories(workspace, tickets, described)
             describing.remember_groups(workspace, described)
             draft = draft or design.new_draft(workspace, set_name, sampling, described)
@@ -64,7 +64,7 @@ def dry_run(
         if draft is None or drawn_before < sampling.size:
             with redacting.loading_meanwhile():
                 described = describing.describe(workspace, tickets, sampling, as_of, design.stratification(draft))
-            redacting.learn_vocabulary(workspace, tickets, described.frame)
+            redacting.learn_vocabulary(workspace, tickets, described.rows)
             described = redacting.clean_categories(workspace, tickets, described)
             draft = draft or design.new_draft(workspace, set_name, sampling, described)
             selection = Selection(workspace, tickets, sampling, described, draft)

@@ -87,5 +87,5 @@ def _in_cells(
     reach = categories.reach(manifest, window)
     with redacting.loading_meanwhile():
         described = describing.describe(workspace, tickets, sampling, reach.as_of, reach)
-    redacting.learn_vocabulary(workspace, tickets, described.frame)
+    redacting.learn_vocabulary(workspace, tickets, described.rows)
     return categories.from_described(threads, redacting.clean_categories(workspace, tickets, described))

@@ -10,13 +10,12 @@ from goldcase.releases import publishing
 from goldcase.reports.outcome import Outcome
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.ticket import Ticket
-from goldcase.versioning import release
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 
 
 def reredact(workspace: Workspace, set_name: str, by: str, *, confirmed: bool) -> Outcome:
-    with release.changing(workspace):
+    with raw_tickets.changing(workspace):
         draft = workspace.sets.require_latest(set_name)
         if draft.is_held:
             raise CheckFailed("A draft is waiting for review. Run `goldcase release` first.")
@@ -56,7 +55,7 @@ def _raw_tickets(workspace: Workspace, case_ids: list[str]) -> tuple[dict[str, T
         tickets = raw_tickets.pull(workspace)
     except (BadInput, CheckFailed) as error:
         return {}, [f"Without the raw tickets, no word can be restored. {error}"]
-    redacting.learn_vocabulary(workspace, tickets, tickets.pulled.frame.with_columns(state_values="state"))
+    redacting.learn_vocabulary(workspace, tickets, tickets.pulled.rows.with_columns(state_values="state"))
     return tickets.of_cases(case_ids), []
 
 

@@ -27,7 +27,7 @@ def resample(
         quota = rotation.quota(manifest, sampling.rotation_share)
         with redacting.loading_meanwhile(quota):
             described = describing.describe(workspace, tickets, sampling, until, design.stratification(draft))
-        redacting.learn_vocabulary(workspace, tickets, described.frame)
+        redacting.learn_vocabulary(workspace, tickets, described.rows)
         described = redacting.clean_categories(workspace, tickets, described)
         describing.remember_groups(workspace, described)
         selection = Selection(workspace, tickets, sampling, described, draft, arrived_after=manifest.sampled_through)

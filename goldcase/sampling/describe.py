@@ -3,27 +3,30 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from goldcase import progress
 from goldcase.errors import BadInput
 from goldcase.sampling import intents, periods, state, tail
 from goldcase.sampling.discovery import Groups
 from goldcase.schemas.manifest import Dimension, Period, Stratification
 from goldcase.schemas.settings import Sampling, Settings
 from goldcase.sources import skips
+from goldcase.sources.parts import Parts
 from goldcase.sources.pulled import Pulled
+from goldcase.sources.table import PLACE, Table
 
 RARE_SHARE = 0.005
+DAY = pl.col("created_at").dt.date()
 _TEXT = ("fixtures", "subject", "sender", "first_text", "later_text", "first_words", "later_words")
 
 
 @dataclass
 class Described:
-    frame: pl.DataFrame
+    rows: Table
     """The eligible tickets. `state` names the cell; `state_values` is the state itself, as JSON; `brief` holds
     the words of a request that has only a few letters."""
     kinds: list[str]
@@ -42,12 +45,16 @@ class Described:
         return pl.col("tail") & sum(1 << self.kinds.index(kind) for kind in kinds) != 0
 
 
-def draw_order(id_hashes: pl.Series, seed: int, salt: int = 0) -> pl.Series:
+def draw_order(seed: int, salt: int = 0) -> pl.Expr:
     """Tickets with a lower number are drawn first. The seed is mixed in by the SplitMix64 finaliser."""
-    mixed = id_hashes.to_numpy() + np.uint64((seed * 2 + salt + 1) * 0x9E3779B97F4A7C15 % 2**64)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-    return pl.Series(mixed ^ (mixed >> np.uint64(31)))
+
+    def mix(id_hashes: pl.Series) -> pl.Series:
+        mixed = id_hashes.to_numpy() + np.uint64((seed * 2 + salt + 1) * 0x9E3779B97F4A7C15 % 2**64)
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+            mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+        return pl.Series(mixed ^ (mixed >> np.uint64(31)))
+
+    return pl.col("id_hash").map_batches(mix, pl.UInt64, is_elementwise=True)
 
 
 def describe(
@@ -60,12 +67,10 @@ def describe(
     earlier: Stratification | None = None,
 ) -> Described:
     """With an `earlier` version, its periods and state dimensions are kept, and newer tickets get a new period."""
-    from goldcase.schemas.frames import DescribedTickets
-
     dropped = Counter(pulled.dropped)
-    frame = state.with_history(pulled, settings.state).with_columns(day=pl.col("created_at").dt.date())
-    _refuse_if_empty(frame, dropped)
-    as_of = as_of or newest_day(frame["day"])
+    days = pulled.rows.counts(day=DAY)
+    _refuse_if_empty(days, dropped)
+    as_of = as_of or newest_day(days)
     first = earlier.starts if earlier else as_of - timedelta(days=sampling.lookback_days - 1)
     as_of = max(as_of, earlier.as_of) if earlier else as_of
     outside = (
@@ -74,15 +79,20 @@ def describe(
         .when(pl.col("day") < first)
         .then(pl.lit(f"before {first}"))
     )
-    frame = _without(frame.with_columns(reason=outside), dropped)
-    frame = state.with_side_tables(frame, pulled, settings.state, base)
-    frame = _with_cuts(frame, sampling)
+    _count_out(days.with_columns(reason=outside), dropped)
+    rows = state.with_history(pulled, settings.state, must_count=sampling.preset == "threads")
+    rows = rows.with_columns(day=DAY).filter(outside.is_null())
+    rows = _with_cuts(state.with_side_tables(rows, pulled.parts, settings.state, base), sampling)
     signals = tail.signals(sampling)
-    frame = _without(_with_signals(frame, pulled, signals), dropped)
-    assigned = intents.assign(frame, pulled, settings.intents, groups)
+    if len(signals) > 62:
+        raise BadInput("`sampling.tail_rules` has more than 50 rules. Join some of them.")
+    rows = rows.map(partial(_with_signals, pulled.parts, signals, sampling), "Describing tickets")
+    _count_out(rows.counts("reason"), dropped)
+    rows = rows.filter(pl.col("reason").is_null()).select(pl.exclude("reason"))
+    assigned = intents.assign(rows, pulled.parts, settings.intents, groups)
 
-    dimensions = earlier.dimensions if earlier else state.choose_dimensions(assigned.frame, settings.state)
-    frame = assigned.frame.with_columns(state_values="state", state=state.cells(assigned.frame, dimensions))
+    dimensions = earlier.dimensions if earlier else state.choose_dimensions(rows, settings.state)
+    volume = dict(rows.counts("day").iter_rows())
     # An export may well reach back further than the draw looks.
     misread = Counter(
         {reason: count for reason, count in dropped.items() if not reason.startswith(("before ", "after "))}
@@ -93,70 +103,80 @@ def describe(
         added = [*periods.named(sampling, start, as_of), periods.span(start, as_of)] if as_of >= start else []
         chosen = earlier.periods + added
     else:
-        chosen, remarks = periods.choose(dict(frame["day"].value_counts().iter_rows()), sampling)
+        chosen, remarks = periods.choose(volume, sampling)
         chosen[-1] = periods.span(chosen[-1].start, as_of)
         notes += remarks
     kinds = [*signals, tail.RARE_INTENT]
     notes += [
         f"The tail rule `{name}` matches no ticket. Check its words, tags and state fields."
         for name in sampling.tail_rules
-        if not (frame["tail"] & (1 << kinds.index(name))).cast(pl.Boolean).any()
+        if not len(rows.filter(pl.col("tail") & (1 << kinds.index(name)) != 0))
     ]
-    frame = with_draw_columns(frame.with_columns(period=periods.name_of(frame["day"], chosen)), kinds, sampling)
-    return Described(DescribedTickets.checked(frame), kinds, chosen, dimensions, as_of, dropped, assigned.groups, notes)
+    placed = with_draw_columns(assigned.rows.with_columns(period=periods.name_of(volume, chosen)), kinds, sampling)
+    placed = placed.map(partial(_with_cells, state.labels(rows, dimensions)), "Sorting tickets into cells")
+    return Described(placed, kinds, chosen, dimensions, as_of, dropped, assigned.groups, notes)
 
 
-def with_draw_columns(frame: pl.DataFrame, kinds: list[str], sampling: Sampling) -> pl.DataFrame:
+def with_draw_columns(rows: Table, kinds: list[str], sampling: Sampling) -> Table:
     """Add each ticket's tail kind, its place in the draw, and whether its customer writes often."""
-    share = pl.len().over("intent") / pl.len()
+    counts = rows.counts("intent", "tail")
+    share = pl.sum("len").over("intent") / pl.sum("len")
     # With hundreds of intents most are small, and rare must still mean rare.
-    rare = (share < RARE_SHARE) & (share < 0.2 / pl.col("intent").n_unique())
-    frame = frame.with_columns(tail=pl.col("tail") | rare.cast(pl.UInt64) * (1 << len(kinds) - 1))
+    rare = counts.filter(share < RARE_SHARE, share < 0.2 / pl.col("intent").n_unique())["intent"].unique()
+    bits = pl.col("tail") | pl.col("intent").is_in(rare.to_list()).cast(pl.UInt64) * (1 << len(kinds) - 1)
     has = {kind: pl.col("tail") & (1 << number) != 0 for number, kind in enumerate(kinds)}
-    counts = frame.select(flag.sum().alias(kind) for kind, flag in has.items()).row(0, named=True)
-    rarest = pl.coalesce(pl.when(has[kind]).then(pl.lit(kind)) for kind in sorted(kinds, key=counts.__getitem__))
+    counts = counts.with_columns(tail=bits)
+    sizes = {kind: counts.filter(flag)["len"].sum() for kind, flag in has.items()}
+    rarest = pl.coalesce(pl.when(has[kind]).then(pl.lit(kind)) for kind in sorted(kinds, key=sizes.__getitem__))
+    kind_of = counts.select("tail", rarest.fill_null("")).unique()
     # One case per customer holds these customers' tickets back, which the weights must make up for.
-    written = frame["customer"].drop_nulls().value_counts()
-    frequent = written.filter(pl.col("count") >= max(3, 0.25 * len(frame) / sampling.size))["customer"]
-    often = pl.col("customer").is_in(frequent.implode()).fill_null(False)
-    return frame.with_columns(
-        kind=rarest.fill_null(""), draw_order=draw_order(frame["id_hash"], sampling.seed), frequent_customer=often
+    frequent = _customers_with(rows, max(3, 0.25 * int(counts["len"].sum()) / sampling.size))
+    return rows.with_columns(tail=bits).with_columns(
+        kind=pl.col("tail").replace_strict(*kind_of.get_columns(), return_dtype=pl.String),
+        draw_order=draw_order(sampling.seed),
+        frequent_customer=pl.col("customer").is_in(frequent).fill_null(False),
     )
 
 
-def newest_day(days: pl.Series) -> date:
-    """The newest ticket's date, passing over a stray few whose clocks were years out."""
-    ordered = days.top_k(max(1, len(days) // 500) + 1).sort(descending=True).to_list()
+def newest_day(days: pl.DataFrame) -> date:
+    """The newest ticket's date, from the counts by day, passing over a stray few whose clocks were years out."""
+    newer = pl.col("len").cum_sum() - pl.col("len")
+    ordered = days.sort("day", descending=True).filter(newer <= (pl.sum("len") // 500).clip(1))["day"].to_list()
     return next(day for day in ordered if (day - ordered[-1]).days <= 366)
 
 
-def _without(frame: pl.DataFrame, dropped: Counter[str]) -> pl.DataFrame:
-    dropped.update(dict(frame["reason"].drop_nulls().value_counts().iter_rows()))
-    kept = frame.filter(pl.col("reason").is_null()).drop("reason")
-    _refuse_if_empty(kept, dropped)
-    return kept
+def _customers_with(rows: Table, tickets: float) -> list[str]:
+    customers = rows.select("customer").filter(pl.col("customer").is_not_null())
+    counted = (some.group_by("customer").len() for some in customers.groups("customer"))
+    return [customer for counts in counted for customer in counts.filter(pl.col("len") >= tickets)["customer"]]
 
 
-def _refuse_if_empty(frame: pl.DataFrame, dropped: Counter[str]) -> None:
-    if frame.is_empty():
+def _count_out(counts: pl.DataFrame, dropped: Counter[str]) -> None:
+    for reason, count in counts.select("reason", "len").drop_nulls().iter_rows():
+        dropped[reason] += count
+    _refuse_if_empty(counts.filter(pl.col("reason").is_null()), dropped)
+
+
+def _refuse_if_empty(counts: pl.DataFrame, dropped: Counter[str]) -> None:
+    if counts.is_empty():
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in dropped.most_common() if count)
         advice = skips.likely_cause(dropped, dropped.total()) or "Check the sources in goldcase.yaml."
         raise BadInput(f"No ticket is eligible ({reasons}). {advice}")
 
 
-def _with_cuts(frame: pl.DataFrame, sampling: Sampling) -> pl.DataFrame:
+def _with_cuts(rows: Table, sampling: Sampling) -> Table:
     """Cut enough threads at a later message to make up the set share, but no more than half of those that allow it."""
-    possible = float((frame["later_cut"] > 0).sum()) / len(frame)
+    allows_it = pl.col("later_cut") > 0
+    counts = Counter(dict(rows.counts(allows_it=allows_it).iter_rows()))
+    possible = counts[True] / counts.total()
     chance = min(max(0.5, sampling.later_cut_share), sampling.later_cut_share / max(possible, 1e-9))
-    is_later = (pl.col("later_cut") > 0) & (draw_order(frame["id_hash"], sampling.seed, salt=1) / 2**64 < chance)
-    return frame.with_columns(is_later=is_later).with_columns(
+    return rows.with_columns(is_later=allows_it & (draw_order(sampling.seed, salt=1) / 2**64 < chance)).with_columns(
         cut=pl.when("is_later").then("later_cut").otherwise("first_cut")
     )
 
 
-def _with_signals(frame: pl.DataFrame, pulled: Pulled, signals: dict[str, pl.Expr]) -> pl.DataFrame:
-    if len(signals) > 62:
-        raise BadInput("`sampling.tail_rules` has more than 50 rules. Join some of them.")
+def _with_signals(parts: Parts, signals: dict[str, pl.Expr], sampling: Sampling, rows: pl.DataFrame) -> pl.DataFrame:
+    from goldcase.schemas.frames import PulledTickets
 
     def to_the_cut(name: str) -> pl.Expr:
         return (
@@ -172,7 +192,15 @@ def _with_signals(frame: pl.DataFrame, pulled: Pulled, signals: dict[str, pl.Exp
 
     def marked(batch: pl.DataFrame) -> pl.DataFrame:
         cut = batch.with_columns(words=to_the_cut("words"), text=to_the_cut("text"), turns=turns)
-        return tail.prepared(cut).select(*frame.columns, tail=bits.cast(pl.UInt64), reason=tail.junk(), brief=brief)
+        return tail.prepared(cut).select(*PLACE, tail=bits.cast(pl.UInt64), reason=tail.junk(), brief=brief)
 
-    batches = pulled.with_text(frame, *_TEXT, then=marked)
-    return pl.concat(progress.track(batches, "Describing tickets", frame["part"].n_unique()))
+    if rows.is_empty():
+        return rows.with_columns(tail=pl.lit(0, pl.UInt64), reason=pl.lit(None, pl.String), brief=pl.lit(""))
+    rules = [sampling.money_limit, [(name, rule.model_dump()) for name, rule in sampling.tail_rules.items()]]
+    return parts.from_text("signals", rules, PulledTickets.checked(rows), _TEXT, marked)
+
+
+def _with_cells(labels: list[pl.Expr], rows: pl.DataFrame) -> pl.DataFrame:
+    from goldcase.schemas.frames import DescribedTickets
+
+    return DescribedTickets.checked(rows.with_columns(state_values="state", state=state.cells(rows, labels)))

@@ -1,14 +1,13 @@
 """Filling slots with tickets in draw order, and refilling a slot whose ticket is turned away."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
-
-import polars as pl
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from goldcase.overlap.near_duplicates import NearDuplicates
 from goldcase.sampling.allocation import totals
+from goldcase.sampling.lines import Candidate, Key, Lines, key_of, supply_of
 from goldcase.schemas.manifest import Stratum
+from goldcase.sources.table import Table
 
 STRATUM = Stratum._fields
 # Where a slot looks once its own stratum has run dry: its cell, its intent, then anywhere.
@@ -24,48 +23,45 @@ FALLBACKS = (
 SAME_CUSTOMER, NEAR_DUPLICATE = "customer already in the set", "near-identical to another case"
 OVERLAP, FOREIGN = "in the training corpus", "language without a model"
 LEAKED, BARRED = "failed the leak check twice", "erased"
-
-
-def supply_of(frame: pl.DataFrame) -> Counter[Stratum]:
-    return Counter({Stratum(*row[:4]): row[4] for row in sorted(frame.group_by(STRATUM).len().iter_rows())})
+_NO_ONE = Candidate("", None, "")
 
 
 class Draw:
-    """Alternate `shortlist`, `vet` and `fill` while it is waiting. Tickets are known by their row in `frame`."""
+    """Alternate `shortlist`, `vet` and `fill` while it is waiting. Tickets are known by their ids."""
 
     def __init__(
         self,
-        frame: pl.DataFrame,
+        rows: Table,
         slots: list[Stratum],
         *,
         one_per_customer: bool,
-        customers: Iterable[str | None] = (),
+        has_a_case: Callable[[str], bool] = lambda _: False,
         texts: Iterable[str] = (),
     ) -> None:
-        self.frame = frame.sort("draw_order", "id").with_columns(is_tail=pl.col("kind") != "").with_row_index("number")
-        supply = supply_of(frame)
+        """`has_a_case` and `texts` tell of the customers and the requests that the set has already."""
+        supply = supply_of(rows)
+        self._lines = Lines(rows, len(supply))
         # Thin strata choose first, since they have no one to spare.
         self._open = sorted(slots, key=lambda slot: (supply[slot], slot))
-        self._one_per_customer = one_per_customer
-        self._customer_of, self._brief = self.frame["customer"], self.frame["brief"]
-        self._customers = Counter(filter(None, customers))
+        self._one_per_customer, self._has_a_case = one_per_customer, has_a_case
+        self._customer_of: dict[str, str | None] = {}
+        self._customers = Counter[str | None]()
         self._taken_texts = NearDuplicates()
         for text in texts:
             self._taken_texts.add(text)
-        self._queues: dict[tuple[str, ...], dict[tuple[Any, ...], Any]] = {}
-        self._texts: dict[int, str] = {}
+        self._texts: dict[str, str] = {}
         self._waiting: list[Stratum] = []
         self._hard_tickets = totals(
             {stratum: count for stratum, count in supply.items() if stratum.kind}, lambda stratum: stratum.cell
         )
         self._rounds = 0
         self._few = len(slots) // 30
-        self._held_back: set[int] = set()
-        self.taken: dict[int, Stratum] = {}
-        self.turned_away: dict[int, str] = {}
+        self._held_back: set[str] = set()
+        self.taken: dict[str, Stratum] = {}
+        self.turned_away: dict[str, str] = {}
 
     @property
-    def examined(self) -> list[int]:
+    def examined(self) -> list[str]:
         return list(self._texts)
 
     @property
@@ -76,22 +72,22 @@ class Draw:
         held_back = self._held_back - self.taken.keys() - self.turned_away.keys()
         return +(Counter(self.turned_away.values()) + Counter({SAME_CUSTOMER: len(held_back)}))
 
-    def shortlist(self) -> list[int]:
+    def shortlist(self) -> list[str]:
         """The unvetted tickets next in line for the open slots, with spares, since a pass over a corpus is costly."""
-        wanted: dict[int, None] = {}
+        wanted: dict[str, None] = {}
         for slot, count in Counter(self._waiting if self._rounds else self._open).items():
             most = (2 * count + 2) * 3**self._rounds
             quota, repeats = float(most), Counter[str]()
-            in_line = (number for fields in FALLBACKS for number in self._queue(fields, slot))
-            for number in in_line:
-                if number in self._texts or number in wanted:
+            in_line = (ticket for fields in FALLBACKS for ticket in self._lines.like(slot, fields))
+            for ticket_id, _, brief in in_line:
+                if ticket_id in self._texts or ticket_id in wanted:
                     continue
                 # Most tickets of a word or two are near-duplicates of one another, so they count for little.
-                if brief := self._brief[number]:
+                if brief:
                     repeats[brief] += 1
                     if repeats[brief] > most:
                         continue
-                wanted[number] = None
+                wanted[ticket_id] = None
                 if (quota := quota - (0.1 if brief else 1)) <= 0:
                     break
             else:
@@ -99,11 +95,11 @@ class Draw:
         self._rounds += 1
         return list(wanted)
 
-    def vet(self, texts: Mapping[int, str], excluded: Mapping[int, str]) -> None:
+    def vet(self, texts: Mapping[str, str], excluded: Mapping[str, str]) -> None:
         self._texts.update(texts)
         self.turned_away.update(excluded)
 
-    def fill(self) -> list[int]:
+    def fill(self) -> list[str]:
         """Fill as many slots as the vetted tickets allow, and return the tickets newly taken."""
         before = len(self.taken)
         self._fill_tail()
@@ -149,53 +145,40 @@ class Draw:
     ) -> list[Stratum]:
         """Returns the slots for which no ticket is left. Those that must wait for a vetting are set aside."""
         for fields in fallbacks:
-            lines: dict[tuple[Any, ...], Iterator[int | None]] = {}
+            lines: dict[Key, Iterator[Candidate | None]] = {}
             unfilled = []
             for slot in slots:
-                number = next(lines.setdefault(_key(fields, slot), self._line(fields, slot, strict, waits)), -1)
-                if number is None:
+                ticket = next(lines.setdefault(key_of(fields, slot), self._line(fields, slot, strict, waits)), _NO_ONE)
+                if ticket is None:
                     self._waiting.append(slot)
-                elif number < 0:
+                elif ticket is _NO_ONE:
                     unfilled.append(slot)
                 else:
-                    self.taken[number] = slot
-                    self._customers[self._customer_of[number]] += 1
-                    self._taken_texts.add(self._texts[number])
+                    self.taken[ticket.id], self._customer_of[ticket.id] = slot, ticket.customer
+                    self._customers[ticket.customer] += 1
+                    self._taken_texts.add(self._texts[ticket.id])
             slots = unfilled
         return slots
 
-    def reopen(self, number: int, reason: str) -> None:
-        self._open.append(self.taken.pop(number))
-        self._customers[self._customer_of[number]] -= 1
-        self.turned_away[number] = reason
+    def reopen(self, ticket_id: str, reason: str) -> None:
+        self._open.append(self.taken.pop(ticket_id))
+        self._customers[self._customer_of[ticket_id]] -= 1
+        self.turned_away[ticket_id] = reason
         self._rounds = 1
 
-    def _line(self, fields: tuple[str, ...], slot: Stratum, strict: bool, waits: bool) -> Iterator[int | None]:
+    def _line(self, fields: tuple[str, ...], slot: Stratum, strict: bool, waits: bool) -> Iterator[Candidate | None]:
         """The tickets that may be taken, in order; then None for ever if an unvetted one is next."""
-        for number in self._queue(fields, slot):
-            if number in self.taken or number in self.turned_away or not (waits or number in self._texts):
+        for ticket in self._lines.like(slot, fields):
+            is_vetted = ticket.id in self._texts
+            if ticket.id in self.taken or ticket.id in self.turned_away or not (waits or is_vetted):
                 continue
-            customer = self._customer_of[number]
-            if strict and customer and self._customers[customer]:
-                self._held_back.add(number)
+            if strict and ticket.customer and (self._customers[ticket.customer] or self._has_a_case(ticket.customer)):
+                self._held_back.add(ticket.id)
                 continue
-            text = self._texts.get(number, self._brief[number])
-            if (text or number in self._texts) and self._taken_texts.has(text):
-                self.turned_away[number] = NEAR_DUPLICATE
+            text = self._texts.get(ticket.id, ticket.brief)
+            if (text or is_vetted) and self._taken_texts.has(text):
+                self.turned_away[ticket.id] = NEAR_DUPLICATE
                 continue
-            while number not in self._texts:
+            while ticket.id not in self._texts:
                 yield None
-            yield number
-
-    def _queue(self, fields: tuple[str, ...], slot: Stratum) -> Iterable[int]:
-        if not fields:
-            return range(len(self.frame))
-        if fields not in self._queues:
-            groups = self.frame.group_by(fields).agg("number")
-            self._queues[fields] = dict(zip(groups.select(fields).iter_rows(), groups["number"], strict=True))
-        queue = self._queues[fields].get(_key(fields, slot))
-        return () if queue is None else map(int, queue.to_numpy())
-
-
-def _key(fields: tuple[str, ...], slot: Stratum) -> tuple[Any, ...]:
-    return tuple(bool(slot.kind) if name == "is_tail" else getattr(slot, name) for name in fields)
+            yield ticket

@@ -1,17 +1,21 @@
 """Giving every ticket an intent: by the team's rules, from the export, by a classifier, or as a discovered group."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
 
+from goldcase import files
 from goldcase.sampling import classifier, discovery, rules
 from goldcase.sampling.discovery import Groups
-from goldcase.sampling.state import usual_spellings
+from goldcase.sampling.state import usually_spelt
 from goldcase.schemas.settings import Intents
-from goldcase.sources.pulled import Pulled
+from goldcase.sources.parts import Parts
+from goldcase.sources.table import PLACE, Table
 
 MOST_INTENTS = 500
 TEXT_CHARS = 300
@@ -39,42 +43,40 @@ _TEXT_COLUMNS = ("subject", "first_words", "first_text")
 
 @dataclass
 class Assigned:
-    frame: pl.DataFrame
+    rows: Table
     groups: Groups
     notes: list[str]
 
 
-def assign(frame: pl.DataFrame, pulled: Pulled, settings: Intents, groups: Groups) -> Assigned:
-    spelling = usual_spellings(frame["intent"].value_counts(), MOST_INTENTS)
-    given = pl.col("intent").replace_strict(spelling, default=None, return_dtype=pl.String).replace("none", None)
-    frame = frame.with_columns(intent=given).with_columns(
-        intent_source=pl.when(pl.col("intent").is_not_null()).then(pl.lit("export"))
+def assign(rows: Table, parts: Parts, settings: Intents, groups: Groups) -> Assigned:
+    intent = pl.col("intent")
+    given = usually_spelt(intent, rows.counts("intent"), MOST_INTENTS).replace("none", None)
+    rows = rows.with_columns(intent=given).with_columns(
+        intent_source=pl.when(intent.is_not_null()).then(pl.lit("export"))
     )
     if settings.rules:
         own = pl.concat_str("subject", "first_words", separator="\n")
         ruled = pl.coalesce(
             pl.when(rules.holds(name, rule, own)).then(pl.lit(name)) for name, rule in settings.rules.items()
         )
-        found = pl.concat(
-            batch.select("id", intent=ruled) for batch in pulled.with_text(frame, "subject", "first_words")
-        )
-        frame = _filled(frame, found.drop_nulls(), "rule")
-    frame = frame.with_columns(renamed(pl.col("intent"), settings))
-    known, missing = frame.filter(pl.col("intent").is_not_null()), frame.filter(pl.col("intent").is_null())
+        rows = rows.map(partial(_by_rules, parts, ruled), "Applying the rules for intents")
+    rows = rows.with_columns(intent=renamed(intent, settings))
+    known, missing = rows.filter(intent.is_not_null()), rows.filter(intent.is_null())
     examples = [(text, name) for name, texts in settings.examples.items() for text in texts]
-    notes = _doubts(known, frame, pulled)
+    notes = _doubts(known if len(known) > len(missing) else rows, parts)
     if len(missing):
-        classes = {*known["intent"].unique(), *(name for _, name in examples)}
+        classes = {*known.counts("intent")["intent"], *(name for _, name in examples)}
         if len(classes) > 1 and (examples or not groups.groups):
-            frame = _filled(frame, _classify(known, examples, missing, pulled), "classifier")
+            taught, found = _classify(known, examples, missing, parts)
+            rows = _extended(rows, parts, taught, found, "classifier")
         else:
-            found, groups = _discover(missing, pulled, groups, settings.groups)
-            frame = _filled(frame, found, "discovered")
+            found, groups = _discover(missing, parts, groups, settings.groups)
+            rows = _extended(rows, parts, found.clear(), found, "discovered")
             notes.append(
                 f"{len(missing):,} tickets have no intent, so they were sorted into {len(groups.groups)} discovered "
                 "groups. Rename or merge those under `intents.rename`."
             )
-    return Assigned(frame.with_columns(renamed(pl.col("intent"), settings)), groups, notes)
+    return Assigned(rows.with_columns(intent=renamed(intent, settings)), groups, notes)
 
 
 def renamed(intent: pl.Expr, settings: Intents) -> pl.Expr:
@@ -86,27 +88,32 @@ def renamed(intent: pl.Expr, settings: Intents) -> pl.Expr:
     )
 
 
-def _filled(frame: pl.DataFrame, found: pl.DataFrame, source: str) -> pl.DataFrame:
-    return frame.update(found.with_columns(intent_source=pl.lit(source)), on="id")
+def _by_rules(parts: Parts, ruled: pl.Expr, rows: pl.DataFrame) -> pl.DataFrame:
+    found = parts.with_text(rows, "subject", "first_words", then=lambda batch: batch.select(*PLACE, intent=ruled))
+    return _filled(rows, pl.concat(found).drop_nulls(), "rule") if len(rows) else rows
 
 
-def _sample(frame: pl.DataFrame, pulled: Pulled, count: int, *, per_intent: bool = False) -> pl.DataFrame:
+def _filled(rows: pl.DataFrame, found: pl.DataFrame, source: str) -> pl.DataFrame:
+    return rows.update(found.select(*PLACE, "intent", intent_source=pl.lit(source)), on=PLACE)
+
+
+def _sample(rows: Table, parts: Parts, count: int, *, per_intent: bool = False) -> pl.DataFrame:
     """Tickets by their id hashes, which is at random, with their text. `per_intent` takes from each intent in turn."""
-    order = [pl.col("id_hash").rank("ordinal").over("intent"), "id_hash"] if per_intent else ["id_hash"]
-    chosen = (
-        frame.select("id", "id_hash", "intent", "part", "row")
-        .lazy()
-        .sort(order)
-        .head(count)
-        .collect()
-        .with_row_index("order")
-    )
-    batches = [batch.with_columns(_TEXT) for batch in pulled.with_text(chosen, "sender", *_TEXT_COLUMNS)]
-    return (
-        pl.concat(batches).sort("order")
-        if batches
-        else pl.DataFrame(schema={"id": pl.String, "intent": pl.String, "text": pl.String})
-    )
+    rows = rows.select("id", "id_hash", "intent", *PLACE)
+    if per_intent:
+        sizes = rows.counts("intent")["len"]
+        turns = bisect_left(range(count), count, key=lambda turns: int(sizes.clip(upper_bound=turns).sum()))
+        chosen = rows.lowest(turns, "id_hash", ["intent"]).sort(pl.int_range(pl.len()).over("intent"), "id_hash")
+    else:
+        chosen = rows.lowest(count, "id_hash")
+
+    def described(batch: pl.DataFrame) -> pl.DataFrame:
+        return batch.select(*PLACE, "order", "intent", "sender", "first_words", _TEXT)
+
+    if chosen.is_empty():
+        return pl.DataFrame(schema={"intent": pl.String, "text": pl.String})
+    numbered = chosen.head(count).with_row_index("order")
+    return pl.concat(parts.with_text(numbered, "sender", *_TEXT_COLUMNS, then=described)).sort("order")
 
 
 def _affordable(sample: pl.DataFrame, chars: int = EMBEDDED_CHARS) -> pl.DataFrame:
@@ -114,47 +121,68 @@ def _affordable(sample: pl.DataFrame, chars: int = EMBEDDED_CHARS) -> pl.DataFra
 
 
 def _classify(
-    known: pl.DataFrame, examples: list[tuple[str, str]], missing: pl.DataFrame, pulled: Pulled
-) -> pl.DataFrame:
+    known: Table, examples: list[tuple[str, str]], missing: Table, parts: Parts
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The texts that taught the classifier, and a sample of the others with the intents that it gave them."""
     taught = pl.DataFrame(examples, {"text": pl.String, "intent": pl.String}, orient="row")
-    taught = pl.concat([taught, _sample(known, pulled, MOST_TAUGHT, per_intent=True).select("text", "intent")])
-    seen, sample = _affordable(taught), _affordable(_sample(missing, pulled, MOST_TAUGHT // 2))
-    found = sample.with_columns(
-        intent=pl.Series(
-            classifier.classify(seen["text"].to_list(), seen["intent"].to_list(), sample["text"].to_list())
-        )
-    )
-    return _extend(found, taught, missing, pulled)
+    taught = pl.concat([taught, _sample(known, parts, MOST_TAUGHT, per_intent=True).select("text", "intent")])
+    seen, sample = _affordable(taught), _affordable(_sample(missing, parts, MOST_TAUGHT // 2))
+    texts, names = sample["text"].to_list(), _names(seen)
+
+    def classified(_: pl.DataFrame) -> pl.DataFrame:
+        found = classifier.classify(seen["text"].to_list(), seen["intent"].to_list(), texts)
+        return sample.select(*PLACE, number=pl.Series(found).cast(names).to_physical())
+
+    numbers = parts.worked_out("classified", files.digest([seen.rows(), texts]), sample.select(PLACE), classified)
+    return taught, sample.with_columns(intent=names.categories[numbers["number"]])
 
 
-def _discover(missing: pl.DataFrame, pulled: Pulled, groups: Groups, wanted: int | None) -> tuple[pl.DataFrame, Groups]:
-    sample = _affordable(_sample(missing, pulled, MOST_CLUSTERED), EMBEDDED_CHARS // 2)
+def _discover(missing: Table, parts: Parts, groups: Groups, wanted: int | None) -> tuple[pl.DataFrame, Groups]:
+    sample = _affordable(_sample(missing, parts, MOST_CLUSTERED), EMBEDDED_CHARS // 2)
     texts = sample["text"].to_list()
-    vectors = classifier.embed(texts)
+
+    def embedded(_: pl.DataFrame) -> pl.DataFrame:
+        # All of them again, since a vector differs a little with the texts that are embedded beside it.
+        return sample.select(*PLACE, vector=pl.Series(classifier.embed(texts)))
+
+    vectors = parts.worked_out("embedded", files.digest(texts), sample.select(PLACE), embedded)["vector"].to_numpy()
     people = {word for sender in sample["sender"] for word in re.findall(r"\w+", sender.lower().partition("@")[0])}
     groups = discovery.discover(groups, texts, vectors, people, wanted)
     names = np.array([group.name for group in groups.groups])[groups.nearest(vectors)[0]]
-    found = sample.with_columns(intent=pl.Series(names))
-    return _extend(found, found.clear(), missing, pulled), groups
+    return sample.with_columns(intent=pl.Series(names)), groups
 
 
-def _extend(found: pl.DataFrame, taught: pl.DataFrame, missing: pl.DataFrame, pulled: Pulled) -> pl.DataFrame:
-    """Carry the intents of the embedded sample over to all other tickets."""
-    rest = missing.join(found.select("id"), on="id", how="anti").select("id", "part", "row")
+def _extended(rows: Table, parts: Parts, taught: pl.DataFrame, found: pl.DataFrame, source: str) -> Table:
+    """Carry the intents of the embedded sample over to all other tickets that have none."""
     lessons = pl.concat([taught.select("text", "intent"), found.select("text", "intent")])
-    if rest.is_empty() or lessons["intent"].n_unique() == 1:
-        return pl.concat([found.select("id", "intent"), rest.select("id", intent=pl.lit(lessons["intent"][0]))])
-    model = classifier.WordModel(lessons["text"], lessons["intent"].to_list())
+    names, known, found = _names(lessons), files.digest(lessons.rows()), found.select(*PLACE, "intent")
+    is_needed = len(names.categories) > 1 and len(rows.filter(pl.col("intent").is_null())) > len(found)
+    model = classifier.WordModel(lessons["text"], lessons["intent"].to_list()) if is_needed else None
 
     def predicted(batch: pl.DataFrame) -> pl.DataFrame:
-        return batch.select("id", intent=pl.Series(model.predict(batch.select(_TEXT)["text"])))
+        assert model
+        intents = pl.Series(model.predict(batch.select(_TEXT)["text"]))
+        return batch.select(*PLACE, number=intents.cast(names).to_physical())
 
-    return pl.concat([found.select("id", "intent"), *pulled.with_text(rest, *_TEXT_COLUMNS, then=predicted)])
+    def filled(chunk: pl.DataFrame) -> pl.DataFrame:
+        chunk = _filled(chunk, found, source)
+        rest = chunk.filter(pl.col("intent").is_null()).select(PLACE)
+        if model is None or rest.is_empty():
+            return _filled(chunk, rest.with_columns(intent=pl.lit(names.categories[0])), source)
+        rest = parts.from_text("predicted", known, rest, _TEXT_COLUMNS, predicted)
+        return _filled(chunk, rest.with_columns(intent=names.categories[rest["number"]]), source)
+
+    return rows.map(filled, "Giving tickets their intents")
 
 
-def _doubts(known: pl.DataFrame, frame: pl.DataFrame, pulled: Pulled) -> list[str]:
+def _names(lessons: pl.DataFrame) -> pl.Enum:
+    """Intents are kept by number, since an intent's name may be personal, and come from another part's ticket."""
+    return pl.Enum(lessons["intent"].unique().sort())
+
+
+def _doubts(rows: Table, parts: Parts) -> list[str]:
     """What should be said of an export that looks generated, or whose intents are noise."""
-    sample = _sample(known if len(known) > len(frame) / 2 else frame, pulled, 2000)
+    sample = _sample(rows, parts, 2000)
     if len(sample) < 300:
         return []
     notes = []

@@ -1,6 +1,6 @@
 """The stretches of time that a set is spread over, one of them the busiest week."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from itertools import pairwise
 
@@ -66,8 +66,10 @@ def span(start: date, end: date) -> Period:
     return Period(name=f"{start} to {end}", start=start, end=end)
 
 
-def name_of(days: pl.Series, periods: list[Period]) -> pl.Series:
-    return days.replace_strict({day: period_on(day, periods) for day in days.unique()}, return_dtype=pl.String)
+def name_of(days: Iterable[date], periods: list[Period]) -> pl.Expr:
+    """The period of the column `day`, which holds these days."""
+    names = {day: period_on(day, periods) for day in days}
+    return pl.col("day").replace_strict(names, default=None, return_dtype=pl.String)
 
 
 def _days(first: date, last: date) -> list[date]:

@@ -7,9 +7,10 @@ import polars as pl
 
 from goldcase.sampling import allocation, state, tail
 from goldcase.sampling.describe import Described
-from goldcase.sampling.draw import supply_of
+from goldcase.sampling.lines import supply_of
 from goldcase.schemas.manifest import Stratum
 from goldcase.schemas.settings import Sampling
+from goldcase.sources.table import Table
 
 SETTINGS: dict[str, dict[str, float]] = {
     "starter": {"size": 96, "volume_share": 0.0, "tail_share": 0.4},
@@ -24,17 +25,12 @@ STARTER_INTENTS = 12
 
 def narrow(described: Described, sampling: Sampling) -> Described:
     """Keep the tickets that the preset draws from, in the strata that it uses."""
-    frame, kinds = described.frame, described.kinds
+    rows, kinds = described.rows, described.kinds
     if sampling.preset == "starter":
-        top = (
-            frame["intent"]
-            .value_counts()
-            .sort("count", "intent", descending=[True, False])["intent"]
-            .head(STARTER_INTENTS)
-        )
-        frame = frame.filter(pl.col("intent").is_in(top.to_list())).with_columns(state=pl.lit(state.NO_STATE))
+        top = rows.counts("intent").sort("len", "intent", descending=[True, False])["intent"].head(STARTER_INTENTS)
+        rows = rows.filter(pl.col("intent").is_in(top.to_list())).with_columns(state=pl.lit(state.NO_STATE))
     elif sampling.preset == "adversarial":
-        frame = frame.filter(described.has_kind("injection", "contradicts record", "legal"))
+        rows = rows.filter(described.has_kind("injection", "contradicts record", "legal"))
     elif sampling.preset == "threads":
         groups = {
             "adversarial": described.has_kind("injection"),
@@ -44,26 +40,24 @@ def narrow(described: Described, sampling: Sampling) -> Described:
             NEEDS_CONTACTS: pl.col("earlier") > 0,
             "": pl.col("tail") == 0,
         }
-        frame = frame.with_columns(
+        rows = rows.with_columns(
             kind=pl.coalesce(pl.when(holds).then(pl.lit(name)) for name, holds in groups.items())
-        ).drop_nulls("kind")
+        ).filter(pl.col("kind").is_not_null())
         kinds = [*kinds, "needs the thread", NEEDS_CONTACTS]
         extra = sum((pl.col("kind") == kind).cast(pl.UInt64) * (1 << kinds.index(kind)) for kind in kinds[-2:])
-        frame = frame.with_columns(tail=pl.col("tail") | extra)
-    dropped = described.dropped + Counter({f"outside the {sampling.preset} preset": len(described.frame) - len(frame)})
-    return replace(described, frame=frame, kinds=kinds, dropped=dropped)
+        rows = rows.with_columns(tail=pl.col("tail") | extra)
+    dropped = described.dropped + Counter({f"outside the {sampling.preset} preset": len(described.rows) - len(rows)})
+    return replace(described, rows=rows, kinds=kinds, dropped=dropped)
 
 
 def size_for(described: Described, sampling: Sampling) -> int:
     """A starter set of the usual size has 8 cases an intent, however few intents there are."""
     is_usual = sampling.preset == "starter" and sampling.size == SETTINGS["starter"]["size"]
-    return 8 * described.frame["intent"].n_unique() if is_usual else sampling.size
+    return 8 * len(described.rows.counts("intent")) if is_usual else sampling.size
 
 
-def slots(
-    frame: pl.DataFrame, held: Counter[Stratum], count: int, sampling: Sampling
-) -> tuple[list[Stratum], list[str]]:
-    supply = supply_of(frame)
+def slots(rows: Table, held: Counter[Stratum], count: int, sampling: Sampling) -> tuple[list[Stratum], list[str]]:
+    supply = supply_of(rows)
     if sampling.preset != "threads":
         return allocation.allocate(
             supply, held, count, sampling, favour="escalated" if sampling.preset == "starter" else ""

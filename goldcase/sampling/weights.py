@@ -9,7 +9,7 @@ import numpy as np
 from goldcase.schemas.manifest import Entry, Manifest, period_on
 
 if TYPE_CHECKING:
-    import polars as pl
+    from goldcase.sources.table import Table
 
 PopulationRow = tuple[str, str, str, str, bool, int, float]
 PRIOR = 10
@@ -29,12 +29,14 @@ def weight_class(entry: Entry) -> WeightClass:
     return WeightClass(*entry.stratum, entry.frequent_customer)
 
 
-def population(frame: "pl.DataFrame", examined: Sequence[str], excluded: Sequence[str]) -> list[PopulationRow]:
+def population(rows: "Table", examined: Sequence[str], excluded: Sequence[str]) -> list[PopulationRow]:
     """Tickets per stratum, and how many are eligible, going by the candidates that were examined."""
     import polars as pl
 
-    seen, out = pl.col("id").is_in(examined), pl.col("id").is_in(excluded)
-    table = frame.group_by(WeightClass._fields).agg(tickets=pl.len(), seen=seen.sum(), out=out.sum())
+    counts = rows.counts(*WeightClass._fields, seen=pl.col("id").is_in(examined), out=pl.col("id").is_in(excluded))
+    table = counts.group_by(WeightClass._fields).agg(
+        (pl.col("seen", "out") * pl.col("len")).sum(), tickets=pl.sum("len")
+    )
     overall = pl.sum("out") / pl.sum("seen").clip(1)
     # An intent's own rate counts for more, the more of it was examined.
     rate = (pl.sum("out").over("intent") + PRIOR * overall) / (pl.sum("seen").over("intent") + PRIOR)

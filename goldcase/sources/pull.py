@@ -17,7 +17,7 @@ from goldcase import files, parallel
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import Settings, Source
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import helpdesks, joining, layout, pulled, reader, skips, spill, sql, ticket_frame
+from goldcase.sources import helpdesks, joining, layout, parts, pulled, reader, skips, spill, sql, ticket_frame
 from goldcase.sources.converting import from_records
 from goldcase.sources.reader import Piece
 from goldcase.sources.skips import Item, Share, Skipped
@@ -29,6 +29,8 @@ FORMAT = 3
 SPARE_DAYS = 35
 
 _DONE = "done.json"
+TABLES = "tables"
+"""The folder in the store for the tables of a running job."""
 Scrub = Callable[[pl.DataFrame], pl.DataFrame]
 
 
@@ -72,7 +74,7 @@ def refresh(settings: Settings, base: Path, store: Path, need: Need | None = Non
                 _pull_sql(source, folders[-1])
         else:
             folders += _pull_files(source, settings, base, store)
-    for folder in set(store.iterdir()) - set(folders):
+    for folder in set(store.iterdir()) - {*folders, store / TABLES}:
         shutil.rmtree(folder)
     return list(dict.fromkeys(folders))
 
@@ -83,6 +85,7 @@ def scrub(store: Path, change: Scrub, stamp: str) -> None:
     def rewrite(part: Path) -> None:
         mark = part.with_suffix(".scrubbed")
         if not mark.exists() or mark.read_text(encoding="utf-8") != stamp:
+            parts.drop_results(part)
             before = pl.read_parquet(part, glob=False)
             if (after := change(before)) is not before:
                 with files.replacing(part) as scratch:
@@ -95,8 +98,9 @@ def scrub(store: Path, change: Scrub, stamp: str) -> None:
 
 
 def merge(folders: list[Path]) -> pulled.Pulled:
-    parts = [part for folder in folders for part in sorted(folder.glob("*.parquet"))]
-    return pulled.merge(parts, [row for folder in folders for row in _progress(folder).skipped])
+    paths = [part for folder in folders for part in sorted(folder.glob("*.parquet"))]
+    skipped = [row for folder in folders for row in _progress(folder).skipped]
+    return pulled.merge(paths, skipped, folders[0].parent.absolute() / TABLES)
 
 
 def _pull_files(source: Source, settings: Settings, base: Path, store: Path) -> list[Path]:
@@ -163,7 +167,7 @@ def _write_parts(folder: Path, prefix: str, items: Iterable[Item], progress: _Pr
 
 
 def _write(part: pl.DataFrame, path: Path) -> None:
-    part.write_parquet(path, compression="lz4", statistics=False, row_group_size=5_000)
+    part.write_parquet(path, compression="lz4", statistics=False, row_group_size=parts.ROW_GROUP)
 
 
 def _progress(folder: Path) -> _Progress:
@@ -193,9 +197,9 @@ def _pull_sql(source: Source, folder: Path) -> None:
     since, progress = None, _progress(folder)
     # With a row per message, `:since` would return a ticket's new replies without its opening request.
     if sql.is_incremental(source.sql) and progress.tickets and progress.row_per_ticket:
-        changes = pl.read_parquet(sorted(folder.glob("*.parquet")), columns=["changed_at"], glob=False)
+        changes = pl.scan_parquet(sorted(folder.glob("*.parquet")), glob=False).select(pl.max("changed_at"))
         # A day's margin covers the database's time zone and late commits; repeats are merged away.
-        since = str(changes.max().item() - timedelta(days=1))
+        since = str(changes.collect(engine="streaming").item() - timedelta(days=1))
     else:
         shutil.rmtree(folder, ignore_errors=True)
         progress = _Progress()

@@ -144,7 +144,7 @@ class Workspace:
 
     def expire_raw_tickets(self) -> None:
         """Delete what was pulled more than `retention_days` ago. It is read again from its source when needed."""
-        self.clear_private("incident")
+        self.clear_private("incident", "tickets/tables")
         for folder in self.raw_tickets.glob("*"):
             oldest = min((part.stat().st_mtime for part in folder.iterdir()), default=0)
             if time.time() - oldest >= self.settings.retention_days * 86400:

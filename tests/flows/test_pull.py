@@ -15,4 +15,8 @@ def test_a_new_reply_in_sql_keeps_its_opening_request(tmp_path, monkeypatch):
             database.execute("create table if not exists messages (ticket_id, sent_at, role, body)")
             database.executemany("insert into messages values (?, ?, ?, ?)", rows)
         pulled = pull.merge(pull.refresh(settings, tmp_path, tmp_path / "store"))
-    assert [message["body"] for message in pulled.tickets(pulled.frame)["1"]["messages"]] == ["It broke.", "Any news?"]
+    ticket = pulled.tickets(pulled.rows.collect())["1"]
+    assert [message["body"] for message in ticket["messages"]] == [
+        "It broke.",
+        "Any news?",
+    ]

@@ -13,4 +13,4 @@ def described(folder, tickets, groups=None, **more):
 
 
 def column(found, name):
-    return dict(found.frame.select("id", name).iter_rows())
+    return dict(found.rows.collect().select("id", name).iter_rows())

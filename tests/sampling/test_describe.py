@@ -14,7 +14,7 @@ def test_every_ticket_is_eligible_or_counted(tmp_path):
         {"id": "bad"},
     ]
     found = described(tmp_path, [ticket("It broke", str(number), intent="x") for number in range(3)] + others)
-    assert (len(found.frame), found.as_of) == (3, date(2026, 3, 4))
+    assert (len(found.rows), found.as_of) == (3, date(2026, 3, 4))
     assert +found.dropped == {
         "spam": 1,
         "bounce": 1,

@@ -59,7 +59,7 @@ def pulled(folder, *sources):
 def threads(found):
     return {
         one_id: [(message["role"], message["body"]) for message in one["messages"]]
-        for one_id, one in found.tickets(found.frame).items()
+        for one_id, one in found.tickets(found.rows.collect()).items()
     }
 
 

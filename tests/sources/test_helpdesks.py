@@ -17,7 +17,7 @@ def documented(marker):
 def test_exports_are_recognised_by_shape(tmp_path, name):
     found = pulled(tmp_path, str(write_lines(tmp_path / "export.json", [EXPORTS[name]])))
     assert threads(found) == {"1": THREAD}
-    assert found.frame["customer"].to_list() == ["77"]
+    assert found.rows.collect()["customer"].to_list() == ["77"]
 
 
 def test_an_incomplete_zendesk_ticket_is_counted(tmp_path):
@@ -181,7 +181,7 @@ def test_jiras_repeated_columns_in_any_language(tmp_path, header, month):
     )
     # The export does not say whether that comment was internal, so no case may show it.
     local = pulled(tmp_path, "jira.csv")
-    assert local.frame.select("first_cut", "later_cut").row(0) == (1, 0)
+    assert local.rows.collect().select("first_cut", "later_cut").row(0) == (1, 0)
     assert threads(local)["HELP-1"][1] == ("note", "Refuse; she lies.")
 
 

@@ -8,8 +8,8 @@ def test_the_newest_copy_wins_and_unchanged_files_are_not_read_again(tmp_path):
     first = pulled(tmp_path, "a.jsonl", "b.jsonl")
     assert threads(first) == {"1": [("customer", "new")], "2": [("customer", "only")]}
     assert (first.read, first.dropped) == (3, {"an older copy of a ticket": 1})
-    written = first.parts[0].stat().st_mtime_ns
+    written = first.parts.paths[0].stat().st_mtime_ns
     write_lines(tmp_path / "b.jsonl", [ticket("newest", updated_at="2026-04-01")])
     second = pulled(tmp_path, "a.jsonl", "b.jsonl")
     assert threads(second)["1"] == [("customer", "newest")]
-    assert second.parts[0].stat().st_mtime_ns == written
+    assert second.parts.paths[0].stat().st_mtime_ns == written

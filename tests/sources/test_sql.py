@@ -60,7 +60,7 @@ def test_a_query_pulls_only_what_changed(tmp_path, monkeypatch, database):
             "09:00:00', '2026-03-04 09:00:00', 'second')"
         )
         source = {"sql": {"query": "select * from tickets where updated_at >= :since"}}
-        assert len(pulled(tmp_path, source).frame) == 2
+        assert len(pulled(tmp_path, source).rows) == 2
         execute("update tickets set body = 'edited', updated_at = '2026-04-01 09:00:00' where id = 2")
         found = pulled(tmp_path, source)
         assert threads(found) == {"1": [("customer", "old")], "2": [("customer", "edited")]}

@@ -157,8 +157,9 @@ def test_comments_come_in_bulk_where_they_can_and_trouble_loses_nothing(tmp_path
     zendesk.troubles, zendesk.has_events = {2: 429, 5: 401, 7: 500}, has_events
     found = pulled(tmp_path, zendesk.source)
     assert threads(found) == {str(number): THREAD for number in range(1, 121) if number not in (2, 3)}
-    assert (found.dropped, found.deleted) == ({"deleted": 1, "a ticket that the token may not read (403)": 1}, ["2"])
-    assert found.tickets(found.frame)["9"]["customer"]["email"] == "ilse@example.org"
+    assert found.dropped == {"deleted": 1, "a ticket that the token may not read (403)": 1}
+    assert found.newest.collect().filter(reason="deleted")["id"].to_list() == ["2"]
+    assert found.tickets(found.rows.collect())["9"]["customer"]["email"] == "ilse@example.org"
     assert requests_for_comments(zendesk) == set(range(1, asked_singly + 1))
 
 
@@ -168,11 +169,11 @@ def test_a_stopped_pull_resumes_and_a_later_one_asks_only_for_what_changed(tmp_p
         pulled(tmp_path, zendesk.source)
     zendesk.seen.clear()
     zendesk.troubles.clear()
-    assert len(pulled(tmp_path, zendesk.source).frame) == 118
+    assert len(pulled(tmp_path, zendesk.source).rows) == 118
     assert zendesk.seen[0][1]["cursor"] == "50"
     zendesk.tickets.append(listed(121))
     zendesk.seen.clear()
-    assert len(pulled(tmp_path, zendesk.source).frame) == 119
+    assert len(pulled(tmp_path, zendesk.source).rows) == 119
     assert len(zendesk.seen) == 4
 
 
@@ -187,7 +188,7 @@ def test_a_rotation_pulls_only_what_it_needs_and_a_later_build_the_rest(tmp_path
     need = pull.Need(date(2026, 3, 1), earlier_contacts)
     found = pull.merge(pull.refresh(Settings(sources=[zendesk.source]), tmp_path, tmp_path / "store", need))
     assert (list(threads(found)), requests_for_comments(zendesk)) == (["6"], {6})
-    assert contact in with_history(found, State(history=True))["state"][0]
+    assert contact in with_history(found, State(history=True)).collect()["state"][0]
     assert list(threads(pulled(tmp_path, zendesk.source))) == ["5", "6"]
 
 
