@@ -4,8 +4,6 @@ from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from typing import Any
 
-from presidio_analyzer import RecognizerResult
-
 KEEP = "KEEP"
 """The entity of a span that explains why its text may stay."""
 
@@ -41,7 +39,9 @@ class Rank(IntEnum):
 
 
 @dataclass(eq=False, repr=False)
-class Span(RecognizerResult):
+class Span:
+    """Has what Presidio's engine asks of a `RecognizerResult`. As a subclass, it would cost `verify` a slow import."""
+
     entity_type: str
     start: int
     end: int
@@ -61,12 +61,7 @@ class Span(RecognizerResult):
     recognition_metadata: dict[str, str] = field(default_factory=dict)
     analysis_explanation: Any = None
 
-    __hash__ = object.__hash__
-
-    def __eq__(self, other: object) -> bool:
-        return self is other
-
-    def contained_in(self, other: RecognizerResult) -> bool:
+    def contained_in(self, other: object) -> bool:
         """Presidio's engine drops a result that lies inside another. Choosing is the resolver's job."""
         return False
 
