@@ -13,6 +13,7 @@ from goldcase.overlap import queries
 from goldcase.overlap.queries import Query
 from goldcase.overlap.scan import TYPICAL_TICKETS, Overlap, Scan, scan
 from goldcase.schemas.manifest import Manifest
+from goldcase.schemas.ticket import Ticket
 from goldcase.sources.table import PLACE
 from goldcase.versioning.workspace import Workspace
 
@@ -22,6 +23,7 @@ class Corpus:
         self._workspace, self._tickets, self._manifest = workspace, tickets, manifest
         self.paths = workspace.settings.training
         self.excluded: list[Overlap] = []
+        self._verdicts: dict[str, Overlap | None] = {}
 
     @cached_property
     def typical_rows(self) -> pl.DataFrame:
@@ -29,12 +31,21 @@ class Corpus:
         rows = self._tickets.pulled.rows.select("id", *PLACE, "id_hash")
         return rows.filter(pl.lit(bool(self.paths))).lowest(TYPICAL_TICKETS, "id_hash").drop("id_hash")
 
-    def search(self, sought: Sequence[Query], *, by_case_id: bool = False) -> Scan:
-        """Also notes in the manifest which corpus it was."""
+    def copies_of(self, tickets: Sequence[Ticket]) -> dict[str, Overlap]:
+        """By ticket id. The corpus is read only if some of them were not sought before."""
+        unknown = [ticket for ticket in tickets if ticket["id"] not in self._verdicts]
+        if unknown or not self._verdicts:
+            self.search([], also=unknown)
+        return {ticket["id"]: found for ticket in tickets if (found := self._verdicts[ticket["id"]])}
+
+    def search(self, sought: Sequence[Query], *, by_case_id: bool = False, also: Sequence[Ticket] = ()) -> Scan:
+        """The verdicts on `also` are kept for `copies_of`. Notes in the manifest which corpus it was."""
         disguise = (
             partial(origin.as_known, self._tickets.key.case_id, self._manifest.ever_held()) if by_case_id else None
         )
-        result = scan(sought, self.paths, self._workspace.root, disguise, self._typical)
+        others = queries.for_tickets(also) if self.paths else []
+        result = scan([*sought, *others], self.paths, self._workspace.root, disguise, self._typical)
+        self._verdicts |= {ticket["id"]: result.found.pop(ticket["id"], None) for ticket in also}
         self._manifest.training = result.corpus if self.paths else None
         return result
 

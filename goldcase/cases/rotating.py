@@ -45,8 +45,11 @@ def not_due(workspace: Workspace, manifest: Manifest, reason: str) -> Outcome:
 
 
 @step("recheck", lambda retired: f"{len(retired):,} now in the corpus")
-def retire_trained(selection: Selection) -> list[str]:
-    """Retire the cases that today's corpus holds: sought by their raw tickets, or as released where those are gone."""
+def retire_trained(selection: Selection, quota: int, until: date) -> list[str]:
+    """Retire the cases that today's corpus holds: sought by their raw tickets, or as released where those are gone.
+
+    The candidates are sought in the same pass. Only if a case is retired, which changes the slots, are others needed.
+    """
     manifest = selection.manifest
     if not selection.corpus.paths:
         return []
@@ -54,7 +57,9 @@ def retire_trained(selection: Selection) -> list[str]:
     raw = selection.tickets.of_cases(cases)
     sought = queries.for_tickets(list(raw.values()), raw)
     sought += queries.for_cases([case for case_id, case in cases.items() if case_id not in raw])
-    result = selection.corpus.search(sought, by_case_id=len(raw) < len(cases))
+    selection.leaving = oldest(selection, quota)
+    candidates = selection.first_candidates(slots(selection, until))
+    result = selection.corpus.search(sought, by_case_id=len(raw) < len(cases), also=candidates)
     found = result.found.keys() - result.look_alikes(history.versions(selection.workspace, manifest.set))
     if pinned := [entry.id for entry in manifest.cases if entry.pinned and entry.id in found]:
         selection.notes.append(f"These pinned cases are now in the training corpus, and stay: {', '.join(pinned)}.")

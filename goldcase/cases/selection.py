@@ -15,7 +15,7 @@ from goldcase.sampling.describe import Described
 from goldcase.sampling.draw import FOREIGN, LEAKED, OVERLAP, Draw
 from goldcase.schemas.manifest import Entry, Funnel, Stratum
 from goldcase.schemas.settings import Sampling
-from goldcase.schemas.ticket import Message
+from goldcase.schemas.ticket import Message, Ticket
 from goldcase.sources.table import PLACE
 from goldcase.steps import step
 from goldcase.versioning.draft import Draft
@@ -48,6 +48,16 @@ class Selection:
     @step("draw", lambda count: f"{count:,} slots")
     def draw(self, slots: list[Stratum]) -> int:
         """Put the tickets in line for the slots, apart from the customers and requests that the set has already."""
+        self._draw = self._new_draw(slots)
+        return len(slots)
+
+    def first_candidates(self, slots: list[Stratum]) -> list[Ticket]:
+        """The tickets that `exclude` would look at first, were these the slots."""
+        draw = self._new_draw(slots)
+        draw.fill()
+        return self._read(self._rows_of(draw.shortlist()))
+
+    def _new_draw(self, slots: list[Stratum]) -> Draw:
         leaving = {entry.id for entry in self.leaving}
         staying = [entry for entry in self.manifest.cases if entry.id not in leaving]
         cases = self.workspace.cases.documents(self.draft, staying)
@@ -59,14 +69,13 @@ class Selection:
             requests.append((case["input"]["subject"], shown))
         # Customers are known by the hashes in `origin`, since their tickets may have left the export.
         present = {person for case in cases.values() for person in case["origin"]["customer"]}
-        self._draw = Draw(
+        return Draw(
             self.available,
             slots,
             one_per_customer=self.sampling.one_per_customer,
             has_a_case=lambda customer: self.tickets.key.person(customer) in present,
             texts=_customers_words(requests),
         )
-        return len(slots)
 
     @property
     def is_waiting(self) -> bool:
@@ -80,10 +89,8 @@ class Selection:
     def exclude(self) -> tuple[int, int]:
         """Of the tickets next in line, turn away those in the corpus or in a language without a model."""
         rows = self._rows_of(self._draw.shortlist())
-        with_typical = pl.concat([rows.select("id", *PLACE), self.corpus.typical_rows])  # read in one pass
-        found = self.tickets.pulled.tickets(with_typical)
-        candidates = [found[one_id] for one_id in rows["id"]]
-        overlaps = self.corpus.search(queries.for_tickets(candidates) if self.corpus.paths else []).found
+        candidates = self._read(rows)
+        overlaps = self.corpus.copies_of(candidates)
         self.corpus.excluded += overlaps.values()
         requests = [
             (ticket.get("subject", ""), ticket["messages"][:cut])
@@ -138,6 +145,11 @@ class Selection:
         if manifest.funnel.eligible + sum(manifest.funnel.ineligible.values()) != manifest.funnel.read:
             raise CheckFailed("The funnel does not add up: some tickets are neither eligible nor counted as not.")
         return self._made
+
+    def _read(self, rows: pl.DataFrame) -> list[Ticket]:
+        """In the same pass as the typical tickets, which the search of the corpus needs next."""
+        found = self.tickets.pulled.tickets(pl.concat([rows.select("id", *PLACE), self.corpus.typical_rows]))
+        return [found[one_id] for one_id in rows["id"]]
 
     def _rows_of(self, ids: list[str]) -> pl.DataFrame:
         """In the order of the ids."""

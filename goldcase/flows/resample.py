@@ -33,7 +33,7 @@ def resample(
         selection = Selection(workspace, tickets, sampling, described, draft, arrived_after=manifest.sampled_through)
         if reason := rotating.why_too_soon(selection, quota, until):
             return rotating.not_due(workspace, manifest, reason)
-        rotating.retire_trained(selection)
+        rotating.retire_trained(selection, quota, until)
         selection.leaving = rotating.oldest(selection, quota)
         added = filling.make_cases(selection, rotating.slots(selection, until))
         rotated = rotating.retire_replaced(selection, len(added), quota, until)

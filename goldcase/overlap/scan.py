@@ -187,7 +187,7 @@ def _scan_sections(index: Index, disguise: Callable[[str], str] | None, sections
 def _same_ids(index: Index, rows: list[Row], disguise: Callable[[str], str] | None) -> Iterator[_Hit]:
     for number, ids, _ in filter(itemgetter(1), rows):
         for one_id in ids:
-            for key in index.by_id.get(one_id) or (disguise and index.by_id.get(disguise(one_id))) or ():
+            for key in (*index.by_id.get(one_id, ()), *(index.by_id.get(disguise(one_id), ()) if disguise else ())):
                 yield number, key, 1.0, "same id or thread"
 
 
