@@ -51,7 +51,7 @@ class RawTickets:
         """The rows whose id, with this ending, gives one of these case ids."""
 
         def named(some: pl.DataFrame) -> pl.DataFrame:
-            return some.select(*PLACE, case=pl.Series([self.key.case_id(one + ending) for one in some["id"].to_list()]))
+            return some.select(*PLACE, case=pl.Series(self.key.case_ids((some["id"] + ending).to_list())))
 
         found = [pl.DataFrame(schema={"id": pl.String, **dict.fromkeys(PLACE, pl.UInt32), "case": pl.String})]
         for batch in filter(len, rows.batches("id", *PLACE)):
@@ -78,7 +78,7 @@ class RawTickets:
                 f"{', '.join(sorted(edited)[:10])}."
             )
         gone = self.pulled.newest.filter(pl.col("reason") == "deleted").batches("id") if sources else ()
-        if deleted := {case for batch in gone for case in map(self.key.case_id, batch["id"]) if case in sources}:
+        if deleted := {case for batch in gone for case in self.key.case_ids(batch["id"]) if case in sources}:
             notes.append(
                 f"{counted(len(deleted), 'ticket was', 'tickets were')} deleted in the helpdesk. If on request, run "
                 f"`goldcase forget` on: {', '.join(sorted(deleted))}."

@@ -82,8 +82,12 @@ def learn_vocabulary(workspace: Workspace, tickets: RawTickets, rows: Table) -> 
             for ticket, state in batch.select("ticket", "state_values").iter_rows():
                 yield orjson.loads(ticket) | {"state": orjson.loads(state or "{}")}
 
-    learned = vocabulary.from_tickets(read(), workspace.house_rules().cues)
-    learned.save(workspace.vocabulary_file)
+    path, cues = workspace.vocabulary_file, workspace.house_rules().cues
+    source = tickets.pulled.parts.stamp(sample["part"].unique().sort(), [sample.rows(), cues.written])
+    if vocabulary.Vocabulary.source(path) == source:
+        return vocabulary.Vocabulary.load(path)
+    learned = vocabulary.from_tickets(read(), cues)
+    learned.save(path, source)
     return learned
 
 

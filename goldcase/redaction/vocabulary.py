@@ -60,10 +60,14 @@ class Vocabulary:
         hashed = frozenset(map(_digest, things))
         return cls(frozenset(map(_digest, common)) | hashed, hashed)
 
-    def save(self, path: Path) -> None:
-        files.write(
-            path, orjson.dumps({"format": FORMAT, "common": sorted(self.common), "things": sorted(self.things)})
-        )
+    def save(self, path: Path, source: str = "") -> None:
+        """`source` is a fingerprint of what it was learned from."""
+        terms = {"common": sorted(self.common), "things": sorted(self.things)}
+        files.write(path, orjson.dumps({"format": FORMAT, "source": source, **terms}))
+
+    @staticmethod
+    def source(path: Path) -> str:
+        return str(orjson.loads(path.read_bytes()).get("source", "")) if path.exists() else ""
 
     @classmethod
     def load(cls, path: Path) -> "Vocabulary":

@@ -1,7 +1,7 @@
 """The files of the local copy: reading the text of some rows, and keeping what was worked out from it."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -11,8 +11,6 @@ import polars as pl
 
 from goldcase import files, parallel
 from goldcase.sources.table import PLACE, Change, unchanged
-
-ROW_GROUP = 5_000
 
 
 @cache
@@ -56,26 +54,53 @@ class Parts:
         """The rows, at least one, with the columns that `work` gives. It is spared those that an earlier run did.
 
         `work` returns its results with their places. They may depend on a row's columns, its text and `depends_on`.
-        They are kept beside the ticket's part, and go when it expires or anyone is erased.
+        They are kept beside the ticket's part, and go when it expires or someone is erased from it.
         """
         inputs = rows.select(*PLACE, inputs=rows.drop("part").hash_rows())
-        paths = {part: self.paths[part] for part in rows["part"].unique()}
-        stamps = {part: files.digest([self.code, depends_on, _identity(path)]) for part, path in paths.items()}
-        kept = [
-            pl.read_parquet(results, glob=False).with_columns(part=pl.lit(part, pl.UInt32))
-            for part, path in paths.items()
-            if (results := _results_of(path) / name).exists()
-            and pl.read_parquet_metadata(results).get("stamp") == stamps[part]
-        ]
+        stored = {part: self._stored(part, name, depends_on) for part in rows["part"].unique()}
+        kept = [one.read().with_columns(part=pl.lit(part, pl.UInt32)) for part, one in stored.items() if one.is_current]
         found = [inputs.join(pl.concat(kept), on=inputs.columns)] if kept else []
         missing = rows.join(found[0], on=PLACE, how="anti", maintain_order="left") if found else rows
         if len(missing):
             found.append(inputs.join(missing, on=PLACE, how="semi").join(work(missing), on=PLACE))
             by_part = pl.concat(found).partition_by("part", as_dict=True, include_key=False)
             for part in missing["part"].unique():
-                with files.replacing(_results_of(paths[part]) / name) as scratch:
-                    by_part[part,].write_parquet(scratch, compression="lz4", metadata={"stamp": stamps[part]})
+                stored[part].write(by_part[part,])
         return rows.join(pl.concat(found).drop("inputs"), on=PLACE, how="left", maintain_order="left")
+
+    def summary(self, part: int, name: str, depends_on: Any, work: Callable[[], pl.DataFrame]) -> pl.DataFrame:
+        """As `worked_out`, for a result about a part as a whole."""
+        stored = self._stored(part, name, depends_on)
+        if not stored.is_current:
+            stored.write(work())
+        return stored.read()
+
+    def stamp(self, parts: Iterable[int], depends_on: Any) -> str:
+        """Stays the same for as long as these parts, `depends_on` and goldcase itself do."""
+        return files.digest([self.code, depends_on, [_identity(self.paths[part]) for part in parts]])
+
+    def _stored(self, part: int, name: str, depends_on: Any) -> "_Stored":
+        return _Stored(_results_of(self.paths[part]) / name, self.stamp([part], depends_on))
+
+
+@dataclass
+class _Stored:
+    path: Path
+    stamp: str
+
+    @property
+    def is_current(self) -> bool:
+        if not self.path.exists():
+            return False
+        with self.path.open("rb") as file:  # as a path, `[1]` in a folder's name would be read as a pattern
+            return pl.read_parquet_metadata(file).get("stamp") == self.stamp
+
+    def read(self) -> pl.DataFrame:
+        return pl.read_parquet(self.path, glob=False)
+
+    def write(self, results: pl.DataFrame) -> None:
+        with files.replacing(self.path) as scratch:
+            results.write_parquet(scratch, compression="lz4", metadata={"stamp": self.stamp})
 
 
 def drop_results(part: Path) -> None:

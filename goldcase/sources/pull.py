@@ -31,7 +31,8 @@ SPARE_DAYS = 35
 _DONE = "done.json"
 TABLES = "tables"
 """The folder in the store for the tables of a running job."""
-Scrub = Callable[[pl.DataFrame], pl.DataFrame]
+Scrub = Callable[[Path], pl.DataFrame | None]
+"""What a part must hold instead, or None if it stays as it is."""
 
 
 class Need(NamedTuple):
@@ -85,9 +86,8 @@ def scrub(store: Path, change: Scrub, stamp: str) -> None:
     def rewrite(part: Path) -> None:
         mark = part.with_suffix(".scrubbed")
         if not mark.exists() or mark.read_text(encoding="utf-8") != stamp:
-            parts.drop_results(part)
-            before = pl.read_parquet(part, glob=False)
-            if (after := change(before)) is not before:
+            if (after := change(part)) is not None:
+                parts.drop_results(part)
                 with files.replacing(part) as scratch:
                     _write(after, scratch)
             files.write(mark, stamp)
@@ -167,7 +167,7 @@ def _write_parts(folder: Path, prefix: str, items: Iterable[Item], progress: _Pr
 
 
 def _write(part: pl.DataFrame, path: Path) -> None:
-    part.write_parquet(path, compression="lz4", statistics=False, row_group_size=parts.ROW_GROUP)
+    part.write_parquet(path, compression="lz4", statistics=False, row_group_size=5_000)
 
 
 def _progress(folder: Path) -> _Progress:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import platformdirs
@@ -17,14 +17,27 @@ class Key:
         self.fingerprint = self.hash("fingerprint", "")[:12]
 
     def hash(self, purpose: str, value: str) -> str:
-        return hashlib.blake2b(f"{purpose}:{value}".encode(), key=self._secret, digest_size=12).hexdigest()
+        return next(self._hashes(purpose, [value]))
 
     def case_id(self, ticket_id: str) -> str:
-        # The letter keeps a spreadsheet from reading an id as a number.
-        return "c" + self.hash("ticket", ticket_id)[:15]
+        return self.case_ids([ticket_id])[0]
 
     def person(self, id_or_address: str) -> str:
-        return self.hash("person", id_or_address.strip().lower())
+        return self.people([id_or_address])[0]
+
+    def case_ids(self, ticket_ids: Iterable[str]) -> list[str]:
+        # The letter keeps a spreadsheet from reading an id as a number.
+        return ["c" + hashed[:15] for hashed in self._hashes("ticket", ticket_ids)]
+
+    def people(self, ids_or_addresses: Iterable[str]) -> list[str]:
+        return list(self._hashes("person", (one.strip().lower() for one in ids_or_addresses)))
+
+    def _hashes(self, purpose: str, values: Iterable[str]) -> Iterator[str]:
+        """Taking the key in is most of the work, and is done once."""
+        keyed = hashlib.blake2b(f"{purpose}:".encode(), key=self._secret, digest_size=12)
+        for value in values:
+            (one := keyed.copy()).update(value.encode())
+            yield one.hexdigest()
 
 
 def location() -> Path:
