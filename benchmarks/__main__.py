@@ -24,6 +24,7 @@ NAMES = (
     "mailboxes",
     "limits",
     "scale",
+    "growth",
     "commands",
 )
 
@@ -39,6 +40,7 @@ parser.add_argument("--only", type=lambda text: text.split(","), help="formats: 
 parser.add_argument("--mbox", type=lambda text: Path(text).resolve(), nargs="+", default=[], help="mailboxes: your own")
 parser.add_argument("--policies", type=lambda text: text.split(","), default=["compat32"], help="mailboxes: or default")
 parser.add_argument("--seed", type=int, default=2027)
+parser.add_argument("--torch", help="a Python that has PyTorch and transformers; by default uv makes one")
 options = parser.parse_args()
 options.data = options.data.resolve()
 (WORK / "results").mkdir(parents=True, exist_ok=True)

@@ -63,6 +63,14 @@ def peer(name, *arguments, cwd=CHECKOUT):
     return measure(sys.executable, "-m", "benchmarks.peers", name, *arguments, cwd=cwd)
 
 
+def ready_for_privacy_filter(options):
+    """The command that runs `privacy_filter_peer.py`, after a first run has installed and downloaded what it needs."""
+    with_torch = [sys.executable, *"-m uv run --isolated --no-project --with=torch --with=transformers".split()]
+    command = [*([options.torch] if options.torch else with_torch), Path(__file__).with_name("privacy_filter_peer.py")]
+    measure(*command, os.devnull, os.devnull, 1)
+    return command
+
+
 def fresh(name):
     shutil.rmtree(WORK / name, ignore_errors=True)
     (WORK / name).mkdir(parents=True)

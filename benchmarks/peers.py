@@ -84,8 +84,14 @@ def datasketch(source, corpus):
     print(len({number for minhash in sketches(map(_customer_text, _lines(corpus))) for number in index.query(minhash)}))
 
 
-def build(source, corpus, size):
-    """polars to read and stratify, rensa for overlap, stock Presidio on the sample, `dvc add`."""
+def _privacy_filter(tickets, batch_size, *command):
+    Path("raw.jsonl").write_bytes(b"\n".join(map(orjson.dumps, tickets)))
+    subprocess.run([*command, "raw.jsonl", "redacted.jsonl", batch_size], check=True)
+    return _lines("redacted.jsonl")
+
+
+def build(source, corpus, size, *privacy_filter):
+    """polars to read and stratify, rensa for overlap, stock Presidio or Privacy Filter on the sample, `dvc add`."""
     import polars as pl
 
     cell = ["intent", "plan"]
@@ -98,10 +104,11 @@ def build(source, corpus, size):
         tickets.with_columns(turn=pl.int_range(pl.len()).over(cell)).sort("turn").head(2 * int(size)).to_dicts()
     )
     overlapping = _rensa_overlaps([ticket["messages"][0]["body"] for ticket in candidates], corpus)
-    redact = _presidio()
+    sample = [ticket for number, ticket in enumerate(candidates) if number not in overlapping][: int(size)]
+    del tickets  # or the model would not fit beside them
     Path("cases").mkdir()
-    for ticket in [ticket for number, ticket in enumerate(candidates) if number not in overlapping][: int(size)]:
-        Path("cases", f"{ticket['id']}.json").write_bytes(orjson.dumps(redact(ticket)))
+    for ticket in _privacy_filter(sample, *privacy_filter) if privacy_filter else map(_presidio(), sample):
+        Path("cases", f"{ticket['id']}.json").write_bytes(orjson.dumps(ticket))
     subprocess.run(["dvc", "add", "--quiet", "cases"], check=True)
 
 

@@ -1,9 +1,8 @@
 """`goldcase redact` beside stock Presidio with en_core_web_lg and beside Privacy Filter, as whole processes."""
 
-import sys
 from pathlib import Path
 
-from benchmarks.measuring import fresh, measure, peer
+from benchmarks.measuring import fresh, measure, peer, ready_for_privacy_filter
 from goldcase import files
 from goldcase.schemas.settings import Company, Source
 from goldcase.sources import reader
@@ -32,22 +31,10 @@ def beside_privacy_filter(options, folder):
     mails = (options.data / "redaction" / "enron-names.jsonl").read_bytes().splitlines(keepends=True)
     source = folder / "mails.jsonl"
     source.write_bytes(b"".join(mails[:100]))
-    with_torch = [
-        sys.executable,
-        "-m",
-        "uv",
-        "run",
-        "--isolated",
-        "--no-project",
-        "--with=torch",
-        "--with=transformers",
-    ]
-    script = Path(__file__).with_name("privacy_filter_peer.py")
-    (folder / "none.jsonl").touch()
-    measure(*with_torch, script, folder / "none.jsonl")  # installs and downloads
+    privacy_filter = ready_for_privacy_filter(options)
     ours, theirs = (
         measure("goldcase", "redact", source, "-o", folder / "ours.jsonl"),
-        measure(*with_torch, script, source),
+        measure(*privacy_filter, source, folder / "theirs.jsonl", 1),
     )
     return {
         "goldcase": ours.figures(),

@@ -1,26 +1,43 @@
-"""A 600-case build beside the baseline script, at each size."""
+"""A 600-case build at each size, beside the plain script with each of its two redactors."""
 
-from benchmarks.measuring import fresh, invented, measure, peer, workspace
+from benchmarks.measuring import fresh, invented, measure, peer, ready_for_privacy_filter, workspace
+
+CASES, BATCH = 600, 16
+
+
+def build(name, tickets, training, *options):
+    folder = workspace(name, tickets, "--training", training, *options)
+    built = measure("goldcase", "build", "--size", CASES, cwd=folder)
+    measure("goldcase", "clear", cwd=folder)
+    return built
+
+
+def _script(tickets, training, *redactor):
+    folder = fresh("baseline")
+    measure("sh", "-c", "git init -q && dvc init -q", cwd=folder)
+    return peer("build", tickets, training, CASES, *redactor, cwd=folder)
 
 
 def run(options):
-    results = {}
+    results, privacy_filter = {}, ready_for_privacy_filter(options)
     for size in options.sizes:
         data = invented(size, options.seed)
-        folder = workspace(
-            f"scale-{size}", data / "tickets.jsonl", "--training", data / "training.jsonl", "--policy", data / "policy"
+        inputs = data / "tickets.jsonl", data / "training.jsonl"
+        ours, without = build("scale", *inputs), build("scale", *inputs, "--invented")
+        stock, batched, singly = (
+            _script(*inputs, *redactor) for redactor in ([], [BATCH, *privacy_filter], [1, *privacy_filter])
         )
-        ours = measure("goldcase", "build", "--size", 600, cwd=folder)
-        theirs = fresh("baseline")
-        measure("sh", "-c", "git init -q && dvc init -q", cwd=theirs)
-        baseline = peer("build", data / "tickets.jsonl", data / "training.jsonl", 600, cwd=theirs)
         results[size] = {
             "goldcase": ours.figures(),
-            "baseline": baseline.figures(),
-            "times as fast": round(baseline.seconds / ours.seconds, 2),
+            "goldcase without Privacy Filter": without.figures(),
+            "script with stock Presidio": stock.figures(),
+            "script with Privacy Filter": batched.figures(),
+            "script with Privacy Filter, a message at a time": singly.figures(),
+            "times as fast as the script with": {
+                "Privacy Filter": round(batched.seconds / ours.seconds, 2),
+                "Privacy Filter, a message at a time": round(singly.seconds / ours.seconds, 2),
+                "stock Presidio": round(stock.seconds / ours.seconds, 2),
+                "stock Presidio, goldcase without Privacy Filter": round(stock.seconds / without.seconds, 2),
+            },
         }
-    without = workspace(
-        "scale-without-intents", data / "tickets.jsonl", "--training", data / "training.jsonl", "--map", "intent="
-    )
-    results[size]["without intents"] = measure("goldcase", "build", "--size", 600, cwd=without).figures()
     return results
