@@ -54,6 +54,11 @@ def test_help_imports_nothing_heavy():
     assert "typer" in loaded and not {"polars", "spacy", "prefect", "dvc", "numpy", "pydantic"} & set(loaded)
 
 
+def test_verifying_and_releasing_do_not_import_presidio():
+    probe = "import sys, goldcase.releases.verifying, goldcase.releases.publishing; print(*sys.modules)"
+    assert not {"presidio_analyzer", "spacy"} & set(shell(CHECKOUT, sys.executable, "-c", probe).split())
+
+
 def test_every_command_and_setting_is_documented():
     commands = typer.main.get_command(app).commands
     names = [*commands, *(f"labels {name}" for name in commands["labels"].commands)]

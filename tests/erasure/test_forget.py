@@ -43,7 +43,7 @@ def test_raw_tickets_go_however_a_job_ends(small):
     failure = write_lines(small.parent / "failure.jsonl", [ticket("It broke.", "x1", intent="x")])
     for command, code in ((("add", failure, *INCIDENT, "--turn", 9), 2), (("resample",), 0)):
         goldcase(small, *command, code=code)
-        assert not list((small / ".goldcase").rglob("*.parquet"))
+        assert not list((small / ".goldcase").rglob("*.parquet")) + list(small.glob(".goldcase/tickets/*"))
 
 
 def test_someone_unknown_here_is_barred_all_the_same(small):
@@ -59,3 +59,18 @@ def test_forget_reaches_what_a_killed_pull_left_behind(built):
     leftover.write_text("raw tickets")
     goldcase(built, "forget", next(iter(cases(built))), "--yes")
     assert not leftover.exists()
+
+
+def test_forget_reaches_what_was_worked_out_from_a_ticket(small):
+    brief = ticket("Zebulon here", "9", intent="x", customer={"email": "zeb@example.org"})
+    write_lines(small.parent / "tickets.jsonl", [*read_lines(small.parent / "tickets.jsonl"), brief])
+    goldcase(small, "build", "--dry-run")
+    (small / ".goldcase/tickets/tables").mkdir()
+    (small / ".goldcase/tickets/tables/left.chunk").write_text("by a build that was killed")
+
+    def kept():
+        return "".join(str(pl.read_parquet(path).rows()) for path in small.glob(".goldcase/tickets/*/*.results/*"))
+
+    assert "zebulon" in kept()
+    goldcase(small, "forget", "zeb@example.org", "--yes")
+    assert "zebulon" not in kept() and not (small / ".goldcase/tickets/tables").exists()

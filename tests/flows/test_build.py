@@ -4,10 +4,13 @@ import socket
 import subprocess
 import sys
 from collections import Counter
+from datetime import date
 from random import Random
+from unittest.mock import patch
 
 import pytest
 
+from goldcase.cases import corpus
 from goldcase.redaction import pipeline
 from tests.helpers import (
     CHECKOUT,
@@ -270,3 +273,14 @@ def test_categories_keep_their_names_and_never_merge(tmp_path):
     built = cases(folder).values()
     assert {case["intent"] for case in built} == {"Login", "Rechnung", "Ask [PERSON]", "Ask [PERSON] (2)"}
     assert {case["input"]["subject"] for case in built} == {"Login"}
+
+
+def test_a_rotation_reads_the_corpus_once_and_still_excludes_its_tickets(tmp_path):
+    later = invented(80, seed=2, first_day=date(2027, 1, 1), days=90, first_id=500_000)
+    write_lines(tmp_path / "corpus.jsonl", [{"ticket_id": one["id"]} for one in later[::8]])
+    folder = workspace(tmp_path, invented(100), "--training", "corpus.jsonl", "--invented")
+    goldcase(folder, "build", "--size", 24)
+    write_lines(tmp_path / "tickets.jsonl", invented(100) + later)
+    with patch.object(corpus, "scan", wraps=corpus.scan) as scan:
+        assert goldcase(folder, "resample", "--json").json["added"]
+    assert scan.call_count == 1 and manifest(folder)["funnel"]["passed_over"]["in the training corpus"]
