@@ -43,7 +43,7 @@ class Selection:
         """The cases that make way. A new case may resemble one of them, or have the same customer."""
         self.notes: list[str] = []
         self._made: list[Entry] = []
-        self._rows = described.rows.chunks[0].clear().collect()
+        self._rows = described.rows.empty()
 
     @step("draw", lambda count: f"{count:,} slots")
     def draw(self, slots: list[Stratum]) -> int:

@@ -8,7 +8,7 @@ import polars as pl
 from goldcase.monitoring.reading import Window
 from goldcase.sampling import intents, periods
 from goldcase.sampling.describe import Described
-from goldcase.sampling.state import usual_spellings
+from goldcase.sampling.state import usually_spelt
 from goldcase.schemas.manifest import Manifest, Stratification
 from goldcase.schemas.settings import Intents
 
@@ -42,8 +42,8 @@ class Drift:
 def from_export(threads: pl.DataFrame, settings: Intents) -> pl.DataFrame:
     """Without a set there may be no models to clean a name, so it is shown only if several customers share it."""
     threads = threads.with_columns(pl.col("intent").cast(pl.String))
-    spelling = usual_spellings(threads["intent"].value_counts(), intents.MOST_INTENTS)
-    intent = pl.col("intent").replace_strict(spelling, default=NO_INTENT, return_dtype=pl.String)
+    spelt = usually_spelt(pl.col("intent"), threads["intent"].value_counts(), intents.MOST_INTENTS)
+    intent = spelt.fill_null(NO_INTENT)
     threads = threads.with_columns(intent=intents.renamed(intent, settings))
     is_shared = (pl.col("writer").n_unique().over("intent") >= SHARED_BY) | (pl.col("intent") == NO_INTENT)
     return threads.with_columns(intent=pl.when(is_shared).then("intent").otherwise(pl.lit(OTHER)))
@@ -57,7 +57,7 @@ def reach(manifest: Manifest, window: Window) -> Stratification:
 
 def from_described(threads: pl.DataFrame, described: Described) -> pl.DataFrame:
     """With the intent and the `state` that a build would give."""
-    cells = described.frame.select("id_hash", "intent", "state")
+    cells = described.rows.select("id_hash", "intent", "state").collect()
     return threads.drop("intent").join(cells, on="id_hash", how="left").with_columns(pl.col("intent").fill_null(OTHER))
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime, time, timedelta
 from operator import attrgetter
@@ -23,6 +22,7 @@ from goldcase.sampling.describe import newest_day
 from goldcase.schemas.settings import Settings
 from goldcase.schemas.ticket import AUTOMATIC
 from goldcase.sources.pulled import Pulled
+from goldcase.sources.table import Table
 from goldcase.sources.ticket_frame import TEXT_READ
 from goldcase.steps import step
 
@@ -77,22 +77,21 @@ def window_of(pulled: Pulled, settings: Settings, since: date | None, as_of: dat
 
 def _last_change(pulled: Pulled) -> int:
     """A live queue is seldom silent, so this is about when the export was made. Wrong clocks are passed over."""
-    batches = (batch for rows in _rows(pulled, pl.lit(True)) for batch in pulled.with_text(rows, "changed_at"))
-    changes = pl.concat(batch["changed_at"] for batch in batches).sort()
-    days = changes.dt.date()
-    is_past = days <= datetime.now(UTC).date()
-    last_day = newest_day(days.filter(is_past) if is_past.sum() >= 0.99 * len(days) else days)
-    return int(changes.filter(days <= last_day).dt.epoch("s")[-1])
+    changes = _usable(pulled).select("changed_at", day=pl.col("changed_at").dt.date())
+    days = changes.counts("day")
+    past = days.filter(pl.col("day") <= datetime.now(UTC).date())
+    last_day = newest_day(past if int(past["len"].sum()) >= 0.99 * int(days["len"].sum()) else days)
+    return int(changes.filter(pl.col("day") == last_day).counts(at=pl.col("changed_at").dt.epoch("s"))["at"][-1])
 
 
 def _midnight(day: date, zone: ZoneInfo) -> int:
     return int(datetime.combine(day, time(), zone).timestamp())
 
 
-def _rows(pulled: Pulled, wanted: pl.Expr) -> Iterator[pl.DataFrame]:
-    if pulled.frame.is_empty():
+def _usable(pulled: Pulled) -> Table:
+    if not len(pulled.rows):
         raise BadInput("The sources hold no ticket that a customer opened. Check them in goldcase.yaml.")
-    yield pulled.frame.filter(wanted)
+    return pulled.rows
 
 
 @step("read threads", lambda threads: f"{len(threads.frame):,} threads")
@@ -100,7 +99,7 @@ def read(pulled: Pulled, agent: Agent, window: Window) -> Threads:
     arrives = pl.col("created_at").dt.epoch("s").is_between(window.starts, window.known_until)
     batches = (
         _read_batch(batch, agent, window)
-        for rows in _rows(pulled, arrives)
+        for rows in _usable(pulled).filter(arrives).batches()
         for part in rows.partition_by("part")
         for some in part.sort("row").iter_slices(AT_ONCE)
         for batch in pulled.with_text(some, *_TEXT)
@@ -108,7 +107,7 @@ def read(pulled: Pulled, agent: Agent, window: Window) -> Threads:
     with progress.bar("Reading threads", None) as advance:
         found = [batch for batch in batches if not advance(1)]
     if not found:
-        nothing = next(_rows(pulled, pl.lit(False))).with_columns(pl.lit("").alias(name) for name in _TEXT)
+        nothing = pulled.rows.empty().with_columns(pl.lit("").alias(name) for name in _TEXT)
         found = [_read_batch(nothing, agent, window)]
     frame = new_tickets.followed_up(pl.concat(found))
     left_out = Counter(dict(frame["junk"].drop_nulls().value_counts().iter_rows()))

@@ -34,7 +34,7 @@ class Pulled:
     @property
     def rows(self) -> Table:
         """One row per usable ticket, without its text, which stays on disk at `part` and `row`."""
-        return self.newest.filter(pl.col("reason").is_null()).select(pl.exclude("reason", "changed_at"))
+        return self.newest.filter(pl.col("reason").is_null()).select(pl.exclude("reason"))
 
     def with_text(self, rows: pl.DataFrame, *columns: str, then: Change = unchanged) -> Iterator[pl.DataFrame]:
         return self.parts.with_text(rows, *columns, then=then)

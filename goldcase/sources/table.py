@@ -60,6 +60,9 @@ class Table:
         """For a table that has been filtered down to a few rows."""
         return pl.concat(map(compact, self.batches()))
 
+    def empty(self) -> pl.DataFrame:
+        return self.chunks[0].clear().collect()
+
     def counts(self, *by: str, **named: pl.Expr) -> pl.DataFrame:
         """Each combination of values, in order, with its number of rows as `len`."""
         return self._totals(pl.len(), by, named)
