@@ -8,6 +8,7 @@ thanks:
   de: danke\w*|dank|dankbar|bedanke\w*
   fr: merci|remerci\w*
   es: gracias|agradec\w*|agradezco
+  other: grazie|obrigad[oa]|bedankt|tack|takk|kiitos|dziękuję
 thanks_for:
   en: '(?:thanks|thank you)(?: \w+){0,3}? for'
   de: 'danke?(?: \w+){0,2}? für'
@@ -31,18 +32,37 @@ settled:
     (?:that|it|this|everything|all)(?: \w+)? (?:work(?:s|ed)|fixed|solved|helped|did (?:it|the trick))
     work(?:s|ed|ing) (?:now|again|fine|great|well|perfectly|like a charm)|(?:now|is|it's|got it) working
     (?:re)?solved|(?:all|is|it's|now) (?:sorted|fixed|good|set|clear)|(?:i|we)(?: have|'ve)? (?:fixed|figured)
-    answers my question
+    answers my question|^works|can (?:\w+ ){1,3}(?:now|again)|could (?:\w+ ){1,3}again
   de: |
     (?:es|das|alles|jetzt|nun) (?:funktioniert|klappt|geht)
     (?:funktioniert|klappt|geht) (?:\w+ )?(?:jetzt|wieder|nun)|hat (?:\w+ )?(?:geklappt|funktioniert|geholfen)
     gelöst|erledigt
   fr: '(?:ça|cela|tout)(?: a)? (?:march|fonctionn)\w+|résolu|réglé|c''est bon|rentré dans l''ordre'
   es: '(?:ya|ahora|todo)(?: sí| me)? funciona|funcionó|ha funcionado|resuelto|solucionado|todo (?:bien|en orden)'
+hedge:  # what follows in the sentence is not said to be so
+  en: hop(?:e|ing|efully)|thought|said|told|claim\w*|marked|why|until|when|once|whether|should|supposed|get this|wish
+  de: hoffe\w*|dachte|gesagt|angeblich|warum|sollte|wann
+  fr: espère|pensais|dit|pourquoi|quand|devrait
+  es: espero|pensé|pensaba|dij\w+|por qué|cuándo|debería
+explaining:  # the sentence tells what the cause was, or what the writer will do some day
+  en: |
+    (?:problem|issue|cause|reason) was|turn(?:s|ed) out|my (?:own )?(?:fault|mistake|bad)
+    (?:did not|didn't) (?:know|realise|realize) that|(?:i|we)(?:'ll| will) [^.!?]*if
+  de: es lag (?:an|am)|mein fehler|wusste ich nicht|melde mich,? (?:falls|wenn)
+  fr: le problème (?:était|venait)|ma faute|je ne savais pas
+  es: el problema era|culpa mía|no lo sabía
+command:  # at the start of a clause
+  en: |
+    (?:(?:re)?send|cancel|refund|change|call|give|tell|stop|remove|delete|update|replace|ship) (?:me|my|it|the|this|a)
+    (?:why|where|when|what) (?:is|are|was|has|have|do|does|did|will|about)
+  de: (?:schicken|senden|stornieren|erstatten|kündigen|ändern|rufen) sie|warum|wo|wann
+  fr: \w{3,}ez|pourquoi|quand
+  es: envíe\w*|cancel[ae]n?|devuelva\w*|cambie\w*|dónde|cuándo
 nothing_more:  # these look like a request or a denial, and end the matter
   en: |
     (?:no|not a) (?:problem|worries|rush|need)|no,? thanks?|no (?:more|further|other) \w+
     nothing (?:else|more|further)|never ?mind|can(?:'t|not) thank|(?:could not|couldn't) be (?:happier|better)
-    (?:can't|cannot) wait|(?:do not|don't) need anything
+    (?:can't|cannot) wait|(?:do not|don't) need (?:any\w*|further|more)(?: \w+)?|no longer (?:hav\w+|an?|see\w*) [\w ]*
     (?:please|you can|you may|can you|could you|feel free to)(?: \w+){0,3}? (?:close|disregard|ignore) (?:it|(?:this|the|my) (?:ticket|case|request|issue|thread|message))\??
     please close\.|that(?:'s| is| was| will be|'ll be) (?:all|it|everything)
     (?:all|what|everything) i (?:need|want)(?:ed)?|(?:want(?:ed)?|like) to (?:say )?thanks?
@@ -82,15 +102,16 @@ trouble:
   fr: toujours (?:pas|rien|le même|la même|en)|malheureusement|même (?:problème|erreur)|persiste|faux|mauvaise?
   es: todavía|aún|sig(?:ue|o)|mismo (?:problema|error)|lamentablemente|incorrect[oa]|equivocad[oa]
 fault:
-  en: broken?|damaged|cracked|missing|fails?|failed|errors?|crash\w*|twice|stopped|stuck
-  de: kaputt|defekt|beschädigt|fehlt|fehler\w*|doppelt
-  fr: cassée?|endommagée?|manque|erreur|deux fois
-  es: rot[oa]|dañad[oa]|falta|falla|dos veces
+  en: broken?|damaged|cracked|missing|fails?|failed|errors?|crash\w*|twice|stopped|stuck|problems?|issues?|again|is back
+  de: kaputt|defekt|beschädigt|fehlt|fehler\w*|doppelt|problem\w*|wieder
+  fr: cassée?|endommagée?|manque|erreur|deux fois|problèmes?|toujours|encore
+  es: rot[oa]|dañad[oa]|falta|falla|dos veces|problemas?|otra vez
 negation:
   en: no|not|never|nothing|none|cannot|unable|\w+n't|(?:do|does|did|is|has|have|ca|wo)nt
   de: nicht|nichts|kein\w*|nie
   fr: pas|rien|jamais|aucune?
   es: nunca|nada|ningun[oa]?|tampoco
+  other: non|não|niet|inte|ikke
 contrast:
   en: but|however|although|though|except
   de: aber|allerdings|jedoch|trotzdem

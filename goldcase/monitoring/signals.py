@@ -49,7 +49,7 @@ def _corrections(earlier: pl.DataFrame, recent: pl.DataFrame, most: float) -> Si
 
     if not recent["corrected"].any():
         return None
-    intents = recent.group_by("intent").agg("corrected").sort(-pl.col("corrected").list.sum().cast(int), "intent")
+    intents = recent.group_by("intent").agg("corrected").sort(-pl.col("corrected").list.mean(), "intent")
     before = dict(earlier.group_by("intent").agg("corrected").iter_rows())
     worst = [
         intent

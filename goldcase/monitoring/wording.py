@@ -16,8 +16,8 @@ from goldcase.text.own_words import own_words
 WORDS_READ = 3_000
 BRIEF = 300
 """Characters. A receipt or a farewell that is longer says something else as well."""
-BARE_THANKS, LONGEST_THANKS = 3, 60
-"""How many words may stand beside a thank-you: without raising a doubt, and at all."""
+A_NAME, BARE_THANKS, LONGEST_THANKS = 2, 4, 60
+"""How many words may stand beside a thank-you: in a clause of their own, without raising a doubt, and at all."""
 
 
 class Act(StrEnum):
@@ -71,38 +71,40 @@ def _with_words(messages: pl.DataFrame) -> pl.DataFrame:
 
 
 def of_customers(messages: pl.DataFrame) -> pl.DataFrame:
-    """The `act`, `words` and `says_again` of each `body`. `attached` says whether a file came with it."""
-    negation, outcome = cue("negation"), cue("outcome")
-    failed = rf"{negation} ?(?:[a-z']+ ){{0,2}}{outcome}|{outcome} ?(?:[a-z]+ ){{0,2}}(?:nicht|pas|plus)(?-u:\b)"
+    """The `act`, `words` and `says_again` of each `body`. `attached` says whether a file came with it.
+
+    What ends the matter is taken out step by step, and the message is judged by what is left.
+    """
+    negation, outcome, settled = cue("negation"), cue("outcome"), cue("settled")
+    unsettled = (
+        rf"{negation} ?(?:[a-z']+ ){{0,2}}{outcome}|{outcome} ?(?:[a-z]+ ){{0,2}}(?:nicht|pas|plus)(?-u:\b)"
+        rf"|{cue('hedge')}[^.,!?]*{settled}"
+    )
     read = (
         _with_words(messages)
         .with_columns(said=pl.col("words").str.replace_all(cue("nothing_more"), " thanks "))
-        .with_columns(pl.col("said").str.replace_all(failed, " wrong "))
+        .with_columns(pl.col("said").str.replace_all(rf"{cue('explaining')}[^.,!?]*", " "))
+        .with_columns(pl.col("said").str.replace_all(unsettled, " wrong "))
         # Within a sentence the last word counts: "it did not start at first, but now it works".
-        .with_columns(open=pl.col("said").str.replace_all(rf"[^.!?]*{cue('settled')}", " thanks "))
+        .with_columns(open=pl.col("said").str.replace_all(rf"[^.!?]*{settled}(?: ?(?:again|wieder))?", " thanks "))
         .with_columns(rest=pl.col("open").str.replace_all(rf"{cue('thanks_for')}[^.,;!?]*", ""))
     )
-    beside = pl.col("rest").str.replace_all(cue("thanks", "assent"), "").str.count_matches(r"[\p{L}\d']+")
+    rest, courtesy = pl.col("rest"), cue("thanks", "assent")
     has_question = pl.col("said").str.contains("?", literal=True)
+    commands = rest.str.contains(rf"(?:\A|[.,;!] +){cue('command')}")
     is_only_signs = ~pl.col("words").str.contains(r"[\p{L}\d👎😡😠🤬]") & ~pl.col("attached")
-    act = (
-        pl.when(_has("words", "away") & ~has_question & ~_has("words", "comes_back"))
-        .then(pl.lit(Act.AWAY.value))
-        .when(_has("open", "trouble"))
-        .then(pl.lit(Act.COMPLAINT.value))
-        .when(has_question | _has("said", "request") | _has("open", "contrast"))
-        .then(pl.lit(Act.REQUEST.value))
-        .when(is_only_signs)
-        .then(pl.lit(Act.THANKS.value))
-        .when(_has("said", "settled"))
-        .then(
-            pl.when(beside <= BARE_THANKS).then(pl.lit(Act.THANKS.value)).otherwise(pl.lit(Act.THANKS_AND_MORE.value))
-        )
-        .when(~_has("said", "thanks", "assent") | _has("rest", "negation", "fault") | (beside > LONGEST_THANKS))
-        .then(pl.lit(Act.REQUEST.value))
-        .when(beside <= BARE_THANKS)
-        .then(pl.lit(Act.THANKS.value))
-        .otherwise(pl.lit(Act.THANKS_AND_MORE.value))
+    word = r"[\p{L}\d']+"
+    beside = rest.str.replace_all(courtesy, "").str.count_matches(word)
+    in_other_clauses = rest.str.replace_all(rf"[^.,;!]*{courtesy}[^.,;!]*", "").str.count_matches(word)
+    act = _first(
+        (Act.AWAY, _has("words", "away") & ~has_question & ~_has("words", "comes_back")),
+        (Act.COMPLAINT, _has("open", "trouble")),
+        (Act.REQUEST, has_question | commands | _has("said", "request") | _has("open", "contrast")),
+        (Act.THANKS, is_only_signs),
+        (Act.REQUEST, ~pl.col("open").str.contains(courtesy) | _has("rest", "negation", "fault")),
+        (Act.THANKS, (beside <= BARE_THANKS) & (in_other_clauses <= A_NAME)),
+        (Act.THANKS_AND_MORE, (beside <= LONGEST_THANKS) | _has("said", "settled")),
+        otherwise=Act.REQUEST,
     )
     return read.select(act=act, words="words", says_again=_has("words", "said_before"))
 
@@ -118,17 +120,16 @@ def of_staff(messages: pl.DataFrame) -> pl.DataFrame:
 
     passing, puts_right = cue("passing", "will_answer"), _has("words", "putting_right")
     has_figures = said.str.contains("[0-9]")
-    act = (
-        pl.when(_has("said", "receipt") & _has("words", "will_answer") & is_brief & ~_has("said", "passing"))
-        .then(pl.lit(Act.RECEIPT.value))
-        .when(in_one_sentence(passing, cue("person")))
-        .then(pl.lit(Act.HANDOVER.value))
-        .when(in_one_sentence(passing, cue("team")) | _has("said", "escalating"))
-        .then(pl.lit(Act.FORWARD.value))
-        .when(said.str.contains("?", literal=True) | _has("said", "asks_for_details"))
-        .then(pl.lit(Act.QUESTION.value))
-        .when(_has("words", "farewell") & is_brief & ~puts_right & ~has_figures)
-        .then(pl.lit(Act.FAREWELL.value))
-        .otherwise(pl.lit(Act.ANSWER.value))
+    act = _first(
+        (Act.RECEIPT, _has("said", "receipt") & _has("words", "will_answer") & is_brief & ~_has("said", "passing")),
+        (Act.HANDOVER, in_one_sentence(passing, cue("person"))),
+        (Act.FORWARD, in_one_sentence(passing, cue("team")) | _has("said", "escalating")),
+        (Act.QUESTION, said.str.contains("?", literal=True) | _has("said", "asks_for_details")),
+        (Act.FAREWELL, _has("words", "farewell") & is_brief & ~puts_right & ~has_figures),
+        otherwise=Act.ANSWER,
     )
     return read.select(act=act, words="words", puts_right=puts_right)
+
+
+def _first(*rules: tuple[Act, pl.Expr], otherwise: Act) -> pl.Expr:
+    return pl.coalesce(*(pl.when(holds).then(pl.lit(act.value)) for act, holds in rules), pl.lit(otherwise.value))
