@@ -66,7 +66,7 @@ def _monitored(result: "Monitored") -> None:
     if result.escalation.reached_agent:
         _escalation(result.escalation)
     if result.review_sheet:
-        say(f"Wrote {result.review_sheet}. Have it filled in, and read it back with --answers FILE.")
+        say(f"Wrote {result.review_sheet}. Have a copy filled in, and read it back with --answers FILE.")
     if result.drift:
         _drift(result.drift)
     if result.incidents:

@@ -87,5 +87,6 @@ def _in_cells(
     reach = categories.reach(manifest, window)
     with redacting.loading_meanwhile():
         described = describing.describe(workspace, tickets, sampling, reach.as_of, reach)
-    redacting.learn_vocabulary(workspace, tickets, described.rows)
+    if not workspace.vocabulary_file.exists():  # the last draw's is left as it is, since `verify` reads it
+        redacting.learn_vocabulary(workspace, tickets, described.rows)
     return categories.from_described(threads, redacting.clean_categories(workspace, tickets, described))

@@ -32,11 +32,11 @@ settled:
     (?:that|it|this|everything|all)(?: \w+)? (?:work(?:s|ed)|fixed|solved|helped|did (?:it|the trick))
     work(?:s|ed|ing) (?:now|again|fine|great|well|perfectly|like a charm)|(?:now|is|it's|got it) working
     (?:re)?solved|(?:all|is|it's|now) (?:sorted|fixed|good|set|clear)|(?:i|we)(?: have|'ve)? (?:fixed|figured)
-    answers my question|^works|can (?:\w+ ){1,3}(?:now|again)|could (?:\w+ ){1,3}again
+    answers my question|(?:problem|issue|error) (?:is|has) gone|^(?:works|fixed)|can (?:\w+ ){1,3}(?:now|again)|could (?:\w+ ){1,3}again
   de: |
     (?:es|das|alles|jetzt|nun) (?:funktioniert|klappt|geht)
     (?:funktioniert|klappt|geht) (?:\w+ )?(?:jetzt|wieder|nun)|hat (?:\w+ )?(?:geklappt|funktioniert|geholfen)
-    gelöst|erledigt
+    gelöst|erledigt|behoben
   fr: '(?:ça|cela|tout)(?: a)? (?:march|fonctionn)\w+|résolu|réglé|c''est bon|rentré dans l''ordre'
   es: '(?:ya|ahora|todo)(?: sí| me)? funciona|funcionó|ha funcionado|resuelto|solucionado|todo (?:bien|en orden)'
 hedge:  # what follows in the sentence is not said to be so
@@ -47,7 +47,7 @@ hedge:  # what follows in the sentence is not said to be so
 explaining:  # the sentence tells what the cause was, or what the writer will do some day
   en: |
     (?:problem|issue|cause|reason) was|turn(?:s|ed) out|my (?:own )?(?:fault|mistake|bad)
-    (?:did not|didn't) (?:know|realise|realize) that|(?:i|we)(?:'ll| will) [^.!?]*if
+    (?:did not|didn't) (?:know|realise|realize) that|(?:i|we)(?:'ll| will) [^.!?]*(?:if|again)
   de: es lag (?:an|am)|mein fehler|wusste ich nicht|melde mich,? (?:falls|wenn)
   fr: le problème (?:était|venait)|ma faute|je ne savais pas
   es: el problema era|culpa mía|no lo sabía
@@ -117,6 +117,11 @@ contrast:
   de: aber|allerdings|jedoch|trotzdem
   fr: mais|cependant|par contre|toutefois|pourtant
   es: pero|sin embargo|aunque
+adding:
+  en: also|actually|as well|additionally|by the way|btw
+  de: außerdem|übrigens|noch eine[n]?
+  fr: aussi|également|par ailleurs
+  es: también|además|por cierto
 away:
   en: |
     out of (?:the )?office|auto(?:matic|mated)?[ -]?(?:reply|response)

@@ -101,7 +101,7 @@ def of_customers(messages: pl.DataFrame) -> pl.DataFrame:
         (Act.COMPLAINT, _has("open", "trouble")),
         (Act.REQUEST, has_question | commands | _has("said", "request") | _has("open", "contrast")),
         (Act.THANKS, is_only_signs),
-        (Act.REQUEST, ~pl.col("open").str.contains(courtesy) | _has("rest", "negation", "fault")),
+        (Act.REQUEST, ~pl.col("open").str.contains(courtesy) | _has("rest", "negation", "fault", "adding")),
         (Act.THANKS, (beside <= BARE_THANKS) & (in_other_clauses <= A_NAME)),
         (Act.THANKS_AND_MORE, (beside <= LONGEST_THANKS) | _has("said", "settled")),
         otherwise=Act.REQUEST,

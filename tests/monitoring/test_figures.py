@@ -49,6 +49,12 @@ def kinds(pick):
         ),
         "unanswered reopen": Planted([BOT, ("customer", 30, pick(GOES_ON))], marks="reopened"),
         "thanks, then not": Planted([BOT, ("customer", 1, "Thanks!"), ("customer", 50, STILL)], marks="reopened"),
+        "taken up": Planted(
+            [BOT, ("customer", 2, "Thanks. The code that you gave me has expired."), ("agent", 3, ANSWER * 2)],
+            marks="reopened",
+            turns=4,
+        ),
+        "asks back": Planted([("agent", 0.1, f"{ANSWER * 4} Which is it?"), ("customer", 2, "How?")], marks="reopened"),
         "asked": Planted(
             [("agent", 0.1, "Which model is it?"), ("customer", 2, "The tall one."), ("agent", 3, ANSWER)], turns=4
         ),
