@@ -18,6 +18,7 @@ NAMES = (
     "labelling",
     "drafts",
     "verdicts",
+    "monitoring",
     "recordings",
     "sandbox",
     "formats",

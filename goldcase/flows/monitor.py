@@ -11,8 +11,8 @@ from goldcase.cases.raw_tickets import RawTickets
 from goldcase.errors import BadInput
 from goldcase.monitoring import categories, escalation, figures, proposals, reading, report, review, signals
 from goldcase.monitoring.agent import Agent
-from goldcase.monitoring.reading import Window
 from goldcase.monitoring.report import Monitored
+from goldcase.monitoring.window import Window, window_of
 from goldcase.schemas.manifest import Manifest
 from goldcase.text.display import counted
 from goldcase.versioning.draft import Draft
@@ -39,7 +39,7 @@ def monitor(
     with raw_tickets.changing(workspace, commits=False):
         manifest = workspace.sets.released(set_name) if set_name == DEFAULT_SET else _named(workspace, set_name)
         tickets = raw_tickets.pull(workspace)
-        window = reading.window_of(tickets.pulled, settings, since, as_of)
+        window = window_of(tickets.pulled, settings, since, as_of)
         read = reading.read(tickets.pulled, agent, window)
         if manifest and len(read.frame):
             threads = _in_cells(workspace, tickets, read.frame, manifest, window)
@@ -50,7 +50,7 @@ def monitor(
         sheet = (
             review.write_sheet(workspace, tickets.pulled, threads, review_size, window.as_of) if review_size else None
         )
-        owner = "support"
+        owner = settings.owners.get(set_name, "support")
         incidents = proposals.propose(tickets.pulled, threads, tickets.key, workspace.sets.current(), set_name, owner)
         total = figures.overall(threads)
         notes += report.notes_on(read, total, window, has_agent=bool(agent)) + tickets.notes()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from goldcase.monitoring.reading import Window
+from goldcase.monitoring.window import Window
 from goldcase.sampling import intents, periods
 from goldcase.sampling.describe import Described
 from goldcase.sampling.state import usually_spelt

@@ -7,8 +7,9 @@ from goldcase.monitoring.categories import Drift
 from goldcase.monitoring.escalation import Escalation
 from goldcase.monitoring.figures import Figures, Slice
 from goldcase.monitoring.proposals import Proposal
-from goldcase.monitoring.reading import Threads, Window
+from goldcase.monitoring.reading import Threads
 from goldcase.monitoring.signals import Signal
+from goldcase.monitoring.window import Window
 from goldcase.text.display import counted
 
 
