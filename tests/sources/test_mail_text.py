@@ -25,6 +25,7 @@ def text_of(folder, content_type, body, more=b""):
         (b"format=flowed", b"Card 4000 0073 \n1904 5520.\nThanks", "Card 4000 0073 1904 5520.\nThanks"),
         (b'Format="Flowed"; DelSp=Yes', b"To ilse@exam \r\nple.org or  \r\nme", "To ilse@example.org or me"),
         (b"format=flowed", b"> It is \n> late.\nYes.\n-- \nIlse", "> It is late.\nYes.\n-- \nIlse"),
+        (b"format=flowed", b">>A \n>B \n>c\n >d \n-- \nE", ">> A \n> B c\n>d \n-- \nE"),
         (b"format=fixed", b"One \nTwo", "One \nTwo"),
     ],
 )

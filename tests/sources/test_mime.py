@@ -93,7 +93,9 @@ def test_plain_addresses_are_read_as_the_library_reads_them(value):
     assert list(headers.parties(value)) == expected
 
 
-@pytest.mark.parametrize("word", ["informação", "à\xa0demain", "TÃ¼r", "voilÃ\xa0 le", "didnâ€™t", "\x80 20", "Â£5"])
+@pytest.mark.parametrize(
+    "word", ["informação", "à\xa0demain", "TÃ¼r", "voilÃ\xa0 le", "didnâ€™t", "\x80 20", "Â£5", "Â£\x01"]
+)
 def test_long_text_is_mended_as_ftfy_mends_it(word):
     text = f"A long run of plain letters, {word} and another long run."
     assert charsets.decode(text.encode(), "utf-8") == ftfy.fix_encoding(text)

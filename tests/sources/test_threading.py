@@ -1,8 +1,10 @@
 """Threads come out the same however their messages are ordered, cut into shares or put aside."""
 
 import random
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -70,6 +72,14 @@ def test_mails_of_one_second_are_joined_whatever_their_order(tmp_path, order):
     mails = [mail(1, "a@example.org", Date=date), mail(2, "b@example.org", Date=date)][::order]
     found = read_source(store(tmp_path / "a.mbox", [*mails, mail(3, "b@example.org", subject="Re: Lamp")]))
     assert {one_id: len(messages) for one_id, messages in found.threads.items()} == {"m1@x": 1, "m2@x": 2}
+
+
+def test_a_zipped_mailbox_is_shared_out_too(tmp_path, tiny_shares, monkeypatch):
+    monkeypatch.setattr("goldcase.parallel.cores", lambda: 3)
+    monkeypatch.setattr("goldcase.parallel.run", lambda work, jobs, *_, **__: map(work, jobs))
+    box = store(tmp_path / "a.mbox", [one for number in range(CUSTOMERS) for one in conversation(number)])
+    found = read_source(Path(shutil.make_archive(tmp_path / "takeout", "zip", tmp_path, box.name)))
+    assert list(found.threads.values()) == [TURNS] * CUSTOMERS and not found.skipped
 
 
 def test_rows_in_any_order(tmp_path, tiny_shares):

@@ -3,8 +3,6 @@
 import re
 from dataclasses import dataclass, field
 
-import formatflowed
-
 from goldcase.schemas.ticket import Attachment
 from goldcase.sources.mail import headers, outlook
 from goldcase.sources.mail.charsets import decode
@@ -72,9 +70,19 @@ def _without_repeats(texts: list[str]) -> list[str | Html]:
 
 def _unflowed(text: str, *, delete_space: bool) -> str:
     """RFC 3676's soft line breaks fall anywhere, even inside a card number, which no recognizer would then see."""
-    content = re.sub(r"\r?\n", "\r\n", text).encode(errors="replace")
-    chunks = formatflowed.decode(content, delete_space=delete_space, character_set="utf-8")
-    return "\n".join(f"{'>' * about['quotedepth']} {line}" if about["quotedepth"] else line for about, line in chunks)
+    lines: list[str] = []
+    open_quote = None  # the marks of a paragraph that goes on
+    for line in text.replace("\r\n", "\n").split("\n"):
+        words = line.lstrip(">")
+        quote, words = line[: len(line) - len(words)], words.removeprefix(" ")
+        if delete_space and words == " " and open_quote is None:
+            continue
+        goes_on = words[-1:] == " " and words != "-- "
+        if quote != open_quote or words == "-- ":
+            lines.append(f"\n{quote} " if quote else "\n")
+        lines.append(words[:-1] if goes_on and delete_space else words)
+        open_quote = quote if goes_on else None
+    return "".join(lines)[1:]
 
 
 def _best_alternative(choices: list[list[str | Html]]) -> str:

@@ -7,7 +7,7 @@ import webencodings
 
 # In UTF-8: a control character, and a letter that would open a UTF-8 sequence. Apart, each has a byte to search for.
 _MISREAD = (re.compile(rb"\xc2[\x80-\x9f]"), re.compile(rb"\xc3[\x82-\xb4][\x80-\xff]"))
-_ASCII_RUN = re.compile(r"([\0-\x7f]{4})[\0-\x7f]+([\0-\x7f]{4})")
+_PLAIN_STRETCH, _GAP = re.compile(r"(?<=[\0-\x7f]{4})([\0-\x7f]+)(?=[\0-\x7f]{4})"), "\x01"
 _lookup = lru_cache(maxsize=100)(webencodings.lookup)
 
 
@@ -22,7 +22,16 @@ def decode(content: bytes, charset: str | None) -> str:
     # Looking first for the marks of a wrong label saves a quarter of the time that a real mailbox takes.
     if text.isascii() or not (_MISREAD[0].search(encoded := text.encode()) or _MISREAD[1].search(encoded)):
         return text
+    return _mended(text)
+
+
+def _mended(text: str) -> str:
+    """ftfy is slow, and looks only a few characters beyond those that are not ASCII, so it is spared the rest."""
     import ftfy
 
-    # ftfy is slow to judge a text, and looks only a few characters beyond those that are not ASCII.
-    return ftfy.fix_encoding(text) if ftfy.badness.is_bad(_ASCII_RUN.sub(r"\1\2", text)) else text
+    pieces = _PLAIN_STRETCH.split(text)
+    mended = ftfy.fix_encoding(_GAP.join(pieces[::2])).split(_GAP)
+    if len(mended) != len(pieces[::2]):
+        return ftfy.fix_encoding(text)
+    pieces[::2] = mended
+    return "".join(pieces)

@@ -38,7 +38,7 @@ class _Parsed:
 
 
 def shares(files: Sequence[Input], source: Source, company: Company, store: Spill) -> list[Share]:
-    batches = _batches(files)
+    batches = _batches(files, parallel.cores())
     processes = 1 + sum(file.size for file in files) // inputs.RANGE_BYTES
     parsed = parallel.run(partial(_parse, store), list(enumerate(batches)), "Reading mail", processes=processes)
     whole, lines = _Parsed(), 0
@@ -51,7 +51,7 @@ def shares(files: Sequence[Input], source: Source, company: Company, store: Spil
 
 def read_sample(files: Sequence[Input], source: Source, company: Company) -> Iterator[Item]:
     """A little from several places, since a file may hold only sent mail, or only the early years."""
-    batches, whole, store = _batches(files), _Parsed(), Spill()
+    batches, whole, store = _batches(files, 1), _Parsed(), Spill()
     for batch in batches[:: -(-len(batches) // SAMPLED_PLACES)]:
         starts = [(file, (start, start + SAMPLED_BYTES)) for file, (start, _) in batch[:SAMPLED_FILES]]
         file, (start, _) = batch[0]
@@ -62,15 +62,20 @@ def read_sample(files: Sequence[Input], source: Source, company: Company) -> Ite
     return (item for share in _shares(whole, source, company, store) for item in share())
 
 
-def _batches(files: Sequence[Input]) -> list[_Batch]:
-    batches: list[_Batch] = [
-        [(file, span)]
-        for file in files
-        if file.format == "mbox"
-        for span in ([mbox.WHOLE] if file.is_packed else file.ranges())
-    ]
+def _batches(files: Sequence[Input], processes: int) -> list[_Batch]:
+    batches = [[(file, span)] for file in files if file.format == "mbox" for span in _spans(file, processes)]
     batches += parallel.batched(((file, mbox.WHOLE) for file in files if file.format != "mbox"), 2000)
     return batches
+
+
+def _spans(file: Input, processes: int) -> list[tuple[int, int]]:
+    """To reach a place in an archive is to unpack all before it, so there is only a range for each process."""
+    if not file.is_packed:
+        return file.ranges()
+    if file.name.lower().endswith(".gz"):
+        return [mbox.WHOLE]
+    size = max(inputs.RANGE_BYTES, -(-file.size // processes))
+    return [(start, start + size) for start in range(0, file.size, size)]
 
 
 def _parse(store: Spill, job: tuple[int, _Batch]) -> _Parsed:

@@ -12,6 +12,7 @@ WHOLE = (0, 2**62)
 # A body line may begin with "From " too, but does not go on to a time and a year.
 _SEPARATOR = re.compile(rb"\nFrom \S.{0,300} \d\d?:\d\d(?::\d\d)?.{0,12} \d{4}.{0,12}\r?$", re.MULTILINE)
 _ESCAPED = re.compile(rb"\n>(?=>*+From )")
+_QUOTED_FROM = re.compile(rb"From (?<=>From )")  # quicker to rule out, as mail is full of >
 _BLANK_LINES = re.compile(rb"(?:[ \t\r]*\n)*")
 
 
@@ -65,4 +66,4 @@ def _mail(line: int, pieces: list[bytes]) -> list[tuple[int, bytes]]:
     if not line:
         blank = _BLANK_LINES.match(raw)[0]  # type: ignore[index]
         line, raw = blank.count(b"\n") + 1, b"" if raw.isspace() else raw[len(blank) :]
-    return [(line, _ESCAPED.sub(b"\n", b"\n" + raw)[1:] if b">From " in raw else raw)] if raw else []
+    return [(line, _ESCAPED.sub(b"\n", b"\n" + raw)[1:] if _QUOTED_FROM.search(raw) else raw)] if raw else []
