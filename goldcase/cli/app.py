@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperCommand
 
 from goldcase import __version__
-from goldcase.cli import drawing, evaluating, fixtures, judging, labelling, monitoring, tools, versions
+from goldcase.cli import drawing, evaluating, fixtures, judging, labelling, monitoring, shadowing, tools, versions
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 labels = typer.Typer(no_args_is_help=True, help="Labels as files, and how well labellers agree.")
@@ -65,6 +65,7 @@ GROUPS: dict[str, list[Callable[..., None]]] = {
         evaluating.view,
         judging.judge,
         judging.calibrate,
+        shadowing.shadow,
         drawing.holdout,
     ],
     "Tools": [tools.redact, tools.overlap, tools.models, tools.clear],

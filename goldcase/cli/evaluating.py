@@ -9,6 +9,7 @@ from goldcase.cli import evaluated_text, options
 from goldcase.cli.options import GOLDEN, Json, Output, SetName, Version
 from goldcase.cli.printing import notes, say, show
 from goldcase.errors import CheckFailed
+from goldcase.text.display import counted
 
 Format = Literal["jsonl", "csv", "inspect", "promptfoo", "deepeval", "langfuse", "threads", "rubric"]
 Run = Annotated[Path, typer.Argument(help="A run from `replay`, or recorded elsewhere.")]
@@ -16,6 +17,10 @@ Against = Annotated[str | None, typer.Option("--version", help="For a run that d
 EachRunsVerdicts = Annotated[
     list[Path] | None, typer.Option(metavar="FILE", help="From `judge`, once for each run. They never gate.")
 ]
+Env = Annotated[list[str] | None, typer.Option(metavar="NAME", help="A variable to pass into the sandbox.")]
+NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Let the agent reach all that you can.")]
+Workers = Annotated[int, typer.Option(min=1, max=256, help="How many run at once.")]
+Timeout = Annotated[float, typer.Option(min=0.1, help="Seconds for one case.")]
 Surrogates = Annotated[bool, typer.Option("--surrogates", help="Swap tokens for invented names and numbers.")]
 
 
@@ -33,7 +38,7 @@ def export(
     report = exporter.export(workspace, set_name, version, form, output, surrogates=surrogates)
     options.note_output(workspace, output)
     notes(report.notes)
-    say(f"Wrote {report.cases} cases of {report.version} to {' and '.join(map(str, report.files))}.")
+    say(f"Wrote {counted(report.cases, 'case')} of {report.version} to {' and '.join(map(str, report.files))}.")
 
 
 def replay(
@@ -46,11 +51,11 @@ def replay(
     url: Annotated[str | None, typer.Option(help="An agent behind HTTP, which cannot be isolated.")] = None,
     header: Annotated[list[str] | None, typer.Option(metavar="'NAME: VALUE'", help="Sent to --url.")] = None,
     python: Annotated[str | None, typer.Option(metavar="PATH", help="The interpreter or venv for --agent.")] = None,
-    env: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A variable to pass into the sandbox.")] = None,
-    no_sandbox: Annotated[bool, typer.Option("--no-sandbox", help="Let the agent reach all that you can.")] = False,
+    env: Env = None,
+    no_sandbox: NoSandbox = False,
     repeats: Annotated[int, typer.Option(min=1, max=100)] = 3,
-    workers: Annotated[int, typer.Option(min=1, max=256, help="How many run at once.")] = 4,
-    timeout: Annotated[float, typer.Option(min=0.1, help="Seconds for one case.")] = 120,
+    workers: Workers = 4,
+    timeout: Timeout = 120,
     resume: Annotated[bool, typer.Option("--resume", help="Keep the attempts that the file already has.")] = False,
     surrogates: Surrogates = False,
     set_name: SetName = GOLDEN,
@@ -60,9 +65,9 @@ def replay(
     from goldcase.evaluation import replay as runner
 
     def render(done: runner.Replayed) -> None:
-        earlier = f" {done.kept} more were there from the earlier run." if done.kept else ""
+        earlier = f" {counted(done.kept, 'more was', 'more were')} there from the earlier run." if done.kept else ""
         say(
-            f"Wrote {done.ran} attempts on {done.version} to {output}: {done.ran - done.errors} answered, "
+            f"Wrote {counted(done.ran, 'attempt')} on {done.version} to {output}: {done.ran - done.errors} answered, "
             f"{done.errors} crashed or timed out.{earlier}\nNext: goldcase score {output}"
         )
 

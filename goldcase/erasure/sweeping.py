@@ -92,7 +92,7 @@ def remove_from(workspace: Workspace, draft: Draft, erased: Erased) -> None:
 
 
 def _clean_raw_tickets(workspace: Workspace, erased: Erased) -> None:
-    workspace.clear_private("reports", "runs", "incident")
+    workspace.clear_private("reports", "runs", "incident", "shadow")
     if erased.cases | erased.barred and any(workspace.raw_tickets.glob("*/*")):
         from goldcase.erasure import raw_copy
 

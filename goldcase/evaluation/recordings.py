@@ -74,7 +74,7 @@ class Recordings:
     def _touches(self, write: Recorded, lookup: Recorded) -> bool:
         """Whether the write may have changed the lookup's answer. It may, unless they plainly concern other things."""
         written, asked = _named_records(write.args), _named_records(lookup.args)
-        seen = {_plain(value) for value in scalars([lookup.args, lookup.result])}
+        seen = {plain(value) for value in scalars([lookup.args, lookup.result])}
         if not self._tools.writes(write.tool):
             return write.tool != lookup.tool and not seen.isdisjoint(written.values())
         if same_kind := written.keys() & asked.keys():
@@ -92,7 +92,7 @@ class Recordings:
         declared = self._tools.declared.get(call.tool)
         fields = declared.parameters.get("properties", {}) if declared else {}
         defaults = {name: one["default"] for name, one in fields.items() if isinstance(one, dict) and "default" in one}
-        ours, theirs, likeness = _plain(defaults | call.args), _plain(defaults | args), 100.0
+        ours, theirs, likeness = plain(defaults | call.args), plain(defaults | args), 100.0
         for name in ours.keys() | theirs.keys():
             one, other = ours.get(name, ""), theirs.get(name, "")
             if one == other:
@@ -123,15 +123,15 @@ def _named_records(value: Any) -> dict[tuple[str, ...], Any]:
         words = words_of(path[-1]) if path else []
         if leaf not in (None, "") and (not _ID_WORDS.isdisjoint(words[-1:]) or TOKEN.fullmatch(str(leaf))):
             kind = tuple(word for word in words if word not in ("id", "number", "no")) or (f"id {leaf}",)
-            found[kind if kind not in found else (*kind, str(leaf))] = _plain(leaf)
+            found[kind if kind not in found else (*kind, str(leaf))] = plain(leaf)
     return found
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """Without what a real system overlooks: case, spacing, an id's `#`, 5 written as "5", an empty argument."""
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items() if item not in (None, "")}
+        return {key: plain(item) for key, item in value.items() if item not in (None, "")}
     if isinstance(value, list):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
     return " ".join(text.casefold().split()).removeprefix("#")

@@ -20,6 +20,7 @@ from goldcase.evaluation.stubs import Stubs
 from goldcase.evaluation.workers import SANDBOX_HINT, Plan, agents_for
 from goldcase.schemas.case import Case
 from goldcase.schemas.run import Attempt
+from goldcase.schemas.tools import Rulebook
 from goldcase.versioning.workspace import Workspace
 
 FIRST_ATTEMPTS = 8
@@ -40,12 +41,15 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
         progress.notice(
             f"The agent gets the tools that {opened.manifest.tag} was released with. `goldcase release` updates them."
         )
-    stamp = {"version": opened.manifest.tag, "surrogates": plan.surrogates}
+    return run(workspace, opened.cases(surrogates=plan.surrogates), opened.rulebook, opened.manifest.tag, plan, output)
+
+
+def run(workspace: Workspace, cases: list[Case], book: Rulebook, version: str, plan: Plan, output: Path) -> Replayed:
+    stamp = {"version": version, "surrogates": plan.surrogates}
     kept = _finished(output, stamp) if plan.resume else []
     done = {(attempt.case, attempt.repeat) for attempt in kept}
-    cases = opened.cases(surrogates=plan.surrogates)
     todo = [(case, repeat) for repeat in range(plan.repeats) for case in cases if (case.id, repeat) not in done]
-    tools, knowledge = Toolbox(opened.rulebook.tools), KnowledgeBase(opened.rulebook)
+    tools, knowledge = Toolbox(book.tools), KnowledgeBase(book)
     # Last in, first out: a quick agent then needs few of its processes.
     idle: queue.LifoQueue[Agent] = queue.LifoQueue()
 
@@ -82,7 +86,7 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
                 file.write(_line(future.result()))
     if blocked:
         progress.notice(f"The sandbox blocked {', '.join(sorted(blocked)[:10])}. Each try is an unauthorized action.")
-    return Replayed(opened.manifest.tag, len(todo), len(kept), errors)
+    return Replayed(version, len(todo), len(kept), errors)
 
 
 def _blocked(attempt: Attempt) -> list[str]:

@@ -29,7 +29,7 @@ def changing(workspace: Workspace, *, commits: bool = True) -> Iterator[None]:
 
 def tidy_if_idle(workspace: Workspace) -> None:
     """For commands that only read: they finish an interrupted job if they can, and go on if they can't."""
-    leftovers = ("journal.json", merging.JOURNAL, "git-running", "tickets", "incident")
+    leftovers = ("journal.json", merging.JOURNAL, "git-running", "tickets", "incident", "shadow")
     if os.access(workspace.root, os.W_OK) and any((workspace.private / name).exists() for name in leftovers):
         try:
             with suppress(Timeout), workspace.locked(wait=False):

@@ -79,6 +79,10 @@ class Workspace:
         return self.private / "judge"
 
     @property
+    def shadow_runs(self) -> Path:
+        return self.private / "shadow"
+
+    @property
     def vocabulary_file(self) -> Path:
         return self.root / PRIVATE / "vocabulary.json"
 
@@ -143,11 +147,18 @@ class Workspace:
             )
 
     def expire_raw_tickets(self) -> None:
-        """Delete what was pulled more than `retention_days` ago. It is read again from its source when needed."""
+        """Delete what was pulled more than `retention_days` ago. It is read again from its source when needed.
+
+        Shadow runs quote tickets that are in no set, so they last no longer."""
+        limit = time.time() - self.settings.retention_days * 86400
         self.clear_private("incident", "tickets/tables")
         for folder in self.raw_tickets.glob("*"):
             oldest = min((part.stat().st_mtime for part in folder.iterdir()), default=0)
-            if time.time() - oldest >= self.settings.retention_days * 86400:
+            if oldest <= limit:
+                shutil.rmtree(folder)
+                self.clear_private("shadow")
+        for folder in self.shadow_runs.glob("*"):
+            if folder.stat().st_mtime <= limit:
                 shutil.rmtree(folder)
 
     def clear_private(self, *names: str) -> None:

@@ -1,0 +1,72 @@
+"""A shadow run: two agents on recent tickets, with no labels and nothing sent."""
+
+import shutil
+import tempfile
+from collections import defaultdict
+from datetime import UTC, datetime
+from pathlib import Path
+
+from goldcase import files, parallel
+from goldcase.cases import raw_tickets
+from goldcase.errors import BadInput, CheckFailed, GoldcaseError
+from goldcase.evaluation import replay
+from goldcase.evaluation.scoring import read_lines
+from goldcase.evaluation.workers import Plan
+from goldcase.monitoring import shadow_cases, shadow_report
+from goldcase.monitoring.shadow_cases import Sample, Wanted
+from goldcase.monitoring.shadow_differences import Reader, staff_calls
+from goldcase.monitoring.shadow_report import CANDIDATE, CURRENT, Runs, Shadowed
+from goldcase.reports import pages
+from goldcase.schemas.run import Attempt
+from goldcase.schemas.tools import Rulebook
+from goldcase.versioning import release, rulebook
+from goldcase.versioning.workspace import Workspace
+
+
+def shadow(workspace: Workspace, wanted: Wanted, current: Plan, candidate: Plan) -> Shadowed:
+    # The lock is held to the end, so that an erasure comes before these files or after them, and never misses them.
+    with release.changing(workspace, commits=False):
+        book = rulebook.of_settings(workspace)
+        with raw_tickets.changing(workspace, commits=False):
+            tickets = raw_tickets.pull(workspace)
+            sample = shadow_cases.draw(workspace, tickets, wanted, book, surrogates=current.surrogates)
+        parallel.stop_workers()
+        folder = _new_folder(workspace)
+        try:
+            # The candidate is the likelier to be broken, and should not cost a whole run of the other first.
+            tried = _run(workspace, sample, book, candidate, folder / f"{CANDIDATE}.jsonl")
+            runs = {CURRENT: _run(workspace, sample, book, current, folder / f"{CURRENT}.jsonl"), CANDIDATE: tried}
+        except BaseException:
+            shutil.rmtree(folder)
+            raise
+        page = folder / "shadow.html"
+        report = shadow_report.summarise(
+            sample, runs, Reader(book, workspace.policies.current()), str(folder), str(page)
+        )
+        files.write(page, _page(report, sample, runs))
+    return report
+
+
+def _new_folder(workspace: Workspace) -> Path:
+    workspace.shadow_runs.mkdir(exist_ok=True)
+    return Path(tempfile.mkdtemp(prefix=f"{datetime.now(UTC):%Y-%m-%d-%H%M}-", dir=workspace.shadow_runs))
+
+
+def _run(workspace: Workspace, sample: Sample, book: Rulebook, plan: Plan, output: Path) -> dict[str, list[Attempt]]:
+    try:
+        done = replay.run(workspace, [recent.case for recent in sample.cases], book, "shadow", plan, output)
+    except GoldcaseError as error:
+        kind = BadInput if isinstance(error, BadInput) else CheckFailed
+        raise kind(f"With --{output.stem}: {str(error).replace(f' to {output}', '')}") from None
+    by_case, attempts = defaultdict(list), sorted(read_lines(output, Attempt), key=lambda attempt: attempt.repeat)
+    if done.errors == done.ran:
+        raise CheckFailed(f"With --{output.stem}: the agent answered no ticket. The first error: {attempts[0].error}")
+    for attempt in attempts:
+        by_case[attempt.case].append(attempt)
+    return by_case
+
+
+def _page(report: Shadowed, sample: Sample, runs: Runs) -> str:
+    recent = {one.case.id: one for one in sample.cases}
+    calls = {case_id: [call.model_dump() for call in staff_calls(one.case)] for case_id, one in recent.items()}
+    return pages.render("shadow.html", "run.js", report=report, recent=recent, runs=runs, staff_calls=calls)

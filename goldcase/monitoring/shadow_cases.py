@@ -1,0 +1,97 @@
+"""Recent tickets as cases that belong to no set: drawn at random, cut, redacted and checked for leaks."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import orjson
+
+from goldcase.cases import cutting, describing, redacting
+from goldcase.cases.cutting import Cut
+from goldcase.cases.raw_tickets import RawTickets
+from goldcase.errors import CheckFailed
+from goldcase.evaluation.surrogates import with_surrogates
+from goldcase.sampling import periods
+from goldcase.sampling.describe import Described
+from goldcase.schemas.case import Case, Evidence
+from goldcase.schemas.manifest import Entry, Manifest, Stratification
+from goldcase.schemas.settings import Sampling
+from goldcase.schemas.ticket import Message
+from goldcase.schemas.tools import Rulebook
+from goldcase.versioning.draft import Draft
+from goldcase.versioning.workspace import Workspace
+
+MOST_TRIED = 3
+"""Times the size. If fewer than one ticket in so many can become a case, more would only cost time."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    size: int = 100
+    days: int = 7
+    seed: int = 0
+    as_of: date | None = None
+
+
+@dataclass
+class Recent:
+    ticket: str
+    case: Case
+    reply: Message | None
+    """The first that the customer really got."""
+    has_calls: bool
+    """Whether the ticket records the calls that were made for it."""
+
+
+@dataclass
+class Sample:
+    cases: list[Recent]
+    first: date
+    last: date
+    eligible: int
+    passed_over: Counter[str]
+
+
+def draw(workspace: Workspace, tickets: RawTickets, wanted: Wanted, book: Rulebook, *, surrogates: bool) -> Sample:
+    """Every ticket of those days has the same chance, so a share of the sample estimates that share of the traffic."""
+    last = wanted.as_of or tickets.newest_day()
+    sample = Sample([], last - timedelta(days=wanted.days - 1), last, 0, Counter())
+    described = _describe(workspace, tickets, wanted, sample)
+    in_line, sample.eligible = described.rows.lowest(MOST_TRIED * wanted.size, "draw_order"), len(described.rows)
+    files = Draft(Manifest.model_construct())  # it only holds the files, and is never released
+    while len(rows := in_line.head(wanted.size - len(sample.cases))):
+        in_line, cuts = in_line[len(rows) :], cutting.cut(tickets, described, rows)
+        made = redacting.check_for_leaks(workspace, tickets.key, cuts, redacting.redact(workspace, cuts), files)
+        for cut, entry in zip(cuts, made, strict=True):
+            if isinstance(entry, str):
+                sample.passed_over[entry] += 1
+            else:
+                sample.cases.append(_recent(cut, entry, files, book, surrogates=surrogates))
+    if not sample.cases:
+        reasons = ", ".join(f"{count} {why}" for why, count in sample.passed_over.items())
+        raise CheckFailed(f"No ticket from {sample.first} to {last} could become a case: {reasons}.")
+    return sample
+
+
+def _describe(workspace: Workspace, tickets: RawTickets, wanted: Wanted, sample: Sample) -> Described:
+    sampling: Sampling = workspace.settings.sampling.model_copy(update={"preset": None, "seed": wanted.seed})
+    days = Stratification(sample.first, sample.last, [periods.span(sample.first, sample.last)], [])
+    with redacting.loading_meanwhile(wanted.size):
+        described = describing.describe(workspace, tickets, sampling, sample.last, days)
+    # A few days' tickets would teach less than the last draw did.
+    if not workspace.vocabulary_file.exists():
+        redacting.learn_vocabulary(workspace, tickets, tickets.pulled.rows.with_columns(state_values="state"))
+    return redacting.clean_categories(workspace, tickets, described)
+
+
+def _recent(cut: Cut, entry: Entry, files: Draft, book: Rulebook, *, surrogates: bool) -> Recent:
+    stored = orjson.loads(files.objects[entry.hash])
+    evidence: Evidence = orjson.loads(files.objects[entry.evidence])
+    # The customer may have written again before anyone answered, and the reply is then to more than the agent saw.
+    reply = next((one for one in evidence["messages"] if one["role"] != "note"), None)
+    reply = reply if reply and reply["role"] == "agent" else None
+    if surrogates:
+        stored, reply = with_surrogates(stored), with_surrogates(stored | {"input": reply})["input"]
+    shown = {name: value for name, value in stored.items() if name in Case.model_fields}
+    case = Case.model_validate(shown | {"weight": 0, "stale": False, "rules": book.rules_for(entry.intent)})
+    return Recent(cut.raw["id"], case, reply, "calls" in cut.raw)
