@@ -1,7 +1,9 @@
 """Turn support ticket history into a redacted, labelled, versioned golden set."""
 
 import os
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 # These libraries read their switches on import, and call home unless told not to.
@@ -16,18 +18,54 @@ os.environ.update(
 
 __version__ = "0.1.0"
 
-__all__ = ["Case", "Label", "load"]
+__all__ = [
+    "BadInput",
+    "Case",
+    "CheckFailed",
+    "GoldcaseError",
+    "Label",
+    "Match",
+    "Overlaps",
+    "Summary",
+    "load",
+    "overlap",
+    "redact",
+    "score",
+]
 
 if TYPE_CHECKING:
-    from goldcase.evaluation.cases import load
+    from goldcase.api.evaluating import load, score
+    from goldcase.api.overlapping import Match, Overlaps, overlap
+    from goldcase.api.redacting import redact
+    from goldcase.errors import BadInput, CheckFailed, GoldcaseError
+    from goldcase.evaluation.summary import Summary
     from goldcase.schemas.case import Case
     from goldcase.schemas.label import Label
+else:
+    _HOMES = {
+        "api.evaluating": ("load", "score"),
+        "api.overlapping": ("Match", "Overlaps", "overlap"),
+        "api.redacting": ("redact",),
+        "errors": ("BadInput", "CheckFailed", "GoldcaseError"),
+        "evaluation.summary": ("Summary",),
+        "schemas.case": ("Case",),
+        "schemas.label": ("Label",),
+    }
 
-_HOMES = {"Case": "schemas.case", "Label": "schemas.label", "load": "evaluation.cases"}
+    class _Package(ModuleType):
+        def __getattr__(self, name: str) -> Any:
+            """Imported on first use, so that `goldcase --help` answers at once."""
+            for home, names in _HOMES.items():
+                if name in names:
+                    return getattr(import_module(f"goldcase.{home}"), name)
+            raise AttributeError(f"module 'goldcase' has no attribute '{name}'")
 
+        def __setattr__(self, name: str, value: Any) -> None:
+            """Importing the package `goldcase.overlap` would put it in the place of the function."""
+            if not (name in __all__ and isinstance(value, ModuleType)):
+                super().__setattr__(name, value)
 
-def __getattr__(name: str) -> Any:
-    """Imported on first use, so that `goldcase --help` answers at once."""
-    if name not in _HOMES:
-        raise AttributeError(name)
-    return getattr(import_module(f"goldcase.{_HOMES[name]}"), name)
+        def __dir__(self) -> list[str]:
+            return [*__all__, "__version__"]
+
+    sys.modules[__name__].__class__ = _Package

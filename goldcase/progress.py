@@ -1,21 +1,40 @@
 """Progress bars and notices, on standard error so that results can be piped."""
 
+import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
 
 
+_log = logging.getLogger("goldcase")
+_is_logged = ContextVar("is_logged", default=False)
+
+
+@contextmanager
+def logged() -> Iterator[None]:
+    """Inside someone else's program, notices go to the `goldcase` logger, and no bar is drawn."""
+    token = _is_logged.set(True)
+    try:
+        yield
+    finally:
+        _is_logged.reset(token)
+
+
 def notice(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    if _is_logged.get():
+        _log.info(message)
+    else:
+        print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager
 def bar(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances a bar. Without a terminal nothing is drawn."""
-    if not sys.stderr.isatty():
+    if _is_logged.get() or not sys.stderr.isatty():
         yield lambda _: None
         return
     from rich.console import Console

@@ -1,6 +1,5 @@
 """The options that several commands share."""
 
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,8 +9,7 @@ import typer
 from goldcase.errors import BadInput
 
 if TYPE_CHECKING:
-    from goldcase.redaction.house_rules import HouseRules
-    from goldcase.schemas.settings import Settings, Source
+    from goldcase.schemas.settings import Source
     from goldcase.versioning.workspace import Workspace
 
 SetName = Annotated[str, typer.Option("--set", metavar="NAME", help="The set to act on.")]
@@ -43,31 +41,11 @@ def workspace(set_name: str = GOLDEN) -> "Workspace":
     return found
 
 
-def settings(path: Path | None) -> "Settings":
-    """Those in the file, those of the workspace that we are in, or the defaults."""
-    from goldcase.schemas.settings import Settings, load
-    from goldcase.versioning.workspace import Workspace
-
-    around = Workspace.around(Path.cwd())
-    return load(path) if path else around.settings if around else Settings()
-
-
 def note_output(workspace: "Workspace", path: Path, *, is_disposable: bool = True) -> None:
     """Every command that writes cases to a file calls this, so that git ignores the file and erasure finds it."""
     from goldcase.erasure import outputs
 
     outputs.note(workspace, path, is_disposable=is_disposable)
-
-
-def house_rules(path: Path | None) -> "HouseRules":
-    """As for `settings`. Files that are named on the command line count as real, whatever the workspace's are."""
-    from goldcase.redaction.house_rules import HouseRules
-    from goldcase.versioning.workspace import Workspace
-
-    if not path and (around := Workspace.around(Path.cwd())):
-        return replace(around.house_rules(), invented=False)
-    chosen = settings(path)
-    return HouseRules(chosen.redaction, chosen.company, root=path.resolve().parent if path else Path.cwd())
 
 
 def day(text: str | None, option: str = "--as-of") -> date | None:

@@ -8,6 +8,7 @@ import typer
 from goldcase.cli import options
 from goldcase.cli.options import DateOrder, Json, Map, Output
 from goldcase.cli.printing import notes, say, show, table
+from goldcase.text.display import counted
 
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...")]
 SettingsFile = Annotated[
@@ -28,16 +29,18 @@ def redact(
 ) -> None:
     """Redact whole tickets, and write them in the ticket schema."""
     from goldcase.flows import redact_files
+    from goldcase.versioning import house
 
     def render(report: redact_files.Redactions) -> None:
         if explain:
             columns = ["ticket", "place", "start", "end", "type", "token", "recognizer", "score"]
             table(columns, ([finding.get(name) for name in columns] for finding in report.findings))
         notes(report.notes)
-        say(f"Redacted {report.tickets:,} tickets into {output}, with {sum(report.replaced.values()):,} replacements.")
+        replacements = counted(sum(report.replaced.values()), "replacement")
+        say(f"Redacted {counted(report.tickets, 'ticket')} into {output}, with {replacements}.")
 
-    template, rules = options.source(mapping, date_order=date_order), options.house_rules(settings)
-    report = redact_files.redact(paths, template, output, options.settings(settings), rules, explain=explain)
+    template, rules = options.source(mapping, date_order=date_order), house.rules(settings, Path.cwd())
+    report = redact_files.redact(paths, template, output, house.settings(settings, Path.cwd()), rules, explain=explain)
     show(report, as_json, render)
     raise typer.Exit(1 if report.withheld_for_leaks else 0)
 
@@ -59,15 +62,15 @@ def overlap(
 ) -> None:
     """Find the tickets or cases that a training corpus holds."""
     from goldcase.flows import find_overlap
+    from goldcase.versioning import house
 
     def render(report: find_overlap.Overlaps) -> None:
         notes(report.notes)
-        say(
-            f"{report.overlapping:,} of {report.sought:,} overlap the {report.rows:,} rows of the corpus. See {output}."
-        )
+        rows = counted(report.rows, "row")
+        say(f"{report.overlapping:,} of {report.sought:,} overlap the {rows} of the corpus. See {output}.")
 
     report = find_overlap.overlap(
-        paths, options.source(mapping, date_order=date_order), against, output, options.settings(settings)
+        paths, options.source(mapping, date_order=date_order), against, output, house.settings(settings, Path.cwd())
     )
     show(report, as_json, render)
     raise typer.Exit(1 if check and report.overlapping else 0)
@@ -83,8 +86,8 @@ def models(
 
 
 def clear() -> None:
-    """Delete the local copy of raw tickets. The next build reads the sources again."""
+    """Delete the local copy of raw tickets, and shadow runs. The next build reads the sources again."""
     workspace = options.workspace()
     with workspace.locked():
-        workspace.clear_private("tickets", "incident", "reports")
-    say("Deleted the local copy of raw tickets.")
+        workspace.clear_private("tickets", "incident", "reports", "shadow")
+    say("Deleted the local copy of raw tickets, and any shadow runs.")

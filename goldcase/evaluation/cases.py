@@ -1,7 +1,6 @@
 """Opening a version for use."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
@@ -14,7 +13,6 @@ from goldcase.schemas.case import Case
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.tools import Rulebook
 from goldcase.versioning import history, rulebook
-from goldcase.versioning.sets import DEFAULT_SET
 from goldcase.versioning.workspace import Workspace
 
 
@@ -61,16 +59,3 @@ def _doubted_since(workspace: Workspace, manifest: Manifest, commit: str) -> set
 def as_json(part: BaseModel | None) -> Any:
     """A case's input or label, as it is stored."""
     return part and part.model_dump(by_alias=True, exclude_unset=True)
-
-
-def load(
-    version: str | None = None,
-    *,
-    workspace: str | Path = ".",
-    set_name: str = DEFAULT_SET,
-    labelled: bool = False,
-    surrogates: bool = False,
-) -> list[Case]:
-    """A version's cases, by default the current one's. With `labelled`, only those whose label is final and current."""
-    cases = open_version(Workspace.find(workspace), set_name, version).cases(surrogates=surrogates)
-    return [case for case in cases if not labelled or (case.label and not case.stale)]

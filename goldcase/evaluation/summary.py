@@ -71,14 +71,21 @@ class Summary:
 
 
 def score(
-    workspace: Workspace, set_name: str, path: Path, version: str | None = None, verdicts_path: Path | None = None
+    workspace: Workspace,
+    set_name: str,
+    path: Path,
+    version: str | None = None,
+    verdicts_path: Path | None = None,
+    *,
+    is_kept: bool = True,
 ) -> Summary:
     run = score_run(workspace, set_name, path, version)
     cases, manifest = list(run.cases.values()), run.opened.manifest
     run.require_cases()
     judged = verdict_files.read(verdicts_path, run) if verdicts_path else None
     verdicts = judged.verdicts if judged else []
-    score_log.keep(workspace, run, path.stem)
+    if is_kept:
+        score_log.keep(workspace, run, path.stem)
     by_intent, by_tail = defaultdict(list), defaultdict(list)
     for case in cases:
         by_intent[case.entry.intent].append(case)

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
@@ -19,6 +19,9 @@ from goldcase.versioning import history, key
 from goldcase.versioning.sets import DEFAULT_SET
 from goldcase.versioning.workspace import Workspace
 
+if TYPE_CHECKING:
+    from goldcase.overlap.scan import Overlap
+
 TICKETS_AT_ONCE = 20_000
 
 
@@ -31,11 +34,20 @@ class Overlaps:
 
 
 def overlap(paths: list[str], template: Source, against: list[str], output: Path, settings: Settings) -> Overlaps:
+    refuse_to_overwrite(output, [*paths, *against])
+    found, report = search(paths, template, against, settings, Path.cwd())
+    files.write_lines(output, map(asdict, found))
+    return report
+
+
+def search(
+    paths: list[str], template: Source, against: list[str], settings: Settings, folder: Path
+) -> tuple[list["Overlap"], Overlaps]:
+    """A version among the `paths` is one of the workspace around `folder`."""
     from goldcase.overlap import queries
     from goldcase.overlap.scan import scan
 
-    refuse_to_overwrite(output, [*paths, *against])
-    released = {path: _released_cases(path) for path in paths}
+    released = {path: _released_cases(path, folder) for path in paths}
     skipped: list[skips.Skipped] = []
     tickets = reader.read_paths(
         [path for path in paths if not released[path][0]], template, settings.company, skipped, needs_date=False
@@ -54,27 +66,20 @@ def overlap(paths: list[str], template: Source, against: list[str], output: Path
         raise BadInput(
             "The corpus holds only ids, and comparing them with cases needs the key that the set was made with."
         )
-    files.write_lines(
-        output,
-        (
-            asdict(result.found[one_id])
-            for one_id in dict.fromkeys(query.key for query in sought)
-            if one_id in result.found
-        ),
-    )
+    hits = [result.found[one_id] for one_id in dict.fromkeys(query.key for query in sought) if one_id in result.found]
     notes = skips.notes(skipped)
     if cases and not secret:
         notes.append("Cases were compared by text alone: comparing their ids needs the key that the set was made with.")
     elif None in fingerprints:
         notes.append("Ids were compared under the key here. An export does not say whether that is the set's own.")
-    return Overlaps(len(sought), len(result.found), result.rows, notes)
+    return hits, Overlaps(len(sought), len(result.found), result.rows, notes)
 
 
-def _released_cases(path: str) -> tuple[list[dict[str, Any]], str | None]:
+def _released_cases(path: str, around: Path) -> tuple[list[dict[str, Any]], str | None]:
     """The cases of a version, a set's folder or an export, and their key's fingerprint. Tickets give no cases."""
     place = Path(path)
     if not place.exists() and history.numbers(path) != (0, 0):
-        workspace = Workspace.find()
+        workspace = Workspace.find(around)
         _, manifest = history.resolve(workspace, DEFAULT_SET, path)
         return history.open_cases(workspace, manifest)[0], manifest.key
     folder = next(

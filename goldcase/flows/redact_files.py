@@ -1,17 +1,22 @@
 """`redact`: whole tickets from any files, without a set."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from goldcase import files, parallel
 from goldcase.errors import BadInput
 from goldcase.flows.cluster import on_cluster
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.schemas.settings import Settings, Source
+from goldcase.schemas.ticket import Ticket
 from goldcase.sources import inputs, reader, skips
+from goldcase.text.display import counted
+
+if TYPE_CHECKING:
+    from goldcase.redaction.pipeline import Redacted
 
 
 @dataclass
@@ -27,42 +32,47 @@ class Redactions:
 def redact(
     paths: list[str], template: Source, output: Path, settings: Settings, rules: HouseRules, *, explain: bool = False
 ) -> Redactions:
-    from goldcase.redaction import pipeline, vocabulary
-
     refuse_to_overwrite(output, paths)
     replaced, foreign = Counter[str](), Counter[str]()
     findings: list[dict[str, Any]] = []
     skipped: list[skips.Skipped] = []
     tally = Counter[str]()
 
-    def redacted() -> Iterator[Any]:
+    def passing() -> Iterator[Ticket]:
         tickets = reader.read_paths(paths, template, settings.company, skipped, needs_date=False)
-        for number, batch in enumerate(parallel.batched(tickets, vocabulary.MOST_TICKETS)):
-            if number == 0:
-                rules.vocabulary |= vocabulary.from_tickets(batch, rules.cues)
-            for result in pipeline.redact(batch, rules):
-                if result.leaks:
-                    tally["leaky"] += 1
-                    continue
-                tally["written"] += 1
-                replaced.update(finding["type"] for finding in result.findings)
-                foreign.update(filter(None, [result.foreign]))
-                findings.extend(
-                    {"ticket": result.ticket["id"], **finding} for finding in (result.findings if explain else ())
-                )
-                yield result.ticket
+        for result in redacted(tickets, rules):
+            if result.leaks:
+                tally["leaky"] += 1
+                continue
+            tally["written"] += 1
+            replaced.update(finding["type"] for finding in result.findings)
+            foreign.update(filter(None, [result.foreign]))
+            findings.extend(
+                {"ticket": result.ticket["id"], **finding} for finding in (result.findings if explain else ())
+            )
+            yield result.ticket
 
     with on_cluster(settings.dask_scheduler):
-        files.write_lines(output, redacted())
+        files.write_lines(output, passing())
     notes = skips.notes(skipped)
     if foreign:
         notes.append(
-            f"{foreign.total()} tickets are in a language without a model ({', '.join(foreign)}), so their text is "
-            "withheld whole."
+            f"{counted(foreign.total(), 'ticket is', 'tickets are')} in a language without a model "
+            f"({', '.join(foreign)}), so their text is withheld whole."
         )
     if tally["leaky"]:
-        notes.append(f"{tally['leaky']} tickets failed the leak check twice and were not written.")
+        notes.append(f"Not written: {counted(tally['leaky'], 'ticket')} that failed the leak check twice.")
     return Redactions(tally["written"], dict(replaced.most_common()), foreign.total(), tally["leaky"], notes, findings)
+
+
+def redacted(tickets: Iterable[Ticket], rules: HouseRules) -> Iterator["Redacted"]:
+    """The first tickets teach the company's vocabulary."""
+    from goldcase.redaction import pipeline, vocabulary
+
+    for number, batch in enumerate(parallel.batched(tickets, vocabulary.MOST_TICKETS)):
+        if number == 0:
+            rules.vocabulary |= vocabulary.from_tickets(batch, rules.cues)
+        yield from pipeline.redact(batch, rules)
 
 
 def fetch_models(*, invented: bool) -> Path:

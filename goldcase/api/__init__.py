@@ -1,0 +1,1 @@
+"""The Python interface: arguments and results around the flows that the commands run. See docs/python.md."""
