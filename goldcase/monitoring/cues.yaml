@@ -215,8 +215,10 @@ farewell:
   de: gern geschehen|sehr gerne?|freut (?:mich|uns)|keine ursache
   fr: de rien|avec plaisir|je vous en prie|ravie?
   es: de nada|un placer|(?:me|nos) alegra
-putting_right:
-  en: sorry|apolog\w+|actually|correct\w*|mistake\w*|wrong|incorrect|instead|in fact
-  de: entschuldig\w+|korrektur|richtig ist|falsch\w*|irrtum
-  fr: désolée?|excuses?|erreur|rectifi\w+|en fait
-  es: disculp\w+|perdón|corrección|en realidad|error
+putting_right:  # an apology alone is not, since most replies to a complaint open with one
+  en: |
+    correction|to correct|(?:was|were) (?:wrong|incorrect|not (?:right|correct)|a mistake)|actually|in fact
+    (?:our|my|the) (?:mistake|confusion|mix-up)|(?:previous|earlier|last|automated) (?:reply|answer|message|e-?mail)
+  de: korrektur|korrigieren|richtig ist|war (?:leider )?falsch|irrtum|(?:vorherige|letzte)n? (?:antwort|nachricht)
+  fr: correction|rectifi\w+|en fait|notre erreur|(?:réponse|message) précédente?
+  es: corrección|corregir|en realidad|nuestro error|(?:respuesta|mensaje) anterior

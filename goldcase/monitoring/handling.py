@@ -157,10 +157,11 @@ def _hands_over(turns: list[Turn], *, tagged: bool) -> bool:
         return True
     if person is None or not own:
         return False
-    if all(turn.is_note for turn in own) or own[-1].act in _PASSES_ON:
+    if all(turn.is_note for turn in own):
         return True
     last_public = next(turn for turn in reversed(before) if not turn.is_note)
-    return tagged and last_public.writer == "agent" and not turns[person].puts_right
+    may_have = own[-1].act == Act.FORWARD or (tagged and last_public.writer == "agent")
+    return may_have and not turns[person].puts_right
 
 
 def _first_reopened(public: list[Turn], *, is_chat: bool) -> Turn | None:

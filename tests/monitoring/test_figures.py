@@ -32,7 +32,7 @@ class Planted(NamedTuple):
 
 def kinds(pick):
     """What happens after the request, and what it must be counted as."""
-    sam = ("sam", 2, ANSWER)
+    sam, forward = ("sam", 2, ANSWER), ("agent", 0.1, "I have forwarded this to our shipping team.")
     return {
         "silence": Planted([BOT]),
         "capitals": Planted([('"Help, Ava" <AVA@Shop.Example>', 0.1, ANSWER)]),
@@ -77,6 +77,9 @@ def kinds(pick):
             5,
         ),
         "handed over": Planted([("agent", 0.1, HANDOVER), sam], "people", "escalated", 3),
+        "forwarded": Planted([forward, ("sam", 2, f"Sorry for the wait. {ANSWER}")], "people", "escalated", 3),
+        "forwarded to the warehouse": Planted([forward]),
+        "forwarded in error": Planted([forward, ("sam", 2, PUT_RIGHT)], marks="corrected", turns=3),
         "handed over by note": Planted([("agent note", 0.1, "Over the limit."), sam], "people", "escalated"),
         "handed over by tag": Planted([BOT, sam], "people", "escalated", 3, {"tags": ["ai_handoff"]}),
         "handed over by call": Planted(

@@ -92,7 +92,7 @@ STAFF = {
     "Which order is it?": Act.QUESTION,
     "Please send us a photo.": Act.QUESTION,
     "You're welcome!": Act.FAREWELL,
-    "Glad to hear it. Sorry, the window is 30 days, not 14.": Act.ANSWER,
+    "Glad to hear it. Actually, the window is 30 days, not 14.": Act.ANSWER,
     "We have received your request and will reply within two days.": Act.RECEIPT,
 }
 
