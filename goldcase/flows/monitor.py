@@ -33,6 +33,8 @@ def monitor(
     agent = Agent(agents or settings.monitor.agents)
     if since and as_of and since > as_of:
         raise BadInput("--since is after --as-of.")
+    if any(day and not 1900 <= day.year < 3000 for day in (since, as_of)):
+        raise BadInput("--since and --as-of take a date from 1900 to 2999.")
     if answers:
         with workspace.locked():
             notes.append(f"Kept {counted(review.import_answers(workspace, answers), 'answer')}.")

@@ -66,7 +66,8 @@ def _read_batch(batch: pl.DataFrame, agent: Agent, window: Window) -> pl.DataFra
     threads = turns.of_tickets(tickets, agent, window.known_until)
     values = attrgetter(*_FIELDS)
     handled = pl.DataFrame(list(map(values, map(_handling, tickets, threads))), _SCHEMA, orient="row")
-    texts = tail.prepared(batch.with_columns(words="first_words", text="first_text")).with_columns(
+    opening_words = pl.Series([thread[0].words for thread in threads], dtype=pl.String)
+    texts = tail.prepared(batch.with_columns(words=opening_words, text="first_text")).with_columns(
         thread=pl.Series([ticket.get("thread") for ticket in tickets], dtype=pl.String),
         opening=pl.Series([thread[0].act for thread in threads], dtype=pl.String),
         address=pl.Series([thread[0].sender for thread in threads], dtype=pl.String),

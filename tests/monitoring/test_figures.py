@@ -14,7 +14,7 @@ from goldcase.redaction.house_rules import HouseRules
 from goldcase.schemas.settings import Company, Source
 from goldcase.sources import reader
 from tests.helpers import goldcase, workspace
-from tests.monitoring.test_wording import AWAY, ENDS_IT, GOES_ON
+from tests.monitoring.test_wording import AWAY, ENDS_IT, GOES_ON, STAFF
 from tests.monitoring.threads import AGENT, ANSWER, HANDOVER, PUT_RIGHT, REQUEST, STILL, monitored, thread
 
 DAY = 24
@@ -139,6 +139,23 @@ def test_the_figures_are_those_planted(tmp_path, seed):
     assert_as_planted(found, [one for *_, one in planted])
     assert (found["agent"]["first_response_minutes"], found["people"]["first_response_minutes"]) == (6, 120)
     assert len(found["by_intent_and_week"]) == len(Counter((name, week) for name, week, _ in planted))
+
+
+def test_any_thread_is_counted_once_and_notes_by_people_change_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("GOLDCASE_MODELS", str(tmp_path / "models"))
+    chance, bodies = random.Random(0), [*ENDS_IT, *GOES_ON, *AWAY, *STAFF, *STAFF, *STAFF, "", "\x00", "> " * 9000]
+    writers = ["customer", "customer", "agent", "agent", "sam", "kim", "agent note", "postmaster@example.org", ""]
+    plain, noted = [], []
+    for number in range(1500):
+        hours = sorted(chance.choice([0, 0.1, 5, 200, 400]) for _ in range(chance.randrange(8)))
+        later = [(chance.choice(writers), at if chance.random() < 0.9 else None, chance.choice(bodies)) for at in hours]
+        plain.append(thread(number, *later))
+        later.insert(chance.randrange(len(later) + 1), ("sam note", None, chance.choice(bodies)))
+        noted.append(thread(number, *later))
+    (tmp_path / "noted").mkdir()
+    found, with_notes = monitored(tmp_path, plain), monitored(tmp_path / "noted", noted)
+    assert found["agent"]["threads"] + found["people"]["threads"] + found["unanswered"] == 1500
+    assert found | {"notes": []} == with_notes | {"notes": []} and not list(tmp_path.glob("models/*"))
 
 
 def test_the_window_is_seven_days_to_the_second_in_any_zone(tmp_path):
