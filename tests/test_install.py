@@ -76,7 +76,7 @@ def test_the_documented_settings_are_valid():
 
 
 def test_imports_point_one_way():
-    rank = {"cli": 3, "demo": 3, "flows": 2, "schemas": 0}
+    rank = {"api": 3, "cli": 3, "demo": 3, "flows": 2, "schemas": 0}
     for path in CHECKOUT.glob("goldcase/*/*.py"):
         imported = set(re.findall(r"^\s*(?:from|import) (?:goldcase\.)?(\w+)", path.read_text(), re.MULTILINE))
         ours = [name for name in imported if (CHECKOUT / "goldcase" / name).is_dir()]

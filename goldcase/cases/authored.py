@@ -39,6 +39,8 @@ class Authored:
     ticket: Ticket
     label: JsonObject | None
     failure_class: str | None
+    is_confirmed: bool
+    """Its author stands by a label that is stale, or that they had replaced."""
 
     def cut(self) -> Cut:
         ticket = self.ticket.copy()
@@ -87,7 +89,7 @@ def _case(record: Any, place: str, role: Any, dates: DateReader) -> Authored:
     record = {name: value for name, value in record.items() if not name.startswith("_")}  # comments
     if not (form := next((name for name in _FORMS if name in record), None)):
         raise Unusable("it needs a `question`, a `thread` or `messages`")
-    known = (form, "failure_class", *_FORMS[form], *_OF_THE_TICKET)
+    known = (form, "failure_class", "confirm", *_FORMS[form], *_OF_THE_TICKET)
     if unknown := next((name for name in record if name not in known), None):
         raise Unusable(f"`{unknown[:40]}` is not known. {suggestion(unknown, known).rstrip('.')}".rstrip("?"))
     if not isinstance(record.get("id"), str | int) or not (name := id_of(record["id"])):
@@ -110,7 +112,9 @@ def _case(record: Any, place: str, role: Any, dates: DateReader) -> Authored:
     if now:
         last.setdefault("sent_at", ticket["created_at"])
     failure_class = record.get("failure_class")
-    return Authored(place, name, ticket, label, str(failure_class) if failure_class else None)
+    return Authored(
+        place, name, ticket, label, str(failure_class) if failure_class else None, record.get("confirm") is True
+    )
 
 
 def _rubric(record: JsonObject) -> tuple[Any, JsonObject, Any]:

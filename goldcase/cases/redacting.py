@@ -28,6 +28,7 @@ from goldcase.schemas.ticket import Ticket
 from goldcase.schemas.tokens import tokens_in
 from goldcase.sources.table import PLACE, Table
 from goldcase.steps import step
+from goldcase.text.display import counted
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Workspace
@@ -108,8 +109,9 @@ def clean_categories(workspace: Workspace, tickets: RawTickets, described: Descr
     if changed := {name: new for name, new in clean.items() if new != name}:
         rows = rows.with_columns(pl.col("intent", "state").replace(changed))
         described.notes.append(
-            f"{len(changed)} intents or states seem to hold personal data, and became "
-            f"{', '.join(sorted(set(changed.values()))[:5])}. `redaction.keep` spares a word in later draws."
+            f"{counted(len(changed), 'intent or state seems', 'intents or states seem')} to hold personal data, and "
+            f"became {', '.join(sorted(set(changed.values()))[:5])}. `redaction.keep` spares a word in later "
+            "draws."
         )
     return replace(described, rows=rows, groups=Groups(groups=groups))
 

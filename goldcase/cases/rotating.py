@@ -14,6 +14,7 @@ from goldcase.sampling.state import HISTORY
 from goldcase.schemas.manifest import Entry, Manifest, Stratum, held_strata
 from goldcase.sources.pull import Need
 from goldcase.steps import step
+from goldcase.text.display import counted
 from goldcase.versioning import history
 from goldcase.versioning.workspace import Workspace
 
@@ -86,7 +87,8 @@ def retire_replaced(selection: Selection, added: int, quota: int, until: date) -
     manifest.vacancies = manifest.vacancies[added:]
     if len(rotated) < quota:
         manifest.notes.append(
-            f"Only {len(rotated)} of {quota} cases were rotated: there were no more new tickets to take their place."
+            f"Only {len(rotated)} of {counted(quota, 'case')} could be rotated: there were no more new tickets to "
+            "take their place."
         )
     manifest.retire({entry.id: f"oldest, rotated out in {rotation.quarter(until)}" for entry in rotated})
     rotation.move_on(manifest, until, rotated)

@@ -6,6 +6,7 @@ from goldcase.cases.selection import Selection
 from goldcase.errors import CheckFailed
 from goldcase.sampling import presets
 from goldcase.schemas.manifest import Stratum, held_strata
+from goldcase.text.display import counted
 
 
 def up_to_size(selection: Selection) -> list[Stratum]:
@@ -29,8 +30,8 @@ def close(selection: Selection) -> None:
         raise CheckFailed(f"No ticket could become a case: {reasons}.")
     if manifest.drawn < manifest.size:
         manifest.notes.append(
-            f"You asked for {manifest.size} cases, and only {manifest.drawn} tickets are eligible, distinct and "
-            "outside the training corpus."
+            f"You asked for {counted(manifest.size, 'case')}, and only "
+            f"{counted(manifest.drawn, 'ticket is', 'tickets are')} eligible, distinct and outside the training corpus."
         )
     hard = sum(bool(entry.kind) for entry in manifest.cases if not entry.pinned)
     if hard < tail_share * manifest.drawn - 1:

@@ -10,6 +10,7 @@ import typer
 from goldcase.cli import drawn_text, options
 from goldcase.cli.options import GOLDEN, AsOf, DateOrder, Hold, Json, Map, SetName
 from goldcase.cli.printing import show
+from goldcase.text.display import counted
 
 Owner = Annotated[str | None, typer.Option(help="Who can explain the case; by default, the set's owner.")]
 
@@ -184,7 +185,7 @@ def holdout(
         f"{len(report.drawn):,} drawn and {len(report.reserve):,} in reserve, for {', '.join(report.sets)}."
     )
     if gone := report.not_in_sources:
-        progress.notice(f"The tickets of {gone} cases have left the sources; check those with `goldcase overlap`.")
+        progress.notice(f"The sources have no ticket for {counted(gone, 'case')}; check with `goldcase overlap`.")
 
 
 def serve(

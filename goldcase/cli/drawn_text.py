@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from goldcase.cli.printing import notes, percent, say, table
 from goldcase.errors import CheckFailed
-from goldcase.text.display import counted
+from goldcase.text.display import counted, set_option
 
 if TYPE_CHECKING:
     from goldcase.erasure.receipts import Receipt
@@ -46,7 +46,7 @@ def init(report: "Created") -> None:
             rows = [(one.role, one.sent_at, one.characters) for one in ticket.messages]
             table([f"ticket of {ticket.created_at[:10]}", "sent", "characters"], rows)
             if more := ticket.message_count - len(rows):
-                say(f"  and {more:,} more messages")
+                say(f"  and {counted(more, 'more message')}")
 
 
 def build(report: "Outcome") -> None:
@@ -69,9 +69,10 @@ def outcome(report: "Outcome") -> None:
         receipt(purged)
     for tag in report.also_released:
         say(f"Released {tag}, since that set holds an erased or fixed case too.")
+    option = set_option(report.set)
     if report.draft:
         say(f"A draft of {counted(report.cases, 'case')} is held in .goldcase/. Nothing was committed.")
-        say("Next: review it with `goldcase label`, then run `goldcase release`.")
+        say(f"Next: review it with `goldcase label{option}`, then run `goldcase release{option}`.")
     elif report.released:
         corpus = (
             f"checked against {report.training['rows']:,} training rows" if report.training else "no training corpus"
@@ -80,9 +81,11 @@ def outcome(report: "Outcome") -> None:
         say(f"Released {report.version}: {report.change}. It has {counted(report.cases, 'case')}; {pairing}; {corpus}.")
         waiting = sum(count for status, count in report.labels.items() if status != "labelled")
         steps = (
-            [f"`goldcase build` replaces the {counted(report.vacancies, 'case')} that left"] if report.vacancies else []
+            [f"`goldcase build{option}` replaces the {counted(report.vacancies, 'case')} that left"]
+            if report.vacancies
+            else []
         )
-        steps += [f"`goldcase label` has {counted(waiting, 'case')} waiting"] if waiting else []
+        steps += [f"`goldcase label{option}` has {counted(waiting, 'case')} waiting"] if waiting else []
         say(f"Next: {'; '.join([*steps, '`goldcase push` shares the version'])}.")
     else:
         say(f"No new version: {report.version} stands.")
@@ -190,7 +193,7 @@ def coverage(covered: "Coverage") -> None:
         widest=48,
     )
     if rest := covered["intents"][MOST_INTENTS:]:
-        say(f"  and {len(rest)} smaller intents with {counted(sum(row['cases'] for row in rest), 'case')}")
+        say(f"  and {counted(len(rest), 'smaller intent')} with {counted(sum(row['cases'] for row in rest), 'case')}")
     if lettered:
         say("  " + "; ".join(f"{letter}: {state}" for letter, state in zip(columns, short, strict=True)))
     say()

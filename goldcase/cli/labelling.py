@@ -8,6 +8,7 @@ import typer
 from goldcase.cli import options
 from goldcase.cli.options import GOLDEN, Json, Output, SetName, Version
 from goldcase.cli.printing import notes, percent, say, show, some, table
+from goldcase.text.display import counted
 
 OptionalOutput = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="By default, any free one.")]
@@ -35,8 +36,8 @@ def label(
         options.note_output(workspace, path)
         notes(f"{why} Some drafts were made without it." for why in without_model)
         say(
-            f"Wrote {count} cases to {path}. It opens in any browser; read the file that it saves with `goldcase "
-            "labels import`."
+            f"Wrote {counted(count, 'case')} to {path}. It opens in any browser; read the file that it saves with "
+            f"`goldcase labels import`."
         )
     else:
         server.serve(workspace, set_name, labeller, port, open_browser=browser)
@@ -56,8 +57,9 @@ def import_labels(
 
     def render(report: flow.Imported) -> None:
         notes(report.skipped)
-        notes(f"{len(cases)} cases: {remark} ({some(cases)})." for remark, cases in report.remarks.items())
-        say(f"Stored {report.labels} labels and {report.reviews} reviews; {report.unchanged} were there already.")
+        notes(f"{counted(len(cases), 'case')}: {remark} ({some(cases)})." for remark, cases in report.remarks.items())
+        stored = f"{counted(report.labels, 'label')} and {counted(report.reviews, 'review')}"
+        say(f"Stored {stored}; {counted(report.unchanged, 'was', 'were')} there already.")
         say("Next: `goldcase release` puts them in a version.")
 
     show(
@@ -79,7 +81,7 @@ def export_labels(
     options.note_output(workspace, output)
     notes(f"{why} Some drafts were made without it." for why in without_model)
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-    say(f"Wrote {statuses.total()} rows to {output}{f': {counts}' if counts else ''}.")
+    say(f"Wrote {counted(statuses.total(), 'row')} to {output}{f': {counts}' if counts else ''}.")
     if statuses[sheets.SECOND]:
         say(f"A `{sheets.SECOND}` row has someone else's answer already, hidden so that the two are independent.")
 

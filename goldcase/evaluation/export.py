@@ -18,7 +18,7 @@ from goldcase.evaluation.surrogates import with_surrogates
 from goldcase.schemas.case import Case
 from goldcase.schemas.documents import map_strings
 from goldcase.schemas.label import FIELDS, Label, Spec
-from goldcase.text.display import as_text, spreadsheet_text
+from goldcase.text.display import as_text, counted, spreadsheet_text
 from goldcase.versioning.workspace import Workspace
 
 # These only grade, so a case without a label that holds would pass there unexamined.
@@ -40,10 +40,11 @@ def export(
     opened = open_version(workspace, set_name, version)
     cases, name, notes = opened.cases(surrogates=surrogates), opened.manifest.set, []
     if gone := opened.purged:
-        notes.append(f"{len(gone)} cases have been purged from this version since its release: {', '.join(gone[:10])}.")
+        have = counted(len(gone), "case has", "cases have")
+        notes.append(f"{have} been purged from this version since its release: {', '.join(gone[:10])}.")
     usable = [case for case in cases if case.label and not case.stale]
     if form in _GRADED and len(usable) < len(cases):
-        left_out = f"{len(cases) - len(usable)} cases are unlabelled, disputed or stale, and were left out."
+        left_out = f"Left out as unlabelled, disputed or stale: {counted(len(cases) - len(usable), 'case')}."
         notes.append(left_out if usable else "No case has a label that holds, so the export has inputs and no checks.")
         cases = usable or [case.model_copy(update={"label": None}) for case in cases]
     if form == "jsonl":

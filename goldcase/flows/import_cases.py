@@ -1,6 +1,7 @@
 """`cases import`: cases that someone wrote. They are redacted and checked like any other, and stand for no tickets."""
 
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 
 from goldcase.cases import adding_calls, authored, origin, pinning, redacting
@@ -9,9 +10,12 @@ from goldcase.erasure import outputs
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.labelling.intake import Intake
 from goldcase.labelling.submission import Submission
+from goldcase.overlap import queries
+from goldcase.overlap.scan import scan
 from goldcase.releases import free_text, publishing, updating
 from goldcase.reports.outcome import ImportedCases
 from goldcase.schemas.manifest import Incident
+from goldcase.schemas.record import timestamp
 from goldcase.versioning import release
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
@@ -35,9 +39,10 @@ def import_cases(
             case, was = by_id[entry.id], entry.pinned
             kind = case.failure_class or failure_class or (was.failure_class if was else authored.AUTHORED)
             entry.pinned = Incident(incident=case.name, failure_class=kind, owner=owner, authored=True)
-        _store_labels(workspace, draft, by_id, owner, path)
+        notes = _training_notes(workspace, draft, by_id) + _store_labels(workspace, draft, by_id, owner, path)
         outcome = publishing.publish(workspace, draft, hold=hold)
-    outcome.notes = [f"These were rejected or erased, and stay out: {', '.join(sorted(gone))}."] if gone else []
+    outcome.notes = notes
+    outcome.notes += [f"These were rejected or erased, and stay out: {', '.join(sorted(gone))}."] if gone else []
     ids = {case.name: case_id for case_id, case in by_id.items()}
     return ImportedCases(**vars(outcome), ids=ids, unchanged=len(by_id) - changed)
 
@@ -75,13 +80,33 @@ def _make_cases(workspace: Workspace, draft: Draft, by_id: dict[str, Authored], 
     return len(due)
 
 
-def _store_labels(workspace: Workspace, draft: Draft, by_id: dict[str, Authored], owner: str, path: Path) -> None:
+def _training_notes(workspace: Workspace, draft: Draft, by_id: dict[str, Authored]) -> list[str]:
+    if not workspace.settings.training:
+        return []
+    sought = queries.for_tickets([case.ticket for case in by_id.values()], by_id)
+    result = scan(sought, workspace.settings.training, workspace.root)
+    # A drawn set names the corpus that its draw was checked against.
+    if not draft.manifest.is_drawn:
+        draft.manifest.training = result.corpus
+    return [
+        f"{by_id[case_id].name} is in the training corpus ({hit.file}, row {hit.row}), so passing it shows less."
+        for case_id, hit in result.found.items()
+    ]
+
+
+def _store_labels(workspace: Workspace, draft: Draft, by_id: dict[str, Authored], owner: str, path: Path) -> list[str]:
+    """As a file of labels, so that importing it again confirms no stale label and undoes no later one."""
+    saved = timestamp(datetime.fromtimestamp(path.stat().st_mtime, UTC))
     intake, submissions = Intake(workspace, draft.manifest.set, draft), []
     for case_id, case in by_id.items():
         if case.label is not None:
             label = adding_calls.label_in_tokens(case.label, case.cut().ticket, intake.view(case_id, []))
-            submissions.append(Submission(case.place, "label", label | {"case": case_id}, []))
+            submissions.append(
+                Submission(
+                    case.place, "label", label | {"case": case_id}, [], written=saved, confirmed=case.is_confirmed
+                )
+            )
     try:
-        intake.submit(submissions, owner)
+        return intake.submit(submissions, owner).skipped
     except BadInput as error:
         raise BadInput(f"Nothing was imported from {path}:\n{error}") from None

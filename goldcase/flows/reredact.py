@@ -10,6 +10,7 @@ from goldcase.releases import publishing
 from goldcase.reports.outcome import Outcome
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.ticket import Ticket
+from goldcase.text.display import counted
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 
@@ -26,7 +27,9 @@ def reredact(workspace: Workspace, set_name: str, by: str, *, confirmed: bool) -
             rules.vocabulary |= vocabulary.from_tickets(map(redacting_again.as_ticket, cases.values()), rules.cues)
         redone = redacting_again.redact_again(cases, raw, rules)
         notes.append(
-            f"{len(redone.cases)} cases change: {redone.replaced} more values go, and {redone.restored} come back."
+            f"{counted(len(redone.cases), 'case changes', 'cases change')}: "
+            f"{counted(redone.replaced, 'more value goes', 'more values go')}, and "
+            f"{counted(redone.restored, 'comes', 'come')} back."
         )
         if redone.still_leaking:
             notes.append(f"These cannot be made safe, and should be rejected: {', '.join(redone.still_leaking)}.")
@@ -38,8 +41,8 @@ def reredact(workspace: Workspace, set_name: str, by: str, *, confirmed: bool) -
             raise BadInput("\n".join([*notes, str(preview)])) from None
         draft = workspace.sets.require_latest(set_name)
         if _count_shared_codes(draft.manifest, cases | redone.cases, rules) or not outcome:
-            counted = publishing.publish(workspace, draft)
-            outcome = outcome or counted
+            recounted = publishing.publish(workspace, draft)
+            outcome = outcome or recounted
     outcome.notes = notes
     return outcome
 

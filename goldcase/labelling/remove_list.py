@@ -16,6 +16,7 @@ from goldcase.schemas.documents import strings
 from goldcase.schemas.label import FIELDS
 from goldcase.schemas.record import Record
 from goldcase.schemas.settings import Redaction
+from goldcase.text.display import counted
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 
@@ -57,7 +58,8 @@ def fixes_due(workspace: Workspace, draft: Draft, *, retired_too: bool = True) -
         if found := fixes_for(rules, fixer.apply(waiting, copy, documents)[0], fixer.applied(copy) + waiting):
             due[case_id] = found
     if unread:
-        progress.notice(f"{unread} cases were not searched for the words to remove: their data cannot be had.")
+        were = counted(unread, "case was", "cases were")
+        progress.notice(f"{were} not searched for the words to remove: the data cannot be had.")
     return due
 
 

@@ -87,7 +87,7 @@ def _rejected_as_identifiable(workspace: Workspace, draft: Draft, *, may_purge: 
     versioned = {entry.id for one in (workspace.sets.every_manifest() if cases else ()) for entry in one.cases}
     if cases & versioned and not may_purge:
         raise BadInput(
-            f"A reviewer can identify someone in {len(cases)} cases. Run `goldcase release --yes --set "
+            f"A reviewer can identify someone in {counted(len(cases), 'case')}. Run `goldcase release --yes --set "
             f"{draft.manifest.set}` to erase them.\n{receipts.announce(workspace, cases)}"
         )
     return cases

@@ -10,7 +10,7 @@ from goldcase.labelling.store import Store
 from goldcase.sampling import rotation
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
-from goldcase.text.display import counted
+from goldcase.text.display import counted, set_option
 from goldcase.versioning import history, rulebook
 from goldcase.versioning.workspace import Workspace
 
@@ -51,9 +51,14 @@ class LogLine:
 
 
 def status(workspace: Workspace, set_name: str) -> Status:
+    option = set_option(set_name)
     draft, released = workspace.sets.latest(set_name), workspace.sets.released(set_name)
     if draft is None:
-        return Status(set_name, ["Draw the set: goldcase build"], owner=workspace.settings.owners.get(set_name))
+        return Status(
+            set_name,
+            [f"Draw the set: goldcase build{option}"],
+            owner=workspace.settings.owners.get(set_name),
+        )
     manifest, records, resolver = draft.manifest, Store(workspace, set_name).read(), resolve.Resolver(workspace)
     states = {entry.id: resolver.resolve(records.get(entry.id, []), entry.intent).state() for entry in manifest.cases}
     labels = {
@@ -82,7 +87,7 @@ def status(workspace: Workspace, set_name: str) -> Status:
     recognised = reviews.identifiable(workspace)
     due = {
         f"A reviewer can identify someone in {', '.join(recognised)}: goldcase release --yes": recognised,
-        "Review the draft in `goldcase label`, then: goldcase release": is_draft,
+        f"Review the draft in `goldcase label{option}`, then: goldcase release": is_draft,
         "The policy has changed: goldcase relabel": policy_changed,
         "The tools or rules have changed: goldcase release": released and rulebook.has_changed(workspace, released),
         f"{counted(labels['stale'], 'label is', 'labels are')} stale: goldcase label": labels["stale"],
@@ -95,7 +100,7 @@ def status(workspace: Workspace, set_name: str) -> Status:
     }
     return Status(
         set=set_name,
-        due=audit.due(workspace) + [text for text, holds in due.items() if holds],
+        due=audit.due(workspace) + [text + option for text, holds in due.items() if holds],
         version=released.tag if released else None,
         draft=is_draft,
         cases=len(manifest.cases),

@@ -16,6 +16,7 @@ from goldcase.sampling.state import usually_spelt
 from goldcase.schemas.settings import Intents
 from goldcase.sources.parts import Parts
 from goldcase.sources.table import PLACE, Table
+from goldcase.text.display import counted
 
 MOST_INTENTS = 500
 TEXT_CHARS = 300
@@ -73,7 +74,8 @@ def assign(rows: Table, parts: Parts, settings: Intents, groups: Groups) -> Assi
             found, groups = _discover(missing, parts, groups, settings.groups)
             rows = _extended(rows, parts, found.clear(), found, "discovered")
             notes.append(
-                f"{len(missing):,} tickets have no intent, so they were sorted into {len(groups.groups)} discovered "
+                f"{counted(len(missing), 'ticket has', 'tickets have')} no intent, and went into "
+                f"{len(groups.groups)} discovered "
                 "groups. Rename or merge those under `intents.rename`."
             )
     return Assigned(rows.with_columns(intent=renamed(intent, settings)), groups, notes)

@@ -11,6 +11,7 @@ from goldcase.sampling.lines import supply_of
 from goldcase.schemas.manifest import Stratum
 from goldcase.schemas.settings import Sampling
 from goldcase.sources.table import Table
+from goldcase.text.display import counted
 
 SETTINGS: dict[str, dict[str, float]] = {
     "starter": {"size": 96, "volume_share": 0.0, "tail_share": 0.4},
@@ -71,6 +72,7 @@ def slots(rows: Table, held: Counter[Stratum], count: int, sampling: Sampling) -
         found += allocation.allocate(own, have, wanted, sampling) if own else []
         if sum(own.values()) < wanted:
             notes.append(
-                f"The preset wants {wanted} tickets of the kind `{kind or 'plain'}`, and there are {sum(own.values())}."
+                f"The preset wants {counted(wanted, 'ticket')} of the kind `{kind or 'plain'}`, and the sources have "
+                f"{sum(own.values())}."
             )
     return found[:count], notes

@@ -21,6 +21,11 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or f'{one}s'}"
 
 
+def set_option(set_name: str) -> str:
+    """What a command that we suggest needs in order to act on this set."""
+    return "" if set_name == "golden" else f" --set {set_name}"
+
+
 def as_text(thread: Mapping[str, Any]) -> str:
     """It always starts with `Subject:`, so no reader takes a customer's first words for a formula or a file."""
     parts = [f"Subject: {thread['subject']}"]

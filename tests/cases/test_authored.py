@@ -4,7 +4,7 @@ import pytest
 
 from goldcase.cases import authored
 from goldcase.errors import BadInput
-from tests.helpers import cases, goldcase, import_labels, shared_bytes, tags, write_lines
+from tests.helpers import cases, edit, goldcase, import_labels, shared_bytes, tags, write_lines
 
 RUBRIC = {
     "role": "ecommerce_ops",
@@ -53,6 +53,16 @@ def test_authored_cases_are_redacted_labelled_and_weigh_nothing(built):
     path.write_text(json.dumps(RUBRIC).replace("3 days", "4 days"))
     assert goldcase(built, "cases", "import", path, "--owner", "ana", "--json").json["change"] == "1 corrected"
     goldcase(built, "verify")
+
+
+def test_importing_again_confirms_no_stale_label(small):
+    case = {"id": "a", "question": "How long do I have?", "must_include": ["30 days"]}
+    options = ("cases", "import", write_lines(small.parent / "a.jsonl", [case]), "--owner", "ana", "--json")
+    goldcase(small, *options)
+    edit(small / "policy" / "policy.md", "30 days", "60 days")
+    assert len(goldcase(small, *options).json["stale"]) == 1
+    write_lines(small.parent / "a.jsonl", [case | {"must_include": ["60 days"]}])
+    assert goldcase(small, *options).json["stale"] == []
 
 
 def test_a_label_with_personal_data_imports_nothing(small):

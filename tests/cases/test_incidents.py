@@ -116,6 +116,17 @@ def test_a_fix_reaches_the_failure_in_every_set_and_loses_none(regression):
     goldcase(folder, "verify", "--set", "regression")
 
 
+def test_a_value_that_was_fixed_does_not_come_back_with_a_failure(regression):
+    folder, case_id = regression
+    goldcase(folder, "fix", case_id, "bench", "--yes", "--set", "regression")
+    failed = write_lines(folder.parent / "failed.json", [{"reply": "Is the bench of oak?", "calls": []}])
+    for name in ("regression", "golden"):  # a set that has the case, and one that is new to it
+        add(folder, "--set", name, "--owner", "ana", "--failed", failed)
+        assert evidence(folder, case_id, name)["failed"]["reply"] == "Is the [REMOVED_1] of oak?"
+        goldcase(folder, "verify", "--set", name)
+    assert b"the bench of oak" not in shared_bytes(folder)
+
+
 def test_someone_whom_only_the_failure_names_can_be_erased(regression):
     folder, case_id = regression
     assert goldcase(folder, "forget", "tq@example.net", "--yes", "--json").json["cases"] == [case_id]

@@ -109,7 +109,8 @@ function packBackend(person, pack) {
       const lines = entries.map(({ sent, ...entry }) => `${JSON.stringify(entry)}\n`);
       Object.assign(element("a"), { href: URL.createObjectURL(new Blob(lines)), download: `${pack.name}.jsonl` }).click();
       keep(storageKey, all.map((entry) => ({ ...entry, sent: true })));
-      return `Saved ${pack.name}.jsonl, with your work on ${new Set(entries.map((entry) => entry.case)).size} cases. Send it to whoever gave you this page.`;
+      const count = new Set(entries.map((entry) => entry.case)).size;
+      return `Saved ${pack.name}.jsonl, with your work on ${count} ${count === 1 ? "case" : "cases"}. Send it to whoever gave you this page.`;
     },
   };
 }
