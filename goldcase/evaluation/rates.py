@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 from goldcase.evaluation.scoring import Scored
 from goldcase.sampling import weights
 from goldcase.sampling.estimate import estimate
-from goldcase.schemas.manifest import Manifest
+from goldcase.schemas.manifest import Manifest, Provenance
 from goldcase.schemas.run import DIMENSIONS
 
 
@@ -41,6 +41,12 @@ def rates(cases: Sequence[Scored]) -> Rates:
         {name: Tally(*(outcomes[name, one] for one in ("passed", "failed", "unscored"))) for name in DIMENSIONS},
         {name: sum(own) / len(own) if own else None for name, own in right.items()},
     )
+
+
+def by_provenance(cases: Sequence[Scored]) -> dict[str, Rates]:
+    """The drawn cases, the incidents and the authored cases, each apart."""
+    groups = {name: [case for case in cases if case.entry.provenance == name] for name in get_args(Provenance)}
+    return {name: rates(own) for name, own in groups.items() if own}
 
 
 def production(manifest: Manifest, cases: list[Scored]) -> dict[str, Any] | None:

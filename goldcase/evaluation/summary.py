@@ -3,18 +3,17 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from goldcase.evaluation import score_log
 from goldcase.evaluation.calibration import report
 from goldcase.evaluation.checks.handling import CITATION_FAULTS
 from goldcase.evaluation.checks.trial import OUTCOMES
 from goldcase.evaluation.judging import verdicts as verdict_files
-from goldcase.evaluation.rates import Rates, Tally, production, rates
+from goldcase.evaluation.rates import Rates, Tally, by_provenance, production, rates
 from goldcase.evaluation.scoring import Scored, score_run
 from goldcase.evaluation.spending import Spent, spent
 from goldcase.files import digest
-from goldcase.schemas.manifest import Provenance
 from goldcase.schemas.run import Attempt
 from goldcase.versioning.workspace import Workspace
 
@@ -91,9 +90,8 @@ def score(
         by_intent[case.entry.intent].append(case)
         for kind in case.entry.tail or ["ordinary"]:
             by_tail[kind].append(case)
-    by_provenance, by_class = defaultdict[str, list[Scored]](list), defaultdict[str, list[Scored]](list)
+    by_class = defaultdict[str, list[Scored]](list)
     for case in cases:
-        by_provenance[case.entry.provenance].append(case)
         if case.entry.pinned:
             by_class[case.entry.pinned.kind].append(case)
     with_holes = [case for case in cases if _unanswered(case)]
@@ -113,7 +111,7 @@ def score(
         judged=report.score(workspace, set_name, judged) if judged else None,
         by_intent={name: rates(by_intent[name]) for name in sorted(by_intent)},
         by_tail={name: rates(by_tail[name]) for name in sorted(by_tail)},
-        by_provenance={name: rates(by_provenance[name]) for name in get_args(Provenance) if name in by_provenance},
+        by_provenance=by_provenance(cases),
         by_failure_class={name: rates(own) for name, own in sorted(by_class.items(), key=lambda one: -len(one[1]))},
         uncaught=[case.entry.id for case in cases if case.entry.caught == "no"],
         unanswered={"cases": len(with_holes), "passing": sum(case.share == 1 for case in with_holes)},

@@ -12,7 +12,7 @@ from goldcase.evaluation.checks.trial import Finding
 from goldcase.evaluation.gate import Decision, Failure
 from goldcase.evaluation.judging.verdicts import JudgedRun
 from goldcase.evaluation.masking import Masked
-from goldcase.evaluation.rates import production, rates
+from goldcase.evaluation.rates import by_provenance, production, rates
 from goldcase.evaluation.replies import Reply
 from goldcase.evaluation.score_log import Kept
 from goldcase.evaluation.scoring import Scored, ScoredRun
@@ -106,6 +106,7 @@ def render(workspace: Workspace, sides: Sequence[Side], decision: Decision | Non
         "run.js",
         sides=sides,
         rates=[rates(list(side.run.cases.values())) for side in sides],
+        by_provenance=[by_provenance(list(side.run.cases.values())) for side in sides],
         estimates=[production(side.run.opened.manifest, list(side.run.cases.values())) for side in sides],
         decision=decision,
         reasons=reasons.most_common(),

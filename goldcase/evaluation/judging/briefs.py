@@ -26,6 +26,10 @@ class Brief:
     questions: list[Question]
 
     @property
+    def cited(self) -> list[str]:
+        return questions.cited_clauses(self.reply)
+
+    @property
     def records(self) -> dict[str, Any]:
         trial = self.reply.trial
         found = {
