@@ -4,13 +4,17 @@ import json
 import shutil
 import sys
 from datetime import date
+from functools import partial
+from itertools import islice
 
-from benchmarks.measuring import fresh, invented, measure, workspace
+from benchmarks.measuring import fresh, invented, invented_tickets, kept, measure, workspace
 from goldcase import files
 from goldcase.demo import shop
-from goldcase.demo.tickets import Inventor
-from tests import programs
+from goldcase.demo.tickets import HELP, Inventor
+from tests import programs, stand_in_model
 from tests.helpers import edit
+
+AGENTS = "goldcase.demo.agents"
 
 
 def run(options):
@@ -48,9 +52,9 @@ def _prepared(size, seed):
 
 
 def _next_quarter(sources, size, seed):
-    files.write_lines(
-        sources / "quarter.jsonl",
-        (ticket for ticket, _ in Inventor(seed + 1, 4 * size).tickets(size // 4, date(2027, 1, 1), 90, 10**7)),
+    tickets = (ticket for ticket, _ in Inventor(seed + 1, 4 * size).tickets(size // 4, date(2027, 1, 1), 90, 10**7))
+    (sources / "quarter.jsonl").hardlink_to(
+        kept(f"quarter-{size}-{seed}.jsonl", partial(files.write_lines, records=tickets))
     )
 
 
@@ -74,6 +78,9 @@ def _time_all(size, seed):
         times[name] = done.seconds
         return done.output
 
+    def in_python(name, code):
+        timed(name, "-c", f"import goldcase; {code}", program=sys.executable)
+
     timed("init", "init", "../other", "--own-repository", "--tickets", sources)
     timed("build", "build", "--size", 600)
     timed("build, nothing changed", "build")
@@ -92,9 +99,20 @@ def _time_all(size, seed):
     )
     timed("labels import", "labels", "import", "../labels.jsonl", "--labeller", "ana")
     timed("release")
-    timed("replay", "replay", "--agent", "goldcase.demo.agents:production", "-o", "../run.jsonl")
+    timed("replay", "replay", "--agent", f"{AGENTS}:production", "-o", "../run.jsonl")
     timed("score", "score", "../run.jsonl")
     timed("gate", "gate", "../run.jsonl", "../run.jsonl")
+    timed("view", "view", "../run.jsonl", "../run.jsonl", "-o", "../run.html")
+    in_python("goldcase.score()", "goldcase.score('../run.jsonl')")
+    settings = (folder / "goldcase.yaml").read_text()
+    with stand_in_model.running() as model:
+        model.content = json.dumps({"reason": "A stand-in agrees.", "answer": "yes"})
+        model.serve(folder)
+        timed("judge", "judge", "../run.jsonl", "-o", "../verdicts.jsonl", "--yes")
+        times["judge, requests"] = len(model.requests)
+    files.write(folder / "goldcase.yaml", settings)
+    timed("shadow", "shadow", "--current", f"{AGENTS}:production", "--candidate", f"{AGENTS}:candidate", "--days", 28)
+    timed("monitor", "monitor", "--agent", HELP)
     edit(folder / "policy" / "support.md", "30 days", "60 days")
     timed("relabel")
     _next_quarter(sources, size, seed)
@@ -104,11 +122,15 @@ def _time_all(size, seed):
     timed("dvc status", "status", program="dvc")
     timed("holdout", "holdout", "-o", "../ids.txt")
     timed("export", "export", "-o", "../cases.jsonl")
-    timed("goldcase.load()", "-c", "import goldcase; goldcase.load()", program=sys.executable)
+    in_python("goldcase.load()", "goldcase.load()")
     timed("report", "report", "-o", "../report.html")
     timed("label --pack", "label", "--pack", "ana", "-o", "../pack.html")
     timed("labels export", "labels", "export", "-o", "../labels.xlsx")
     timed("overlap", "overlap", "sets/golden", "--against", data / "training.jsonl", "-o", "../overlap.jsonl")
+    in_python("goldcase.overlap()", f"goldcase.overlap('golden/v1.0', {str(data / 'training.jsonl')!r})")
+    files.write_lines(folder.parent / "some.jsonl", islice(invented_tickets(size, seed), 100))
+    timed("redact, 100 tickets", "redact", "../some.jsonl", "-o", "../redacted.jsonl")
+    in_python("goldcase.redact()", "import pathlib; goldcase.redact(pathlib.Path('../some.jsonl'))")
     timed("add", "add", "100011", "--incident", "INC-1", "--class", "wrong refund", "--owner", "ana")
     measure("dvc", "remote", "add", "-d", "storage", folder.parent / "storage", cwd=folder)
     timed("push")
