@@ -106,7 +106,7 @@ def _time_all(size, seed):
     in_python("goldcase.score()", "goldcase.score('../run.jsonl')")
     settings = (folder / "goldcase.yaml").read_text()
     with stand_in_model.running() as model:
-        model.content = json.dumps({"reason": "A stand-in agrees.", "answer": "yes"})
+        model.content = "Yes. A stand-in agrees."
         model.serve(folder)
         timed("judge", "judge", "../run.jsonl", "-o", "../verdicts.jsonl", "--yes")
         times["judge, requests"] = len(model.requests)

@@ -3,12 +3,14 @@
 import glob
 import gzip
 import io
+import os
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -67,19 +69,20 @@ class Input:
 
     @property
     def format(self) -> str:
-        path = self.plain_path
-        in_maildir = path.parent.name in ("cur", "new") and path.suffix not in FORMATS
-        return self.known_format or (
-            "eml" if in_maildir else FORMATS.get(path.suffix, "mbox" if path.name == "mbox" else "")
-        )
+        if self.known_format:
+            return self.known_format
+        # A Maildir may have a million files, and pathlib would take longer over them than parsing does.
+        folder, name = os.path.split((self.member or self.location).lower().removesuffix(".gz"))
+        by_suffix = FORMATS.get(os.path.splitext(name)[1])  # noqa: PTH122
+        return by_suffix or ("eml" if os.path.split(folder)[1] in ("cur", "new") else "mbox" if name == "mbox" else "")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
             try:
-                file: Any = stack.enter_context(_open(self.location))
-                if self.member:
-                    file = stack.enter_context(stack.enter_context(zipfile.ZipFile(file)).open(self.member))
+                file: Any = stack.enter_context(
+                    _archive(self.location, self.stamp).open(self.member) if self.member else _open(self.location)
+                )
                 if self.name.lower().endswith(".gz"):
                     file = io.BufferedReader(_Bounded(gzip.GzipFile(fileobj=file), self), 2**20)
                 yield file
@@ -248,6 +251,12 @@ def _members(file: Input) -> list[Input]:
     if any(entry.flag_bits & 1 for entry in entries):
         raise BadInput(f"{file.name} has a password. Unpack it yourself and name the files inside.")
     return [Input(file.location, entry.file_size, file.stamp, entry.filename) for entry in entries]
+
+
+@lru_cache(maxsize=1)
+def _archive(location: str, _stamp: str) -> zipfile.ZipFile:
+    """Opening one reads its whole list of files, which for each of many mails would take quadratic time."""
+    return zipfile.ZipFile(_open(location).open() if "://" in location else location)
 
 
 def _open(location: str) -> Any:
