@@ -21,8 +21,9 @@ function messageCard(message, unfolded, isToAnswer = false) {
 function drawThread() {
   const { view, shown } = app, reviewing = app.queue === "review", quotes = shown.quotes || reviewing;
   const last = view.messages.findLast((message) => message.role === "customer");
-  const later = [view.tags.length > 0 && element("p.soft", "Tags: ", view.tags.map((tag) => element("span.tag", marked(tag)))), view.evidence.map((message) => messageCard(message, quotes))];
-  const evidence = fold("details.evidence", `What happened next (${view.evidence.length}): evidence, not the answer`, shown.evidence || reviewing, later);
+  const failed = view.evidence.filter((message) => message.role === "failed"), after = view.evidence.slice(failed.length);
+  const later = [view.tags.length > 0 && element("p.soft", "Tags: ", view.tags.map((tag) => element("span.tag", marked(tag)))), after.map((message) => messageCard(message, quotes))];
+  const evidence = fold("details.evidence", `What happened next (${after.length}): evidence, not the answer`, shown.evidence || reviewing, later);
   evidence.firstChild.onclick = (event) => {
     if (!reviewing) shown.evidence = !evidence.open;
     if (event.detail) event.target.blur();
@@ -35,6 +36,7 @@ function drawThread() {
       element("div", element("span.tag", view.intent), (reviewing ? view.flags : view.tail).map((warning) => element("span.tag.warn", warning)), element("span.soft", view.id)),
     ),
     view.messages.map((message) => messageCard(message, quotes, message === last && !reviewing)),
+    failed.map((message) => messageCard(message, quotes)),
     present(later).length > 0 && evidence,
   );
 }
