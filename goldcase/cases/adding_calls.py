@@ -96,15 +96,17 @@ def _in_the_cases_tokens(addition: Addition, ticket: Ticket, result: pipeline.Re
 
 def label_in_tokens(label: JsonObject, source: Ticket, documents: Documents) -> JsonObject:
     """A label that was written before its case existed names values, where the case has tokens."""
-    replace = _replacer(dict(_values(source, redacting_again.as_ticket(documents))))
+    known = dict(_values(source, redacting_again.as_ticket(documents)))
+    replace = _replacer(known)
 
     def rewritten(value: Any) -> Any:
         if isinstance(value, dict):
             return {name: item if name == "tool" else rewritten(item) for name, item in value.items()}
         if isinstance(value, list):
             return list(map(rewritten, value))
-        is_id = type(value) is int and TOKEN.fullmatch(replace(str(value)))
-        return replace(str(value)) if isinstance(value, str) or is_id else value
+        if isinstance(value, str):
+            return known.get(value.lower()) or replace(value)  # on its own, even the surname Li is no chance match
+        return replace(str(value)) if type(value) is int and TOKEN.fullmatch(replace(str(value))) else value
 
     typed = {name for name, spec in FIELDS.items() if spec.is_free_text}
     return {name: rewritten(value) if name in typed else value for name, value in label.items()}
