@@ -99,7 +99,7 @@ def _case(record: Any, place: str, role: Any, dates: DateReader) -> Authored:
         raise Unusable("its `label`, `expect` and `state` must be objects")
     now = record.get("now") or record.get("created_at")
     loose = {name: record[name] for name in _OF_THE_TICKET if name in record} | {
-        "id": f"{AUTHORED}/{name}",
+        "id": f"{AUTHORED}/{role or ''}/{name}",
         "created_at": now or datetime.now(UTC).isoformat(),
         "intent": record.get("intent") or role or AUTHORED,
         "state": record.get("state", {}) | context,

@@ -7,7 +7,9 @@ from pydantic import ValidationError
 
 from goldcase.cases import adding_calls, failed_attempts, origin, recorded_calls, redacting_again
 from goldcase.cases.adding_calls import Addition
-from goldcase.erasure.fixes import Documents
+from goldcase.erasure.comparing import token_gaps
+from goldcase.erasure.fixed_copies import Fixer
+from goldcase.erasure.fixes import FAILED_FROM, Documents
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.labelling import sheets
 from goldcase.labelling.intake import Intake
@@ -17,6 +19,7 @@ from goldcase.schemas.case import FailedAttempt
 from goldcase.schemas.documents import explain
 from goldcase.schemas.label import Label
 from goldcase.schemas.manifest import Entry
+from goldcase.schemas.record import Record
 from goldcase.schemas.ticket import JsonObject, Ticket
 from goldcase.steps import step
 from goldcase.versioning.draft import Draft
@@ -31,28 +34,39 @@ def as_at_the_cut(raw: Ticket, documents: Documents) -> Ticket:
 @step("keep the failure", lambda _: "1 attempt")
 def keep(workspace: Workspace, draft: Draft, entry: Entry, source: Ticket, failed: FailedAttempt) -> None:
     """Redact the attempt with the case's tokens, and put it in the evidence. `source` is the raw ticket, as cut."""
-    (case, evidence), key, rules = (
-        workspace.cases.case_and_evidence(draft, entry),
-        workspace.sets.key(),
-        workspace.house_rules(),
-    )
+    case, evidence = workspace.cases.case_and_evidence(draft, entry)
+    key, rules, erased = workspace.sets.key(), workspace.house_rules(), workspace.erasures.read()
     # The agent may have written to someone else, who must be able to have that erased.
     whole = failed_attempts.attached(source, failed)
     people = {*case["origin"]["addresses"], *origin.origin_of(whole, key)["addresses"]}
-    if people & workspace.erasures.read().barred:
+    if people & erased.barred:
         raise CheckFailed("The failed attempt names someone who has been erased. Nothing was added.")
-    before = evidence.pop("failed", None)
+    before = Documents(case, evidence.copy())
+    evidence.pop("failed", None)
     addition = Addition(Documents(case, evidence), source, whole["calls"], {}, True, failed.get("reply", ""))
     (added,) = adding_calls.redact([addition], rules, key)
     if not added.is_safe:
         raise CheckFailed("The failed attempt cannot be redacted safely. Nothing was added.")
     evidence["failed"] = failed_attempts.detached(added.reply, added.calls, failed)
-    if evidence["failed"] != before:
+    evidence = _still_fixed(Documents(case, evidence), before, Fixer(workspace, erased, draft).applied(entry)).evidence
+    if evidence != before.evidence:
         case["origin"]["addresses"] = sorted(people)
         entry.hash, entry.evidence, entry.failed = draft.put(case), draft.put(evidence), secrets.token_hex(4)
         entry.shared_codes = leak_check.shared_codes(
             redacting_again.with_attempt(Documents(case, evidence)) | {"id": ""}, rules
         )
+
+
+def _still_fixed(new: Documents, old: Documents, applied: list[Record]) -> Documents:
+    """Giving the same attempt again must not bring back what a fix took out of it."""
+    lengths = {(place[0], place[1]) for fix in applied for place in fix.details.get("places", ())}
+    fixed = old.strings()
+
+    def as_fixed(number: int, text: str) -> str:
+        is_same = (number, len(text)) in lengths and token_gaps(text, fixed.get(number, "")) is not None
+        return fixed[number] if number >= FAILED_FROM and is_same else text
+
+    return new.rewritten(as_fixed)
 
 
 def read_label(path: Path, owner: str) -> JsonObject:

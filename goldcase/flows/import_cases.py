@@ -34,6 +34,7 @@ def import_cases(
         gone = by_id.keys() & {*workspace.erasures.read().cases, *(one.id for one in draft.manifest.retired)}
         by_id = {case_id: case for case_id, case in by_id.items() if case_id not in gone}
         _refuse_personal_names(workspace, draft, list(by_id.values()), owner, failure_class)
+        had = {entry.id for entry in draft.manifest.cases}
         changed = _make_cases(workspace, draft, by_id, path)
         for entry in (entry for entry in draft.manifest.cases if entry.id in by_id):
             case, was = by_id[entry.id], entry.pinned
@@ -41,10 +42,12 @@ def import_cases(
             entry.pinned = Incident(incident=case.name, failure_class=kind, owner=owner, authored=True)
         notes = _training_notes(workspace, draft, by_id) + _store_labels(workspace, draft, by_id, owner, path)
         outcome = publishing.publish(workspace, draft, hold=hold)
+    if edited := [by_id[case_id].name for case_id in changed if case_id in had]:
+        notes.append(f"These replace the set's cases of the same id: {', '.join(edited[:20])}.")
     outcome.notes = notes
     outcome.notes += [f"These were rejected or erased, and stay out: {', '.join(sorted(gone))}."] if gone else []
     ids = {case.name: case_id for case_id, case in by_id.items()}
-    return ImportedCases(**vars(outcome), ids=ids, unchanged=len(by_id) - changed)
+    return ImportedCases(**vars(outcome), ids=ids, unchanged=len(by_id) - len(changed))
 
 
 def _refuse_personal_names(
@@ -60,8 +63,8 @@ def _refuse_personal_names(
     free_text.refuse_personal_options(workspace, typed, names={"--owner": owner}, known=known)
 
 
-def _make_cases(workspace: Workspace, draft: Draft, by_id: dict[str, Authored], path: Path) -> int:
-    """Only the new and the edited ones are redacted, so the others keep their bytes. Returns how many those are."""
+def _make_cases(workspace: Workspace, draft: Draft, by_id: dict[str, Authored], path: Path) -> list[str]:
+    """Only the new and the edited ones are redacted, so the others keep their bytes. Returns their ids."""
     key, had = workspace.sets.key(), {entry.id: entry for entry in draft.manifest.cases}
     cuts = {case_id: case.cut() for case_id, case in by_id.items()}
     due = {
@@ -77,7 +80,7 @@ def _make_cases(workspace: Workspace, draft: Draft, by_id: dict[str, Authored], 
         if old := had.get(case_id):
             entry.added_in, entry.deal, entry.pinned = old.added_in, old.deal, old.pinned
         draft.manifest.add([entry])
-    return len(due)
+    return list(due)
 
 
 def _training_notes(workspace: Workspace, draft: Draft, by_id: dict[str, Authored]) -> list[str]:

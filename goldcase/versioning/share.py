@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from goldcase import files
 from goldcase.errors import CheckFailed
-from goldcase.schemas.manifest import Manifest
+from goldcase.schemas.manifest import Entry, Manifest
 from goldcase.text.display import counted
 from goldcase.versioning import history, merging, release
 from goldcase.versioning.case_files import sound_files
@@ -110,14 +110,18 @@ def _orphans(workspace: Workspace, upstream: str) -> list[str]:
     return found
 
 
+def _is_still_pinned(ours: Entry, theirs: Entry | None) -> bool:
+    return bool(theirs and theirs.pinned and (theirs.failed or not ours.failed))
+
+
 def undone(ours: Manifest, theirs: Manifest, erased_cases: set[str]) -> list[str]:
     """What this clone's releases had done and the colleague's lacks, with the commands that do it again."""
     kept, gone = {entry.id: entry for entry in theirs.cases}, {one.id for one in theirs.retired} | erased_cases
     notes = [
-        f"Case {entry.id} of incident {entry.pinned.incident} is no longer pinned in `{ours.set}`. Repeat its "
-        "`goldcase add`; its labels are kept."
+        f"Case {entry.id} ({entry.pinned.incident}) is no longer pinned in `{ours.set}` as you had it. Repeat its "
+        f"`goldcase {'cases import' if entry.pinned.authored else 'add'}`; its labels are kept."
         for entry in ours.cases
-        if entry.pinned and entry.id not in erased_cases and not (entry.id in kept and kept[entry.id].pinned)
+        if entry.pinned and entry.id not in erased_cases and not _is_still_pinned(entry, kept.get(entry.id))
     ]
     if drawn := [entry.id for entry in ours.cases if not (entry.pinned or entry.id in kept or entry.id in gone)]:
         command = "resample" if set(ours.rotations) - set(theirs.rotations) else "build"

@@ -114,6 +114,8 @@ def test_a_fix_reaches_the_failure_in_every_set_and_loses_none(regression):
     assert "keep the [REMOVED_1] and the [REMOVED_2]." in kept and b"gooseberry" not in shared_bytes(folder)
     assert "marmalade" in evidence(folder, case_id, "golden")["failed"]["reply"]
     goldcase(folder, "verify", "--set", "regression")
+    again = add(folder, "--set", "regression", "--failed", folder.parent / "failed.json", "--json").json
+    assert (again["released"], again["failed"]["reply"]) == (False, kept)
 
 
 def test_a_value_that_was_fixed_does_not_come_back_with_a_failure(regression):
