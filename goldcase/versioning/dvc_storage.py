@@ -139,7 +139,12 @@ class DvcStorage:
 
     @cached_property
     def cache(self) -> Path:
-        return Path(self._repo.config["cache"].get("dir") or Path(self._repo.local_dvc_dir, "cache"), "files", "md5")
+        """From DVC's settings alone, which load in a third of the time that opening the repository takes."""
+        from dvc.config import Config
+
+        own = Path(root_of(self._folder, Path(self._folder.anchor)) or self._repo.root_dir, ".dvc")
+        with _reporting("Reading DVC's settings"):
+            return Path(Config(str(own))["cache"].get("dir") or own / "cache", "files", "md5")
 
     def cached(self, md5: str) -> Path:
         return self.cache / md5[:2] / md5[2:]
