@@ -196,7 +196,7 @@ def _with_signals(parts: Parts, signals: dict[str, pl.Expr], sampling: Sampling,
 
     if rows.is_empty():
         return rows.with_columns(tail=pl.lit(0, pl.UInt64), reason=pl.lit(None, pl.String), brief=pl.lit(""))
-    rules = [sampling.money_limit, [(name, rule.model_dump()) for name, rule in sampling.tail_rules.items()]]
+    rules = [list(signals), sampling.model_dump(exclude={"size", "preset"})]
     return parts.from_text("signals", rules, PulledTickets.checked(rows), _TEXT, marked)
 
 
