@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache, partial
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import IO, Any, TypeVar
 
 import orjson
@@ -140,7 +140,7 @@ def _json(file: Input, options: FileOptions, stripe: tuple[int, int]) -> Iterato
                     yield number, item
     else:
         try:
-            yield from _striped(enumerate(_documents(opened), 1), stripe)
+            yield from zip(count(stripe[0] + 1, stripe[1]), _documents(opened, stripe), strict=False)
         except NotJson as error:
             raise BadInput(f"{file.name}, line {error.line}: not valid JSON. Export the file again.") from None
         except TooLong as error:
@@ -161,7 +161,7 @@ def _is_by_line(text: IO[str]) -> bool:
     return False
 
 
-def _documents(opened: Callable[[], AbstractContextManager[IO[str]]]) -> Iterator[Any]:
+def _documents(opened: Callable[[], AbstractContextManager[IO[str]]], stripe: tuple[int, int]) -> Iterator[Any]:
     """The records of one document, or of several that were pretty-printed one after another."""
     page: JsonObject = {}
     with opened() as text, suppress(TooLong):
@@ -172,10 +172,10 @@ def _documents(opened: Callable[[], AbstractContextManager[IO[str]]]) -> Iterato
     with opened() as text:
         stream = Stream(text)
         if (path := pages.path_to_records(page)) or stream.peek() == "[":
-            yield from pages.with_users(map(parse, pages.items_at(stream, path)), page)
+            yield from pages.with_users(map(parse, _striped(pages.items_at(stream, path), stripe)), page)
         else:
-            while stream.peek():
-                yield from pages.records_in(parse(stream.value(MAX_DOCUMENT_BYTES)))
+            documents = (parse(stream.value(MAX_DOCUMENT_BYTES)) for _ in iter(stream.peek, ""))
+            yield from _striped(chain.from_iterable(map(pages.records_in, documents)), stripe)
         stream.end()
 
 
@@ -276,7 +276,7 @@ def _under_header(file: Input, rows: Iterator[tuple[int, list[Any]]], stripe: tu
         return
     at = _header_position([row for _, row in first])
     names = [" ".join(str(cell).split()) for cell in first[at][1]]
-    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+    if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
         # Numbered, so that a mapping can tell them apart and neither is lost.
         seen = Counter[str]()
         for index, name in enumerate(names):

@@ -33,6 +33,8 @@ def read(tmp_path, text):
 def test_every_form(tmp_path, monkeypatch, text, held):
     monkeypatch.setattr(json_stream, "READ_CHARS", held)
     assert read(tmp_path, text) == RECORDS
+    stripe = records.read(inputs.find("a.json", tmp_path)[0], FileOptions(), stripe=(1, 3))
+    assert list(stripe) == list(enumerate(RECORDS, 1))[1::3]
 
 
 def test_what_other_tools_leave_in_json_is_mended(tmp_path):

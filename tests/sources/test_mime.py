@@ -101,6 +101,20 @@ def test_long_text_is_mended_as_ftfy_mends_it(word):
     assert charsets.decode(text.encode(), "utf-8") == ftfy.fix_encoding(text)
 
 
+@pytest.mark.parametrize(
+    ("stated", "expected"),
+    [
+        (" Wed, 4 Mar 2026 23:45:09 -0330 (NST)", "2026-03-05T03:15:09Z"),
+        ("Wed,\n 4 Mar 26 9:15 EST", "2026-03-04T14:15:00Z"),
+        ("Wed Mar  4 09:15:00 2026", "2026-03-04T09:15:00Z"),
+        ("31 Feb 2026 09:15:00 +0000", ""),
+        ("1 Jan 1970 09:15:00 +0000", ""),
+    ],
+)
+def test_the_time_of_a_mail(stated, expected):
+    assert headers.time(stated) == expected
+
+
 SAID = "The vase came in pieces, and I would like another one by Friday."
 
 

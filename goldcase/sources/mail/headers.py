@@ -5,7 +5,9 @@ import email.header
 import email.utils
 import re
 from contextlib import suppress
+from datetime import datetime
 from functools import lru_cache
+from time import gmtime, strftime
 
 from goldcase.schemas.settings import FileOptions
 from goldcase.sources.dates import DateReader
@@ -22,6 +24,8 @@ _PLAIN_PARTY = re.compile(
     r"""(?:(?:"(?P<quoted>[^"\\]*+)"|(?P<name>[^][()<>@,:;."\\]*+)) ?<)?"""
     r"""(?P<address>[\w+'-]++(?:\.[\w+'-]++)*+@[\w-]++(?:\.[\w-]++)++)(?(quoted)>|(?(name)>))(?:, ?(?=.)|\Z)"""
 )
+_CLOCK = re.compile(r"([^:]{0,30} \d{4}) ([01][0-9]|2[0-3]):([0-5][0-9]):([0-5][0-9])(?= )")
+_LONGEST = 50_000
 _DATES = DateReader(FileOptions(), "")
 
 
@@ -31,15 +35,26 @@ def text(raw: str) -> str:
 
 
 def message_ids(raw: str) -> list[str]:
-    return _MESSAGE_ID.findall(text(raw).replace(" ", ""))
+    return _MESSAGE_ID.findall("".join((raw[:_LONGEST] if raw.isascii() and "=?" not in raw else text(raw)).split()))
 
 
 def time(raw: str) -> str:
-    """In UTC, or empty."""
+    """In UTC, or empty. The library reads each day and zone once, and the clock is added to that."""
+    day, seconds = raw[:1000], 0
+    if clock := _CLOCK.match(raw):
+        before, hour, minute, second = clock.groups()
+        day, seconds = f"{before} 00:00:00{day[clock.end() :]}", int(hour) * 3600 + int(minute) * 60 + int(second)
+    start = _timestamp(day)
+    return "" if start is None else strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(start + seconds))
+
+
+@lru_cache(maxsize=20_000)
+def _timestamp(raw: str) -> float | None:
     try:
-        return _DATES.read(email.utils.parsedate_to_datetime(text(raw))) or ""
+        found = _DATES.read(email.utils.parsedate_to_datetime(text(raw)))
     except (ValueError, OverflowError):
-        return ""
+        return None
+    return datetime.fromisoformat(found).timestamp() if found else None
 
 
 @lru_cache(maxsize=100)
@@ -67,7 +82,7 @@ def parties(raw: str) -> tuple[Party, ...]:
 
 def _unfolded(raw: str) -> str:
     """On one line, and with any 8-bit text decoded."""
-    raw = raw[:50_000]
+    raw = raw[:_LONGEST]
     return " ".join((raw if raw.isascii() else decode(raw.encode(errors="surrogateescape"), None)).split())
 
 

@@ -106,7 +106,7 @@ def _parse(raw: bytes, mail: Mail, labels: set[str], *, is_msg: bool) -> Mail:
         labels = labels | {
             one.strip('" ') for one in headers.text(message.headers["x-gmail-labels"]).lower().split(",")
         }
-    marks = {name: headers.text(message.headers[name]) for name in _MARKS.intersection(message.headers)}
+    marks = {name: headers.text(message.headers[name]) for name in _MARKS if name in message.headers}
     mail.via_list_server = bool(marks.get("x-mailman-version"))
     mail.tags = _tags(marks, labels, mail.subject, message.form.media_type)
     mail.left_out = _why_left_out(marks, labels, body)
