@@ -53,21 +53,11 @@ def shares(parts: list[Aside], store: Spill, *, are_mails: bool) -> list[Share]:
     parts.clear()
     # A column at a time, and in NumPy, which gives back the memory that it has done with.
     order = np.argsort(rows.drop_in_place("position").to_numpy(), kind="stable").astype(np.uint32)
-    groups = _first_of_each(rows.drop_in_place("id").to_numpy()[order])
+    groups = spill.first_of_each(rows.drop_in_place("id").to_numpy()[order])
     order = order[np.argsort(groups, kind="stable")]
     groups.sort()
     together = pl.DataFrame([*(rows.drop_in_place(name)[order] for name in rows.columns), pl.Series("group", groups)])
     return [partial(iter, skipped), *(partial(_tickets, store, one, are_mails) for one in spill.shares(together))]
-
-
-def _first_of_each(ids: np.ndarray) -> np.ndarray:
-    """For each id, where it first occurs."""
-    order = np.argsort(ids, kind="stable").astype(np.uint32)
-    ids = ids[order]
-    is_new = np.concatenate([[True], ids[1:] != ids[:-1]])[: len(ids)]
-    firsts = np.empty_like(order)
-    firsts[order] = order[is_new][np.cumsum(is_new, dtype=np.uint32) - 1]
-    return firsts
 
 
 def shares_of(items: Iterable[Item], store: Spill) -> list[Share]:

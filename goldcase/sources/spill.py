@@ -8,6 +8,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 import polars as pl
 
 SHARE_BYTES = 32 * 2**20
@@ -74,6 +75,16 @@ def shares(places: pl.DataFrame) -> list[pl.DataFrame]:
     numbers = (weights.cum_sum() - weights).gather(starts) // SHARE_BYTES
     cuts = starts.filter(numbers.ne_missing(numbers.shift())).to_list()
     return [places[start:end] for start, end in zip(cuts, [*cuts[1:], len(places)], strict=False)]
+
+
+def first_of_each(ids: np.ndarray) -> np.ndarray:
+    """For each id, where it first occurs."""
+    order = np.argsort(ids, kind="stable").astype(np.uint32)
+    ids = ids[order]
+    is_new = np.concatenate([[True], ids[1:] != ids[:-1]])[: len(ids)]
+    firsts = np.empty_like(order)
+    firsts[order] = order[is_new][np.cumsum(is_new, dtype=np.uint32) - 1]
+    return firsts
 
 
 def grouped(loaded: list[T], share: pl.DataFrame) -> Iterator[list[T]]:

@@ -10,7 +10,6 @@ import pytest
 
 from goldcase.schemas.settings import Company, Source
 from goldcase.sources import inputs, pull, reader, spill
-from goldcase.sources.mail import index
 from tests.sources.samples import pulled, read_source, threads
 from tests.sources.test_mail import mail, store
 
@@ -21,7 +20,6 @@ CUSTOMERS = 12
 def tiny_shares(monkeypatch):
     monkeypatch.setattr(spill, "SHARE_BYTES", 8000)
     monkeypatch.setattr(inputs, "RANGE_BYTES", 3000)
-    monkeypatch.setattr(index, "LINKS_AT_ONCE", 3)
     monkeypatch.setattr("goldcase.parallel.cores", lambda: 1)
 
 

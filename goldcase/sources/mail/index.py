@@ -1,4 +1,7 @@
-"""A mailbox as a few numbers for each mail, which is enough to tell which mails make a thread."""
+"""A mailbox as a few numbers for each mail, which is enough to tell which mails make a thread.
+
+Much of the work is done by sorting in NumPy, since hash tables and polars' joins would double the memory.
+"""
 
 from functools import lru_cache
 
@@ -12,8 +15,7 @@ from goldcase.sources.mail import subjects
 from goldcase.sources.mail.message import Mail
 from goldcase.sources.spill import Spill
 
-LINKS_AT_ONCE = 500_000
-MOST_ROUNDS = 8
+ROUNDS = 8
 
 encode = msgspec.msgpack.Encoder().encode
 decode = msgspec.msgpack.Decoder(Mail).decode
@@ -58,6 +60,10 @@ def _inbox(to: tuple[tuple[str, str], ...], cc: tuple[tuple[str, str], ...]) -> 
     return "\n".join(sorted(inbox_hosts(address for _, address in to + cc))) if to or cc else None
 
 
+def first_copies(rows: pl.DataFrame) -> np.ndarray:
+    return spill.first_of_each(rows["id"].to_numpy()) == np.arange(len(rows), dtype=np.uint32)
+
+
 def inboxes(rows: pl.DataFrame) -> list[tuple[set[str], int]]:
     """The hosts of the shared mailboxes that opening mails go to, with how many go to just those."""
     counts = rows.select("inbox").drop_nulls().group_by("inbox", maintain_order=True).len()
@@ -66,8 +72,12 @@ def inboxes(rows: pl.DataFrame) -> list[tuple[set[str], int]]:
 
 def answers_many(rows: pl.DataFrame) -> pl.Series:
     """Whether each mail's sender asks, over all their mails, for answers at several addresses, as a form does."""
-    asked = rows.select("address", "reply_to").drop_nulls().unique()["address"]
-    return rows["address"].is_in(asked.filter(~asked.is_first_distinct()).implode())
+    stated = rows["reply_to"].is_not_null()
+    senders, asked = (rows[name].filter(stated).to_numpy() for name in ("address", "reply_to"))
+    order = np.argsort(senders)
+    senders, asked = senders[order], asked[order]
+    differs = (senders[1:] == senders[:-1]) & (asked[1:] != asked[:-1])
+    return rows["address"].is_in(pl.Series(_distinct([senders[1:][differs]])).implode())
 
 
 def load(store: Spill, rows: pl.DataFrame) -> list[Mail]:
@@ -101,26 +111,41 @@ def possible_replies(store: Spill, rows: pl.DataFrame) -> pl.DataFrame:
     return rows[both].with_columns(group=pl.int_range(pl.len(), dtype=pl.UInt32) // 2)
 
 
-def in_threads(rows: pl.DataFrame, parents: np.ndarray, by_subject: np.ndarray) -> pl.DataFrame:
-    """With the same `group` for mails that refer to one another or to the same missing one, oldest thread first."""
-    ids = rows["id"].to_numpy()
-    known = pl.Series(np.concatenate([ids, parents])).sort().unique(maintain_order=True).to_numpy()
+def thread_numbers(ids: np.ndarray, counts: np.ndarray, parents: np.ndarray, by_subject: np.ndarray) -> np.ndarray:
+    """The same for mails that refer to one another, or to the same missing one. `counts` shares out `parents`."""
+    known = _distinct([ids, *(_distinct([some]) for some in np.array_split(parents, ROUNDS))])
 
     def numbered(hashes: np.ndarray) -> np.ndarray:
-        return np.searchsorted(known, hashes).astype(np.uint32)
+        order, numbers = np.argsort(hashes), np.empty(len(hashes), np.uint32)
+        numbers[order] = np.searchsorted(known, hashes[order])  # in order, as that takes a fifth of the time
+        return numbers
 
-    own = numbered(ids)
-    children = np.repeat(own, rows["parents"].to_numpy())
-    groups = _linked(np.arange(len(known), dtype=np.uint32), *numbered(by_subject).T)
+    own, done = numbered(ids), 0
+    groups = _linked(np.arange(len(known), dtype=np.uint32), *map(numbered, by_subject.T))
     # A graph takes 40 bytes a link, and a mail may have dozens, so they are added in a few rounds.
-    step = max(LINKS_AT_ONCE, len(parents) // MOST_ROUNDS)
-    for at in range(0, len(parents), step):
-        groups = _linked(groups, children[at : at + step], numbered(parents[at : at + step]))
-    groups, times = groups[own], rows["sent_at"].to_physical().to_numpy()
-    starts = np.full(len(known), np.iinfo(np.int64).max)
-    np.minimum.at(starts, groups, times)
-    kept = rows.drop("id", "topic", "sent_at", "parents", "lost_its_parents").with_columns(group=pl.Series(groups))
-    return kept[np.lexsort((groups, starts[groups]))]
+    for mails, lengths in zip(np.array_split(own, ROUNDS), np.array_split(counts, ROUNDS), strict=True):
+        children = np.repeat(mails, lengths)
+        groups = _linked(groups, children, numbered(parents[done : done + len(children)]))
+        done += len(children)
+    return groups[own]
+
+
+def in_threads(rows: pl.DataFrame, groups: np.ndarray) -> pl.DataFrame:
+    """The rows by `group`, oldest thread first. They are moved out of `rows` a column at a time."""
+    starts = np.full(groups.max() + 1, np.iinfo(np.int64).max)
+    np.minimum.at(starts, groups, rows.drop_in_place("sent_at").to_physical().to_numpy())
+    order = np.lexsort((groups, starts[groups])).astype(np.uint32)
+    del starts
+    return pl.DataFrame(
+        [*(rows.drop_in_place(name)[order] for name in rows.columns), pl.Series("group", groups[order])]
+    )
+
+
+def _distinct(arrays: list[np.ndarray]) -> np.ndarray:
+    """Sorted. `np.unique` takes several times the memory."""
+    values = np.concatenate(arrays)
+    values.sort()
+    return values[np.append(values[1:] != values[:-1], True)[: len(values)]]
 
 
 def _linked(groups: np.ndarray, some: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -110,10 +110,10 @@ def _shares(parsed: _Parsed, source: Source, company: Company, store: Spill) -> 
         return [skipped]
     rows, parents = pl.concat(parsed.rows), np.concatenate(parsed.parents)
     parsed.rows, parsed.parents = [], []
-    is_first = rows["id"].is_first_distinct()
+    is_first = index.first_copies(rows)
     copies = spill.shares(rows.filter(~is_first).with_row_index("group"))
     if copies:
-        rows, parents = rows.filter(is_first), parents[np.repeat(is_first.to_numpy(), rows["parents"].to_numpy())]
+        rows, parents = rows.filter(is_first), parents[np.repeat(is_first, rows["parents"].to_numpy())]
     if not company.domains:
         # Without this guess, mail among colleagues would pass for answers to the customer.
         company = company.model_copy(update={"domains": inbox_domains(index.inboxes(rows))})
@@ -123,8 +123,11 @@ def _shares(parsed: _Parsed, source: Source, company: Company, store: Spill) -> 
     pairs = index.possible_replies(store, rows)
     joined = np.array([one for some in reading.on_shares(_continues, pairs) for one in some], bool)
     by_subject = pairs["id"].to_numpy().reshape(-1, 2)[joined]
-    rows = index.in_threads(rows, parents, by_subject)
-    del parents, pairs
+    ids, counts = rows["id"].to_numpy(), rows["parents"].to_numpy()
+    rows = rows.drop("id", "parents", "topic", "lost_its_parents")
+    groups = index.thread_numbers(ids, counts, parents, by_subject)
+    del ids, parents, pairs
+    rows = index.in_threads(rows, groups)
 
     public = _public_lists(reading, rows)
     kept = rows.select(*store.columns, "lines_before", "answers_many", "group")
