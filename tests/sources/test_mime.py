@@ -62,6 +62,11 @@ def test_parts_are_those_that_the_library_finds(raw, line_end):
     assert ours(mime.parse(raw)) == theirs(email.message_from_bytes(raw))
 
 
+def test_endless_parameters_are_cut_short():
+    part = mime.parse(b'Content-Type: text/plain; charset=koi8-r; a="' + b";" * 10**6 + b"\n\nx")
+    assert (part.form.charset, part.content()) == ("koi8-r", b"x")
+
+
 def test_encodings_that_the_library_leaves_are_decoded_too():
     inner = base64.encodebytes(b"Subject: Lamp\nContent-Transfer-Encoding: quoted-printable \n\nT=C3=BCr")
     message = mime.parse(b"Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n" + inner)

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 MAX_PARTS = 1000
 MAX_NESTING = 50
+_LONGEST_PARAMETERS = 2000  # the library takes quadratic time over them
 
 # The headers end at the first line that is none, whether or not it is blank.
 _HEAD = re.compile(rb"((?:(?:[!-9;-~]*+:|[ \t]|From )[^\n]*+\n?)*+)(?:\r?\n)?")
@@ -132,5 +133,5 @@ def _form(content_type: str, disposition: str | None) -> Form:
 def _with_headers(headers: dict[str, str]) -> Message:
     message = Message()
     for name, value in headers.items():
-        message[name] = value.strip()
+        message[name] = value.strip()[:_LONGEST_PARAMETERS]
     return message
