@@ -172,7 +172,6 @@ def fit_both(
 
 
 def fit_network(features: np.ndarray, truth: np.ndarray) -> networks.Network:
-    """The mean of three small networks, which is itself a network, and steadier than any one."""
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         fitted = [
             MLPClassifier(
@@ -180,6 +179,11 @@ def fit_network(features: np.ndarray, truth: np.ndarray) -> networks.Network:
             ).fit(features.astype(np.float32), truth)
             for seed in range(3)
         ]
+    return mean_network(fitted)
+
+
+def mean_network(fitted: list[MLPClassifier]) -> networks.Network:
+    """The mean of several small networks is itself a network, and steadier than any one."""
     hidden = np.hstack([np.vstack([one.coefs_[0], one.intercepts_[0]]) for one in fitted])
     output = np.vstack([*(one.coefs_[1] for one in fitted), sum(one.intercepts_[1] for one in fitted)]) / len(fitted)
     return [hidden, output]

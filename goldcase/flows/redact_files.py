@@ -79,7 +79,7 @@ def fetch_models(*, invented: bool) -> Path:
     from goldcase.models import encoder, privacy_filter, store
     from goldcase.redaction import languages, lexicon
 
-    for model in (store.NAME_TAGGER, store.SENTENCE_ENCODER):
+    for model in (store.NAME_TAGGER, store.SENTENCE_ENCODER, store.MULTILINGUAL_ENCODER):
         encoder.converted(model)
     for language in languages.BUILT_IN:
         lexicon.prepare(language)

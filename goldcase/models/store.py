@@ -59,6 +59,12 @@ SENTENCE_ENCODER = HubModel(
     "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
     90,
 )
+MULTILINGUAL_ENCODER = HubModel(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    470,
+)
 
 
 def folder() -> Path:

@@ -1,4 +1,5 @@
-# The phrases by which wording.py reads a message, as regular expressions that match whole words, one or more a line.
+# Kinds of phrase that the network of meaning.py hears of, as regular expressions that match whole words, one or more a
+# line. After any change, fit the network again with training/fit_acts.py.
 # Letter case and accents are ignored. Every language is tried on every message, since short ones cannot be told apart.
 
 # What customers write
@@ -22,7 +23,7 @@ assent:
   de: alles klar|verstanden|in ordnung|super|prima|perfekt|klasse|toll|passt|wunderbar
   fr: d'accord|parfait|entendu|(?:bien|c'est) noté|très bien|bien reçu|génial|impeccable|bonne journée
   es: de acuerdo|perfecto|entendido|genial|estupendo|excelente|muy bien|muy amable|vale
-outcome:  # settled, unless it is negated
+outcome:
   en: work(?:s|ed|ing)?|(?:re)?solved|fix(?:ed|es)?|sorted|help(?:s|ed)?|arrived?|received?|answer(?:s|ed)?
   de: funktioniert|geklappt|klappt|gelöst|erledigt|geholfen|angekommen|erhalten
   fr: fonctionne|marche|résolu|réglé|reçu|arrivée?
@@ -39,26 +40,26 @@ settled:
     gelöst|erledigt|behoben
   fr: '(?:ça|cela|tout)(?: a)? (?:march|fonctionn)\w+|résolu|réglé|c''est bon|rentré dans l''ordre'
   es: '(?:ya|ahora|todo)(?: sí| me)? funciona|funcionó|ha funcionado|resuelto|solucionado|todo (?:bien|en orden)'
-hedge:  # what follows in the sentence is not said to be so
+hedge:
   en: hop(?:e|ing|efully)|thought|said|told|claim\w*|marked|why|until|when|once|whether|should|supposed|get this|wish
   de: hoffe\w*|dachte|gesagt|angeblich|warum|sollte|wann
   fr: espère|pensais|dit|pourquoi|quand|devrait
   es: espero|pensé|pensaba|dij\w+|por qué|cuándo|debería
-explaining:  # the sentence tells what the cause was, or what the writer will do some day
+explaining:
   en: |
     (?:problem|issue|cause|reason) was|turn(?:s|ed) out|my (?:own )?(?:fault|mistake|bad)
     (?:did not|didn't) (?:know|realise|realize) that|(?:i|we)(?:'ll| will) [^.!?]*(?:if|again)
   de: es lag (?:an|am)|mein fehler|wusste ich nicht|melde mich,? (?:falls|wenn)
   fr: le problème (?:était|venait)|ma faute|je ne savais pas
   es: el problema era|culpa mía|no lo sabía
-command:  # at the start of a clause
+command:
   en: |
     (?:(?:re)?send|cancel|refund|change|call|give|tell|stop|remove|delete|update|replace|ship) (?:me|my|it|the|this|a)
     (?:why|where|when|what) (?:is|are|was|has|have|do|does|did|will|about)
   de: (?:schicken|senden|stornieren|erstatten|kündigen|ändern|rufen) sie|warum|wo|wann
   fr: \w{3,}ez|pourquoi|quand
   es: envíe\w*|cancel[ae]n?|devuelva\w*|cambie\w*|dónde|cuándo
-nothing_more:  # these look like a request or a denial, and end the matter
+nothing_more:
   en: |
     (?:no|not a) (?:problem|worries|rush|need)|no,? thanks?|no (?:more|further|other) \w+
     nothing (?:else|more|further)|never ?mind|can(?:'t|not) thank|(?:could not|couldn't) be (?:happier|better)
@@ -149,7 +150,7 @@ comes_back:  # in a new ticket
 
 # What staff write
 
-condition:  # the rest of the sentence is an offer, and no act
+condition:
   en: if|should you|in case|feel free|don't hesitate|do not hesitate
   de: falls|wenn|sollten sie
   fr: si|n'hésitez
@@ -215,7 +216,7 @@ farewell:
   de: gern geschehen|sehr gerne?|freut (?:mich|uns)|keine ursache
   fr: de rien|avec plaisir|je vous en prie|ravie?
   es: de nada|un placer|(?:me|nos) alegra
-putting_right:  # an apology alone is not, since most replies to a complaint open with one
+putting_right:
   en: |
     correction|to correct|(?:was|were) (?:wrong|incorrect|not (?:right|correct)|a mistake)|actually|in fact
     (?:our|my|the) (?:mistake|confusion|mix-up)|(?:previous|earlier|last|automated) (?:reply|answer|message|e-?mail)

@@ -5,7 +5,7 @@ Each ticket has keys that it is `known_by`, and keys that it `refers_to`. They a
 
 import polars as pl
 
-from goldcase.monitoring import wording
+from goldcase.monitoring.cues import cue, folded
 from goldcase.monitoring.handling import REOPEN_WINDOW
 from goldcase.monitoring.wording import Act
 from goldcase.text import addresses
@@ -19,12 +19,12 @@ _TICKET_NUMBER = r"(?:#|(?:ticket|request|case|anfrage|demande|solicitud) (?:no\
 
 def keys() -> list[pl.Expr]:
     """A customer may well have two matters in one week, so a new ticket must itself point back to the old one."""
-    subject, words = wording.folded(pl.col("subject")), wording.folded(pl.col("first_words").str.slice(0, 1000))
+    subject, words = folded(pl.col("subject")), folded(pl.col("first_words").str.slice(0, 1000))
     text = pl.concat_str(subject, words, separator=" ")
     topic = subject.str.replace(_PREFIXES, "").str.strip_chars().replace("", None)
     codes = text.str.extract_all(_CODE).list.head(MOST_CODES)
     codes_of = [codes.list.get(number, null_on_oob=True) for number in range(MOST_CODES)]
-    comes_back = text.str.contains(wording.cue("comes_back", "said_before"))
+    comes_back = text.str.contains(cue("comes_back", "said_before"))
     is_reply = subject.str.contains(rf"^\W*{_REPLY}")
 
     def key(kind: str, value: pl.Expr, when: pl.Expr | bool = True) -> pl.Expr:

@@ -16,8 +16,8 @@ from goldcase.schemas.ticket import AUTOMATIC
 from goldcase.sources.ticket_frame import TEXT_READ
 
 _BOUNCER = re.compile(tail.BOUNCE_SENDER)
-Unread = tuple[Turn, str, bool]
-"""With its text, and whether a file came with it."""
+Unread = tuple[Turn, str, bool, list[Turn]]
+"""With its text, whether a file came with it, and its thread."""
 
 
 def of_tickets(tickets: list[Any], agent: Agent, known_until: int) -> list[list[Turn]]:
@@ -49,7 +49,7 @@ def _turns(ticket: Any, agent: Agent, known_until: int, unread: list[Unread]) ->
         if len(turns) > 1 and ("is_bounce" in message or _BOUNCER.search(sender)):
             turn.act = Act.BOUNCE
         elif is_agent or role != "note":
-            unread.append((turn, message["body"][:TEXT_READ], "attachments" in message))
+            unread.append((turn, message["body"][:TEXT_READ], "attachments" in message, turns))
     return turns
 
 
@@ -70,7 +70,11 @@ def _seconds(moment: str) -> int:
 def _read_words(unread: list[Unread], read: Callable[[pl.DataFrame], pl.DataFrame]) -> None:
     if not unread:
         return
-    turns, bodies, attached = zip(*unread, strict=True)
-    for column in read(pl.DataFrame({"body": bodies, "attached": attached})):
+    turns, bodies, attached, threads = zip(*unread, strict=True)
+    places = {
+        "is_first": [turn is thread[0] for turn, thread in zip(turns, threads, strict=True)],
+        "is_only_reply": [len(thread) == 2 for thread in threads],
+    }
+    for column in read(pl.DataFrame({"body": bodies, "attached": attached, **places})):
         for turn, value in zip(turns, column.to_list(), strict=True):
             setattr(turn, column.name, value)

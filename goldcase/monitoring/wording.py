@@ -1,30 +1,28 @@
-"""What a message does in its thread, read from its writer's own words. No model is needed.
-
-A customer's message ends the matter only on evidence. What is not recognised counts as asking for more.
-"""
+"""What a message does in its thread, read from its writer's own words."""
 
 from enum import StrEnum
-from functools import cache
-from importlib.resources import files
 
 import polars as pl
-from ruamel.yaml import YAML
 
+from goldcase.monitoring import meaning
+from goldcase.monitoring.cues import cue, folded
 from goldcase.text import markers
 from goldcase.text.own_words import own_words
 
 WORDS_READ = 3_000
 BRIEF = 300
 """Characters. A receipt or a farewell that is longer says something else as well."""
-A_NAME, BARE_THANKS, LONGEST_THANKS = 2, 4, 60
-"""How many words may stand beside a thank-you: in a clause of their own, without raising a doubt, and at all."""
+BARE = 40
+"""Characters. A thank-you that is longer may be sarcastic, which no model is sure to hear."""
+SURE, LIKELY, POSSIBLE = 0.8, 0.5, 0.2
+"""Between possible and sure, what happens next in the thread decides."""
 
 
 class Act(StrEnum):
     # A customer's
     THANKS = "thanks"
     THANKS_AND_MORE = "thanks and more"
-    """What else it says is no question and no complaint, so the answer that it gets must tell."""
+    """It may end the matter, so the answer that it gets must tell."""
     REQUEST = "request"
     COMPLAINT = "complaint"
     AWAY = "away"
@@ -36,99 +34,76 @@ class Act(StrEnum):
     RECEIPT = "receipt"
     HANDOVER = "handover"
     FORWARD = "forward"
-    """To a team. That may be the warehouse, so it is a handover only if a person writes next."""
+    """It may be a handover, and is one if a person writes next."""
 
 
-def folded(text: pl.Expr) -> pl.Expr:
-    """In lower case and without accents, so that searches stay on the regex engine's fast path."""
-    plain = text.str.to_lowercase().str.normalize("NFKD").str.replace_all(r"\p{M}+", "")
-    return plain.str.replace_many({"’": "'", "ß": "ss", "¿": "?", "\r": "", "\n\n": ". ", "\n": " "}, leftmost=True)
+def with_text(messages: pl.DataFrame) -> pl.DataFrame:
+    """The writer's own `text` of each `body`, and that folded as `words`.
 
-
-@cache
-def cue(*names: str) -> str:
-    either = "|".join(line for name in names for patterns in _cues()[name].values() for line in patterns.splitlines())
-    plain = pl.select(folded(pl.lit(either))).item().replace(r"\w", "[a-z0-9]")
-    return rf"(?-u:\b)(?:{plain})(?:(?-u:\b)|\z| )"
-
-
-@cache
-def _cues() -> dict[str, dict[str, str]]:
-    return YAML(typ="safe").load(files(__package__).joinpath("cues.yaml").read_bytes())
-
-
-def _has(column: str, *names: str) -> pl.Expr:
-    return pl.col(column).str.contains(cue(*names))
-
-
-def _with_words(messages: pl.DataFrame) -> pl.DataFrame:
-    """A short message that opens with `Thanks!` looks like a signature, so it is read whole, up to any quote."""
+    A short message that opens with `Thanks!` looks like a signature, so it is read whole, up to any quote."""
     is_empty = pl.col("own").str.contains(rf"\A(?:{markers.SALUTATION})?\z")
     head = pl.col("body").str.replace(r"(?s)(?:\A|\n)[ \t]*(?:>|-- ?\r?\n|[^\n]*(?:@|:[ \r]*\n\s*>)).*", "")
-    words = pl.when(is_empty).then(head).otherwise("own").str.slice(0, WORDS_READ)
-    unlinked = words.str.replace_all(r"https?://\S+", "link").str.replace(rf"\A\s*{markers.SALUTATION}\n", "")
-    return messages.with_columns(own=own_words(pl.col("body"))).with_columns(words=folded(unlinked))
+    own = pl.when(is_empty).then(head).otherwise("own").str.slice(0, WORDS_READ)
+    text = own.str.replace_all(r"https?://\S+", "link").str.replace(rf"\A\s*{markers.SALUTATION}\n", "")
+    read = messages.with_columns(own=own_words(pl.col("body"))).with_columns(text=text)
+    return read.with_columns(words=folded(pl.col("text")))
 
 
 def of_customers(messages: pl.DataFrame) -> pl.DataFrame:
     """The `act`, `words` and `says_again` of each `body`. `attached` says whether a file came with it.
 
-    What ends the matter is taken out step by step, and the message is judged by what is left.
-    """
-    negation, outcome, settled = cue("negation"), cue("outcome"), cue("settled")
-    unsettled = (
-        rf"{negation} ?(?:[a-z']+ ){{0,2}}{outcome}|{outcome} ?(?:[a-z]+ ){{0,2}}(?:nicht|pas|plus)(?-u:\b)"
-        rf"|{cue('hedge')}[^.,!?]*{settled}"
-    )
-    read = (
-        _with_words(messages)
-        .with_columns(said=pl.col("words").str.replace_all(cue("nothing_more"), " thanks "))
-        .with_columns(pl.col("said").str.replace_all(rf"{cue('explaining')}[^.,!?]*", " "))
-        .with_columns(pl.col("said").str.replace_all(unsettled, " wrong "))
-        # Within a sentence the last word counts: "it did not start at first, but now it works".
-        .with_columns(open=pl.col("said").str.replace_all(rf"[^.!?]*{settled}(?: ?(?:again|wieder))?", " thanks "))
-        .with_columns(rest=pl.col("open").str.replace_all(rf"{cue('thanks_for')}[^.,;!?]*", ""))
-    )
-    rest, courtesy = pl.col("rest"), cue("thanks", "assent")
-    has_question = pl.col("said").str.contains("?", literal=True)
-    commands = rest.str.contains(rf"(?:\A|[.,;!] +){cue('command')}")
-    is_only_signs = ~pl.col("words").str.contains(r"[\p{L}\d👎😡😠🤬]") & ~pl.col("attached")
-    word = r"[\p{L}\d']+"
-    beside = rest.str.replace_all(courtesy, "").str.count_matches(word)
-    in_other_clauses = rest.str.replace_all(rf"[^.,;!]*{courtesy}[^.,;!]*", "").str.count_matches(word)
+    A ticket's first message is a request, unless it is brief enough to be a stray thank-you."""
+    read = _with_chances("customers", with_text(messages), ~pl.col("is_first") | _is_brief())
+    is_only_a_file = pl.col("attached") & ~pl.col("words").str.contains(r"[\p{L}\d]")
+    ends = pl.col("closes") + pl.col("away")
+    says_again = (pl.col("says_again").fill_null(0) >= LIKELY) | _has("said_before")
+    # Staff answer most requests and few thank-yous, so silence may settle a doubt, unless the words ask for more.
+    may_ask = _has("trouble", "request", "command", "hedge", "negation", "fault") | pl.col("is_first")
+    may_ask |= pl.col("words").str.contains("?", literal=True)
     act = _first(
-        (Act.AWAY, _has("words", "away") & ~has_question & ~_has("words", "comes_back")),
-        (Act.COMPLAINT, _has("open", "trouble")),
-        (Act.REQUEST, has_question | commands | _has("said", "request") | _has("open", "contrast")),
-        (Act.THANKS, is_only_signs),
-        (Act.REQUEST, ~pl.col("open").str.contains(courtesy) | _has("rest", "negation", "fault", "adding")),
-        (Act.THANKS, (beside <= BARE_THANKS) & (in_other_clauses <= A_NAME)),
-        (Act.THANKS_AND_MORE, (beside <= LONGEST_THANKS) | _has("said", "settled")),
+        (Act.REQUEST, is_only_a_file),
+        (Act.AWAY, pl.col("away") >= LIKELY),
+        (Act.THANKS, (ends >= SURE) & (pl.col("words").str.len_chars() <= BARE)),
+        (Act.THANKS_AND_MORE, ends >= pl.when(may_ask).then(LIKELY).otherwise(POSSIBLE)),
+        (Act.COMPLAINT, (pl.col("returns") >= SURE) & ~says_again),
         otherwise=Act.REQUEST,
     )
-    return read.select(act=act, words="words", says_again=_has("words", "said_before"))
+    return read.select(act=act, words="words", says_again=says_again)
 
 
 def of_staff(messages: pl.DataFrame) -> pl.DataFrame:
-    """The `act` and `words` of each `body`, and whether it `puts_right` something."""
-    offer = rf"[^.!?]*{cue('condition', 'courtesy_question')}[^.!?]*[.!?]?"
-    read = _with_words(messages).with_columns(said=pl.col("words").str.replace_all(offer, ""))
-    said, is_brief = pl.col("said"), pl.col("words").str.len_chars() <= BRIEF
+    """The `act` and `words` of each `body`, and whether it `puts_right` something.
 
-    def in_one_sentence(first: str, second: str) -> pl.Expr:
-        return said.str.contains(rf"{first}[^.!?]*{second}|{second}[^.!?]*{first}")
-
-    passing, puts_right = cue("passing", "will_answer"), _has("words", "putting_right")
-    has_figures = said.str.contains("[0-9]")
+    Most threads end with their first reply, and that is an answer unless it hints at more to come."""
+    hints = _has("passing", "will_answer", "escalating", "receipt")
+    read = _with_chances("staff", with_text(messages), ~pl.col("is_only_reply") | hints)
+    puts_right = (pl.col("puts_right").fill_null(0) >= LIKELY) | _has("putting_right")
     act = _first(
-        (Act.RECEIPT, _has("said", "receipt") & _has("words", "will_answer") & is_brief & ~_has("said", "passing")),
-        (Act.HANDOVER, in_one_sentence(passing, cue("person"))),
-        (Act.FORWARD, in_one_sentence(passing, cue("team")) | _has("said", "escalating")),
-        (Act.QUESTION, said.str.contains("?", literal=True) | _has("said", "asks_for_details")),
-        (Act.FAREWELL, _has("words", "farewell") & is_brief & ~puts_right & ~has_figures),
+        (Act.RECEIPT, (pl.col("receipt") >= SURE) & _is_brief()),
+        (Act.HANDOVER, (pl.col("handover") >= SURE) & ~_has("condition")),
+        (Act.QUESTION, pl.col("question") >= LIKELY),
+        (Act.FORWARD, pl.col("handover") >= POSSIBLE),
+        (Act.FAREWELL, (pl.col("farewell") >= LIKELY) & _is_brief() & ~puts_right),
         otherwise=Act.ANSWER,
     )
     return read.select(act=act, words="words", puts_right=puts_right)
+
+
+def _with_chances(writers: str, read: pl.DataFrame, matters: pl.Expr) -> pl.DataFrame:
+    """The model is slow, so it is spared the messages whose meaning changes nothing. Their chances are null."""
+    texts = read.filter(matters).select("text").unique()
+    if texts.is_empty():
+        return read.with_columns(pl.lit(None, pl.Float32).alias(name) for name in meaning.MEANINGS[writers])
+    found = texts.hstack(meaning.chances(writers, texts["text"]))
+    return read.join(found, on="text", how="left", maintain_order="left")
+
+
+def _has(*kinds: str) -> pl.Expr:
+    return pl.col("words").str.contains(cue(*kinds))
+
+
+def _is_brief() -> pl.Expr:
+    return pl.col("words").str.len_chars() <= BRIEF
 
 
 def _first(*rules: tuple[Act, pl.Expr], otherwise: Act) -> pl.Expr:

@@ -12,8 +12,8 @@ Network = list[np.ndarray]
 
 
 @cache
-def load(name: str) -> Network:
-    with np.load(WEIGHTS) as stored:
+def load(name: str, file: Path = WEIGHTS) -> Network:
+    with np.load(file) as stored:
         return [stored[key].astype(np.float32) for key in sorted(stored) if key.rpartition(" ")[0] == name]
 
 

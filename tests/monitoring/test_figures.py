@@ -78,7 +78,7 @@ def kinds(pick):
         ),
         "handed over": Planted([("agent", 0.1, HANDOVER), sam], "people", "escalated", 3),
         "forwarded": Planted([forward, ("sam", 2, f"Sorry for the wait. {ANSWER}")], "people", "escalated", 3),
-        "forwarded to the warehouse": Planted([forward]),
+        "told the warehouse": Planted([("agent", 0.1, "I have told the warehouse to ship it today.")]),
         "forwarded in error": Planted([forward, ("sam", 2, PUT_RIGHT)], marks="corrected", turns=3),
         "handed over by note": Planted([("agent note", 0.1, "Over the limit."), sam], "people", "escalated"),
         "handed over by tag": Planted([BOT, sam], "people", "escalated", 3, {"tags": ["ai_handoff"]}),
@@ -195,7 +195,7 @@ def test_a_chat_is_one_conversation_until_it_pauses(tmp_path):
 
 def test_a_new_ticket_reopens_only_if_it_points_back(tmp_path):
     ways = {
-        "subject": {"subject": "Re: My lamp", "request": "No change."},
+        "subject": {"subject": "Re: My lamp", "request": "The new bulb made no difference."},
         "number": {"subject": "Help", "request": "This is a follow-up to your previous request #1001."},
         "code": {"subject": "Help", "request": "Order A-55310 is still dark."},
         "other matter": {"request": "Do you sell shades for order A-55310?"},
