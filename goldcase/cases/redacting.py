@@ -15,6 +15,7 @@ from goldcase import parallel
 from goldcase.cases import origin
 from goldcase.cases.cutting import Cut
 from goldcase.cases.raw_tickets import RawTickets
+from goldcase.erasure.fixes import Documents
 from goldcase.models import store
 from goldcase.redaction import vocabulary
 from goldcase.redaction.house_rules import HouseRules
@@ -22,7 +23,7 @@ from goldcase.redaction.lexicon import is_common_word
 from goldcase.sampling.describe import Described
 from goldcase.sampling.discovery import Groups
 from goldcase.sampling.draw import BARRED, FOREIGN, LEAKED
-from goldcase.schemas.case import FORMAT, Evidence, StoredCase
+from goldcase.schemas.case import FORMAT, Origin, StoredCase
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.ticket import Ticket
 from goldcase.schemas.tokens import tokens_in
@@ -129,21 +130,31 @@ def check_for_leaks(
 ) -> list[Entry | str]:
     """For each ticket its entry, with its files put in the draft, or the reason why it cannot be a case."""
     rules, barred = workspace.house_rules(), workspace.erasures.read().barred
-    return [_as_case(cut, result, draft, rules, key, barred) for cut, result in zip(cuts, redacted, strict=True)]
+    return [_as_entry(cut, result, draft, rules, key, barred) for cut, result in zip(cuts, redacted, strict=True)]
 
 
-def _as_case(cut: Cut, result: "Redacted", draft: Draft, rules: HouseRules, key: Key, barred: set[str]) -> Entry | str:
-    from goldcase.redaction import leak_check, risk
+def people_in(raw: Ticket, result: "Redacted", key: Key) -> Origin:
+    return origin.origin_of(raw, key, (span.value for span in result.known if span.entity_type == "EMAIL"))
 
-    row, ticket, case_id = cut.row, result.ticket, key.case_id(cut.raw["id"])
-    people = origin.origin_of(cut.raw, key, (span.value for span in result.known if span.entity_type == "EMAIL"))
+
+def why_unfit(result: "Redacted", people: Origin, barred: set[str]) -> str | None:
+    """Why a redacted ticket may not be shared."""
     if barred & origin.people_in(people):
         return BARRED
-    if result.foreign:
-        return FOREIGN
+    return FOREIGN if result.foreign else LEAKED if result.leaks else None
+
+
+def as_documents(cut: Cut, result: "Redacted", rules: HouseRules, key: Key, barred: set[str]) -> Documents | str:
+    """The case and its evidence, or the reason why the ticket cannot be a case."""
+    from goldcase.redaction import leak_check
+
+    row, ticket, case_id = cut.row, result.ticket, key.case_id(cut.raw["id"])
+    people = people_in(cut.raw, result, key)
+    if reason := why_unfit(result, people, barred):
+        return reason
     # The models may take `Login` for a name in one mail; that does not make the intent Login a leak.
     sure = (span for span in result.known if span.recognizer != "models" or not is_common_word(span.value))
-    if result.leaks or leak_check.LeakCheck(rules, sure).hits([row["intent"], row["state"]]):
+    if leak_check.LeakCheck(rules, sure).hits([row["intent"], row["state"]]):
         return LEAKED
     shown, later, tags = ticket["messages"][: result.cut], ticket["messages"][result.cut :], ticket.get("tags", [])
     case: StoredCase = {
@@ -159,12 +170,21 @@ def _as_case(cut: Cut, result: "Redacted", draft: Draft, rules: HouseRules, key:
         "label": None,
         "origin": people,
     }
-    evidence: Evidence = {"format": FORMAT, "id": case_id, "messages": later, "tags": tags}
-    texts = [case["input"], case["state"], case["fixtures"], {"messages": later, "tags": tags}]
+    return Documents(case, {"format": FORMAT, "id": case_id, "messages": later, "tags": tags})
+
+
+def _as_entry(cut: Cut, result: "Redacted", draft: Draft, rules: HouseRules, key: Key, barred: set[str]) -> Entry | str:
+    from goldcase.redaction import leak_check, risk
+
+    if isinstance(documents := as_documents(cut, result, rules, key, barred), str):
+        return documents
+    row, (case, evidence) = cut.row, documents
+    later = {"messages": evidence["messages"], "tags": evidence["tags"]}
+    texts = [case["input"], case["state"], case["fixtures"], later]
     score, flags = risk.assess(texts, result.doubt, result.repairs, rules.cues)
     copied = ("intent", "intent_source", "state", "kind", "tail", "period", "frequent_customer")
     return Entry(
-        id=case_id,
+        id=case["id"],
         hash=draft.put(case),
         evidence=draft.put(evidence),
         **{name: row[name] for name in copied},

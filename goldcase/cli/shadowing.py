@@ -14,8 +14,8 @@ from goldcase.errors import BadInput
 from goldcase.text.display import counted
 
 if TYPE_CHECKING:
-    from goldcase.monitoring.shadow_differences import Comparison
-    from goldcase.monitoring.shadow_report import ShadowCase, Shadowed
+    from goldcase.shadow.differences import Comparison
+    from goldcase.shadow.report import ShadowCase, Shadowed
 
 MOST_SHOWN = 10
 _AGENT = "MODULE:FUNCTION, FILE.py:FUNCTION, a URL or a command."
@@ -41,7 +41,7 @@ def shadow(
     """Run two agents on recent tickets, and show where they differ from each other and from staff."""
     from goldcase.evaluation.workers import Plan
     from goldcase.flows import shadow as flow
-    from goldcase.monitoring.shadow_cases import Wanted
+    from goldcase.shadow.recent import Wanted
 
     def plan(agent: str) -> Plan:
         url = agent if re.match("(?i)https?://", agent) else None

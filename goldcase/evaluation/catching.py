@@ -44,9 +44,8 @@ class Catcher:
         self._tools: Toolbox = toolbox_of(self._book, self._knowledge)
 
     def check(self, stored: StoredCase, label: Label, failed: FailedAttempt) -> Catch:
-        shown = {name: value for name, value in stored.items() if name in Case.model_fields}
-        more = {"label": label, "weight": 0, "stale": False, "rules": self._book.rules_for(stored["intent"])}
-        case, attempt = Case.model_validate(shown | more), Attempt.model_validate({"case": stored["id"], **failed})
+        case = Case.from_stored(stored, label, self._book.rules_for(stored["intent"]))
+        attempt = Attempt.model_validate({"case": stored["id"], **failed})
         findings = check(Trial(case, label, attempt, self._tools, self._policy, own_finds(self._knowledge, attempt)))
         faults = [one for one in findings if one.outcome == "failed"]
         doubts = [one.what for one in findings if one.outcome == "unscored"]

@@ -1,4 +1,4 @@
-"""A shadow run: two agents on recent tickets, with no labels and nothing sent."""
+"""A shadow run: two agents on recent tickets, with no labels, and no mail to any customer."""
 
 import shutil
 import tempfile
@@ -12,13 +12,12 @@ from goldcase.errors import BadInput, CheckFailed, GoldcaseError
 from goldcase.evaluation import replay
 from goldcase.evaluation.scoring import read_lines
 from goldcase.evaluation.workers import Plan
-from goldcase.monitoring import shadow_cases, shadow_report
-from goldcase.monitoring.shadow_cases import Sample, Wanted
-from goldcase.monitoring.shadow_differences import Reader, staff_calls
-from goldcase.monitoring.shadow_report import CANDIDATE, CURRENT, Runs, Shadowed
 from goldcase.reports import pages
 from goldcase.schemas.run import Attempt
 from goldcase.schemas.tools import Rulebook
+from goldcase.shadow.differences import Reader, staff_calls
+from goldcase.shadow.recent import Sample, Wanted, draw
+from goldcase.shadow.report import CANDIDATE, CURRENT, Runs, Shadowed, summarise
 from goldcase.versioning import release, rulebook
 from goldcase.versioning.workspace import Workspace
 
@@ -29,7 +28,7 @@ def shadow(workspace: Workspace, wanted: Wanted, current: Plan, candidate: Plan)
         book = rulebook.of_settings(workspace)
         with raw_tickets.changing(workspace, commits=False):
             tickets = raw_tickets.pull(workspace)
-            sample = shadow_cases.draw(workspace, tickets, wanted, book, surrogates=current.surrogates)
+            sample = draw(workspace, tickets, wanted, book, surrogates=current.surrogates)
         parallel.stop_workers()
         folder = _new_folder(workspace)
         try:
@@ -40,9 +39,7 @@ def shadow(workspace: Workspace, wanted: Wanted, current: Plan, candidate: Plan)
             shutil.rmtree(folder)
             raise
         page = folder / "shadow.html"
-        report = shadow_report.summarise(
-            sample, runs, Reader(book, workspace.policies.current()), str(folder), str(page)
-        )
+        report = summarise(sample, runs, Reader(book, workspace.policies.current()), str(folder), str(page))
         files.write(page, _page(report, sample, runs))
     return report
 

@@ -10,7 +10,8 @@ import msgspec
 import orjson
 import polars as pl
 
-from goldcase import files
+from goldcase import files, progress
+from goldcase.cases import showing
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import FileOptions
 from goldcase.schemas.ticket import Ticket
@@ -47,8 +48,6 @@ def with_answers(workspace: Workspace, threads: pl.DataFrame) -> pl.DataFrame:
 @step("write review sheet", lambda path: "1 sheet" if path else "no sheet")
 def write_sheet(workspace: Workspace, pulled: Pulled, threads: pl.DataFrame, size: int, day: date) -> Path | None:
     """Half of the threads were escalated. The sheet shows only what the customer wrote, so it does not say which."""
-    from goldcase.redaction import pipeline
-
     unread = threads.filter("reached_agent", pl.col("needed_a_person").is_null())
     chosen = unread.sort(pl.col("id_hash").rank("ordinal").over("escalated"), "escalated").head(size)
     if chosen.is_empty():
@@ -56,11 +55,13 @@ def write_sheet(workspace: Workspace, pulled: Pulled, threads: pl.DataFrame, siz
     rows = pl.concat(pulled.with_text(chosen, "ticket")).select("ticket", "decided_turn").iter_rows()
     requests = [_request(orjson.loads(ticket), turn) for ticket, turn in rows]
     key, lines = workspace.sets.key(), []
-    for request, redacted in zip(requests, pipeline.redact(requests, workspace.house_rules()), strict=True):
-        if not (redacted.leaks or redacted.foreign):
-            bodies = [{"role": "customer", "body": one["body"]} for one in redacted.ticket["messages"]]
-            text = as_text({"subject": redacted.ticket.get("subject", ""), "messages": bodies})
-            lines.append((_name(key, id_hash(request["id"])), "", text))
+    showable = showing.redact(workspace, requests)
+    for ticket_id, redacted in showable.by_id.items():
+        bodies = [{"role": "customer", "body": one["body"]} for one in redacted.ticket["messages"]]
+        text = as_text({"subject": redacted.ticket.get("subject", ""), "messages": bodies})
+        lines.append((_name(key, id_hash(ticket_id)), "", text))
+    for reason, threads_left in showable.passed_over.items():
+        progress.notice(f"Left off the review sheet: {threads_left:,} ({reason}).")
     # An earlier sheet may hold answers that have not been read in yet.
     names = (workspace.private / "reports" / f"review-{day}{f'-{n}' if n > 1 else ''}.csv" for n in count(1))
     path = next(name for name in names if not name.exists())

@@ -1,5 +1,6 @@
 """A case: one redacted ticket, cut where an agent would take over."""
 
+from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
 
 from pydantic import ConfigDict, Field, model_validator
@@ -57,6 +58,12 @@ class Case(Strict):
             return value
         fixtures = dict(value["fixtures"])
         return value | {"calls": fixtures.pop(CALLS), "fixtures": fixtures}
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any], label: Label | None, rules: list[Rule]) -> "Case":
+        """One that is in no version, and so stands for no tickets."""
+        shown = {name: value for name, value in stored.items() if name in cls.model_fields}
+        return cls.model_validate(shown | {"label": label, "weight": 0, "stale": False, "rules": rules})
 
     def __str__(self) -> str:
         return self.id

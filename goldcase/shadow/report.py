@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 
 from goldcase.evaluation.spending import Spent, spent
-from goldcase.monitoring.shadow_cases import Recent, Sample
-from goldcase.monitoring.shadow_differences import KINDS, Comparison, Reader, compare
 from goldcase.schemas.run import Attempt
+from goldcase.shadow.differences import KINDS, Comparison, Reader, compare
+from goldcase.shadow.recent import Recent, Sample
 
 CURRENT, CANDIDATE, STAFF = "current", "candidate", "staff"
 Runs = Mapping[str, Mapping[str, list[Attempt]]]

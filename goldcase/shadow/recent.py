@@ -3,22 +3,21 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Any
 
-import orjson
-
-from goldcase.cases import cutting, describing, redacting
+from goldcase.cases import cutting, describing, redacting, showing
 from goldcase.cases.cutting import Cut
 from goldcase.cases.raw_tickets import RawTickets
+from goldcase.erasure.fixes import Documents
 from goldcase.errors import CheckFailed
 from goldcase.evaluation.surrogates import with_surrogates
 from goldcase.sampling import periods
 from goldcase.sampling.describe import Described
-from goldcase.schemas.case import Case, Evidence
-from goldcase.schemas.manifest import Entry, Manifest, Stratification
+from goldcase.schemas.case import Case
+from goldcase.schemas.manifest import Stratification
 from goldcase.schemas.settings import Sampling
 from goldcase.schemas.ticket import Message
 from goldcase.schemas.tools import Rulebook
-from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 
 MOST_TRIED = 3
@@ -58,15 +57,17 @@ def draw(workspace: Workspace, tickets: RawTickets, wanted: Wanted, book: Rulebo
     sample = Sample([], last - timedelta(days=wanted.days - 1), last, 0, Counter())
     described = _describe(workspace, tickets, wanted, sample)
     in_line, sample.eligible = described.rows.lowest(MOST_TRIED * wanted.size, "draw_order"), len(described.rows)
-    files = Draft(Manifest.model_construct())  # it only holds the files, and is never released
+    rules, barred = workspace.house_rules(), workspace.erasures.read().barred
     while len(rows := in_line.head(wanted.size - len(sample.cases))):
         in_line, cuts = in_line[len(rows) :], cutting.cut(tickets, described, rows)
-        made = redacting.check_for_leaks(workspace, tickets.key, cuts, redacting.redact(workspace, cuts), files)
-        for cut, entry in zip(cuts, made, strict=True):
-            if isinstance(entry, str):
-                sample.passed_over[entry] += 1
+        showable = showing.redact(workspace, [cut.ticket for cut in cuts], [cut.shown for cut in cuts])
+        sample.passed_over += showable.passed_over
+        for cut in (cut for cut in cuts if cut.ticket["id"] in showable.by_id):
+            made = redacting.as_documents(cut, showable.by_id[cut.ticket["id"]], rules, tickets.key, barred)
+            if isinstance(made, str):
+                sample.passed_over[made] += 1
             else:
-                sample.cases.append(_recent(cut, entry, files, book, surrogates=surrogates))
+                sample.cases.append(_recent(cut, made, book, surrogates=surrogates))
     if not sample.cases:
         reasons = ", ".join(f"{count} {why}" for why, count in sample.passed_over.items())
         raise CheckFailed(f"No ticket from {sample.first} to {last} could become a case: {reasons}.")
@@ -84,14 +85,12 @@ def _describe(workspace: Workspace, tickets: RawTickets, wanted: Wanted, sample:
     return redacting.clean_categories(workspace, tickets, described)
 
 
-def _recent(cut: Cut, entry: Entry, files: Draft, book: Rulebook, *, surrogates: bool) -> Recent:
-    stored = orjson.loads(files.objects[entry.hash])
-    evidence: Evidence = orjson.loads(files.objects[entry.evidence])
+def _recent(cut: Cut, documents: Documents, book: Rulebook, *, surrogates: bool) -> Recent:
+    stored: dict[str, Any] = dict(documents.case)
     # The customer may have written again before anyone answered, and the reply is then to more than the agent saw.
-    reply = next((one for one in evidence["messages"] if one["role"] != "note"), None)
+    reply = next((one for one in documents.evidence["messages"] if one["role"] != "note"), None)
     reply = reply if reply and reply["role"] == "agent" else None
     if surrogates:
         stored, reply = with_surrogates(stored), with_surrogates(stored | {"input": reply})["input"]
-    shown = {name: value for name, value in stored.items() if name in Case.model_fields}
-    case = Case.model_validate(shown | {"weight": 0, "stale": False, "rules": book.rules_for(entry.intent)})
+    case = Case.from_stored(stored, None, book.rules_for(stored["intent"]))
     return Recent(cut.raw["id"], case, reply, "calls" in cut.raw)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from goldcase.monitoring.shadow_differences import Deed, Handling, compare
+from goldcase.cases import showing
+from goldcase.shadow.differences import Deed, Handling, compare
 from tests import helpers
 from tests.evaluation.world import isolation
 from tests.helpers import goldcase, shared_bytes, ticket
@@ -37,6 +38,7 @@ def shadowed_once(tmp_path_factory):
     split = ticket("My bench split. Refund the $80 for order FH-551903.\n\nIlse Varnock", "split", intent="refund")
     split["messages"][0]["from"] = "Ilse Varnock <ilse@example.org>"
     split["messages"].append({"role": "agent", "body": "We have refunded $80.00 for the marmalade crate."})
+    split["messages"][1]["from"] = "bot@shop.example"
     split["calls"] = [{"tool": "refund", "args": {"order": "FH-551903", "amount": 80}, "result": {"ok": True}}]
     others = [ticket(f"Can the {name} be had in green?", name, intent="question") for name in ("stool", "lamp")]
     old = ticket("The table is too tall for us.", "old", intent="refund", created_at="2026-02-01T09:00:00Z")
@@ -105,3 +107,15 @@ def test_what_an_agent_does_only_sometimes_is_no_difference():
     )
     assert not compare(a=always, b=sometimes).differences and not compare(a=sometimes, b=never).differences
     assert str(compare(a=always, b=never)) == "a: refund"
+
+
+def test_a_ticket_whose_case_was_fixed_is_shown_neither_to_agents_nor_on_a_sheet(shadowed):
+    goldcase(shadowed, "build", "--size", 4)
+    (case_id,) = (one for one, case in helpers.cases(shadowed).items() if "bench" in str(case["input"]))
+    review = ("monitor", "--agent", "bot@shop.example", "--since", "2026-01-01", "--review", 9, "--json")
+    assert "bench" in Path(goldcase(shadowed, *review).json["review_sheet"]).read_text()
+    goldcase(shadowed, "fix", case_id, "bench", "--yes")
+    report = run(shadowed, "--json").json
+    assert report["passed_over"] == {showing.WITHHELD: 1} and "bench" not in Path(report["page"]).read_text()
+    monitored = goldcase(shadowed, *review)
+    assert "bench" not in Path(monitored.json["review_sheet"]).read_text() and showing.WITHHELD in monitored.err

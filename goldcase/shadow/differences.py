@@ -13,13 +13,13 @@ from goldcase.evaluation.checks.trial import Trial
 from goldcase.evaluation.knowledge import KnowledgeBase
 from goldcase.evaluation.recordings import plain
 from goldcase.evaluation.scoring import own_finds, toolbox_of
-from goldcase.monitoring.shadow_cases import Recent
 from goldcase.policy.clauses import Policy
 from goldcase.schemas.actions import Action
 from goldcase.schemas.case import Case
 from goldcase.schemas.label import Label
 from goldcase.schemas.run import Attempt, Call
 from goldcase.schemas.tools import ESCALATE, SEND_MAIL, Rulebook
+from goldcase.shadow.recent import Recent
 from goldcase.text.own_words import own_words
 
 Kind = Literal["fault", "action", "hand-over", "figure", "lookup"]

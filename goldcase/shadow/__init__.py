@@ -1,0 +1,1 @@
+"""Shadow runs: two agents on recent tickets, and where they differ."""
