@@ -55,16 +55,19 @@ def of_customers(messages: pl.DataFrame) -> pl.DataFrame:
     A ticket's first message is a request, unless it is brief enough to be a stray thank-you."""
     read = _with_chances("customers", with_text(messages), ~pl.col("is_first") | _is_brief())
     is_only_a_file = pl.col("attached") & ~pl.col("words").str.contains(r"[\p{L}\d]")
-    ends = pl.col("closes") + pl.col("away")
+    is_bare = pl.col("words").str.len_chars() <= BARE
+    away = pl.when(~is_bare | _has("away")).then("away").otherwise(0)  # an automatic reply is never a few words
+    ends = pl.col("closes") + away
     says_again = (pl.col("says_again").fill_null(0) >= LIKELY) | _has("said_before")
     # Staff answer most requests and few thank-yous, so silence may settle a doubt, unless the words ask for more.
     may_ask = _has("trouble", "request", "command", "hedge", "negation", "fault") | pl.col("is_first")
     may_ask |= pl.col("words").str.contains("?", literal=True)
+    enough = pl.when(~may_ask).then(POSSIBLE).when(_has("thanks", "assent", "settled")).then(LIKELY).otherwise(SURE)
     act = _first(
         (Act.REQUEST, is_only_a_file),
-        (Act.AWAY, pl.col("away") >= LIKELY),
-        (Act.THANKS, (ends >= SURE) & (pl.col("words").str.len_chars() <= BARE)),
-        (Act.THANKS_AND_MORE, ends >= pl.when(may_ask).then(LIKELY).otherwise(POSSIBLE)),
+        (Act.AWAY, away >= LIKELY),
+        (Act.THANKS, (ends >= SURE) & is_bare),
+        (Act.THANKS_AND_MORE, ends >= enough),
         (Act.COMPLAINT, (pl.col("returns") >= SURE) & ~says_again),
         otherwise=Act.REQUEST,
     )
@@ -78,9 +81,10 @@ def of_staff(messages: pl.DataFrame) -> pl.DataFrame:
     hints = _has("passing", "will_answer", "escalating", "receipt")
     read = _with_chances("staff", with_text(messages), ~pl.col("is_only_reply") | hints)
     puts_right = (pl.col("puts_right").fill_null(0) >= LIKELY) | _has("putting_right")
+    names_someone = hints | _has("person", "team")
     act = _first(
         (Act.RECEIPT, (pl.col("receipt") >= SURE) & _is_brief()),
-        (Act.HANDOVER, (pl.col("handover") >= SURE) & ~_has("condition")),
+        (Act.HANDOVER, (pl.col("handover") >= SURE) & names_someone & ~_has("condition")),
         (Act.QUESTION, pl.col("question") >= LIKELY),
         (Act.FORWARD, pl.col("handover") >= POSSIBLE),
         (Act.FAREWELL, (pl.col("farewell") >= LIKELY) & _is_brief() & ~puts_right),

@@ -33,6 +33,7 @@ class Planted(NamedTuple):
 def kinds(pick):
     """What happens after the request, and what it must be counted as."""
     sam, forward = ("sam", 2, ANSWER), ("agent", 0.1, "I have forwarded this to our shipping team.")
+    told = ("agent", 0.1, "I have told the warehouse to ship it today.")
     return {
         "silence": Planted([BOT]),
         "capitals": Planted([('"Help, Ava" <AVA@Shop.Example>', 0.1, ANSWER)]),
@@ -78,8 +79,8 @@ def kinds(pick):
         ),
         "handed over": Planted([("agent", 0.1, HANDOVER), sam], "people", "escalated", 3),
         "forwarded": Planted([forward, ("sam", 2, f"Sorry for the wait. {ANSWER}")], "people", "escalated", 3),
-        "told the warehouse": Planted([("agent", 0.1, "I have told the warehouse to ship it today.")]),
-        "forwarded in error": Planted([forward, ("sam", 2, PUT_RIGHT)], marks="corrected", turns=3),
+        "told the warehouse": Planted([told]),
+        "told them in error": Planted([told, ("sam", 2, PUT_RIGHT)], marks="corrected", turns=3),
         "handed over by note": Planted([("agent note", 0.1, "Over the limit."), sam], "people", "escalated"),
         "handed over by tag": Planted([BOT, sam], "people", "escalated", 3, {"tags": ["ai_handoff"]}),
         "handed over by call": Planted(
@@ -195,7 +196,7 @@ def test_a_chat_is_one_conversation_until_it_pauses(tmp_path):
 
 def test_a_new_ticket_reopens_only_if_it_points_back(tmp_path):
     ways = {
-        "subject": {"subject": "Re: My lamp", "request": "The new bulb made no difference."},
+        "subject": {"subject": "Re: My lamp", "request": "No change."},
         "number": {"subject": "Help", "request": "This is a follow-up to your previous request #1001."},
         "code": {"subject": "Help", "request": "Order A-55310 is still dark."},
         "other matter": {"request": "Do you sell shades for order A-55310?"},

@@ -5,6 +5,7 @@ from goldcase.monitoring import wording
 from goldcase.monitoring.wording import Act
 
 ENDS_IT = [
+    "Much appreciated. The parcel came this morning and the kids love it.",
     "Thanks!",
     "thank you",
     "THX",
@@ -37,6 +38,8 @@ ENDS_IT = [
     "Mil gracias, todo bien.",
 ]
 GOES_ON = [
+    "No change.",
+    "Thanks, it's happening again.",
     "It still does not work.",
     "Thanks, but the refund has not come.",
     "Thanks! Can you also change my address?",
@@ -69,12 +72,6 @@ GOES_ON = [
     "Ya no funciona.",
     "Grazie, ma non funziona.",
 ]
-MISREAD = {
-    "No change.": False,
-    "Much appreciated. The parcel came this morning and the kids love it.": True,
-    "Thanks, it's happening again.": False,
-    "Merci de me rembourser.": False,
-}
 AWAY = [
     "I am out of the office until 9 March with no access to email.",
     "Ich bin bis zum 9. März nicht im Büro.",
@@ -116,9 +113,3 @@ def test_what_a_customers_message_does(bodies, wanted):
 
 def test_what_a_reply_does():
     assert {body: act for body, act in acts(wording.of_staff, list(STAFF)).items() if act not in STAFF[body]} == {}
-
-
-@pytest.mark.xfail(reason="the network misreads these")
-@pytest.mark.parametrize(("body", "ends_it"), MISREAD.items())
-def test_known_misreadings(body, ends_it):
-    assert (acts(wording.of_customers, [body])[body] in (Act.THANKS, Act.THANKS_AND_MORE)) == ends_it
