@@ -142,7 +142,8 @@ def _threads(record: JsonObject) -> tuple[Any, JsonObject, Any]:
         action, allowed = label.pop("action", None), label.pop("allowed_actions", None)
         actions = allowed if isinstance(allowed, list) and allowed else [action] if action else []
         steps = [one for one in actions if one != "escalate"]
-        escalation = "resolve" if steps == actions != [] else "escalate" if actions and not steps else "either"
+        may_escalate, may_resolve = "escalate" in actions, bool(steps)
+        escalation = "either" if may_escalate == may_resolve else "escalate" if may_escalate else "resolve"
         # To reply is no restriction: a reply may ask something too.
         label = {"escalation": escalation, "next_steps": [] if steps == ["reply"] else steps} | label
     return messages, {"contact": record["contact"]} if record.get("contact") else {}, label

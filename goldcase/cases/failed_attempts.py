@@ -1,5 +1,6 @@
 """What the agent did in an incident: taken from the ticket or a file, and kept with the case's evidence."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,26 +12,45 @@ from goldcase.schemas.calls import parsed
 from goldcase.schemas.case import FAILED_TEXTS, FailedAttempt
 from goldcase.schemas.documents import explain
 from goldcase.schemas.run import Attempt
-from goldcase.schemas.ticket import Message, Ticket
+from goldcase.schemas.ticket import JsonObject, Message, Ticket
 from goldcase.sources import inputs
 from goldcase.sources.normalise import Unusable, shallow_object
 
 LARGEST_FILE = 5 * 2**20
+NO_AGENT = "No failed attempt was kept: pass --failed, or name the agent in `monitor.agents` to keep its reply."
+NOT_THE_AGENTS = "No failed attempt was kept, since the next reply is not from one of `monitor.agents`. Pass --failed."
 _KEPT = {"reply", "calls", "escalated", "next_step", *FAILED_TEXTS}
 
 
-def in_ticket(ticket: Ticket, shown: int) -> FailedAttempt | None:
-    """The first reply after the `shown` messages, and the calls that led to it."""
+def in_ticket(ticket: Ticket, shown: int, is_agent: Callable[[str], bool]) -> FailedAttempt | None:
+    """The first reply after the `shown` messages, if the agent sent it, and the calls that led to it."""
     public = [message for message in ticket["messages"] if message["role"] != "note"]
     now, later = public[shown - 1].get("sent_at", ticket["created_at"]), public[shown:]
-    failed: FailedAttempt = {"reply": later[0]["body"]} if later and later[0]["role"] == "agent" else {}
-    # Once the customer has written again, or a colleague is about to, the calls are those that put it right.
-    ends = [one.get("sent_at") for one in later[1:2] if failed and one["role"] == "customer"]
-    end = next(iter(ends), later[0].get("sent_at") if later[bool(failed) :] else None)
-    calls = [call for call in ticket.get("calls", []) if now <= call.get("at", now) <= (end or call.get("at", now))]
-    if "calls" in ticket and (failed or calls):
+    reply = later[0] if later and later[0]["role"] == "agent" else None
+    if reply and not is_agent(reply.get("from", "")):
+        return None
+    failed: FailedAttempt = {"reply": reply["body"]} if reply else {}
+    calls = _own_calls(ticket, now, reply, later[1:] if reply else later)
+    if calls is not None and (reply or calls):
         failed["calls"] = [{name: value for name, value in call.items() if name != "at"} for call in calls]
     return failed or None
+
+
+def _own_calls(ticket: Ticket, now: str, reply: Message | None, following: list[Message]) -> list[JsonObject] | None:
+    """None if they were not recorded, or cannot be told from those of another turn or of a colleague."""
+    if "calls" not in ticket:
+        return None
+    calls = ticket["calls"]
+    if not all("at" in call for call in calls):
+        others_wrote = any(one["role"] != "customer" and one is not reply for one in ticket["messages"])
+        if following or others_wrote:
+            return None
+    calls = [call for call in calls if call.get("at", now) >= now]
+    if not (following and calls):
+        return calls
+    # Once the customer has written again, or a colleague is about to, the calls are those that put it right.
+    last = reply if reply and following[0]["role"] != "customer" else following[0]
+    return [call for call in calls if call["at"] <= last["sent_at"]] if "sent_at" in last else None
 
 
 def in_file(path: Path) -> FailedAttempt:
@@ -70,14 +90,16 @@ def _from_record(record: dict[str, Any], path: Path) -> FailedAttempt:
 
 
 def attached(ticket: Ticket, failed: FailedAttempt) -> Ticket:
-    """The ticket with the attempt as its last message and its calls, which is how the redactor can read it."""
-    rest = {"tool": "answer", "args": {}, "result": [failed.get(name) for name in FAILED_TEXTS]}
+    """The ticket with the attempt as its last message and its calls, which is how the redactor can read it.
+
+    The attempt's other texts are the result of one more call."""
+    texts = {"tool": "answer", "args": {}, "result": [failed.get(name) for name in FAILED_TEXTS]}
     reply: Message = {"role": "agent", "body": failed.get("reply", "")}
-    return {**ticket, "messages": [*ticket["messages"], reply], "calls": [*failed.get("calls", []), rest]}
+    return {**ticket, "messages": [*ticket["messages"], reply], "calls": [*failed.get("calls", []), texts]}
 
 
 def detached(reply: str, calls: list[dict[str, Any]], failed: FailedAttempt) -> FailedAttempt:
     """`failed` with the texts that `attached` gave out, as they have come back."""
-    *made, rest = calls
-    new = {"reply": reply, "calls": made, **dict(zip(FAILED_TEXTS, rest["result"], strict=True))}
+    *made, texts = calls
+    new = {"reply": reply, "calls": made, **dict(zip(FAILED_TEXTS, texts["result"], strict=True))}
     return {name: new.get(name, value) for name, value in failed.items()}  # type: ignore[return-value]

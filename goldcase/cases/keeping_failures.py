@@ -32,7 +32,9 @@ def as_at_the_cut(raw: Ticket, documents: Documents) -> Ticket:
 
 
 @step("keep the failure", lambda _: "1 attempt")
-def keep(workspace: Workspace, draft: Draft, entry: Entry, source: Ticket, failed: FailedAttempt) -> None:
+def keep(
+    workspace: Workspace, draft: Draft, entry: Entry, source: Ticket, failed: FailedAttempt, *, is_held: bool
+) -> None:
     """Redact the attempt with the case's tokens, and put it in the evidence. `source` is the raw ticket, as cut."""
     case, evidence = workspace.cases.case_and_evidence(draft, entry)
     key, rules, erased = workspace.sets.key(), workspace.house_rules(), workspace.erasures.read()
@@ -48,13 +50,24 @@ def keep(workspace: Workspace, draft: Draft, entry: Entry, source: Ticket, faile
     if not added.is_safe:
         raise CheckFailed("The failed attempt cannot be redacted safely. Nothing was added.")
     evidence["failed"] = failed_attempts.detached(added.reply, added.calls, failed)
-    evidence = _still_fixed(Documents(case, evidence), before, Fixer(workspace, erased, draft).applied(entry)).evidence
+    fixer = Fixer(workspace, erased, draft)
+    evidence = _still_fixed(Documents(case, evidence), before, fixer.applied(entry)).evidence
     if evidence != before.evidence:
+        if not is_held and any(map(_is_in_an_attempt_alone, fixer.known.get(entry.id, []))):
+            raise CheckFailed(
+                f"Nothing was added. `fix` took a value out of another failed attempt of {entry.id}, and keeps no copy "
+                "by which to find it in this one. Pass --draft, read the attempt in `goldcase label`, and then release."
+            )
         case["origin"]["addresses"] = sorted(people)
         entry.hash, entry.evidence, entry.failed = draft.put(case), draft.put(evidence), secrets.token_hex(4)
         entry.shared_codes = leak_check.shared_codes(
             redacting_again.with_attempt(Documents(case, evidence)) | {"id": ""}, rules
         )
+
+
+def _is_in_an_attempt_alone(fix: Record) -> bool:
+    places = fix.details.get("places", ())
+    return bool(places) and all(number >= FAILED_FROM for number, *_ in places)
 
 
 def _still_fixed(new: Documents, old: Documents, applied: list[Record]) -> Documents:

@@ -124,7 +124,7 @@ def add(
     owner: Owner = None,
     failed: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="What the agent did; by default, the ticket's next reply and its calls."),
+        typer.Option(metavar="FILE", help="What the agent did; by default its next reply in the ticket."),
     ] = None,
     label: Annotated[Path | None, typer.Option(metavar="FILE", help="The case's label, which must fail that.")] = None,
     severe: Annotated[bool, typer.Option("--severe", help="Every smoke set takes it in.")] = False,

@@ -20,6 +20,7 @@ from goldcase.erasure import outputs
 from goldcase.erasure.fixed_copies import Fixer
 from goldcase.erasure.fixes import Documents
 from goldcase.labelling.intake import Intake
+from goldcase.monitoring.agent import Agent
 from goldcase.releases import free_text, publishing
 from goldcase.reports.outcome import Outcome, Pinned
 from goldcase.schemas.manifest import Entry, Incident
@@ -40,7 +41,7 @@ class Details:
 def add_incident(
     workspace: Workspace, set_name: str, id_or_file: str, incident: Incident, details: Details, *, hold: bool = False
 ) -> Pinned:
-    given = failed_attempts.in_file(details.failed) if details.failed else None
+    failed = failed_attempts.in_file(details.failed) if details.failed else None
     label = keeping_failures.read_label(details.label, incident.owner) if details.label else None
     with raw_tickets.changing(workspace):
         draft, notes = pinning.starting_point(workspace, set_name, hold=hold), []
@@ -55,8 +56,12 @@ def add_incident(
             raw, source, shown = cut.raw, cut.ticket, cut.shown
             notes = incidents.training_notes(Corpus(workspace, failure.tickets, draft.manifest), raw)
         entry.pinned = incident
-        if failed := given or (None if entry.failed else failed_attempts.in_ticket(raw, shown)):
-            keeping_failures.keep(workspace, draft, entry, source, failed)
+        if not (failed or entry.failed):
+            agent = Agent(workspace.settings.monitor.agents)
+            failed = failed_attempts.in_ticket(raw, shown, agent.wrote) if agent else None
+            notes += [] if failed else [failed_attempts.NOT_THE_AGENTS if agent else failed_attempts.NO_AGENT]
+        if failed:
+            keeping_failures.keep(workspace, draft, entry, source, failed, is_held=hold)
         if label is not None:
             keeping_failures.store_label(Intake(workspace, set_name, draft), entry, source, label, incident.owner)
         outcome = publishing.publish(workspace, draft, hold=hold)

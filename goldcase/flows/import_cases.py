@@ -1,5 +1,6 @@
 """`cases import`: cases that someone wrote. They are redacted and checked like any other, and stand for no tickets."""
 
+import os
 import re
 from datetime import UTC, datetime
 from pathlib import Path
@@ -28,7 +29,7 @@ def import_cases(
     with release.changing(workspace):
         draft, key = pinning.starting_point(workspace, set_name, hold=hold), workspace.sets.key()
         owner = pinning.owner(workspace, set_name, owner)
-        outputs.note(workspace, path, is_disposable=False, is_for_git=True)  # it holds the answers
+        _hide_from_agents(workspace, draft, path)
         updating.drop_unwanted(workspace, draft)
         by_id = {key.case_id(case.ticket["id"]): case for case in written}
         gone = by_id.keys() & {*workspace.erasures.read().cases, *(one.id for one in draft.manifest.retired)}
@@ -50,13 +51,26 @@ def import_cases(
     return ImportedCases(**vars(outcome), ids=ids, unchanged=len(by_id) - len(changed))
 
 
+def _hide_from_agents(workspace: Workspace, draft: Draft, path: Path) -> None:
+    """The file holds the answers. One in the repository comes with every clone, so the manifest names it."""
+    outputs.note(workspace, path, is_disposable=False, is_for_git=True)
+    if workspace.git.top and path.resolve().is_relative_to(workspace.git.top):
+        name = Path(os.path.relpath(path.resolve(), workspace.root)).as_posix()
+        free_text.refuse_personal_options(workspace, {"The file's name": _as_words(name.removesuffix(path.suffix))})
+        draft.manifest.authored_files = sorted({*draft.manifest.authored_files, name})
+
+
+def _as_words(slug: str) -> str:
+    """Whole, a slug such as `eco-001-not-shipped` would be taken for a customer's code."""
+    return re.sub(r"(?<!\d)[-_/]|[-_/](?!\d)", " ", slug)
+
+
 def _refuse_personal_names(
     workspace: Workspace, draft: Draft, cases: list[Authored], owner: str, failure_class: str | None
 ) -> None:
     typed = {"--class": failure_class or ""}
     for case in cases:
-        # Whole, a slug such as `eco-001-not-shipped` would be taken for a customer's code.
-        typed[f"The `id` of {case.place}"] = re.sub(r"(?<!\d)[-_]|[-_](?!\d)", " ", case.name)
+        typed[f"The `id` of {case.place}"] = _as_words(case.name)
         typed[f"The `intent` or `role` of {case.place}"] = case.ticket["intent"]
         typed[f"The `failure_class` of {case.place}"] = case.failure_class or ""
     known = {entry.intent for entry in draft.manifest.cases}

@@ -44,12 +44,14 @@ class Corrections:
         details = makers[submission.type](submission, case_id, person, history)
         return Record.model_validate({"type": submission.type, "case": case_id, "by": person, "details": details})
 
-    def _approval(self, submission: Submission, _: str, person: str, history: list[Record]) -> Details:
+    def _approval(self, submission: Submission, case_id: str, person: str, history: list[Record]) -> Details:
         def was_seen(rejection: Record) -> bool:
             is_own = same_person(rejection.by, person)
             return is_own or submission.settles is None or rejection.id in (submission.seen or ())
 
-        return {reviews.LIFTS: [one.id for one in reviews.rejections(standing(history)) if was_seen(one)]}
+        lifted = [one.id for one in reviews.rejections(standing(history)) if was_seen(one)]
+        text = reviews.text_of(self._intake.entries[case_id])
+        return {reviews.LIFTS: lifted} | ({reviews.TEXT: text} if text else {})
 
     def _rejection(self, submission: Submission, *_: Any) -> Details:
         return {reviews.IDENTIFIABLE: True} if submission.content.get(reviews.IDENTIFIABLE) else {}

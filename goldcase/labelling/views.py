@@ -78,7 +78,7 @@ class Views:
     @staticmethod
     def _row(entry: Entry, standing: CaseState, records: list[Record]) -> dict[str, Any]:
         """`done` has a key for each queue that the case is in."""
-        status, mine, verdict = standing.resolution.status, standing.mine, reviews.verdict(records)
+        status, mine, verdict = standing.resolution.status, standing.mine, reviews.verdict(entry, records)
         done = {"review": verdict != "unreviewed"}
         if status == "stale":
             done["relabel"] = False

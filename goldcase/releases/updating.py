@@ -56,7 +56,7 @@ def update(workspace: Workspace, draft: Draft) -> None:
         )
         entry.intent, entry.edits = case["intent"], entry.edits + [record.id for record in due]
         resolution = resolver.resolve(own, entry.intent)
-        entry.label, entry.approved_by = resolution.state(), reviews.approver(own)
+        entry.label, entry.approved_by = resolution.state(), reviews.approver(entry, own)
         case["label"] = resolution.label.compact() if resolution.label else None
         if case != cases[entry.id]:
             entry.hash = draft.put(case)

@@ -65,7 +65,7 @@ def status(workspace: Workspace, set_name: str) -> Status:
         name: sum(state.status == name for state in states.values())
         for name in ("labelled", "stale", "disputed", "unlabelled")
     }
-    verdicts = [reviews.verdict(records.get(entry.id, [])) for entry in manifest.cases]
+    verdicts = [reviews.verdict(entry, records.get(entry.id, [])) for entry in manifest.cases]
     pending = sum(
         states[entry.id].records != entry.label.records or _has_new_reviews(entry, records.get(entry.id, []))
         for entry in manifest.cases
@@ -121,7 +121,7 @@ def status(workspace: Workspace, set_name: str) -> Status:
 def _has_new_reviews(entry: Entry, records: list[Record]) -> bool:
     return (
         bool(reviews.rejecter(records) or edits.pending(entry, records))
-        or reviews.approver(records) != entry.approved_by
+        or reviews.approver(entry, records) != entry.approved_by
     )
 
 

@@ -185,6 +185,8 @@ class Manifest(Strict):
     dimensions: list[Dimension]
     funnel: Funnel
     notes: list[str] = Field(default_factory=list)
+    authored_files: list[str] = Field(default_factory=list, exclude_if=lambda paths: not paths)
+    """From the workspace's folder. They hold the answers, so every clone hides them from an agent."""
     uncovered_share: float = 0
     cases: list[Entry]
     retired: list[Retired] = Field(default_factory=list)

@@ -62,9 +62,14 @@ def differs(workspace: Workspace, new: Manifest, old: Manifest | None) -> str | 
         return "major"
 
     def substance(manifest: Manifest) -> Any:
-        return manifest.policy and manifest.policy.name, [
-            entry.model_dump(exclude={"weight": True, "deal": True, "label": {"because"}}) for entry in manifest.cases
-        ]
+        return (
+            manifest.policy and manifest.policy.name,
+            manifest.authored_files,
+            [
+                entry.model_dump(exclude={"weight": True, "deal": True, "label": {"because"}})
+                for entry in manifest.cases
+            ],
+        )
 
     if substance(new) != substance(old) or workspace.policies.differs(old.policy, new.policy):
         return "minor"

@@ -4,6 +4,8 @@ import pytest
 
 from goldcase.cases import authored
 from goldcase.errors import BadInput
+from goldcase.evaluation.sandbox import access
+from goldcase.versioning.workspace import Workspace
 from tests.helpers import cases, edit, goldcase, import_labels, shared_bytes, tags, write_lines
 
 RUBRIC = {
@@ -96,3 +98,12 @@ def test_threads_alternate_up_to_the_customer(tmp_path):
 def test_a_mistake_is_named(tmp_path, records, said):
     with pytest.raises(BadInput, match=said):
         authored.read(write_lines(tmp_path / "cases.jsonl", records))
+
+
+def test_every_clone_hides_the_answers_from_an_agent(small):
+    case = {"id": "a", "question": "How long do I have?", "must_include": ["30 days"]}
+    (small / "evals").mkdir()
+    for name in ("attacks.jsonl", "moved-2.jsonl"):
+        goldcase(small, "cases", "import", path := write_lines(small / "evals" / name, [case]), "--owner", "ana")
+        (small / ".goldcase" / "ledger.json").unlink()  # which a clone lacks
+        assert path in set(access._hidden(Workspace(small)))

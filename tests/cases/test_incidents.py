@@ -7,6 +7,7 @@ from goldcase.cases import failed_attempts
 from tests.helpers import cases, goldcase, import_labels, manifest, shared_bytes, tags, ticket, write_lines
 
 INCIDENT = ("--incident", "INC-7", "--class", "Wrong_order")
+BOT = "bot@shop.example"
 CALL = {"tool": "refund", "args": {"order": "FH-772210", "amount": 80}, "result": {"ok": True}}
 REFUND = {"escalation": "resolve", "required_actions": [{"tool": "refund", "args": {"order": "FH-551903"}}]}
 EVASIVE = {"reply": "Could you tell me more about what you need?", "calls": []}
@@ -17,7 +18,12 @@ def failure():
     written = ticket("My bench split. Please refund order FH-551903.\n\nThanks\nIlse Varnock", "x1", intent="refund")
     written["messages"][0] |= {"from": "Ilse Varnock <ilse@example.org>", "sent_at": "2026-03-04T09:15:00Z"}
     written["messages"] += [
-        {"role": "agent", "body": "Dear Ilse, keep the marmalade crate.", "sent_at": "2026-03-04T09:16:00Z"},
+        {
+            "role": "agent",
+            "body": "Dear Ilse, keep the marmalade crate.",
+            "sent_at": "2026-03-04T09:16:00Z",
+            "from": BOT,
+        },
         {"role": "customer", "body": "That was the wrong order!", "sent_at": "2026-03-04T09:30:00Z"},
     ]
     put_right = CALL | {"args": {"order": "FH-551903", "amount": 80}, "at": "2026-03-04T09:40:00Z"}
@@ -38,7 +44,7 @@ def regression_once(built_once, tmp_path_factory):
     folder = shutil.copytree(built_once, tmp_path_factory.mktemp("incidents") / "copy") / "ws"
     assert "owners: {regression: NAME}" in add(folder, "--set", "regression", "--owner", "ana", code=2).err
     with (folder / "goldcase.yaml").open("a") as file:
-        file.write("\nowners: {regression: ben}\n")
+        file.write(f"\nowners: {{regression: ben}}\nmonitor: {{agents: {BOT}}}\n")
     reply = "Dear Ilse Varnock, about FH-551903: keep the bench and the gooseberry. Ask Tomas Quill at tq@example.net."
     failed = write_lines(folder.parent / "failed.json", [{"reply": reply, "calls": [CALL]}])
     label = write_lines(folder.parent / "label.json", [REFUND])
@@ -116,6 +122,10 @@ def test_a_fix_reaches_the_failure_in_every_set_and_loses_none(regression):
     goldcase(folder, "verify", "--set", "regression")
     again = add(folder, "--set", "regression", "--failed", folder.parent / "failed.json", "--json").json
     assert (again["released"], again["failed"]["reply"]) == (False, kept)
+    other = write_lines(folder.parent / "other.json", [{"reply": "Enjoy the gooseberry."}])
+    assert "--draft" in add(folder, "--set", "regression", "--failed", other, code=1).err
+    assert add(folder, "--set", "regression", "--failed", other, "--draft", "--json").json["draft"]
+    assert b"gooseberry" not in shared_bytes(folder)
 
 
 def test_a_value_that_was_fixed_does_not_come_back_with_a_failure(regression):
@@ -144,8 +154,40 @@ def test_redacting_again_reaches_the_failure(regression):
 
 
 def test_the_calls_that_put_it_right_are_not_the_agents():
-    assert failed_attempts.in_ticket(failure(), 1) == {"reply": failure()["messages"][1]["body"], "calls": [CALL]}
-    assert failed_attempts.in_ticket(ticket("Hello?"), 1) is None
+    assert failed_attempts.in_ticket(failure(), 1, BOT.__eq__) == {
+        "reply": failure()["messages"][1]["body"],
+        "calls": [CALL],
+    }
+    assert failed_attempts.in_ticket(ticket("Hello?"), 1, BOT.__eq__) is None
+
+
+@pytest.mark.parametrize("role", ["customer", "agent", "note"])
+def test_calls_without_a_time_are_not_the_agents_once_anyone_else_has_written(role):
+    alone = failure() | {"messages": failure()["messages"][:2], "calls": [CALL]}
+    assert failed_attempts.in_ticket(alone, 1, BOT.__eq__)["calls"] == [CALL]
+    alone["messages"].append({"role": role, "body": "Refunded after all."})
+    assert list(failed_attempts.in_ticket(alone, 1, BOT.__eq__)) == ["reply"]
+
+
+def test_a_persons_reply_is_not_kept_as_the_failure(built):
+    assert failed_attempts.in_ticket(failure(), 1, "another@shop.example".__eq__) is None
+    report = add(built, "--owner", "ana", "--json").json
+    assert report["failed"] is None and failed_attempts.NO_AGENT in report["notes"]
+
+
+def test_an_approval_does_not_cover_an_attempt_that_came_later(regression):
+    folder, case_id = regression
+
+    def approve():
+        import_labels(folder, [{"type": "approve", "case": case_id}], "ben", "--set", "regression")
+        goldcase(folder, "release", "--set", "regression")
+        assert manifest(folder, "regression")["cases"][0]["approved_by"] == "ben"
+
+    approve()
+    add(folder, "--set", "regression", "--failed", write_lines(folder.parent / "failed.json", [EVASIVE]))
+    assert manifest(folder, "regression")["cases"][0]["approved_by"] is None
+    assert goldcase(folder, "status", "--set", "regression", "--json").json["reviews"]["unreviewed"] == 1
+    approve()
 
 
 def test_unrecorded_calls_confirm_nothing(regression):

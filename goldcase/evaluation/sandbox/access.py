@@ -35,6 +35,7 @@ def _hidden(workspace: Workspace) -> Iterator[Path]:
     yield from (root / name for name in ("sets", "labels", "goldcase.yaml", "erased.json", PRIVATE, ".dvc"))
     yield from (key.location().parent, git.path_of("objects").parent, workspace.storage.cache)
     yield from map(Path, Ledger.read(workspace).outputs)
+    yield from (root / path for manifest in workspace.sets.current() for path in manifest.authored_files)
     if settings.knowledge.path:
         yield root / settings.knowledge.path  # the agent gets the version's copy
     places = [*git.remote_addresses(), *workspace.storage.every_address(git)]
