@@ -1,5 +1,6 @@
 """What it takes to run inside someone else's program."""
 
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -22,6 +23,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Place = str | PathLike[str]
 Frame = pl.DataFrame | pl.LazyFrame
+_MAP_OPTION = re.compile(r"--map (\w+)=COLUMN")
 
 
 def public(function: Callable[P, T]) -> Callable[P, T]:
@@ -32,7 +34,11 @@ def public(function: Callable[P, T]) -> Callable[P, T]:
     @wraps(function)
     def call(*arguments: P.args, **options: P.kwargs) -> T:
         with progress.logged(), parallel.running_on(map):
-            return without_details(f"goldcase.{function.__name__}", partial(function, *arguments, **options))
+            try:
+                return without_details(f"goldcase.{function.__name__}", partial(function, *arguments, **options))
+            except BadInput as error:
+                error.args = (_MAP_OPTION.sub(r'mapping={"\1": "COLUMN"}', str(error)),)
+                raise
 
     return call
 

@@ -17,12 +17,12 @@ from goldcase.errors import BadInput
 from goldcase.flows import find_overlap
 from goldcase.schemas.case import Case
 from goldcase.schemas.settings import Source
+from goldcase.sources import guessing
 from goldcase.versioning import house
 
 Texts = Place | Frame | pl.Series | Iterable[str | PathLike[str] | Mapping[str, Any] | Case]
 _AT = "text at "
 """Leads a text's id, which must not pass for that of a ticket in the corpus."""
-_ID_KEY = re.compile(r"(?i)(?:id|number|key|no\.?|#)$")
 _PEEKED, _LONGEST_PATH = 20, 255
 _DATA_FILES = (".json", ".jsonl", ".csv", ".tsv", ".parquet", ".txt", ".xlsx", ".mbox", ".eml", ".gz", ".zip", ".zst")
 
@@ -80,7 +80,9 @@ def overlap(
                 raise BadInput(f"`{name}` is empty, so nothing can be said of overlap.")
             if all(map(_names_a_file, first)):
                 return [_path(one, name) for one in chain(first, values)], True
-            return [str(stack.enter_context(as_file(_records(chain(first, values), name), name)))], False
+            return [
+                str(stack.enter_context(as_file(_records(chain(first, values), name, _id_key(first)), name)))
+            ], False
 
         (paths, _), (corpus, is_in_files) = paths_of(sought, "sought"), paths_of(against, "against")
         found, report = find_overlap.search(paths, Source(path="", map=dict(mapping or {})), corpus, chosen, folder)
@@ -88,7 +90,7 @@ def overlap(
         Match(
             one.id.removeprefix(_AT),
             one.file if is_in_files else None,
-            one.row - (not is_in_files),
+            one.row if is_in_files else one.row - 1,
             one.score,
             one.reason,
         )
@@ -112,7 +114,13 @@ def _path(value: Any, name: str) -> str:
     return str(value)
 
 
-def _records(values: Iterable[Any], name: str) -> Iterator[Any]:
+def _id_key(first: list[Any]) -> str:
+    """The key that the reader will take for the id."""
+    sample = [{str(key): item for key, item in one.items()} for one in first if isinstance(one, Mapping)]
+    return guessing.guess(sample, list(dict.fromkeys(chain(*sample))), {}).get("id", "id")
+
+
+def _records(values: Iterable[Any], name: str, id_key: str) -> Iterator[Any]:
     kinds = set()
     for position, value in enumerate(values):
         kinds.add(isinstance(value, Case))
@@ -120,7 +128,7 @@ def _records(values: Iterable[Any], name: str) -> Iterator[Any]:
             raise BadInput(f"`{name}`, at position {position}: pass texts and dicts, or cases, or paths.")
         if isinstance(value, str) and name == "sought":
             yield {"id": f"{_AT}{position}", "messages": [{"role": "customer", "body": value}]}
-        elif isinstance(value, Mapping) and name == "sought" and not any(map(_ID_KEY.search, map(str, value))):
-            yield {"id": f"{_AT}{position}", **value}
+        elif isinstance(value, Mapping) and name == "sought" and id_key not in value:
+            yield {id_key: f"{_AT}{position}", **value}
         else:
             yield value if isinstance(value, Mapping | Case) else {"text": value}

@@ -3,6 +3,7 @@
 from datetime import date
 
 from goldcase import files
+from goldcase.cases import redacting
 from goldcase.cases.raw_tickets import RawTickets
 from goldcase.errors import BadInput
 from goldcase.sampling import describe as strata
@@ -14,6 +15,28 @@ from goldcase.schemas.settings import Sampling
 from goldcase.steps import step
 from goldcase.versioning.own_files import GROUPS_FILE
 from goldcase.versioning.workspace import Workspace
+
+
+def describe_cleanly(
+    workspace: Workspace,
+    tickets: RawTickets,
+    sampling: Sampling,
+    as_of: date | None,
+    earlier: Stratification | None,
+    *,
+    cases: int = 0,
+    is_draw: bool = False,
+) -> Described:
+    """With names that git may keep. Meanwhile the models load, for redacting so many `cases`.
+
+    Only a draw replaces the vocabulary: `verify` reads it, and a few days' tickets would teach less."""
+    with redacting.loading_meanwhile(cases):
+        described = describe(workspace, tickets, sampling, as_of, earlier)
+    if is_draw:
+        redacting.learn_vocabulary(workspace, tickets, described.rows)
+    elif not workspace.vocabulary_file.exists():
+        redacting.learn_vocabulary(workspace, tickets, tickets.pulled.rows.with_columns(state_values="state"))
+    return redacting.clean_categories(workspace, tickets, described)
 
 
 @step("describe", lambda described: f"{len(described.rows):,} eligible")

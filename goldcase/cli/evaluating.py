@@ -71,8 +71,20 @@ def replay(
             f"{done.errors} crashed or timed out.{earlier}\nNext: goldcase score {output}"
         )
 
-    reach = (url, tuple(header or ()), python, tuple(env or ()), not no_sandbox)
-    plan = runner.Plan(agent, command, repeats, workers, timeout, resume, surrogates, *reach)
+    plan = runner.Plan(
+        agent,
+        command,
+        repeats=repeats,
+        workers=workers,
+        timeout=timeout,
+        resume=resume,
+        surrogates=surrogates,
+        url=url,
+        headers=tuple(header or ()),
+        python=python,
+        pass_env=tuple(env or ()),
+        sandbox=not no_sandbox,
+    )
     report = runner.replay(workspace := options.workspace(set_name), set_name, version, plan, output)
     options.note_output(workspace, output, is_disposable=False)
     show(report, as_json, render)

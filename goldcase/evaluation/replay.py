@@ -1,6 +1,7 @@
 """Running an agent on every case. The agent is another process, which is sent the input and never the label."""
 
 import queue
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -44,7 +45,16 @@ def replay(workspace: Workspace, set_name: str, version: str | None, plan: Plan,
     return run(workspace, opened.cases(surrogates=plan.surrogates), opened.rulebook, opened.manifest.tag, plan, output)
 
 
-def run(workspace: Workspace, cases: list[Case], book: Rulebook, version: str, plan: Plan, output: Path) -> Replayed:
+def run(
+    workspace: Workspace,
+    cases: list[Case],
+    book: Rulebook,
+    version: str,
+    plan: Plan,
+    output: Path,
+    before_each: Callable[[], None] = lambda: None,
+) -> Replayed:
+    """`before_each` attempt may raise an error, which stops the run."""
     stamp = {"version": version, "surrogates": plan.surrogates}
     kept = _finished(output, stamp) if plan.resume else []
     done = {(attempt.case, attempt.repeat) for attempt in kept}
@@ -54,6 +64,7 @@ def run(workspace: Workspace, cases: list[Case], book: Rulebook, version: str, p
     idle: queue.LifoQueue[Agent] = queue.LifoQueue()
 
     def attempt(case: Case, repeat: int) -> Attempt:
+        before_each()
         stubs = Stubs(case, tools, knowledge, surrogates=plan.surrogates)
         task = {"input": as_json(case.input), "state": case.state, "now": case.now, "tools": stubs.offered()}
         if history := stubs.history():

@@ -81,10 +81,7 @@ def _new_case(workspace: Workspace, draft: Draft, failure: incidents.Failure) ->
     manifest, tickets = draft.manifest, failure.tickets
     sampling = design.sampling_for(workspace, manifest.set, draft).model_copy(update={"preset": None})
     reach = failure.reach(manifest, sampling.lookback_days)
-    with redacting.loading_meanwhile():
-        described = describing.describe(workspace, tickets, sampling, failure.day, reach)
-    redacting.learn_vocabulary(workspace, tickets, described.rows)
-    described = redacting.clean_categories(workspace, tickets, described)
+    described = describing.describe_cleanly(workspace, tickets, sampling, failure.day, reach)
     describing.remember_groups(workspace, described)
     cuts = cutting.cut(tickets, described, failure.row(described, manifest))
     redacted = redacting.redact(workspace, cuts)

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from goldcase.cases import describing, design, incidents, raw_tickets, redacting, slots
+from goldcase.cases import describing, design, incidents, raw_tickets, slots
 from goldcase.cases.selection import Selection
 from goldcase.flows import filling
 from goldcase.releases import publishing, updating
@@ -30,10 +30,10 @@ def build(
         if draft:
             updating.drop_unwanted(workspace, draft)
         if draft is None or draft.manifest.drawn < sampling.size:
-            with redacting.loading_meanwhile(min(len(tickets.pulled.rows), design.room(draft, sampling))):
-                described = describing.describe(workspace, tickets, sampling, as_of, design.stratification(draft))
-            redacting.learn_vocabulary(workspace, tickets, described.rows)
-            described = redacting.clean_categories(workspace, tickets, described)
+            most = min(len(tickets.pulled.rows), design.room(draft, sampling))
+            described = describing.describe_cleanly(
+                workspace, tickets, sampling, as_of, design.stratification(draft), cases=most, is_draw=True
+            )
             describing.remember_groups(workspace, described)
             draft = draft or design.new_draft(workspace, set_name, sampling, described)
             selection = Selection(workspace, tickets, sampling, described, draft)
@@ -62,10 +62,9 @@ def dry_run(
         tickets = raw_tickets.pull(workspace)
         drawn_before = draft.manifest.drawn if draft else 0
         if draft is None or drawn_before < sampling.size:
-            with redacting.loading_meanwhile():
-                described = describing.describe(workspace, tickets, sampling, as_of, design.stratification(draft))
-            redacting.learn_vocabulary(workspace, tickets, described.rows)
-            described = redacting.clean_categories(workspace, tickets, described)
+            described = describing.describe_cleanly(
+                workspace, tickets, sampling, as_of, design.stratification(draft), is_draw=True
+            )
             draft = draft or design.new_draft(workspace, set_name, sampling, described)
             selection = Selection(workspace, tickets, sampling, described, draft)
             filling.count_cases(selection, slots.up_to_size(selection))

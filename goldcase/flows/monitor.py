@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from goldcase.cases import describing, design, raw_tickets, redacting
+from goldcase.cases import describing, design, raw_tickets
 from goldcase.cases.raw_tickets import RawTickets
 from goldcase.errors import BadInput
 from goldcase.monitoring import categories, escalation, figures, proposals, reading, report, review, signals
@@ -87,8 +87,6 @@ def _in_cells(
     """The build's own steps give the names, so that they are clean and compare with the set's."""
     sampling = design.sampling_for(workspace, manifest.set, Draft(manifest)).model_copy(update={"preset": None})
     reach = categories.reach(manifest, window)
-    with redacting.loading_meanwhile():
-        described = describing.describe(workspace, tickets, sampling, reach.as_of, reach)
-    if not workspace.vocabulary_file.exists():  # the last draw's is left as it is, since `verify` reads it
-        redacting.learn_vocabulary(workspace, tickets, described.rows)
-    return categories.from_described(threads, redacting.clean_categories(workspace, tickets, described))
+    return categories.from_described(
+        threads, describing.describe_cleanly(workspace, tickets, sampling, reach.as_of, reach)
+    )

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from goldcase.cases import describing, design, raw_tickets, redacting, rotating
+from goldcase.cases import describing, design, raw_tickets, rotating
 from goldcase.cases.selection import Selection
 from goldcase.flows import filling
 from goldcase.releases import publishing, updating
@@ -25,10 +25,9 @@ def resample(
         updating.drop_unwanted(workspace, draft)
         sampling = design.sampling_for(workspace, set_name, draft)
         quota = rotation.quota(manifest, sampling.rotation_share)
-        with redacting.loading_meanwhile(quota):
-            described = describing.describe(workspace, tickets, sampling, until, design.stratification(draft))
-        redacting.learn_vocabulary(workspace, tickets, described.rows)
-        described = redacting.clean_categories(workspace, tickets, described)
+        described = describing.describe_cleanly(
+            workspace, tickets, sampling, until, design.stratification(draft), cases=quota, is_draw=True
+        )
         describing.remember_groups(workspace, described)
         selection = Selection(workspace, tickets, sampling, described, draft, arrived_after=manifest.sampled_through)
         if reason := rotating.why_too_soon(selection, quota, until):

@@ -77,12 +77,7 @@ def draw(workspace: Workspace, tickets: RawTickets, wanted: Wanted, book: Rulebo
 def _describe(workspace: Workspace, tickets: RawTickets, wanted: Wanted, sample: Sample) -> Described:
     sampling: Sampling = workspace.settings.sampling.model_copy(update={"preset": None, "seed": wanted.seed})
     days = Stratification(sample.first, sample.last, [periods.span(sample.first, sample.last)], [])
-    with redacting.loading_meanwhile(wanted.size):
-        described = describing.describe(workspace, tickets, sampling, sample.last, days)
-    # A few days' tickets would teach less than the last draw did.
-    if not workspace.vocabulary_file.exists():
-        redacting.learn_vocabulary(workspace, tickets, tickets.pulled.rows.with_columns(state_values="state"))
-    return redacting.clean_categories(workspace, tickets, described)
+    return describing.describe_cleanly(workspace, tickets, sampling, sample.last, days, cases=wanted.size)
 
 
 def _recent(cut: Cut, documents: Documents, book: Rulebook, *, surrogates: bool) -> Recent:

@@ -114,3 +114,15 @@ def test_a_score_is_the_commands_in_any_form(labelled, tmp_path):
     assert "1 case has a lookup with no recorded answer, and 1 of them counts as passing" in shown
     with pytest.raises(goldcase.BadInput, match="`run`, line 1: `replies` is not known"):
         goldcase.score([{"case": first.id, "replies": ""}], workspace=labelled)
+
+
+@pytest.mark.parametrize(("more", "found"), [({"paid": "yes"}, "1"), ({"Ticket No": "T-7"}, "T-7")])
+def test_a_match_has_its_id_or_else_its_position(more, found):
+    text = "Where is the oak bench that I ordered in May? It should have come last week."
+    sought = [{"body": "My lamp is dim, and I would like another."}, {"body": text, **more}]
+    assert [match.id for match in goldcase.overlap(sought, [text]).matches] == [found]
+
+
+def test_advice_names_the_argument_and_not_the_option():
+    with pytest.raises(goldcase.BadInput, match=r'mapping={"body": "COLUMN"}'):
+        goldcase.overlap([{"id": "1", "prose": "Where is my bench?"}], ["No."])

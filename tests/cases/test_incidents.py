@@ -212,3 +212,9 @@ def test_status_does_not_ask_for_a_resample_that_has_just_run(small):
     goldcase(small, "resample")
     status = goldcase(small, "status", "--json").json
     assert not status["resample_due"] and "newer export" in status["notes"][0]
+
+
+def test_adding_leaves_the_vocabulary_that_verify_reads(built):
+    before = (path := built / ".goldcase" / "vocabulary.json").read_bytes()
+    add(built, "--owner", "ana")
+    assert path.read_bytes() == before

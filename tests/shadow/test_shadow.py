@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from goldcase.cases import showing
+from goldcase.evaluation import replay
 from goldcase.shadow.differences import Deed, Handling, compare
+from goldcase.versioning.workspace import Workspace
 from tests import helpers
 from tests.evaluation.world import isolation
 from tests.helpers import goldcase, shared_bytes, ticket
@@ -119,3 +121,21 @@ def test_a_ticket_whose_case_was_fixed_is_shown_neither_to_agents_nor_on_a_sheet
     assert report["passed_over"] == {showing.WITHHELD: 1} and "bench" not in Path(report["page"]).read_text()
     monitored = goldcase(shadowed, *review)
     assert "bench" not in Path(monitored.json["review_sheet"]).read_text() and showing.WITHHELD in monitored.err
+
+
+def test_an_erasure_need_not_wait_for_the_agents_and_stops_them(shadowed, monkeypatch):
+    real_run, sent = replay.run, []
+
+    def run_and_forget(workspace, *arguments, before_each):
+        def counted():
+            before_each()
+            sent.append(1)
+            with Workspace(shadowed).locked(wait=False):
+                pass
+            goldcase(shadowed, "forget", "ilse@example.org", "--yes")
+
+        return real_run(workspace, *arguments, before_each=counted)
+
+    monkeypatch.setattr(replay, "run", run_and_forget)
+    assert "deleted this run's files" in run(shadowed, code=1).err
+    assert len(sent) == 1 and not list(shadowed.glob(".goldcase/shadow/*"))
