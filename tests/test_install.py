@@ -1,10 +1,13 @@
 """The product as a user meets it: installed from a wheel, and as the docs describe it."""
 
+import ast
 import json
 import re
 import shutil
 import subprocess
 import sys
+from collections import defaultdict
+from graphlib import TopologicalSorter
 
 import typer
 from ruamel.yaml import YAML
@@ -73,6 +76,23 @@ def test_the_documented_settings_are_valid():
     blocks = [YAML(typ="safe").load(block) for block in re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)]
     ours = [block for block in blocks if not {"steps", "recognizers"} & set(block)]  # not a workflow's or Presidio's
     assert len(list(map(settings.Settings.model_validate, ours))) > 4
+
+
+def test_packages_import_in_no_new_circle():
+    known = {("versioning", "erasure.records"), ("labelling", "evaluation.catching")}
+    known |= {("erasure", f"labelling.{module}") for module in ("store", "edits", "page")}
+    needs, found = defaultdict(set), set()
+    for path in CHECKOUT.glob("goldcase/*/**/*.py"):
+        package = path.relative_to(CHECKOUT).parts[1]
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("goldcase."):
+                for name in node.names:
+                    other, module, *_ = f"{node.module}.{name.name}".split(".")[1:]
+                    found.add(link := (package, f"{other}.{module}"))
+                    if other != package and link not in known:
+                        needs[package].add(other)
+    TopologicalSorter(needs).prepare()  # which raises an error that names the circle
+    assert known <= found
 
 
 def test_imports_point_one_way():

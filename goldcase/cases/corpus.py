@@ -7,7 +7,6 @@ from functools import cached_property, partial
 import polars as pl
 
 from goldcase import files
-from goldcase.cases import origin
 from goldcase.cases.raw_tickets import RawTickets
 from goldcase.overlap import queries
 from goldcase.overlap.queries import Query
@@ -15,6 +14,7 @@ from goldcase.overlap.scan import TYPICAL_TICKETS, Overlap, Scan, scan
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources.table import PLACE
+from goldcase.versioning import origin
 from goldcase.versioning.workspace import Workspace
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from goldcase.cases import origin, raw_tickets
+from goldcase.cases import raw_tickets
 from goldcase.cases.corpus import Corpus
 from goldcase.cases.raw_tickets import RawTickets
 from goldcase.erasure.fixed_copies import Fixer
@@ -20,6 +20,7 @@ from goldcase.schemas.settings import Source
 from goldcase.schemas.ticket import Ticket
 from goldcase.sources import pull, reader, ticket_frame
 from goldcase.sources.cells import id_of
+from goldcase.versioning import origin
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from goldcase.cases import adding_calls, failed_attempts, origin, recorded_calls, redacting_again
+from goldcase.cases import adding_calls, failed_attempts, recorded_calls, redacting_again
 from goldcase.cases.adding_calls import Addition
 from goldcase.erasure.comparing import token_gaps
 from goldcase.erasure.fixed_copies import Fixer
@@ -22,6 +22,7 @@ from goldcase.schemas.manifest import Entry
 from goldcase.schemas.record import Record
 from goldcase.schemas.ticket import JsonObject, Ticket
 from goldcase.steps import step
+from goldcase.versioning import origin
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 

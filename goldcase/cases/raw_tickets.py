@@ -8,7 +8,6 @@ from datetime import date
 import polars as pl
 
 from goldcase import files
-from goldcase.cases import origin
 from goldcase.erasure import raw_copy
 from goldcase.sampling.describe import DAY, newest_day
 from goldcase.schemas.ticket import Ticket
@@ -18,7 +17,7 @@ from goldcase.sources.pulled import Pulled
 from goldcase.sources.table import PLACE, Table, compact
 from goldcase.steps import step
 from goldcase.text.display import counted
-from goldcase.versioning import release, setup
+from goldcase.versioning import origin, release, setup
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Workspace

@@ -12,7 +12,6 @@ import orjson
 import polars as pl
 
 from goldcase import parallel
-from goldcase.cases import origin
 from goldcase.cases.cutting import Cut
 from goldcase.cases.raw_tickets import RawTickets
 from goldcase.erasure.fixes import Documents
@@ -30,6 +29,7 @@ from goldcase.schemas.tokens import tokens_in
 from goldcase.sources.table import PLACE, Table
 from goldcase.steps import step
 from goldcase.text.display import counted
+from goldcase.versioning import origin
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Workspace

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from goldcase.cases import origin, redacting
+from goldcase.cases import redacting
 from goldcase.labelling import reviews
 from goldcase.labelling.store import every_fix
 from goldcase.schemas.ticket import Ticket
 from goldcase.steps import step
+from goldcase.versioning import origin
 from goldcase.versioning.workspace import Workspace
 
 if TYPE_CHECKING:

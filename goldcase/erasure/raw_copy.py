@@ -7,12 +7,12 @@ import orjson
 import polars as pl
 
 from goldcase import files, parallel
-from goldcase.cases import origin
 from goldcase.erasure.records import Erased
 from goldcase.schemas.case import Origin
 from goldcase.sources import pull
 from goldcase.sources.parts import Parts
 from goldcase.text import addresses
+from goldcase.versioning import origin
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Workspace
 

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from goldcase import files, parallel
-from goldcase.cases import origin
 from goldcase.errors import BadInput
 from goldcase.flows.cluster import on_cluster
 from goldcase.flows.redact_files import refuse_to_overwrite
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.settings import Settings, Source
 from goldcase.sources import inputs, reader, records, skips
-from goldcase.versioning import history, key
+from goldcase.versioning import history, key, origin
 from goldcase.versioning.sets import DEFAULT_SET
 from goldcase.versioning.workspace import Workspace
 

@@ -5,7 +5,7 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 
-from goldcase.cases import adding_calls, authored, origin, pinning, redacting
+from goldcase.cases import adding_calls, authored, pinning, redacting
 from goldcase.cases.authored import Authored
 from goldcase.erasure import outputs
 from goldcase.errors import BadInput, CheckFailed
@@ -17,7 +17,7 @@ from goldcase.releases import free_text, publishing, updating
 from goldcase.reports.outcome import ImportedCases
 from goldcase.schemas.manifest import Incident
 from goldcase.schemas.record import timestamp
-from goldcase.versioning import release
+from goldcase.versioning import origin, release
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 

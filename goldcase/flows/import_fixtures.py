@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from goldcase.cases import adding_calls, origin, raw_tickets, recorded_calls
+from goldcase.cases import adding_calls, raw_tickets, recorded_calls
 from goldcase.cases.adding_calls import Addition
 from goldcase.erasure.fixes import Documents
 from goldcase.errors import BadInput, CheckFailed
@@ -23,7 +23,7 @@ from goldcase.schemas.ticket import JsonObject, Ticket
 from goldcase.schemas.tokens import tokens_in
 from goldcase.sources import call_files
 from goldcase.sources.call_files import Recording
-from goldcase.versioning import release, setup
+from goldcase.versioning import origin, release, setup
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Workspace

@@ -13,8 +13,8 @@ from goldcase.errors import BadInput
 from goldcase.redaction import fields, pipeline
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.schemas.ticket import MAX_MESSAGE_CHARS, MAX_MESSAGES, MAX_NESTING, Message, Role, Ticket
-from goldcase.sources.normalise import ROLES
 from goldcase.text.display import counted
+from goldcase.text.roles import ROLES
 
 WITHHELD = "[WITHHELD_1]"
 _FEWEST_WORDS = 4

@@ -7,7 +7,6 @@ from functools import cache, partial
 
 import orjson
 
-from goldcase.cases import origin
 from goldcase.erasure import audit
 from goldcase.errors import BadInput
 from goldcase.labelling import remove_list
@@ -16,7 +15,7 @@ from goldcase.redaction.leak_check import LeakCheck, shared_codes
 from goldcase.schemas.documents import strings
 from goldcase.schemas.manifest import Manifest
 from goldcase.text.display import counted
-from goldcase.versioning import history, key, verify
+from goldcase.versioning import history, key, origin, verify
 from goldcase.versioning.case_files import sound_files
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace

@@ -10,8 +10,9 @@ from goldcase.sources.dates import DateReader
 from goldcase.sources.helpdesks import Replies
 from goldcase.sources.layout import Layout
 from goldcase.sources.mapping import loose_ticket
-from goldcase.sources.normalise import ROLES, Unusable, already_normal, normalise
+from goldcase.sources.normalise import Unusable, already_normal, normalise
 from goldcase.sources.skips import Item, Skipped
+from goldcase.text.roles import ROLES
 
 CUT_OFF = "thread cut off in the export"
 ROW_MISSING = "a message of it could not be read"

@@ -13,7 +13,7 @@ from goldcase.sources import inputs, records
 from goldcase.sources.cells import id_of, simplified
 from goldcase.sources.inputs import Input
 from goldcase.sources.mail import message
-from goldcase.sources.normalise import ROLES
+from goldcase.text.roles import ROLES
 
 WINDOW_CHARS = 16_000
 

@@ -6,7 +6,8 @@ from typing import Any
 from goldcase.schemas.ticket import JsonObject
 from goldcase.sources.cells import flag, id_of, pick, simplified, text_of
 from goldcase.sources.mapping import GROUPS, PUBLIC_WORDS
-from goldcase.sources.normalise import ROLES, role_of
+from goldcase.sources.normalise import role_of
+from goldcase.text.roles import ROLES
 
 # The likeliest name comes first. A date must say that it is the ticket's: a purchase date is not.
 NAMES = {

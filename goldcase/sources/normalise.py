@@ -26,15 +26,8 @@ from goldcase.sources.cells import flag, id_of, is_rounded, nested, pick, text_o
 from goldcase.sources.dates import DateReader, is_in_final_form
 from goldcase.text import addresses
 from goldcase.text.html import html_to_text, looks_like_html
+from goldcase.text.roles import ROLES
 
-_ROLE_WORDS: dict[Role, str] = {
-    "customer": "customer user end-user enduser end_user client contact lead requester visitor human inbound incoming "
-    "in caller guest kunde kundin cliente",
-    "agent": "agent admin staff support assistant operator bot team company outbound outgoing out teammate "
-    "support-agent mitarbeiter agente conseiller",
-    "note": "note internal private system internal-note private-note internal_note private_note notiz nota",
-}
-ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
 _CONTAINERS = (dict, list)
 _CUSTOMER_READERS = {"id": id_of, "name": text_of, "email": text_of, "phone": id_of}
 _CUSTOMER_KEYS = frozenset(CUSTOMER_FIELDS)

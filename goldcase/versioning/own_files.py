@@ -6,10 +6,10 @@ from goldcase import progress
 from goldcase.erasure import records
 from goldcase.errors import CheckFailed
 from goldcase.policy import clauses
-from goldcase.policy.archive import POLICIES
 from goldcase.schemas import settings
 from goldcase.schemas.record import CALIBRATION, holds_records
 from goldcase.versioning import articles
+from goldcase.versioning.policy_archive import POLICIES
 from goldcase.versioning.workspace import Workspace
 
 GROUPS_FILE = "intents.json"

@@ -14,13 +14,13 @@ from filelock import FileLock, Timeout
 from goldcase import files, progress
 from goldcase.erasure.records import ErasureRecords
 from goldcase.errors import BadInput
-from goldcase.policy.archive import PolicyArchive
 from goldcase.schemas import settings as settings_file
 from goldcase.schemas.documents import strings
 from goldcase.schemas.settings import Settings
 from goldcase.versioning.case_files import CaseFiles
 from goldcase.versioning.dvc_storage import DvcStorage
 from goldcase.versioning.git import Git
+from goldcase.versioning.policy_archive import PolicyArchive
 from goldcase.versioning.sets import Sets
 
 if TYPE_CHECKING:

@@ -25,7 +25,7 @@ STEPS = {
     "exclude": "goldcase.cases.corpus.scan",
     "cut": "goldcase.cases.cutting.Cut",
     "redact": "goldcase.redaction.pipeline.redact",
-    "leak check": "goldcase.cases.origin.origin_of",
+    "leak check": "goldcase.versioning.origin.origin_of",
     "release": "goldcase.versioning.release.release",
 }
 DRIVER = f"""
