@@ -63,7 +63,7 @@ def test_the_failure_is_kept_in_the_cases_tokens_and_the_label_fails_it(regressi
     assert (report["version"], report["caught"]) == ("regression/v1.0", "yes")
     assert case["label"]["required_actions"] == [{"tool": "refund", "args": {"order": "[ORDER_1]"}}]
     failed = evidence(folder, report["id"])["failed"]
-    assert failed["reply"].startswith("Dear [PERSON_1], about [ORDER_1]:") and "[EMAIL_2]" in failed["reply"]
+    assert failed["reply"].startswith("Dear [PERSON_1], about [ORDER_1]:") and "[EMAIL_3]" in failed["reply"]
     assert failed["calls"][0]["args"] == {"order": "[ORDER_2]", "amount": 80}
     assert not any(word in shared_bytes(folder) for word in (b"Varnock", b"Quill", b"tq@", b"772210", b"551903"))
     assert "gooseberry" not in json.dumps(case) and case["weight"] == 0
