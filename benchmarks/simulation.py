@@ -17,7 +17,7 @@ from goldcase.sampling.estimate import estimate
 from goldcase.sampling.lines import supply_of
 from goldcase.schemas.manifest import Entry, Funnel, Manifest
 from goldcase.schemas.settings import Sampling
-from goldcase.sources.table import Table
+from goldcase.table import Table
 
 START, PER_YEAR = date(2025, 1, 1), 6000
 KINDS = ["legal", "angry", "several requests", "rare intent"]

@@ -1,9 +1,7 @@
 """Turn support ticket history into a redacted, labelled, versioned golden set."""
 
 import os
-import sys
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 # These libraries read their switches on import, and call home unless told not to.
@@ -52,20 +50,12 @@ else:
         "schemas.label": ("Label",),
     }
 
-    class _Package(ModuleType):
-        def __getattr__(self, name: str) -> Any:
-            """Imported on first use, so that `goldcase --help` answers at once."""
-            for home, names in _HOMES.items():
-                if name in names:
-                    return getattr(import_module(f"goldcase.{home}"), name)
-            raise AttributeError(f"module 'goldcase' has no attribute '{name}'")
+    def __getattr__(name: str) -> Any:
+        """Imported on first use, so that `goldcase --help` answers at once."""
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"goldcase.{home}"), name)
+        raise AttributeError(f"module 'goldcase' has no attribute '{name}'")
 
-        def __setattr__(self, name: str, value: Any) -> None:
-            """Importing the package `goldcase.overlap` would put it in the place of the function."""
-            if not (name in __all__ and isinstance(value, ModuleType)):
-                super().__setattr__(name, value)
-
-        def __dir__(self) -> list[str]:
-            return [*__all__, "__version__"]
-
-    sys.modules[__name__].__class__ = _Package
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

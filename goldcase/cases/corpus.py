@@ -8,12 +8,12 @@ import polars as pl
 
 from goldcase import files
 from goldcase.cases.raw_tickets import RawTickets
-from goldcase.overlap import queries
-from goldcase.overlap.queries import Query
-from goldcase.overlap.scan import TYPICAL_TICKETS, Overlap, Scan, scan
+from goldcase.overlaps import queries
+from goldcase.overlaps.queries import Query
+from goldcase.overlaps.scan import TYPICAL_TICKETS, Overlap, Scan, scan
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources.table import PLACE
+from goldcase.table import PLACE
 from goldcase.versioning import origin
 from goldcase.versioning.workspace import Workspace
 

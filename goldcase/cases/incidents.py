@@ -12,7 +12,7 @@ from goldcase.cases.raw_tickets import RawTickets
 from goldcase.erasure.fixed_copies import Fixer
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.labelling.store import Store
-from goldcase.overlap import queries
+from goldcase.overlaps import queries
 from goldcase.sampling import periods
 from goldcase.sampling.describe import Described
 from goldcase.schemas.manifest import Entry, Manifest, Stratification, period_on

@@ -14,8 +14,8 @@ from goldcase.schemas.ticket import Ticket
 from goldcase.sources import inputs, skips
 from goldcase.sources import pull as local_copy
 from goldcase.sources.pulled import Pulled
-from goldcase.sources.table import PLACE, Table, compact
 from goldcase.steps import step
+from goldcase.table import PLACE, Table, compact
 from goldcase.text.display import counted
 from goldcase.versioning import origin, release, setup
 from goldcase.versioning.draft import Draft

@@ -26,8 +26,8 @@ from goldcase.schemas.case import FORMAT, Origin, StoredCase
 from goldcase.schemas.manifest import Entry
 from goldcase.schemas.ticket import Ticket
 from goldcase.schemas.tokens import tokens_in
-from goldcase.sources.table import PLACE, Table
 from goldcase.steps import step
+from goldcase.table import PLACE, Table
 from goldcase.text.display import counted
 from goldcase.versioning import origin
 from goldcase.versioning.draft import Draft

@@ -4,7 +4,7 @@ from datetime import date
 
 from goldcase.cases.raw_tickets import RawTickets
 from goldcase.cases.selection import Selection
-from goldcase.overlap import queries
+from goldcase.overlaps import queries
 from goldcase.reports.outcome import Outcome
 from goldcase.sampling import allocation, rotation
 from goldcase.sampling.describe import DAY

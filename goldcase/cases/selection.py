@@ -9,15 +9,15 @@ from goldcase.cases.corpus import Corpus
 from goldcase.cases.raw_tickets import RawTickets
 from goldcase.errors import CheckFailed
 from goldcase.labelling import reviews
-from goldcase.overlap import queries
+from goldcase.overlaps import queries
 from goldcase.sampling import weights
 from goldcase.sampling.describe import Described
 from goldcase.sampling.draw import FOREIGN, LEAKED, OVERLAP, Draw
 from goldcase.schemas.manifest import Entry, Funnel, Stratum
 from goldcase.schemas.settings import Sampling
 from goldcase.schemas.ticket import Message, Ticket
-from goldcase.sources.table import PLACE
 from goldcase.steps import step
+from goldcase.table import PLACE
 from goldcase.versioning.draft import Draft
 from goldcase.versioning.workspace import Workspace
 

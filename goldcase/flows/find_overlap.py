@@ -19,7 +19,7 @@ from goldcase.versioning.sets import DEFAULT_SET
 from goldcase.versioning.workspace import Workspace
 
 if TYPE_CHECKING:
-    from goldcase.overlap.scan import Overlap
+    from goldcase.overlaps.scan import Overlap
 
 TICKETS_AT_ONCE = 20_000
 
@@ -43,8 +43,8 @@ def search(
     paths: list[str], template: Source, against: list[str], settings: Settings, folder: Path
 ) -> tuple[list["Overlap"], Overlaps]:
     """A version among the `paths` is one of the workspace around `folder`."""
-    from goldcase.overlap import queries
-    from goldcase.overlap.scan import scan
+    from goldcase.overlaps import queries
+    from goldcase.overlaps.scan import scan
 
     released = {path: _released_cases(path, folder) for path in paths}
     skipped: list[skips.Skipped] = []

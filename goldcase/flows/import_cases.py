@@ -11,8 +11,8 @@ from goldcase.erasure import outputs
 from goldcase.errors import BadInput, CheckFailed
 from goldcase.labelling.intake import Intake
 from goldcase.labelling.submission import Submission
-from goldcase.overlap import queries
-from goldcase.overlap.scan import scan
+from goldcase.overlaps import queries
+from goldcase.overlaps.scan import scan
 from goldcase.releases import free_text, publishing, updating
 from goldcase.reports.outcome import ImportedCases
 from goldcase.schemas.manifest import Incident

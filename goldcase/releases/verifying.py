@@ -120,8 +120,8 @@ def _overlaps(workspace: Workspace, manifest: Manifest, every_version: list[Mani
     if not training:
         notes.append("overlap was not checked: the settings name no training corpus")
         return []
-    from goldcase.overlap import queries
-    from goldcase.overlap.scan import scan
+    from goldcase.overlaps import queries
+    from goldcase.overlaps.scan import scan
     from goldcase.sources import inputs
 
     try:

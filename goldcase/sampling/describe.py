@@ -17,7 +17,7 @@ from goldcase.schemas.settings import Sampling, Settings
 from goldcase.sources import skips
 from goldcase.sources.parts import Parts
 from goldcase.sources.pulled import Pulled
-from goldcase.sources.table import PLACE, Table
+from goldcase.table import PLACE, Table
 
 RARE_SHARE = 0.005
 DAY = pl.col("created_at").dt.date()

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from goldcase.overlap.near_duplicates import NearDuplicates
+from goldcase.overlaps.near_duplicates import NearDuplicates
 from goldcase.sampling.allocation import totals
 from goldcase.sampling.lines import Candidate, Key, Lines, key_of, supply_of
 from goldcase.schemas.manifest import Stratum
-from goldcase.sources.table import Table
+from goldcase.table import Table
 
 STRATUM = Stratum._fields
 # Where a slot looks once its own stratum has run dry: its cell, its intent, then anywhere.

@@ -15,7 +15,7 @@ from goldcase.sampling.discovery import Groups
 from goldcase.sampling.state import usually_spelt
 from goldcase.schemas.settings import Intents
 from goldcase.sources.parts import Parts
-from goldcase.sources.table import PLACE, Table
+from goldcase.table import PLACE, Table
 from goldcase.text.display import counted
 
 MOST_INTENTS = 500

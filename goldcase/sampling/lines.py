@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from goldcase.schemas.manifest import Stratum
-from goldcase.sources.table import Table
+from goldcase.table import Table
 
 HELD_AT_FIRST = 100_000
 Fields = tuple[str, ...]

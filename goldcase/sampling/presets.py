@@ -10,7 +10,7 @@ from goldcase.sampling.describe import Described
 from goldcase.sampling.lines import supply_of
 from goldcase.schemas.manifest import Stratum
 from goldcase.schemas.settings import Sampling
-from goldcase.sources.table import Table
+from goldcase.table import Table
 from goldcase.text.display import counted
 
 SETTINGS: dict[str, dict[str, float]] = {

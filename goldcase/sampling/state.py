@@ -26,8 +26,8 @@ from goldcase.sources.cells import id_of, pick, simplified, text_of, typed
 from goldcase.sources.dates import DateReader
 from goldcase.sources.parts import Parts
 from goldcase.sources.pulled import Pulled
-from goldcase.sources.table import PLACE, Table
 from goldcase.sources.ticket_frame import SEPARATOR
+from goldcase.table import PLACE, Table
 
 HISTORY = "contact"
 MOST_VALUES = 12

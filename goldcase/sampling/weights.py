@@ -9,7 +9,7 @@ import numpy as np
 from goldcase.schemas.manifest import Entry, Manifest, period_on
 
 if TYPE_CHECKING:
-    from goldcase.sources.table import Table
+    from goldcase.table import Table
 
 PopulationRow = tuple[str, str, str, str, bool, int, float]
 PRIOR = 10

@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from goldcase import files, parallel
-from goldcase.sources.table import PLACE, Change, unchanged
+from goldcase.table import PLACE, Change, unchanged
 
 
 @cache

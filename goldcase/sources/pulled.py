@@ -9,13 +9,13 @@ from pathlib import Path
 import orjson
 import polars as pl
 
-from goldcase import files
+from goldcase import files, table
 from goldcase.errors import BadInput
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import skips, table
+from goldcase.sources import skips
 from goldcase.sources.parts import Parts
 from goldcase.sources.skips import Skipped
-from goldcase.sources.table import PLACE, Change, Table, unchanged
+from goldcase.table import PLACE, Change, Table, unchanged
 
 TEXT_COLUMNS = ("fixtures", "subject", "sender", "first_text", "later_text", "first_words", "later_words", "ticket")
 MOST_PARTS_PER_CHUNK = 20

@@ -15,7 +15,7 @@ from goldcase.redaction import loose_values, pipeline
 from tests import helpers
 
 SCRIPT = """
-import goldcase.overlap.scan, goldcase, multiprocessing
+import goldcase.overlaps.scan, goldcase, multiprocessing
 from goldcase import overlap, parallel
 from goldcase.api.calling import public
 assert overlap is goldcase.overlap and overlap(["Where is the oak bench that I ordered in May?"], ["No."]).sought == 1

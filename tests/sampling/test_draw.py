@@ -5,7 +5,7 @@ import pytest
 
 from goldcase.sampling.draw import Draw
 from goldcase.schemas.manifest import Stratum
-from goldcase.sources.table import Table
+from goldcase.table import Table
 
 
 @pytest.mark.parametrize("excluded", [False, True])

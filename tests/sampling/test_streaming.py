@@ -6,14 +6,15 @@ from unittest.mock import patch
 import polars as pl
 from polars.testing import assert_frame_equal
 
+from goldcase import table
 from goldcase.sampling import classifier, lines, tail
 from goldcase.sampling.describe import describe
 from goldcase.sampling.discovery import Groups
 from goldcase.sampling.draw import FALLBACKS
 from goldcase.schemas.manifest import Stratum
 from goldcase.schemas.settings import Settings
-from goldcase.sources import inputs, table
-from goldcase.sources.table import PLACE, Table
+from goldcase.sources import inputs
+from goldcase.table import PLACE, Table
 from tests.helpers import invented, write_lines
 from tests.sampling.describing import described
 from tests.sources.samples import pulled

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from goldcase.overlap import queries
-from goldcase.overlap.scan import scan
+from goldcase.overlaps import queries
+from goldcase.overlaps.scan import scan
 from goldcase.schemas.settings import Company, Source
 from goldcase.sources import reader, records, ticket_frame
 from goldcase.sources.dates import DateReader

@@ -78,7 +78,9 @@ class Table:
         return _folded(counted, lambda counts: counts.group_by(keys).agg(pl.sum("len"))).sort(keys)
 
     def lowest(self, count: int, by: str, per: Sequence[str] = ()) -> pl.DataFrame:
-        """The rows that come first by a hash, in its order: `count` in all, or of each group."""
+        """The rows that come first by a hash, in its order: `count` in all, or of each group.
+
+        The rows need a column `id`, which breaks ties."""
 
         def first(rows: pl.LazyFrame) -> pl.LazyFrame:
             if per:

@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from goldcase.overlap import letter_runs, short_requests
-from goldcase.overlap.compare import Match, without_impersonal_end
+from goldcase.overlaps import letter_runs, short_requests
+from goldcase.overlaps.compare import Match, without_impersonal_end
 from goldcase.schemas.ticket import Message, Ticket
 from goldcase.sources import turns
 from goldcase.sources.ticket_frame import TEXT_READ

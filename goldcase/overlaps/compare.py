@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from rapidfuzz import fuzz
 
-from goldcase.overlap import letter_runs, masks
-from goldcase.overlap.letter_runs import FINE
+from goldcase.overlaps import letter_runs, masks
+from goldcase.overlaps.letter_runs import FINE
 from goldcase.text.markers import SALUTATION
 
 ALIKE = 90

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from goldcase.overlap import letter_runs
+from goldcase.overlaps import letter_runs
 
 SIMILARITY = 0.8
 SKETCH = 12

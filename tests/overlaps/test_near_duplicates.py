@@ -1,5 +1,5 @@
-from goldcase.overlap.near_duplicates import NearDuplicates
-from tests.overlap.samples import REQUEST, SHORT
+from goldcase.overlaps.near_duplicates import NearDuplicates
+from tests.overlaps.samples import REQUEST, SHORT
 
 
 def test_near_duplicates_of_taken_texts_are_noticed():

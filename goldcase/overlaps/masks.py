@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from goldcase.overlap import letter_runs
-from goldcase.overlap.letter_runs import FINE
+from goldcase.overlaps import letter_runs
+from goldcase.overlaps.letter_runs import FINE
 
 LONGEST_HIDDEN = 60
 MOST_PLAIN_LETTERS = 16

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 
-from goldcase.overlap import letter_runs
+from goldcase.overlaps import letter_runs
 from goldcase.text.html import html_to_text
 from goldcase.text.markers import SALUTATION
 

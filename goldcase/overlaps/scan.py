@@ -14,10 +14,10 @@ import numpy as np
 
 from goldcase import parallel
 from goldcase.errors import BadInput
-from goldcase.overlap import letter_runs, short_requests
-from goldcase.overlap.index import Index
-from goldcase.overlap.letter_runs import Runs
-from goldcase.overlap.queries import Query
+from goldcase.overlaps import letter_runs, short_requests
+from goldcase.overlaps.index import Index
+from goldcase.overlaps.letter_runs import Runs
+from goldcase.overlaps.queries import Query
 from goldcase.schemas.manifest import Manifest
 from goldcase.sources import corpus
 from goldcase.sources.corpus import Row, Section

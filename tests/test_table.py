@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from goldcase.sources import table
-from goldcase.sources.table import PLACE, Table
+from goldcase import table
+from goldcase.table import PLACE, Table
 
 
 @pytest.fixture(params=range(4))

@@ -6,10 +6,10 @@ from itertools import starmap
 
 import numpy as np
 
-from goldcase.overlap import letter_runs, short_requests
-from goldcase.overlap.compare import RARELY_USUAL, SoughtText
-from goldcase.overlap.letter_runs import PROBE, Runs
-from goldcase.overlap.queries import Query
+from goldcase.overlaps import letter_runs, short_requests
+from goldcase.overlaps.compare import RARELY_USUAL, SoughtText
+from goldcase.overlaps.letter_runs import PROBE, Runs
+from goldcase.overlaps.queries import Query
 
 STEP = 8
 COMMON_IN_ROWS = 6

@@ -1,5 +1,5 @@
 from tests.helpers import cases, goldcase, manifest, read_lines, ticket, workspace, write_lines
-from tests.overlap.samples import REQUEST, SHORT, chat
+from tests.overlaps.samples import REQUEST, SHORT, chat
 
 
 def test_only_the_same_corpus_clears_a_look_alike(tmp_path):

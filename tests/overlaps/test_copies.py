@@ -3,10 +3,10 @@ import textwrap
 
 import pytest
 
-from goldcase.overlap import queries
-from goldcase.overlap.scan import scan
+from goldcase.overlaps import queries
+from goldcase.overlaps.scan import scan
 from tests.helpers import invented, ticket, write_lines
-from tests.overlap.samples import REQUEST, SHORT, chat, overlaps
+from tests.overlaps.samples import REQUEST, SHORT, chat, overlaps
 
 FOOTER = (
     "Fernhollow has made honest furniture from well-managed forests since 1987, and plants two trees for every table "

@@ -5,7 +5,7 @@ import pytest
 
 from goldcase.sources import inputs
 from tests.helpers import goldcase, invented, ticket, write_lines
-from tests.overlap.samples import REQUEST, SHORT, chat, overlaps
+from tests.overlaps.samples import REQUEST, SHORT, chat, overlaps
 
 
 def test_plain_text_id_lists_and_threads(tmp_path):
