@@ -88,7 +88,12 @@ def _make_cases(workspace: Workspace, draft: Draft, by_id: dict[str, Authored], 
     }
     redacted = redacting.redact(workspace, list(due.values()))
     made = redacting.check_for_leaks(workspace, key, list(due.values()), redacted, draft)
-    for case_id, entry in zip(due, made, strict=True):
+    for case_id, result, entry in zip(due, redacted, made, strict=True):
+        if free_text.repeats_redacted(by_id[case_id].name, result):
+            raise BadInput(
+                f"{path}, {by_id[case_id].place}: its `id` is kept in git, and repeats something that was redacted "
+                "from the case. Choose another. Nothing was imported."
+            )
         if isinstance(entry, str):
             raise CheckFailed(f"{path}, {by_id[case_id].place} cannot become a case: {entry}. Nothing was imported.")
         if old := had.get(case_id):

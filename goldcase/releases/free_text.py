@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from importlib.resources import files as package_files
+from typing import TYPE_CHECKING
 
 from goldcase.erasure import places
 from goldcase.errors import BadInput, CheckFailed
@@ -11,6 +12,10 @@ from goldcase.schemas import settings
 from goldcase.schemas.documents import strings
 from goldcase.versioning.workspace import Workspace
 
+if TYPE_CHECKING:
+    from goldcase.redaction.pipeline import Redacted
+
+_SLUG_WORD = re.compile(r"[^\W\d_]{3,}|\d{5,}")
 _ISSUE_KEY = re.compile(r"[A-Z]{2,10}-\d{1,6}|#?\d{1,6}")
 _ADVICE = "Reword it, or add the word to `redaction.keep` if it is not personal."
 
@@ -28,6 +33,19 @@ def refuse_personal_options(
         )
         if found:
             raise BadInput(f"{option} is kept in git, and seems to hold personal data ({_plain(found[0])}). {_ADVICE}")
+
+
+def repeats_redacted(slug: str, redacted: "Redacted") -> bool:
+    """No model knows a name in `adv-varnock-1`, but the case that it stands for gives the name away."""
+    from goldcase.redaction.lexicon import is_common_word
+
+    taken = {
+        word
+        for span in redacted.known
+        for word in _SLUG_WORD.findall(span.value.casefold())
+        if span.entity_type == "PERSON" or word.isdigit() or not is_common_word(word)
+    }
+    return not taken.isdisjoint(_SLUG_WORD.findall(slug.casefold()))
 
 
 def refuse_personal_settings(workspace: Workspace) -> None:
