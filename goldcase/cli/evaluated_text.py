@@ -127,6 +127,9 @@ def gate(report: "Decision", *, markdown: bool = False, most: int = 40) -> None:
     if (judged := report.judged) and judged.difference:
         lacking = f"; {counted(judged.unanswered, 'case lacks', 'cases lack')} a verdict" if judged.unanswered else ""
         say(f"With the judge, which never blocks, {_change(judged.difference)}{lacking}")
+    if report.untested:
+        cases = counted(report.untested, "case")
+        say(f"Not fully tested, and not in the pass rate: {cases} with work left undone after a lookup had no answer.")
     if report.unscored:
         have = counted(report.unscored, "case has", "cases have")
         say(f"Unscored: {have} a check that code cannot decide. `goldcase score` lists them.")

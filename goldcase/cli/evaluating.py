@@ -121,10 +121,12 @@ def gate(
     from goldcase.evaluation import junit as junit_file
     from goldcase.flows import compare_runs
 
-    report = compare_runs.gate(options.workspace(set_name), set_name, [baseline, candidate], version, verdicts or ())
+    workspace = options.workspace(set_name)
+    report = compare_runs.gate(workspace, set_name, [baseline, candidate], version, verdicts or ())
+    published = compare_runs.for_publishing(workspace, report) if junit or markdown else report
     if junit:
-        junit_file.write(report, junit)
-    show(report, as_json, lambda result: evaluated_text.gate(result, markdown=markdown))
+        junit_file.write(published, junit)
+    show(report, as_json, lambda _: evaluated_text.gate(published, markdown=markdown))
     raise typer.Exit(0 if report.passed else 1)
 
 

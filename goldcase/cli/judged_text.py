@@ -31,7 +31,7 @@ def plan(report: "Judged") -> str:
 def outcome(report: "Judged", run: Path, output: Path) -> None:
     if report.held_back:
         held = counted(report.held_back, "case is", "cases are")
-        notes([f"{held} not sent, since someone has marked personal data there. Run `goldcase release`."])
+        notes([f"{held} not sent, since personal data was found there. Run `goldcase release`, and replay."])
     if report.spent is None:
         say("Nothing was sent.")
         return
@@ -59,7 +59,7 @@ def score(report: "JudgedScore") -> None:
     if report.pass_rate is not None:
         say(f"Pass rate with the judge: {report.pass_rate:.1%}")
     if report.unanswered:
-        say(f"Left out of that: {counted(report.unanswered, 'case')} with an unanswered question")
+        say(f"Not fully judged: {counted(report.unanswered, 'case')}, for which the others stand in that rate")
     if report.corrected and report.sample:
         say(
             "Corrected by people on {drawn} replies: {rate:.1%} (95% interval {low:.1%} to {high:.1%})".format(

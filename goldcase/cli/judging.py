@@ -1,6 +1,7 @@
 """The commands that ask a model, and people, what code cannot decide."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -56,11 +57,11 @@ def calibrate(
     set_name: SetName = GOLDEN,
 ) -> None:
     """Have people answer the judge's questions on a sample, to measure it and correct its pass rate."""
-    from goldcase.flows.calibrate import Sample
+    from goldcase.evaluation.calibration.answering import Answering
 
     if pack and answers:
         raise BadInput("Give either --pack or --import.")
-    sample = Sample(options.workspace(set_name), set_name, run, verdicts, version)
+    sample = Answering(options.workspace(set_name), set_name, run, verdicts, version)
     if pack:
         path = sample.write_pack(pack, output)
         say(f"Wrote {counted(len(sample.picks), 'reply', 'replies')} to {path}. Read what it saves with --import.")
@@ -68,6 +69,10 @@ def calibrate(
     if answers:
         say(f"Stored new answers on {counted(sample.take_in(answers), 'reply', 'replies')}.")
     else:
-        sample.serve(labeller, port, open_browser=browser)
+        with sample.server(labeller, port) as server, suppress(KeyboardInterrupt):
+            print(f"Answer at {server.url}\nAn answer is on disk once the page says so. Stop with Ctrl-C.", flush=True)
+            if browser:
+                server.open_browser()
+            server.serve_forever()
     say()
     judged_text.score(sample.report())

@@ -26,6 +26,7 @@ def copies_left(workspace: Workspace) -> tuple[list[str], list[str]]:
         place: {found.files[md5].case for md5 in condemned.intersection(stored)} for place, stored in places.items()
     }
     left["labels/"] = {case_id for store in every_store(workspace) for case_id in store.history()} & erased.cases
+    left["the judge's votes"] = {path.stem for path in workspace.judged.glob("*.jsonl")} & erased.cases
     notes: list[str] = []
     for path, cases in outputs.holding(workspace, erased, ledger).items():
         if outputs.is_removable(workspace, path, ledger):

@@ -16,7 +16,7 @@ from goldcase.versioning.workspace import Workspace
 LARGEST_SEARCHED = 200 * 2**20
 _SEARCHED = (".json", ".jsonl", ".csv", ".tsv", ".xlsx", ".html", ".txt", ".md", ".bak")
 _CASE_ID = re.compile(rb"c[0-9a-f]{15}")
-_A_THREAD = re.compile(rb'Subject: |"subject"|"messages"')
+_A_THREAD = re.compile(rb'Subject: |"subject"|"messages"|"reply":|"votes":|class="thread"')
 
 
 def note(workspace: Workspace, path: Path, *, is_disposable: bool = True, is_for_git: bool = False) -> None:
@@ -26,7 +26,7 @@ def note(workspace: Workspace, path: Path, *, is_disposable: bool = True, is_for
     with suppress(OSError):  # in a checkout that is read-only
         if not is_for_git and workspace.git.top and path.is_relative_to(workspace.git.top):
             workspace.git.exclude(path)
-        met = workspace.erasures.read().demands()
+        met = workspace.erasures.read().demands() & (workspace.erasures.first_read or set())
         _remember(
             workspace, path, Output(hash=files.md5(path.read_bytes()), is_disposable=is_disposable, demands_met=met)
         )
@@ -60,12 +60,17 @@ def is_removable(workspace: Workspace, path: Path, ledger: Ledger) -> bool:
     return files.md5(path.read_bytes()) == output.hash
 
 
+def drop_votes(workspace: Workspace, erased: Erased, met: set[str]) -> None:
+    """A judge's reasons quote the case."""
+    for case_id in erased.cases | _cases_since(erased, met):
+        (workspace.judged / f"{case_id}.jsonl").unlink(missing_ok=True)
+
+
 def clean(workspace: Workspace, erased: Erased, ledger: Ledger) -> tuple[list[str], list[str]]:
     """The files that were cleaned, and a line on each one that is left to its owner."""
     from goldcase.labelling import page
 
-    for case_id in _cases_since(erased, ledger.demands_met):
-        (workspace.judged / f"{case_id}.jsonl").unlink(missing_ok=True)  # a judge's reasons quote the case
+    drop_votes(workspace, erased, ledger.demands_met)
     cleaned, left = [], []
     for path, cases in sorted(holding(workspace, erased, ledger).items()):
         is_inside = path.is_relative_to(workspace.root)
@@ -74,7 +79,8 @@ def clean(workspace: Workspace, erased: Erased, ledger: Ledger) -> tuple[list[st
         if is_removable(workspace, path, ledger):
             # A browser keeps a pack's unsent labels, and only that pack can save them.
             if page.drop_from_pack(path, cases):
-                note(workspace, path)
+                fresh = Output(hash=files.md5(path.read_bytes()), is_disposable=True, demands_met=erased.demands())
+                _remember(workspace, path, fresh)
             else:
                 path.unlink()
             cleaned.append(str(path))

@@ -103,13 +103,21 @@ class ErasureRecords:
         self._git = git
         # The private copy is written first, and outlives a `git reset` or a deleted branch.
         self._paths = (private / FILE_NAME, git.folder / FILE_NAME)
+        self.first_read: set[str] | None = None
+        """The demands as this command first saw them, which is all that its output can be known to meet."""
 
     def read(self) -> Erased:
         """Also from the tip of every branch, so that an old checkout still knows of later erasures."""
         known = self.at("refs/heads", "refs/remotes")
         for content in {path.read_bytes() for path in self._paths if path.exists()}:
             known |= parse(content)
+        if self.first_read is None:
+            self.first_read = known.demands()
         return known
+
+    def stamp(self) -> list[int]:
+        """Changes with any erasure or fix here, and is cheap enough to ask at every turn."""
+        return [path.stat().st_size for path in self._paths if path.exists()]
 
     def at(self, *patterns: str) -> Erased:
         known = Erased()

@@ -31,7 +31,7 @@ def compare(old: Scored, new: Scored) -> Behaviour | None:
         changes.append("the same calls in another order")
     worse, better = new.beyond(old), old.beyond(new)
     changes += [f"now {fault}" for fault in worse] + [
-        f"no longer {fault}" for fault in better if fault.what not in {one.what for one in new.failed}
+        f"no longer {fault}" for fault in better if fault.what not in {one.what for one in (*new.failed, *new.excused)}
     ]
     changes += [f"unscored: {doubt}" for doubt in new.doubts if doubt not in old.doubts]
     # New words that no check could judge must not look like no change at all.
@@ -41,7 +41,9 @@ def compare(old: Scored, new: Scored) -> Behaviour | None:
         changes.append(f"unscored: the reply brings up {', '.join(added)}")
     if not changes and old.share == new.share:
         return None
-    if new.share != old.share:
+    if new.excused and not worse:
+        outcome = "unscored"
+    elif new.share != old.share:
         outcome = "fixed" if new.share > old.share else "broke"
     else:
         outcome = "worse" if worse else "better" if better else "unscored" if new.doubts or added else "same"

@@ -60,7 +60,10 @@ class Decision:
     left_out: dict[str, int]
     unscored: int
     """The compared cases in which code could not decide every check of the candidate."""
+    untested: int
+    """Those in which either agent left work undone after a lookup that the set has no answer to."""
     difference: Difference | None
+    """Over the drawn cases that are not among those."""
     judged: comparing.Comparison | None
     dimensions: dict[str, DimensionResult]
     failures: list[Failure]
@@ -75,22 +78,30 @@ class Decision:
 
 def decide(baseline: ScoredRun, candidate: ScoredRun, settings: Gate, judged: Sequence[JudgedRun] = ()) -> Decision:
     """`judged` has both runs or neither."""
-    left_out, pairs, charges = Counter(candidate.left_out), [], []
+    left_out, pairs, charges, unwitnessed = Counter(candidate.left_out), [], [], []
     tools, policy = Toolbox(candidate.opened.rulebook.tools), PolicyValues(candidate.opened.policy)
     for case_id, new in candidate.cases.items():
         old = baseline.cases.get(case_id)
         if old is None or any(getattr(old.case, part) != getattr(new.case, part) for part in _SAME):
             left_out["not the same in both versions"] += 1
+            unwitnessed += [new] if new.entry.pinned else []
         elif case_id in settings.quarantine:
             left_out["quarantined"] += 1
+        elif old.is_missing:
+            left_out["missing from the baseline"] += 1
+            unwitnessed.append(new)
         else:
             pairs.append((old, new))
             charges += [*_regressions(old, new), *_shifts(old, new, tools, policy)]
         charges += _never_excused(old, new)
     failures, tolerated, dimensions = _by_dimension(charges, pairs, settings)
     failures += filter(None, starmap(_undecided, pairs))
-    failures += _intent_failures(candidate, pairs, settings)
+    failures += _without_a_witness([one for one in unwitnessed if one.entry.id not in settings.quarantine])
+    failures += _intent_failures(candidate, pairs, settings) + _crashed_baseline(pairs, settings)
     differences = filter(None, starmap(behaviour.compare, pairs))
+    # What an agent left undone for want of a fixture is no pass, and must not look like a gain.
+    counted = {case.entry.id for case in candidate.counted()}
+    rated = [(old, new) for old, new in pairs if new.entry.id in counted and not (old.excused or new.excused)]
     is_one_judge = len({run.judge for run in judged}) == 1
     notes = [f"The verdicts are not compared: they are by {' and by '.join(run.judge for run in judged)}."]
     return Decision(
@@ -100,8 +111,9 @@ def decide(baseline: ScoredRun, candidate: ScoredRun, settings: Gate, judged: Se
         compared=len(pairs),
         left_out=dict(left_out),
         unscored=sum(bool(new.doubts) for _, new in pairs),
-        difference=paired_difference([old.share for old, _ in pairs], [new.share for _, new in pairs]),
-        judged=comparing.compare(judged[0], judged[1], [new.entry.id for _, new in pairs]) if is_one_judge else None,
+        untested=sum(bool(old.excused or new.excused) for old, new in pairs),
+        difference=paired_difference([old.share for old, _ in rated], [new.share for _, new in rated]),
+        judged=comparing.compare(judged[0], judged[1], [new.entry.id for _, new in rated]) if is_one_judge else None,
         dimensions=dimensions,
         failures=failures,
         tolerated=tolerated,
@@ -128,7 +140,7 @@ def _never_excused(old: Scored | None, new: Scored) -> Iterator[Charge]:
 def _regressions(old: Scored, new: Scored) -> list[Charge]:
     if new.is_flaky or (old.is_flaky and not new.share):
         return [("repeats disagree", new, fault) for fault in new.failed]
-    if all(attempt.error for attempt in old.attempts):
+    if old.has_no_answer:
         return []  # any answer is better than none, and hid no fault
     faults = [fault for fault in new.beyond(old) if fault.dimension not in _NEVER_EXCUSED]
     if old.share == 1:
@@ -146,6 +158,25 @@ def _undecided(old: Scored, new: Scored) -> Failure | None:
     holes = sorted({call.tool for attempt in new.attempts for call in attempt.calls if call.missing})
     detail = f"the set has no answer to {', '.join(holes)}, so this cannot be judged: {'; '.join(undone)}"
     return Failure("missing fixture", new.entry.id, new.entry.intent, detail)
+
+
+def _without_a_witness(cases: list[Scored]) -> list[Failure]:
+    """Nothing shows that these faults are old. A new drawn case may wait for the next baseline; an incident may not."""
+    advice = "replay the baseline on this version"
+    return [
+        Failure("fails, and the baseline has no attempt", case.entry.id, case.entry.intent, f"{faults}; {advice}")
+        for case in cases
+        if not case.is_missing and (faults := "; ".join(case.faults()))
+    ]
+
+
+def _crashed_baseline(pairs: list[tuple[Scored, Scored]], settings: Gate) -> list[Failure]:
+    """Any answer is better than a crash, but beside a baseline that mostly crashed no fault could count as new."""
+    blind = sum(old.has_no_answer and bool(new.failed) for old, new in pairs)
+    if len(pairs) - blind >= settings.min_scored_share * len(pairs):
+        return []
+    detail = f"the baseline crashed on {blind} of {len(pairs)} cases that the candidate fails too. Replay it"
+    return [Failure("too few cases scored", None, "*", detail)]
 
 
 def _shifts(old: Scored, new: Scored, tools: Toolbox, policy: PolicyValues) -> Iterator[Charge]:

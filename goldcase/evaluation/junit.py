@@ -6,9 +6,11 @@ from xml.etree import ElementTree
 
 from goldcase import files
 from goldcase.evaluation.gate import Decision, Failure
+from goldcase.evaluation.scoring import refuse_to_replace_a_run
 
 
 def write(report: Decision, path: Path) -> None:
+    refuse_to_replace_a_run(path)
     tests: dict[tuple[str, str], list[Failure]] = {(case["intent"], case["id"]): [] for case in report.cases}
     for failure in report.failures:
         tests.setdefault((failure.intent, failure.case or failure.rule), []).append(failure)

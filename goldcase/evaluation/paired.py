@@ -26,4 +26,6 @@ def paired_difference(before: Sequence[float], after: Sequence[float]) -> Differ
     mean = statistics.fmean(changes)
     half = float(stdtrit(len(changes) - 1, 0.975)) * statistics.stdev(changes) / math.sqrt(len(changes))
     verdict = "improved" if mean - half > 0 else "regressed" if mean + half < 0 else "inconclusive"
-    return Difference(statistics.fmean(before), statistics.fmean(after), mean, mean - half, mean + half, verdict)
+    return Difference(
+        statistics.fmean(before), statistics.fmean(after), mean, max(-1, mean - half), min(1, mean + half), verdict
+    )

@@ -56,6 +56,7 @@ def run(
 ) -> Replayed:
     """`before_each` attempt may raise an error, which stops the run."""
     stamp = {"version": version, "surrogates": plan.surrogates}
+    stamp["agent"] = files.digest([plan.agent, plan.command, plan.url and plan.url.partition("?")[0]], 8)
     kept = _finished(output, stamp) if plan.resume else []
     done = {(attempt.case, attempt.repeat) for attempt in kept}
     todo = [(case, repeat) for repeat in range(plan.repeats) for case in cases if (case.id, repeat) not in done]
@@ -134,6 +135,13 @@ def _finished(output: Path, stamp: dict[str, Any]) -> list[Attempt]:
     for line in output.read_bytes().splitlines() if output.exists() else ():
         with suppress(ValidationError):
             kept.append(Attempt.model_validate_json(line))
-    if any(getattr(attempt, name) != value for attempt in kept for name, value in stamp.items()):
-        raise BadInput(f"{output} is a run on another version or with other options, so it cannot be resumed.")
+    if any(
+        getattr(attempt, name) != value
+        for attempt in kept
+        for name, value in stamp.items()
+        if attempt.agent or name != "agent"
+    ):
+        raise BadInput(
+            f"{output} is a run on another version, of another agent or with other options, so it cannot be resumed."
+        )
     return kept

@@ -30,9 +30,7 @@ def keep(workspace: Workspace, run: ScoredRun, name: str) -> None:
     manifest, cases = run.opened.manifest, list(run.cases.values())
     if not cases or any(one.run == run.fingerprint for one in read(workspace, manifest.set)):
         return
-    # Or each new incident would bend the line.
-    drawn = [case for case in cases if not case.entry.pinned]
-    whole, estimate = rates(drawn or cases), production(manifest, cases)
+    whole, estimate = rates(run.counted()), production(manifest, cases)
     decided = {dimension: one for dimension, one in whole.dimensions.items() if one.passed + one.failed}
     kept = Kept(
         run=run.fingerprint,

@@ -2,6 +2,7 @@
 
 import statistics
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -28,6 +29,7 @@ from goldcase.versioning import rulebook
 from goldcase.versioning.workspace import Workspace
 
 M = TypeVar("M", bound=BaseModel)
+MISSING = "missing from the run"
 
 
 @dataclass
@@ -65,6 +67,14 @@ class Scored:
         return [one._replace(outcome="unscored", what=f"{one}, {why}") if one in undone else one for one in findings]
 
     @property
+    def is_missing(self) -> bool:
+        return self.attempts[0].error == MISSING
+
+    @property
+    def has_no_answer(self) -> bool:
+        return all(attempt.error for attempt in self.attempts)
+
+    @property
     def is_flaky(self) -> bool:
         return 0 < self.share < 1
 
@@ -95,7 +105,16 @@ class ScoredRun:
     notes: list[str]
     attempts: list[Attempt]
     """Also those at cases that are left out."""
-    fingerprint: str
+    checksum: str
+    """Of its file."""
+
+    @property
+    def fingerprint(self) -> str:
+        return files.digest([self.opened.manifest.tag, self.checksum])
+
+    def counted(self) -> list[Scored]:
+        """The cases that overall rates are of. Pinned ones would bend those, unless the set has no others."""
+        return [case for case in self.cases.values() if not case.entry.pinned] or list(self.cases.values())
 
     def require_cases(self) -> None:
         if not self.cases:
@@ -119,6 +138,14 @@ def read_lines(path: Path, model: type[M]) -> list[M]:
                 f"{path}, line {line}: {record.reason if isinstance(record, records.Broken) else explain(error, model)}"
             ) from None
     return found
+
+
+def refuse_to_replace_a_run(output: Path) -> None:
+    """A run costs time and money, and a baseline's agent may be gone."""
+    if output.is_file():
+        with output.open("rb") as file, suppress(ValidationError):
+            Attempt.model_validate_json(file.readline(2**24))
+            raise BadInput(f"{output} holds a run, which would be lost. Name another file.")
 
 
 def score_run(
@@ -150,11 +177,11 @@ def score_run(
         if entry.label.status != "labelled" or label is None:
             left_out[entry.label.status] += 1
             continue
-        own = by_case[case.id] or [Attempt(case=case.id, error="missing from the run")] * repeats
+        own = by_case[case.id] or [Attempt(case=case.id, error=MISSING)] * repeats
         trials = [Trial(seen, label, one, tools, policy, own_finds(knowledge, one)) for one in own]
         scored[case.id] = Scored(entry, case, label, trials)
-    fingerprint = files.digest([opened.manifest.tag, files.md5(path.read_bytes())])
-    return ScoredRun(opened, scored, +left_out, [] if by else _notes(workspace, opened), attempts, fingerprint)
+    checksum = files.md5(path.read_bytes())
+    return ScoredRun(opened, scored, +left_out, [] if by else _notes(workspace, opened), attempts, checksum)
 
 
 def toolbox_of(book: Rulebook, knowledge: KnowledgeBase) -> Toolbox:
@@ -166,13 +193,15 @@ def own_finds(knowledge: KnowledgeBase, attempt: Attempt) -> list[str]:
 
 
 def _notes(workspace: Workspace, opened: Version) -> list[str]:
-    """Why a tool or a rule in the settings may not be doing what its author expects."""
+    """Why a label, a tool or a rule may not be doing what its author expects."""
     notes, book, tag = [], opened.rulebook, opened.manifest.tag
     if book.model_dump() != rulebook.of_settings(workspace).model_dump():
         notes.append(
             f"{tag} is scored by the tools, rules and knowledge base of its release, and those have changed. "
             "`goldcase release` puts those in a new version."
         )
+    if (current := workspace.sets.released(opened.manifest.set)) and current.tag != tag:
+        notes.append(f"This run is scored on {tag}. The current version is {current.tag}, whose labels may differ.")
     steps = {name for rule in book.rules for text in rule.call_order for name in text.split(" before ")}
     unknown = {
         "intent": {one.lower() for rule in book.rules for one in rule.intents}

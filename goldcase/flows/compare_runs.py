@@ -1,6 +1,8 @@
 """`gate` and `view`: scoring runs by the same rules, to decide between them or to show them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from goldcase import files
@@ -11,7 +13,7 @@ from goldcase.evaluation.calibration import report
 from goldcase.evaluation.gate import Decision, decide
 from goldcase.evaluation.judging import verdicts
 from goldcase.evaluation.judging.verdicts import JudgedRun
-from goldcase.evaluation.scoring import ScoredRun, score_run
+from goldcase.evaluation.scoring import ScoredRun, refuse_to_replace_a_run, score_run
 from goldcase.versioning.workspace import Workspace
 
 
@@ -25,6 +27,20 @@ def gate(
     """The baseline comes first."""
     runs, judged = _score(workspace, set_name, paths, version, verdict_paths)
     return decide(runs[0], runs[1], workspace.settings.gate, judged)
+
+
+def for_publishing(workspace: Workspace, decision: Decision) -> Decision:
+    """Without the addresses and numbers that an agent wrote, since a CI summary has more readers than a run."""
+
+    from goldcase.evaluation import masking
+
+    clean = partial(masking.without_identifiers, workspace.house_rules())
+    return replace(
+        decision,
+        failures=[replace(one, detail=clean(one.detail)) for one in decision.failures],
+        tolerated=[replace(one, detail=clean(one.detail)) for one in decision.tolerated],
+        differences=[replace(one, changes=list(map(clean, one.changes))) for one in decision.differences],
+    )
 
 
 def view(
@@ -41,6 +57,7 @@ def view(
     if len(paths) > 2:
         raise BadInput("`view` shows one run, or a baseline and a candidate.")
     outputs.refuse_to_overwrite(output, *paths, *verdict_paths)
+    refuse_to_replace_a_run(output)
     runs, judged = _score(workspace, set_name, paths, version, verdict_paths)
     for run in runs:
         run.require_cases()

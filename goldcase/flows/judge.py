@@ -6,11 +6,11 @@ from pathlib import Path
 
 from goldcase import files
 from goldcase.erasure import outputs
-from goldcase.errors import BadInput
+from goldcase.errors import BadInput, CheckFailed
 from goldcase.evaluation import masking, replies
 from goldcase.evaluation.judging import briefs
 from goldcase.evaluation.judging.asking import Cost, Panel
-from goldcase.evaluation.scoring import score_run
+from goldcase.evaluation.scoring import refuse_to_replace_a_run, score_run
 from goldcase.versioning.workspace import Workspace
 
 
@@ -48,17 +48,25 @@ def judge(
             "OpenAI-compatible endpoint and its model."
         )
     outputs.refuse_to_overwrite(output, run_path)
+    refuse_to_replace_a_run(output)
+    erasures, met = workspace.erasures.stamp(), workspace.erasures.read().demands()
     run = score_run(workspace, set_name, run_path, version)
     run.require_cases()
-    held_back = masking.cases_in_doubt(workspace, run.opened) & run.cases.keys()
+    held_back = masking.held_back(workspace, run)
     sendable = [reply for one, case in run.cases.items() if one not in held_back for reply in replies.of_case(case)]
     open_ones = briefs.of_replies(workspace, run.opened, sendable)
-    panel, questions = Panel(workspace, open_ones), sum(len(brief.questions) for brief in open_ones)
+    panel = Panel(workspace, open_ones, is_outdated=lambda: workspace.erasures.stamp() != erasures)
+    questions = sum(len(brief.questions) for brief in open_ones)
     name = workspace.settings.model.name or ""
     report = Judged(run.opened.manifest.tag, name, len(open_ones), questions, len(held_back), panel.estimate())
     if not may_ask(report):
         return report
-    panel.ask()
+    try:
+        panel.ask()
+    finally:
+        outputs.drop_votes(workspace, workspace.erasures.read(), met)
+    if workspace.erasures.stamp() != erasures:
+        raise CheckFailed("A case was erased or fixed meanwhile, so nothing more was sent. Run the command again.")
     verdicts = panel.verdicts()
     if verdicts or not questions:
         files.write_lines(output, (verdict.model_dump() for verdict in verdicts))

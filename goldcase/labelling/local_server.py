@@ -3,6 +3,7 @@
 import secrets
 import threading
 import webbrowser
+from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Protocol
@@ -31,7 +32,7 @@ class Api(Protocol):
 class Server(ThreadingHTTPServer):
     daemon_threads = True
 
-    def __init__(self, api: Api, content: bytes, port: int) -> None:
+    def __init__(self, api: Api, content: Callable[[], bytes], port: int) -> None:
         try:
             super().__init__(("127.0.0.1", port), Handler)
         except OSError:
@@ -55,7 +56,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         url = urlsplit(self.path)
         if self._admits(dict(parse_qsl(url.query)).get("token", "")):
-            self._send(HTTPStatus.OK, self.server.page, "text/html")
+            self._send(HTTPStatus.OK, self.server.page(), "text/html")
 
     def do_POST(self) -> None:
         if not self._admits(self.headers.get("X-Token", "")):

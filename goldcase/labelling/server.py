@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from goldcase.errors import GoldcaseError
@@ -100,7 +101,7 @@ def serve(workspace: Workspace, set_name: str, person: str | None, port: int, *,
     workspace.require_branch()
     api = PageApi(workspace, set_name)
     boot = {"person": person and person_name(person), "home": page.home(api.views.intake)}
-    server = Server(api, page.render(boot), port)
+    server = Server(api, partial(page.render, boot), port)
     print(
         f"Label at {server.url}\nEvery label is on disk once the page says so. Stop with Ctrl-C, then run "
         "`goldcase release`.",

@@ -64,8 +64,9 @@ class Chat:
             answered = f"The model at `model.url` answered HTTP {error.status_code}."
             if error.status_code in (408, 409, 429) or error.status_code >= 500:
                 raise NetworkFailed(answered) from None
-            refusal = CheckFailed if error.status_code in (400, 413, 422) else BadInput
-            raise refusal(
+            if error.status_code in (400, 413, 422):
+                raise CheckFailed(f"{answered} The case may be too long for it, or an option unknown.") from None
+            raise BadInput(
                 f"{answered} Check `model.url`, which usually ends in /v1, `model.name`, and the key in "
                 f"{self._settings.key_env}."
             ) from None

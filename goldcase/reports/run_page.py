@@ -76,7 +76,7 @@ class Row:
 
 def render(workspace: Workspace, sides: Sequence[Side], decision: Decision | None, scores: list[Kept]) -> str:
     last = sides[-1].run
-    held_back = {one for side in sides for one in masking.cases_in_doubt(workspace, side.run.opened)}
+    held_back = {one for side in sides for one in masking.held_back(workspace, side.run)}
     failures, changes = decision.failures if decision else [], decision.differences if decision else []
     stops: dict[str, list[Failure]] = {one: [] for one in last.cases if one not in held_back}
     for failure in failures:

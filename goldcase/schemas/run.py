@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal, get_args
 
 import orjson
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from goldcase.schemas.label import Step
 from goldcase.schemas.tools import ESCALATE
@@ -86,6 +86,8 @@ class Attempt(Answer):
     format: Literal[1] = 1
     case: str
     version: str | None = None
+    agent: str | None = None
+    """A fingerprint of how `replay` was told to reach it."""
     repeat: int = 0
     surrogates: bool = False
     calls: list[Call] = Field(default_factory=list)
@@ -115,3 +117,12 @@ class Verdict(BaseModel):
     """As the endpoint named it, which can be more exact than the name that it was asked by."""
     prompt: str | None = None
     """A fingerprint of the instructions, the options and the number of votes."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_another_harness(cls, line: Any) -> Any:
+        """Its other keys may mean anything."""
+        if not isinstance(line, dict) or line.keys() >= {"id", "reply", "prompt", "yes", "votes"}:
+            return line
+        texts = {key: line[key] for key in ("dimension", "reason", "model") if isinstance(line.get(key), str)}
+        return texts | {key: line[key] for key in ("case", "item", "met") if key in line}

@@ -152,3 +152,19 @@ def test_a_baseline_is_a_witness_only_to_what_all_its_attempts_say(labelled):
         baseline = recorded(labelled, "old.jsonl", {(case, 1): second}, 2)
         report = goldcase(labelled, "gate", baseline, candidate, "--json", code=1 if expected else 0).json
         assert [failure["rule"] for failure in report["failures"]] == expected
+
+
+def test_a_partial_or_crashed_baseline_is_no_evidence(labelled):
+    ids = sorted(cases(labelled))
+
+    def rules(baseline, candidate):
+        runs = [write_lines(labelled.parent / name, lines) for name, lines in (("a", baseline), ("b", candidate))]
+        return {one["rule"] for one in goldcase(labelled, "gate", *runs, "--json", code=1).json["failures"]}
+
+    good, wrong, crashed = (
+        [{"case": one, **answer} for one in ids]
+        for answer in ({"reply": "Sorry."}, {"reply": "We owe you $913.37."}, {"error": "crashed"})
+    )
+    assert "fails, and the baseline has no attempt" in rules(good[1:], [wrong[0], *good[1:]])
+    assert rules(good[:2], good[:3]) == rules(crashed, crashed) == rules(crashed, wrong) == {"too few cases scored"}
+    assert "holds a run" in goldcase(labelled, "gate", "../a", "../b", "--junit", "../a", code=2).err

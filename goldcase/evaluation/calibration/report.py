@@ -1,13 +1,12 @@
 """A run's judged scores, with what people's answers say of the judge."""
 
-import statistics
 from collections import defaultdict
 from dataclasses import dataclass
 
 from goldcase.evaluation.calibration import agreement
 from goldcase.evaluation.calibration.agreement import Agreement, LengthBias, Pair
 from goldcase.evaluation.calibration.correction import corrected
-from goldcase.evaluation.calibration.rounds import Calibration, Round, run_id
+from goldcase.evaluation.calibration.rounds import Calibration, Round
 from goldcase.evaluation.judging.verdicts import JudgedRun
 from goldcase.versioning.workspace import Workspace
 
@@ -26,7 +25,7 @@ class Drift:
 class JudgedScore:
     judge: str
     pass_rate: float | None
-    """By the checks and the judge together, over the cases with no unanswered question."""
+    """By the checks and the judge together."""
     unanswered: int
     """Cases."""
     dimensions: dict[str, dict[str, int]]
@@ -44,11 +43,10 @@ class JudgedScore:
 
 def score(workspace: Workspace, set_name: str, judged: JudgedRun) -> JudgedScore:
     calibration = Calibration(workspace, set_name)
-    rounds, answers, shares = calibration.rounds(), calibration.answers(), judged.shares()
-    own = rounds.get(run_id(judged)) if judged.are_own else None
+    answers, own = calibration.answers(), calibration.round_of(judged) if judged.are_own else None
     today = {verdict.id: verdict.met for verdict in judged.verdicts if verdict.id}
     pairs = defaultdict[str, list[Pair]](list)
-    for one in rounds.values():
+    for one in calibration.rounds():
         pairs[one.picks[0].judge] += agreement.pairs_of(one, _stored_verdicts(one), answers)
     if own and own.picks[0].judge != judged.judge:
         pairs[judged.judge] += agreement.pairs_of(own, today, answers)
@@ -58,8 +56,8 @@ def score(workspace: Workspace, set_name: str, judged: JudgedRun) -> JudgedScore
     answered = sum(pick.dimensions.keys() <= answers.keys() for pick in own.picks) if own else 0
     return JudgedScore(
         judge=judged.judge,
-        pass_rate=statistics.fmean(shares.values()) if shares else None,
-        unanswered=len(judged.cases) - len(shares),
+        pass_rate=judged.pass_rate(),
+        unanswered=len(judged.cases) - len(judged.shares()),
         dimensions=dict(sorted(tallies.items())),
         sample={"drawn": len(own.picks), "answered": answered} if own else None,
         # People skip the hard ones first, so part of a sample would mislead.
@@ -76,12 +74,18 @@ def _stored_verdicts(one: Round) -> dict[str, bool]:
 
 
 def _corrected(judged: JudgedRun, own: Round, answers: dict[str, bool]) -> dict[str, float]:
-    unasked = (one.reply for one in judged.replies if not (one.verdicts or one.unanswered))
-    sure = sum(reply.share for reply in unasked if reply.passes_checks) / len(judged.cases)
-    samples = defaultdict(list)
-    for pick in own.picks:
-        samples[pick.kind, pick.sort].append((all(answers[question] for question in pick.dimensions), pick.share))
-    return corrected(sure, [(sort, found) for (_, sort), found in samples.items()])._asdict()
+    """The sorts are scaled to the replies that are open now, in case some have come or gone since the draw."""
+    sorts = {pick.kind: pick.sort for pick in own.picks}
+    scale = judged.open_share / sum(sort.share for sort in sorts.values())
+    growth = sum(one.is_open for one in judged.replies) / sum(sort.replies for sort in sorts.values())
+    samples = [
+        (
+            sort._replace(share=sort.share * scale, replies=round(sort.replies * max(1, growth))),
+            [(all(answers[one] for one in pick.dimensions), pick.share) for pick in own.picks if pick.kind == kind],
+        )
+        for kind, sort in sorts.items()
+    ]
+    return corrected(judged.sure_share, samples)._asdict()
 
 
 def _drift(own: Round, today: dict[str, bool]) -> Drift:

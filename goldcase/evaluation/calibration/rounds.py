@@ -18,6 +18,7 @@ from goldcase.schemas.record import CALIBRATION, Record
 from goldcase.versioning.workspace import Workspace
 
 DRAWN_BY = "the draw"
+MOSTLY = 0.9
 
 
 class Pick(Strict):
@@ -56,20 +57,29 @@ class Calibration:
     def __init__(self, workspace: Workspace, set_name: str) -> None:
         self._store, self._size = Store(workspace, set_name + CALIBRATION), workspace.settings.judge.sample
 
-    def rounds(self) -> dict[str, Round]:
-        """By run, oldest first. If two clones drew for one run with different judges, the first draw stands."""
+    def rounds(self) -> list[Round]:
+        """Oldest first."""
         found: dict[str, Round] = {}
         for record in self._records("sampled"):
             pick = Pick.model_validate({"case": record.case, **record.details})
-            own = found.setdefault(pick.run, Round([])).picks
-            if not own or own[0].draw == pick.draw:
-                own.append(pick)
-        return found
+            found.setdefault(pick.draw, Round([])).picks.append(pick)
+        return list(found.values())
 
-    def round_for(self, judged: JudgedRun) -> Round:
-        """The run's round, which is drawn and stored the first time."""
+    def round_of(self, judged: JudgedRun) -> Round | None:
+        """What is left of the run's first round that still stands for it, though a case or a label may have changed."""
+        open_ones = [one.reply for one in judged.replies if one.is_open]
+        asked = {frozenset(question.id for question in questions.about(reply)) for reply in open_ones}
+        for one in (one for one in self.rounds() if one.picks[0].run == judged.run.checksum):
+            picks = [pick for pick in one.picks if frozenset(pick.dimensions) in asked]
+            drawn_from = sum({pick.kind: pick.sort.replies for pick in picks}.values())
+            if picks and len(picks) >= MOSTLY * len(one.picks) and drawn_from >= MOSTLY * len(open_ones):
+                return Round(picks)
+        return None
+
+    def start_round(self, judged: JudgedRun) -> Round | None:
+        """Draws one unless the run has one. None if no reply is open."""
         with self._store.locked():
-            if (run := run_id(judged)) not in self.rounds():
+            if not self.round_of(judged):
                 self._store.append(
                     Record(
                         id="r" + files.digest([pick.draw, pick.key], 12),
@@ -80,7 +90,7 @@ class Calibration:
                     )
                     for pick in draw(judged, self._size)
                 )
-            return self.rounds().get(run, Round([]))
+            return self.round_of(judged)
 
     def answers_by_person(self) -> dict[str, dict[str, bool]]:
         """Each person's latest answer to each question."""
@@ -100,8 +110,8 @@ class Calibration:
     def save(self, picks: list[Pick], person: str, answers: Mapping[str, bool]) -> int:
         """A reply's questions are answered together or not at all. Returns for how many replies that is news."""
         answered = [pick for pick in picks if pick.dimensions.keys() <= answers.keys()]
-        if answers.keys() - {question for pick in answered for question in pick.dimensions}:
-            raise BadInput("Some of these answers are not to this run's sample, or leave a question of a reply open.")
+        if not answered:
+            raise BadInput("These answers are not to this run's sample, or the case has changed or been erased.")
         if not all(isinstance(met, bool) for met in answers.values()):
             raise BadInput("Each answer must be true or false.")
         with self._store.locked():
@@ -116,23 +126,17 @@ class Calibration:
         return sorted(found, key=lambda record: record.at)
 
 
-def run_id(judged: JudgedRun) -> str:
-    """The same whichever model judged the run."""
-    replies = [one.reply for one in judged.replies]
-    parts = [[one.id, one.share, one.passes_checks, [asked.id for asked in questions.about(one)]] for one in replies]
-    return files.digest(sorted(parts))
-
-
 def draw(judged: JudgedRun, size: int) -> list[Pick]:
     """A reply that fails a check fails whatever anyone answers, so only the others are worth a person's time."""
-    run, by_kind = run_id(judged), defaultdict[str, list[JudgedReply]](list)
+    run, by_kind = judged.run.checksum, defaultdict[str, list[JudgedReply]](list)
     for one in judged.replies:
-        if one.reply.passes_checks and (one.verdicts or one.unanswered):
+        if one.is_open:
             by_kind[("passed" if one.passed else "failed") + (", borderline" if _is_borderline(one) else "")].append(
                 one
             )
+    cases = len(judged.run.counted())
     sorts = {
-        kind: Sort(sum(one.reply.share for one in own) / len(judged.cases), len(own), "borderline" in kind)
+        kind: Sort(sum(one.reply.share for one in own) / cases, len(own), "borderline" in kind)
         for kind, own in sorted(by_kind.items())
     }
     drawn = [
@@ -161,4 +165,4 @@ def draw(judged: JudgedRun, size: int) -> list[Pick]:
 def _is_borderline(one: JudgedReply) -> bool:
     """The judge's votes were split or are missing, or the case's other repeats fail a check."""
     is_split = any(0 < verdict.yes < verdict.votes for verdict in one.verdicts)
-    return is_split or bool(one.unanswered) or one.reply.scored.is_flaky
+    return is_split or not one.is_complete or one.reply.scored.is_flaky

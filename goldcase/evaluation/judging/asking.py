@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 
@@ -36,7 +37,8 @@ class Cost:
 class Panel:
     """The votes of one model on some briefs."""
 
-    def __init__(self, workspace: Workspace, briefs: list[Brief]) -> None:
+    def __init__(self, workspace: Workspace, briefs: list[Brief], is_outdated: Callable[[], bool]) -> None:
+        self._is_outdated = is_outdated
         self._settings, self._briefs, self._votes = workspace.settings.judge, briefs, Votes(workspace)
         self._chat = Chat(workspace.settings.model, seconds=self._settings.timeout, retries=2)
         self._turn, self._halt = threading.Lock(), threading.Event()
@@ -166,7 +168,7 @@ class Panel:
         with self._turn:
             slot = max(self._next_slot, now := time.monotonic())
             self._next_slot = slot + (60 / rate if (rate := self._settings.requests_per_minute) else 0)
-        return not self._halt.wait(slot - now)
+        return not self._halt.wait(slot - now) and not self._is_outdated()
 
     def _cast(self, brief: Brief, question: Question) -> list[Vote]:
         key = self._key(prompt.request(brief, question))

@@ -25,7 +25,7 @@ function filter() {
 
 function openLinked() {
   const linked = byId(location.hash.slice(1));
-  if (cases.includes(linked)) Object.assign(linked, { open: true, hidden: false }).scrollIntoView({ block: "center" });
+  if (cases.includes(linked)) Object.assign(linked, { open: true, hidden: false }).scrollIntoView();
 }
 
 for (const name of [...filters, "search"]) byId(name).addEventListener("input", filter);

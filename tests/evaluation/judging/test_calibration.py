@@ -91,6 +91,8 @@ def test_people_answer_blind_and_their_answers_correct_the_judge(bench, browser)
     assert "labels/golden.calibration/ana.jsonl" in shell(bench.folder, "git", "ls-files")
     bench.do("forget", bench.ids[0], "--yes")
     assert bench.ids[0] not in "".join(path.read_text() for path in bench.folder.glob("labels/*.calibration/*"))
+    bench.judge("secret-agent")
+    assert bench.score("secret-agent")["judged"]["corrected"]["rate"] == pytest.approx(17 / 23, abs=0.03)
 
 
 def test_a_pack_brings_answers_back_and_each_run_gets_another_sample(bench, browser, tmp_path):
@@ -114,5 +116,6 @@ def test_a_pack_brings_answers_back_and_each_run_gets_another_sample(bench, brow
     other = ("calibrate", "next.jsonl", "--verdicts", "next.verdicts", "--import")
     assert "not to this run's sample" in bench.do(*other, saved, code=2).err
     assert "not a file that the page" in bench.do(*other, "run.jsonl", code=2).err
+    bench.do(*other[:-1], "--pack", "Ben")
     drawn = read_lines(bench.folder / "labels" / "golden.calibration" / "the-draw.jsonl")
     assert len(drawn) == 40 and len({record["case"] for record in drawn}) > 20

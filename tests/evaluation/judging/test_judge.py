@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 import threading
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from goldcase.evaluation.judging import asking
 from goldcase.evaluation.judging.prompt import read_answer
 from tests.evaluation.judging.bench import KIND, RUDE, fair
-from tests.helpers import cases, goldcase, write_lines
+from tests.helpers import cases, goldcase, shell, write_lines
 from tests.stand_in_model import Raw
 
 
@@ -162,6 +163,53 @@ def test_what_an_agent_adds_is_redacted_and_stays_evidence(bench):
     own = [request for request in bench.sent() if "water" in request]
     assert own and all(request.count("\n\nQuestion:") == 1 for request in own)
     assert "Dear [PERSON_1.first], my colleague [PERSON] has [EMAIL]." in own[0]
+
+
+def test_a_reply_from_before_a_fix_is_neither_sent_nor_shown(bench):
+    found = {
+        one: re.search(r"(?i)neighbour|sideboard|weekend", str(case["input"]))
+        for one, case in cases(bench.folder).items()
+    }
+    case_id, word = next((one, match[0]) for one, match in found.items() if match)
+    bench.write_run("run", *[f"About the {word} matter." if one == case_id else KIND for one in bench.ids])
+    bench.do("fix", case_id, word, "--yes")
+    assert bench.judge("run", "--json").json["held_back"] == 1
+    bench.do("view", "run.jsonl", "-o", "page.html")
+    assert f"{word} matter" not in "".join(bench.sent()) + (bench.folder / "page.html").read_text()
+
+
+def test_an_erasure_stops_a_judge_that_is_running(bench):
+    def erasing(request):
+        if len(bench.model.requests) == 1:
+            shell(bench.folder, "goldcase", "forget", bench.ids[0], "--yes")
+        return fair(request)
+
+    bench.configure(workers=1)
+    bench.write_run("run")
+    bench.model.content = erasing
+    assert "erased or fixed meanwhile" in bench.judge("run", code=1).err
+    assert len(bench.sent()) == 1 and not list(bench.folder.glob(".goldcase/judge/c*"))
+    assert "run.jsonl holds" in bench.do("verify", code=1).out
+
+
+def test_cases_without_verdicts_neither_lower_nor_raise_the_rate(bench):
+    bench.write_run("run", *["We owe you $913.37."] * 6, RUDE)
+    bench.judge("run")
+    write_lines(bench.folder / "run.verdicts", [one for one in bench.verdicts("run") if one["case"] in bench.ids[6:9]])
+    assert bench.score("run")["judged"]["pass_rate"] == pytest.approx(18 / 24 * 2 / 3)
+
+    foreign = [
+        {"case": bench.ids[7], "item": "tone", "met": True, "id": 1, "reason": None, "model": one} for one in "ab"
+    ]
+    write_lines(bench.folder / "run.verdicts", foreign)
+    report = bench.score("run")
+    assert (report["judges"], report["judged"]["unanswered"]) == ({"verdicts": 2, "yes": 2}, 23)
+
+
+def test_a_ci_summary_hides_the_address_that_an_agent_wrote(bench):
+    bench.write_run("old"), bench.write_run("new", "Write to ilse.varnock@mailbox.example, with code SORRY-4417.")
+    told = bench.do("gate", "old.jsonl", "new.jsonl", "--markdown", "--junit", "gate.xml", code=1).out
+    assert "varnock" not in told + (bench.folder / "gate.xml").read_text() and "4417" in told
 
 
 def test_a_case_with_a_word_to_remove_is_not_sent_and_forget_takes_the_reasons(bench):

@@ -85,7 +85,7 @@ class Desk:
     def url(self):
         if not self._server:
             api = PageApi(Workspace(self.folder), "golden")
-            self._server = Server(api, render({"person": None, "home": home(api.views.intake)}), 0)
+            self._server = Server(api, lambda: render({"person": None, "home": home(api.views.intake)}), 0)
             threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return f"http://127.0.0.1:{self._server.server_port}/?token={self._server.token}"
 
