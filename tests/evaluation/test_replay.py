@@ -49,6 +49,8 @@ def test_a_replay_stubs_tools_sets_the_clock_records_failures_and_resumes(tmp_pa
         ("get_order", False),
         ("send_email", False),
     ]
+    other = [one.replace("mine.py:agent", "mine.py:other") for one in map(str, arguments)]
+    assert "of another agent" in goldcase(folder, *other, "--resume", code=2).err
     write_lines(tmp_path / "run.jsonl", [attempt for attempt in attempts if attempt != fine]).open("a").write(
         '{"case": "cut sh'
     )

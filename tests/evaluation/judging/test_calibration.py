@@ -92,7 +92,8 @@ def test_people_answer_blind_and_their_answers_correct_the_judge(bench, browser)
     bench.do("forget", bench.ids[0], "--yes")
     assert bench.ids[0] not in "".join(path.read_text() for path in bench.folder.glob("labels/*.calibration/*"))
     bench.judge("secret-agent")
-    assert bench.score("secret-agent")["judged"]["corrected"]["rate"] == pytest.approx(17 / 23, abs=0.03)
+    after = bench.score("secret-agent")["judged"]["corrected"]
+    assert after["low"] <= 17 / 23 <= after["high"]
 
 
 def test_a_pack_brings_answers_back_and_each_run_gets_another_sample(bench, browser, tmp_path):
