@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from benchmarks.measuring import fresh, measure, peer, ready_for_privacy_filter
+from benchmarks.scale import BATCH
 from goldcase import files
 from goldcase.schemas.settings import Company, Source
 from goldcase.sources import reader
@@ -34,7 +35,7 @@ def beside_privacy_filter(options, folder):
     privacy_filter = ready_for_privacy_filter(options)
     ours, theirs = (
         measure("goldcase", "redact", source, "-o", folder / "ours.jsonl"),
-        measure(*privacy_filter, source, folder / "theirs.jsonl", 1),
+        measure(*privacy_filter, source, folder / "theirs.jsonl", BATCH),
     )
     return {
         "goldcase": ours.figures(),
