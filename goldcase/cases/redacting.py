@@ -85,7 +85,9 @@ def learn_vocabulary(workspace: Workspace, tickets: RawTickets, rows: Table) -> 
                 yield orjson.loads(ticket) | {"state": orjson.loads(state or "{}")}
 
     path, cues = workspace.vocabulary_file, workspace.house_rules().cues
-    source = tickets.pulled.parts.stamp(sample["part"].unique().sort(), [sample.rows(), cues.written])
+    source = tickets.pulled.parts.stamp(
+        sample["part"].unique().sort(), [sample.rows(), cues.written, vocabulary.METHOD]
+    )
     if vocabulary.Vocabulary.source(path) == source:
         return vocabulary.Vocabulary.load(path)
     learned = vocabulary.from_tickets(read(), cues)

@@ -42,10 +42,22 @@ def resolve(document: Document, spans: Iterable[Span]) -> list[Span]:
                 owners[core.start() : core.end()] = [replace(span, identity="")] * len(core[0])
 
     return [
-        replace(owner, start=start, end=end, value=text[start:end])
+        _without_stray_bracket(replace(owner, start=start, end=end, value=text[start:end]))
         for owner, start, end in _stretches(owners, 0)
         if owner and owner.entity_type != KEEP
     ]
+
+
+def _without_stray_bracket(span: Span) -> Span:
+    """A bracket whose partner is outside the value belongs to the sentence. In a secret, it may be one of its signs."""
+    value, unclosed = span.value, span.value.count("(") - span.value.count(")")
+    if span.entity_type in ("SECRET", "WITHHELD", "REMOVED") or len(value) < 2:
+        return span
+    if unclosed > 0 and value[0] == "(":
+        return replace(span, start=span.start + 1, value=value[1:])
+    if unclosed < 0 and value[-1] == ")":
+        return replace(span, end=span.end - 1, value=value[:-1])
+    return span
 
 
 def _precedence(span: Span) -> tuple[Rank, bool, int, bool, float, int, str, str]:

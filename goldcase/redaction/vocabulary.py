@@ -16,19 +16,21 @@ from goldcase.redaction.lexicon import look_up
 from goldcase.schemas.calls import parsed
 from goldcase.schemas.documents import leaves
 from goldcase.schemas.ticket import Ticket
-from goldcase.text import markers
+from goldcase.text import hosts, markers
 
 if TYPE_CHECKING:
     import polars as pl
 
 FORMAT = 1
+METHOD = 2
+"""Raised when the same tickets teach something new, so that a stored vocabulary is learned again."""
 CUSTOMERS = 3
 """How many must write a term. Tickets that name no customer may all be one person's, so it takes five of those."""
 UNNAMED_CUSTOMER = 0.6
 MOST_TICKETS, MOST_CHARACTERS = 20_000, 2_000
 """Learning reads this many tickets, and this much of each, so its cost does not grow with the history."""
 FEW_VALUES = 20
-_AS_CODE = "code:"
+_AS_CODE, _AS_SITE = "code:", "site:"
 
 TERM = r"[\p{L}\p{M}0-9]+(?:[-_./][\p{L}\p{M}0-9]+)*"
 _ADDRESSED = rf"(?im)(?:^[> ]*{markers.GREETING}[ ,]+|{markers.CLOSING}[,.!]*\s+)(\p{{L}}+(?: \p{{L}}+)?)[ ,.!]*$"
@@ -51,6 +53,9 @@ class Vocabulary:
     def is_code(self, term: str) -> bool:
         """Only in capitals: the systems' MIA is an airport, and Mia is still a person."""
         return term.isupper() and self.is_common(f"{_AS_CODE}{term}")
+
+    def is_site(self, host: str) -> bool:
+        return self.is_common(f"{_AS_SITE}{host}")
 
     def __or__(self, other: "Vocabulary") -> "Vocabulary":
         return Vocabulary(self.common | other.common, self.things | other.things)
@@ -81,13 +86,14 @@ def from_documents(texts: Iterable[str], cues: Cues) -> Vocabulary:
     terms = set(regex.findall(TERM, text))
     things = regex.findall(rf"(?<=\b(?:{'|'.join(sorted(cues.articles))}) ){TERM}", text)
     public = [term for term in terms if _may_be_public(term) and not term.isdigit()]
-    return Vocabulary.of(filter(_is_no_name, public), filter(_is_no_everyday_word, set(things).intersection(public)))
+    common = [*filter(_is_no_name, public), *(f"{_AS_SITE}{host}" for host in regex.findall(hosts.IN_LINK, text))]
+    return Vocabulary.of(common, filter(_is_no_everyday_word, set(things).intersection(public)))
 
 
 def from_tickets(tickets: Iterable[Ticket], cues: Cues) -> Vocabulary:
     import polars as pl
 
-    rows, states, recorded = [], [], []
+    rows, states, recorded, linking = [], [], [], []
     for ticket in tickets:
         customer = _customer_of(ticket)
         writer = (customer or ticket["id"], 1.0 if customer else UNNAMED_CUSTOMER)
@@ -98,13 +104,15 @@ def from_tickets(tickets: Iterable[Ticket], cues: Cues) -> Vocabulary:
         names = [ticket.get("customer", {}).get("name") or "", *(one.get("from", "") for one in ticket["messages"][:4])]
         text = "\n".join([ticket.get("subject", ""), *said])[:MOST_CHARACTERS]
         rows.append((*writer, text, signed, " ".join(name.partition("<")[0] for name in names)))
+        linking += [(*writer, body) for body in said if "://" in body or "www." in body]
         states += [(*writer, name, value) for name, value in _texts_in(ticket.get("state", {}))]
         recorded += [(*writer, term) for term in _terms_of_systems(ticket.get("calls", []))]
     writers = {"writer": pl.String, "weight": pl.Float64}
     frame = pl.DataFrame(rows, writers | dict.fromkeys(("text", "signed", "names"), pl.String), orient="row")
     state = pl.DataFrame(states, writers | {"field": pl.String, "term": pl.String}, orient="row")
     systems = pl.DataFrame(recorded, writers | {"term": pl.String}, orient="row")
-    return _from_text(frame, cues) | _from_state(state) | _from_systems(systems)
+    links = pl.DataFrame(linking, writers | {"body": pl.String}, orient="row")
+    return _from_text(frame, cues) | _from_state(state) | _from_systems(systems) | _from_links(links)
 
 
 def _from_text(frame: "pl.DataFrame", cues: Cues) -> Vocabulary:
@@ -178,6 +186,19 @@ def _from_systems(uses: "pl.DataFrame") -> Vocabulary:
 
     terms = [term for term in _writers_of(uses) if term.startswith(_AS_CODE) or is_a_field(term) or _is_no_name(term)]
     return Vocabulary.of(terms, filter(_is_no_everyday_word, terms))
+
+
+def _from_links(messages: "pl.DataFrame") -> Vocabulary:
+    """Signatures and quotes do not count: they spread one person's site over many customers' mail."""
+    import polars as pl
+
+    from goldcase.text.own_words import own_words
+
+    if messages.is_empty():
+        return Vocabulary()
+    found = own_words(pl.col("body")).str.to_lowercase().str.extract_all(hosts.IN_LINK)
+    uses = messages.with_columns(term=found).explode("term").with_columns(pl.col("term").str.extract(hosts.IN_LINK))
+    return Vocabulary.of(f"{_AS_SITE}{host}" for host in _writers_of(uses))
 
 
 def _writers_of(uses: "pl.DataFrame", at_least: float = CUSTOMERS - 0.01) -> dict[str, float]:

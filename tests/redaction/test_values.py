@@ -19,6 +19,8 @@ from tests.redaction.samples import SHOP, chat, redacted, text
             "Ilse Varnock ordered it for Tomas Quill. Refund Ilse, please.",
             "[PERSON_1] ordered it for [PERSON_2]. Refund [PERSON_1], please.",
         ),
+        ("Dana Whitfield (020 7946 0555) confirmed it.", "[PERSON_1] ([PHONE_1]) confirmed it."),
+        ("Ring me ((202) 555-0147) or ring (202) 555-0148.", "Ring me ([PHONE_1]) or ring [PHONE_2]."),
         ("Odile Brandt - odile.b@example.org", "[PERSON_1] - [EMAIL_1]"),
         ("Charge my card 4000 0073 1904 5520 instead.", "Charge my card [CARD_1] instead."),
         ("Ring 2025550147 after six.", "Ring [PHONE_1] after six."),

@@ -4,14 +4,18 @@ from collections.abc import Iterator
 
 import regex
 
+from goldcase.redaction.detectors import sites
 from goldcase.redaction.document import Document
 from goldcase.redaction.lexicon import look_up
 from goldcase.redaction.spans import Rank, Span, keep
+from goldcase.text import hosts
 
 _LINK = regex.compile(
     r"(?i)(?<![\w@.-])(?:(?:https?|ftp)://(?:[^\s/@]{1,160}@)?(?P<host>[\w.-]{1,253}+)|(?P<host>www\.[\w.-]{1,250}+"
     r"|(?:[a-z\d-]{1,63}+\.){1,4}[a-z]{2,7}(?=/\w)))(?::\d{1,5})?(?P<path>/[^\s<>\"?#\]\[|]*+)?(?P<query>[?#][^\s<>\"\]\[|]*+)?"
 )
+_BARE_HOST = regex.compile(r"(?<![\w@./\\-])(?!www\.)(?:[A-Za-z\d-]{1,63}+\.){1,4}[a-z]{2,12}+(?![\w@(=-]|[./]\w)")
+_NO_FILE_ENDING = ("com", "org", "net")
 _PROFILE_OR_SHARE = regex.compile(
     r"(?:^|\.)(?:linkedin|facebook|fb|twitter|x|instagram|tiktok|t|wa|xing|(?:drive|docs|photos|meet|calendar|scholar|sites)\.google"
     r"|goo|dropbox|1drv|sharepoint|icloud|wetransfer|we|zoom|calendly|paypal(?=\.me)|venmo|imgur|pastebin|gist\.github|bit"
@@ -46,13 +50,33 @@ def find(document: Document) -> Iterator[Span]:
             for word in regex.findall(r"\p{L}\p{Ll}{3,}", match["path"] or "")
         )
         chance = max(document.chance(label, start, end) for label in ("private_url", "USERNAME", "PERSON"))
+        # Without a scheme, `node.js/express` has the form of a link too.
+        is_a_site = match.start("host") > start or hosts.split(host).is_listed or "www." in match["host"]
+        is_someones = is_a_site and (
+            sites.is_in_signature(document, start) or not sites.is_public(document, host, match["path"] or "")
+        )
         if company.owns(host):
             yield keep(*match.span("host"), Rank.FACT, "company name")
-        elif host in employers or "/~" in match[0] or is_a_profile or has_a_key or has_a_name or chance > 0.5:
+        elif any((is_someones, host in employers, "/~" in match[0], is_a_profile, has_a_key, has_a_name, chance > 0.5)):
             yield Span("URL", start, end, Rank.CERTAIN, "personal link")
             continue
         yield keep(start, end, Rank.EXPLAINED, "link", chance)
         yield from inside
+    yield from _bare_hosts(document)
+
+
+def _bare_hosts(document: Document) -> Iterator[Span]:
+    """Most countries' suffixes also end a file's name or a symbol (`setup.py`), so those count only in a signature."""
+    for match in _BARE_HOST.finditer(document.text):
+        host = match[0].lower()
+        site = hosts.split(host)
+        if not site.is_listed or document.rules.company.owns(host):
+            continue
+        is_surely_a_host = "." in site.suffix or site.suffix in _NO_FILE_ENDING
+        if sites.is_in_signature(document, match.start()) or (
+            is_surely_a_host and not sites.is_public(document, host, "")
+        ):
+            yield Span("URL", *match.span(), Rank.CERTAIN, "personal link")
 
 
 def _in_path(document: Document, start: int, end: int, host: str) -> Iterator[Span]:
