@@ -48,7 +48,8 @@ class Catcher:
         attempt = Attempt.model_validate({"case": stored["id"], **failed})
         findings = check(Trial(case, label, attempt, self._tools, self._policy, own_finds(self._knowledge, attempt)))
         faults = [one for one in findings if one.outcome == "failed"]
-        doubts = [one.what for one in findings if one.outcome == "unscored"]
+        # A rule for all cases leaves its doubt on good replies too, so that says nothing of this label.
+        doubts = [one.what for one in findings if one.outcome == "unscored" and not one.rule]
         # A signature or a link in the reply became a token that the case lacks. In a replay it would have passed.
         own = set(tokens_in(failed.get("reply"))) - set(tokens_in(stored))
         unsure = [one for one in faults if one.dimension == "grounding" and own.intersection(tokens_in(one.what))]

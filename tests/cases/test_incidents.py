@@ -100,6 +100,8 @@ def test_a_later_label_is_checked_too(regression):
 
 
 def test_a_label_that_passes_the_failure_adds_nothing(built):
+    with (built / "goldcase.yaml").open("a") as file:
+        file.write("\nrules: [{must_not_include: [promise a callback]}]\n")
     label = write_lines(built.parent / "label.json", [LAX])
     options = ("--owner", "ana", "--label", label, "--failed", failed := built.parent / "failed.json")
     write_lines(failed, [EVASIVE])
