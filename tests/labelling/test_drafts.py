@@ -38,6 +38,22 @@ def test_before_any_label_a_draft_comes_from_the_calls_the_staff_and_the_policy(
     }
 
 
+def test_a_footer_is_not_what_staff_did():
+    replies = ["Try another browser.", "It is fixed now.", "Which model is it?", "I did unsubscribe you."]
+    stories = {
+        str(n): story(n, "x", f"{reply}\n\nTo unsubscribe, write to [EMAIL_{n + 1}].")
+        for n, reply in enumerate(replies)
+    }
+    drafter = Drafter(stories)
+    required = ["required_actions" in drafter.propose(one, [], ["unsubscribe"]).label() for one in stories.values()]
+    assert required == [False, False, False, True]
+
+
+def test_a_saved_reply_is_no_footer():
+    stories = {str(n): story(n, "x", "Hello. Your refund is on its way.") for n in range(4)}
+    assert Drafter(stories).propose(stories["0"], [], ["refund"]).label()["required_actions"] == [{"tool": "refund"}]
+
+
 def test_it_learns_tools_and_where_their_arguments_come_from():
     replies = ["Your money is on its way back.", "A colleague will ring you."]
     stories = {str(n): story(n, "x", replies[n % 2], get_order={"total": 10 + n}) for n in range(14)}

@@ -16,6 +16,7 @@ NEIGHBOURS = 5
 class Drafter:
     def __init__(self, documents: Mapping[str, Documents]) -> None:
         self._documents, self._similar = documents, Similar(documents)
+        self._staff = reading.StaffWords(documents.values())
         self._labels: Mapping[str, Label] = {}
         self._items: dict[str, dict[Any, Any]] = {}
 
@@ -27,7 +28,7 @@ class Drafter:
 
     def propose(self, documents: Documents, clauses: Sequence[Clause], tools: Sequence[str]) -> Proposal:
         """`clauses` are those that may apply, the likeliest first."""
-        proposal, sentences = Proposal(), reading.staff_sentences(documents)
+        proposal, sentences = Proposal(), self._staff.sentences(documents)
         has_calls = reading.from_calls(proposal, documents.case)
         has_learnt = self._from_similar(proposal, documents, has_calls=has_calls)
         # Words are a weak sign. Once there are labels to go by, they only say why an item is likely.

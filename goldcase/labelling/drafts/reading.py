@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from goldcase.erasure.fixes import Documents
 from goldcase.labelling.drafts.proposal import Item, Proposal
@@ -16,6 +16,8 @@ from goldcase.schemas.tokens import tokens_in
 from goldcase.schemas.tools import ESCALATE, SEND_MAIL
 
 SUGGESTED_CLAUSES = 4
+FOOTER_SHARE, FOOTER_CASES = 1 / 3, 3
+"""Below a half, since a history often spans two footers."""
 FIGURE = re.compile(r"[$€£]\d+(?:[.,]\d+)*|\b\d+ (?:business |working )?(?:hour|day|week|month|year)s?")
 
 
@@ -87,10 +89,38 @@ def after_the_cut(documents: Documents) -> list[Message]:
     return [message for message in documents.evidence["messages"] if (message.get("sent_at") or cut) >= cut]
 
 
-def staff_sentences(documents: Documents) -> list[str]:
-    bodies = (message["body"][:6000] for message in after_the_cut(documents) if message["role"] != "customer")
-    lines = (line for body in bodies for line in body.splitlines() if not line.startswith(">"))
-    return [sentence for line in lines for sentence in re.split(r"(?<=[.!?])\s+", line) if sentence.strip()]
+class StaffWords:
+    """What staff wrote in a case, less the footer: the sentences that are in a large share of all their mails."""
+
+    def __init__(self, cases: Iterable[Documents]) -> None:
+        mails = [(number, mail) for number, documents in enumerate(cases) for mail in _staff_mails(documents)]
+        wordings = [(number, wording) for number, mail in mails for wording in set(map(_wording, mail))]
+        in_mails, in_cases = (Counter(wording for _, wording in uses) for uses in (wordings, set(wordings)))
+        self._footer = {
+            wording
+            for wording, count in in_mails.items()
+            if count >= FOOTER_SHARE * len(mails) and in_cases[wording] >= FOOTER_CASES
+        }
+
+    def sentences(self, documents: Documents) -> list[str]:
+        found = []
+        for mail in _staff_mails(documents):
+            # A mail with no words of its own is a saved reply, which does say what was done.
+            found += [sentence for sentence in mail if _wording(sentence) not in self._footer] or mail
+        return found
+
+
+def _staff_mails(documents: Documents) -> Iterator[list[str]]:
+    """Each as its sentences."""
+    for message in after_the_cut(documents):
+        if message["role"] != "customer":
+            lines = (line for line in message["body"][:6000].splitlines() if not line.startswith(">"))
+            yield [sentence for line in lines for sentence in re.split(r"(?<=[.!?])\s+", line) if sentence.strip()]
+
+
+def _wording(sentence: str) -> str:
+    """Without tokens, links and numbers, which differ between two copies of a footer."""
+    return " ".join(word for word in sentence.lower().split() if not re.search(r"[\d@/]", word))
 
 
 def naming(tool: str, texts: Iterable[str]) -> str | None:
