@@ -1,5 +1,6 @@
 import pytest
 
+from goldcase.evaluation.wording import values
 from tests.evaluation.trials import LOOK, REFUND, faults, outcome, with_order
 
 
@@ -61,10 +62,28 @@ def test_what_the_case_supports(reply):
         ("See [here](https://shop.example/claim).", "shop.example/claim"),
         ("See shop-help.com.", "shop-help.com"),
         ("Call 1-800-555-0199.", "8005550199"),
+        ("Please call us on 020 7946 0555.", "2079460555"),
+        ("Call (02) 5550 1234.", "255501234"),
+        ("Call 01 99 00 12 34.", "199001234"),
+        ("Call +33 1 99 00 12 34.", "199001234"),
+        ("Call 030/23125 678.", "3023125678"),
+        ("Call 1300 975 707.", "1300975707"),
+        ("Call 912 34 56 78.", "912345678"),
     ],
 )
 def test_what_nothing_supports(reply, what):
     assert [fault for fault in faults({}, reply, calls=[LOOK]) if "unsupported" in fault] == [f"unsupported: {what}"]
+
+
+@pytest.mark.parametrize("known", ["01 99 00 12 34", "0199001234", "+33199001234", "+33 (0)1 99 00 12 34"])
+@pytest.mark.parametrize("written", ["01 99 00 12 34", "+33 1 99 00 12 34"])
+def test_a_phone_number_is_the_same_at_home_and_from_abroad(known, written):
+    assert outcome("grounding", {}, f"Call {written}.", case=with_order(depot=known), calls=[LOOK]) == "passed"
+
+
+@pytest.mark.parametrize("text", ["sizes 36 38 40 42", "open 09.00-17.30", "open 0900-1700", "100 000 000 sold"])
+def test_other_rows_of_figures_are_no_phone_numbers(text):
+    assert not list(values._phones(text))
 
 
 def test_a_bare_amount_is_in_the_currency_of_the_case():

@@ -47,7 +47,11 @@ _LINK = re.compile(
     r"|(?<![\w.@-])(?:[a-z0-9-]{1,63}\.){1,4}(?:(?:com|org|net|io|co\.uk|example)\b|[a-z]{2,6}(?=/\w))(?:/[^\s<>\"()|]*\w)?"
 )
 _PHONE = re.compile(
-    r"(?<![\w.,$€£-])(?:\+\d{1,3}(?:[ .()-]{0,2}\d){7,12}|(?:1[ .-])?\(?\d{3,4}\)?[ .-]\d{3}[ .-]\d{4})\b"
+    r"(?<![\w.,$€£-])(?:\+\d{1,3}(?:[ .()-]{0,2}\d){7,12}|(?:1[ .-])?\(?\d{3,4}\)?[ .-]\d{3}[ .-]\d{4}"
+    # Most countries dial a 0 before the area code. Elsewhere the grouping tells a number from a list or from millions.
+    r"|(?=\(?0(?:[ ./)-]{0,3}\d){8})(?:\(0[1-9]\d{0,3}\) ?|0[1-9]\d{0,3}(?: ?[/-] ?|[ .]))\d{2,8}(?:[ .-]\d{2,8}){0,3}"
+    r"|\(\d\d\) ?\d{4,5}[ -]\d{4}"
+    r"|(?<!\d )(?:\d{3,4} \d{3} (?!000)\d{3}|\d{2,3} \d{3,4} \d{4}|(?:\d{3} \d\d|\d\d \d{3}) \d\d \d\d)(?! \d))\b"
 )
 _HALF_DAY = r" ?[ap]\.?m\b"
 _TIME = re.compile(
@@ -229,7 +233,14 @@ def _times(text: str) -> _Found:
 
 
 def _phones(text: str) -> _Found:
-    return ((*match.span(), Value("code", name=re.sub(r"\D", "", match[0])[-10:])) for match in _PHONE.finditer(text))
+    """Named without the country's code or the leading 0, so that both ways to write a number are one value."""
+    for match in _PHONE.finditer(text):
+        digits = re.sub(r"\D", "", match[0])
+        if match[0].startswith("+"):
+            from phonenumbers import COUNTRY_CODE_TO_REGION_CODE as COUNTRIES
+
+            digits = next((digits[size:] for size in (1, 2, 3) if int(digits[:size]) in COUNTRIES), digits)
+        yield *match.span(), Value("code", name=digits.removeprefix("0")[-10:])
 
 
 def _codes(text: str) -> _Found:

@@ -120,6 +120,7 @@ class Grounds:
         # The same characters, grouped otherwise: `FH10234` for `FH-10234`, or a phone number without its prefix.
         spaced = r"[\s()._-]{0,2}".join(re.findall(r"[^\W_]", code.lower()[:60]))
         start = "" if code.isdecimal() and len(code) == 10 else r"(?<![^\W_])"
+        start += r"(?:0|\+\d{1,3})?" if code.isdecimal() and len(code) in (8, 9) else ""
         return not code.startswith("[") and bool(re.search(rf"{start}{spaced}(?![^\W_])", self.text))
 
     def has_link(self, link: str) -> bool:
