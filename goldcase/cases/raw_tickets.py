@@ -11,7 +11,7 @@ from goldcase import files
 from goldcase.erasure import raw_copy
 from goldcase.sampling.describe import DAY, newest_day
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import inputs, skips
+from goldcase.sources import inputs, one_sender, skips
 from goldcase.sources import pull as local_copy
 from goldcase.sources.pulled import Pulled
 from goldcase.steps import step
@@ -67,6 +67,8 @@ class RawTickets:
         if skipped := skips.rows(self.pulled.skipped):
             notes.append(f"Rows skipped: {skips.describe(skipped)}. All are listed in .goldcase/reports/skipped.jsonl.")
         notes += skips.remarks(self.pulled.skipped)
+        sample = self.pulled.rows.select("id", "id_hash", "customer").lowest(one_sender.SAMPLE, "id_hash")
+        notes += one_sender.notes(sample["customer"])
         if edited := [
             case_id
             for case_id, ticket in self.of_cases(sources).items()

@@ -74,4 +74,5 @@ def dry_run(
             notes.append(
                 f"The set already has {counted(drawn_before, 'case')}, so a build would draw none and remove none."
             )
-    return release_notes.preview(draft.manifest, drawn_before, workspace.settings.labelling, notes + tickets.notes())
+        notes += tickets.notes()
+    return release_notes.preview(draft.manifest, drawn_before, workspace.settings.labelling, notes)

@@ -71,6 +71,13 @@ def _note_if_maybe_private(message: Message) -> Message:
     return rest | {"role": "note"} if "maybe_private" in message else message
 
 
+def customer_of(ticket: Ticket) -> str | None:
+    customer = ticket.get("customer") or {}
+    sender = next((one.get("from", "") for one in ticket["messages"] if one["role"] == "customer"), "")
+    address = customer.get("email") or sender.rpartition("<")[2].rstrip(">")
+    return customer.get("id") or (address or customer.get("name") or "").lower() or None
+
+
 def _row(ticket: Ticket, reason: str) -> tuple[Any, ...]:
     messages, customer, state = ticket["messages"], ticket.get("customer") or {}, ticket.get("state")
     number, first_cut = id_hash(ticket["id"]), turns.opening(messages)
@@ -78,7 +85,6 @@ def _row(ticket: Ticket, reason: str) -> tuple[Any, ...]:
     asked = [one for one in messages[:first_cut] if one["role"] == "customer"]
     attached, text = any("attachments" in one for one in asked), "\n".join([one["body"] for one in asked])
     sender = asked[0].get("from", "") if asked else ""
-    address = customer.get("email") or sender.rpartition("<")[2].rstrip(">")
     if b'"maybe_private":' in (stored := orjson.dumps(ticket)):
         stored = orjson.dumps({**ticket, "messages": list(map(_note_if_maybe_private, messages))})
     return (
@@ -87,8 +93,8 @@ def _row(ticket: Ticket, reason: str) -> tuple[Any, ...]:
         ticket["created_at"],
         max(ticket.get("updated_at", ""), messages[-1].get("sent_at", ""), ticket["created_at"]),
         reason or (None if asked else NO_CUSTOMER),
-        customer.get("id") or (address or customer.get("name") or "").lower() or None,
-        sender or address,
+        customer_of(ticket),
+        sender or customer.get("email") or "",
         ticket.get("intent"),
         SEPARATOR.join(ticket.get("tags", ())),
         orjson.dumps(state).decode() if state else None,

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from goldcase.errors import BadInput
 from goldcase.schemas.ticket import Ticket
-from goldcase.sources import inputs, reader, skips
+from goldcase.sources import inputs, one_sender, reader, skips
 from goldcase.sources.mail import mailboxes
 from goldcase.sources.reader import Piece
 from goldcase.sources.skips import Skipped
+from goldcase.sources.ticket_frame import customer_of
 
 TICKETS, FEWEST_SAMPLED, MOST_MESSAGES_SHOWN = 2000, 50, 8
 
@@ -76,7 +77,7 @@ def run(pieces: list[Piece], path: str) -> Trial:
         unused=list(piece.layout.unused),
         has_intents=any("intent" in ticket for ticket in tickets),
         skipped=skips.describe(skips.rows(skipped)),
-        notes=[*skips.remarks(skipped), *filter(None, [cause])],
+        notes=[*skips.remarks(skipped), *filter(None, [cause]), *one_sender.notes(map(customer_of, requests))],
         examples=list(map(_outline, _telling(requests))),
     )
     if piece.is_mail and not is_sampled:
