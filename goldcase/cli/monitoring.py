@@ -37,7 +37,9 @@ def monitor(
         typer.Option(min=2, max=1000, metavar="N", help="Write a redacted sheet of N threads, to judge escalation by."),
     ] = None,
     answers: Annotated[Path | None, typer.Option(metavar="FILE", help="Read in such a sheet, filled in.")] = None,
-    check: Annotated[bool, typer.Option("--check", help="Exit with 1 on a stop signal.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with 1 on a stop signal, or if nothing recent was checked.")
+    ] = False,
     set_name: SetName = GOLDEN,
     as_json: Json = False,
 ) -> None:
@@ -47,8 +49,8 @@ def monitor(
     first, last = options.day(since, "--since"), options.day(as_of)
     result = flow.monitor(options.workspace(set_name), set_name, agents or (), first, last, review or 0, answers)
     show(result, as_json, _monitored)
-    if check and not result.escalation.reached_agent:
-        raise CheckFailed("No thread reached the agent, so nothing could be checked.")
+    if check and result.unchecked:
+        raise CheckFailed(result.unchecked)
     if check and result.stop_signals:
         raise typer.Exit(1)
 
@@ -75,7 +77,7 @@ def _monitored(result: "Monitored") -> None:
             say(f"  {proposal.command}")
     for signal in result.stop_signals:
         say(f"STOP: {signal.message}" + (f" Worst: {', '.join(signal.intents)}." if signal.intents else ""))
-    if result.agent.threads and not result.stop_signals:
+    if result.agent.threads and not (result.stop_signals or result.unchecked):
         say("No stop signal.")
     notes(result.notes)
 
@@ -119,7 +121,7 @@ def _escalation(found: "Escalation") -> None:
         say("  For precision and recall, have a sample reviewed: --review 40.")
         return
     precision, recall = (
-        _with_interval(share.rate, (share.low, share.high)) if share else "unknown"
+        _with_interval(share["rate"], (share["low"], share["high"])) if share else "unknown"
         for share in (found.precision, found.recall)
     )
     say(f"  From {found.reviewed:,} reviewed: precision {precision}, recall {recall}.")

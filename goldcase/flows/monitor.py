@@ -30,7 +30,7 @@ def monitor(
     answers: Path | None = None,
 ) -> Monitored:
     settings, notes = workspace.settings, []
-    agent = Agent(agents or settings.monitor.agents)
+    agent = Agent(agents or settings.monitor.agents, settings.monitor.handover_tools)
     if since and as_of and since > as_of:
         raise BadInput("--since is after --as-of.")
     if any(day and not 1900 <= day.year < 3000 for day in (since, as_of)):
@@ -70,6 +70,7 @@ def monitor(
         by_week=figures.by(threads, "week"),
         by_intent_and_week=figures.by(threads, "intent", "week"),
         stop_signals=signals.stop_signals(threads, settings.monitor.max_correction_rate),
+        unchecked=report.why_unchecked(total, window),
         drift=drift,
         incidents=incidents,
         review_sheet=str(sheet) if sheet else None,

@@ -13,7 +13,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.context import TaskRunContext
 
 from goldcase import files, steps
-from goldcase.errors import CheckFailed, NetworkFailed, without_details
+from goldcase.errors import BadInput, CheckFailed, NetworkFailed, without_details
 from goldcase.flows import prefect_server
 from goldcase.flows.cluster import on_cluster
 from goldcase.monitoring import tables
@@ -51,13 +51,16 @@ def relabel(workspace: str, set_name: str = DEFAULT_SET, pull_first: bool = Fals
 
 @flow(name="goldcase-monitor", persist_result=False)
 def monitor(workspace: str, set_name: str = DEFAULT_SET, since: date | None = None) -> None:
-    """The agent's addresses come from the settings, which keeps them out of Prefect. A stop signal fails the run."""
+    """The agent's addresses come from the settings, which keeps them out of Prefect."""
+    if not Workspace(Path(workspace)).settings.monitor.agents:
+        raise BadInput("There is no agent to monitor. Name it in `monitor.agents`.")
     result = _as_tasks("monitor", workspace, set_name=set_name, since=since)
     files.write(Workspace(Path(workspace)).private / "reports" / "monitor.json", files.pretty_json(result))
     for key, rows in tables.shareable(result).items():
         create_table_artifact(rows, key)
-    if result.stop_signals:
-        raise CheckFailed(" ".join(f"STOP: {signal.message}" for signal in result.stop_signals))
+    stops = [f"STOP: {signal.message}" for signal in result.stop_signals]
+    if stops or result.unchecked:
+        raise CheckFailed(" ".join(filter(None, [*stops, result.unchecked])))
 
 
 FLOWS: dict[str, Any] = {"build": build, "resample": resample, "relabel": relabel, "monitor": monitor}

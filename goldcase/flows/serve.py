@@ -34,8 +34,9 @@ def serve(workspace: Workspace, set_name: str, port: int) -> None:
         with prefect_server.calling():
             for deployment in deployments:
                 deployment.apply()
+        monitoring = _monitor_schedule(settings) or "once `monitor.agents` is set"
         progress.notice(
-            f"Serving build, resample ({settings.schedule}, UTC), relabel and monitor ({settings.monitor.schedule}) "
+            f"Serving build, resample ({settings.schedule}, UTC), relabel and monitor ({monitoring}) "
             f"as `{name}` on {url.removesuffix('/api')}. Stop with Ctrl-C."
         )
         manifest = workspace.sets.released(set_name)
@@ -59,6 +60,11 @@ def _last_due(schedule: str, setting: str, default: str) -> datetime:
         raise BadInput(f"`{setting}` is not a cron expression. The default is `{default}`.") from None
 
 
+def _monitor_schedule(settings: Settings) -> str | None:
+    """Without an agent it would measure nothing, and its pulls would keep the raw tickets from ever expiring."""
+    return settings.monitor.schedule if settings.monitor.agents else None
+
+
 def _deployments(workspace: Workspace, set_name: str, name: str) -> list[Any]:
     from prefect.events import DeploymentEventTrigger
     from prefect.types.entrypoint import EntrypointType
@@ -79,7 +85,7 @@ def _deployments(workspace: Workspace, set_name: str, name: str) -> list[Any]:
         "build": {},
         "resample": {"cron": workspace.settings.schedule},
         "relabel": {"triggers": triggers},
-        "monitor": {"cron": workspace.settings.monitor.schedule},
+        "monitor": {"cron": _monitor_schedule(workspace.settings)},
     }
     return [
         FLOWS[flow].to_deployment(name, parameters=parameters, entrypoint_type=EntrypointType.MODULE_PATH, **extra)

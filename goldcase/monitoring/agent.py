@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from goldcase.errors import BadInput
+from goldcase.schemas.tools import ESCALATE
 from goldcase.text import addresses
 
 
 class Agent:
     """It is known by addresses or, where an export has none or people share its address, by names."""
 
-    def __init__(self, given: Iterable[str]) -> None:
+    def __init__(self, given: Iterable[str], handover_tools: Iterable[str] = ()) -> None:
+        self.handover_tools = {ESCALATE, *handover_tools}
         self._known: set[str] = set()
         for text in given:
             if not text.strip():

@@ -12,13 +12,6 @@ DRAWS = 20_000
 
 
 @dataclass
-class Share:
-    rate: float
-    low: float
-    high: float
-
-
-@dataclass
 class Escalation:
     reached_agent: int
     escalated: int
@@ -26,8 +19,9 @@ class Escalation:
     mix: dict[str, float]
     """Each intent's share of the escalated threads, largest first."""
     reviewed: int
-    precision: Share | None
-    recall: Share | None
+    precision: dict[str, float] | None
+    recall: dict[str, float] | None
+    """Each is an `Estimate` by the names of its fields, as JSON shows it."""
 
 
 def escalation_of(threads: pl.DataFrame) -> Escalation:
@@ -44,8 +38,8 @@ def escalation_of(threads: pl.DataFrame) -> Escalation:
         len(escalated) / len(reached) if len(reached) else None,
         {intent: count / len(escalated) for intent, count in mix},
         reached["needed_a_person"].count(),
-        Share(*precision) if precision else None,
-        Share(*found[0]) if found else None,
+        precision._asdict() if precision else None,
+        found[0]._asdict() if found else None,
     )
 
 

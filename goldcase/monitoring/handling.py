@@ -42,6 +42,7 @@ class Turn:
 class Handling:
     side: Side | None = None
     """Whoever gave the first answer. None if no one has."""
+    agent_wrote: bool = False
     reached_agent: bool = False
     escalated: bool = False
     reopened: bool = False
@@ -59,19 +60,20 @@ class Handling:
     """The last of the customer's messages that the agent acted on."""
 
 
-def handling_of(thread: list[Turn], *, is_chat: bool, called_escalate: bool, tagged_escalated: bool) -> Handling:
-    """`thread` starts with the customer's first message."""
+def handling_of(thread: list[Turn], handovers: list[int | None], *, is_chat: bool, tagged_escalated: bool) -> Handling:
+    """`thread` starts with the customer's first message. `handovers` has the time of each hand-over call, if known."""
     found = Handling(bounced=any(turn.act == Act.BOUNCE for turn in thread))
     turns = _first_matter(_without_noise(thread))
     own = [turn for turn in turns if turn.writer == "agent"]
     public = [turn for turn in turns if not turn.is_note]
     replies = [turn for turn in public if turn.writer != "customer"]
-    found.reached_agent = called_escalate or bool(
-        own and not (replies and turns.index(replies[0]) < turns.index(own[0]))
-    )
+    by_call = _hands_over_by_call(turns, handovers)
+    found.agent_wrote = bool(own)
+    found.reached_agent = by_call or bool(own and not (replies and turns.index(replies[0]) < turns.index(own[0])))
     found.decided_turn = own[-1].position if own else replies[0].position if replies else turns[-1].position
     if found.reached_agent:
-        found.escalated = called_escalate or _hands_over(turns, tagged=tagged_escalated)
+        # A call without a time, like a tag, may be the work of a person who came later.
+        found.escalated = by_call or _hands_over(turns, tagged=tagged_escalated or None in handovers)
     if not replies:
         return found
 
@@ -92,9 +94,10 @@ def handling_of(thread: list[Turn], *, is_chat: bool, called_escalate: bool, tag
     found.repeated = _repeats_themselves(public)
     found.turns = public.index(replies[-1]) + 1
     found.answered_at, found.closed_at = first.at, replies[-1].at
-    # A table without times gives every message the ticket's own.
-    if first.is_timed and thread[-1].at > thread[0].at <= first.at:
-        found.first_response = first.at - thread[0].at
+    arrived = thread[0].at
+    has_times = thread[-1].at > arrived  # a table without them gives every message the ticket's own
+    if has_times and first.is_timed and first.at >= arrived:
+        found.first_response = first.at - arrived
     return found
 
 
@@ -146,6 +149,16 @@ def _first_matter(turns: list[Turn]) -> list[Turn]:
         if not turn.is_note:
             last = turn if turn.writer != "customer" and turn.act not in (Act.QUESTION, Act.HANDOVER) else None
     return turns
+
+
+def _hands_over_by_call(turns: list[Turn], handovers: list[int | None]) -> bool:
+    """A call does not say who made it. It is taken for the agent's if no person had been at the thread yet."""
+    people = [turn for turn in turns if turn.writer == "people"]
+    if not handovers or not people:
+        return bool(handovers)
+    has_answered = any(turn.writer == "agent" and not turn.is_note for turn in turns[: turns.index(people[0])])
+    is_put_right = has_answered and any(turn.puts_right for turn in people)
+    return not is_put_right and any(at is not None and at < people[0].at for at in handovers)
 
 
 def _hands_over(turns: list[Turn], *, tagged: bool) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, fields
+from datetime import datetime
 from operator import attrgetter
 from typing import Any
 
@@ -14,13 +15,14 @@ from goldcase.monitoring import new_tickets, turns
 from goldcase.monitoring.agent import Agent
 from goldcase.monitoring.handling import REOPEN_WINDOW, Handling, Turn, handling_of
 from goldcase.monitoring.window import Window
-from goldcase.sampling import tail
+from goldcase.sampling import rules, tail
+from goldcase.schemas.ticket import READ_RECEIPT
 from goldcase.sources.pulled import Pulled
 from goldcase.steps import step
 
 AT_ONCE = 5_000
 _TEXT = ("subject", "sender", "first_text", "first_words", "ticket")
-_ESCALATION = re.compile(r"(?i)(?<!de-)(?<!de)escalat|hand(?:ed)?[ _-]?(?:off|over)|to[ _-]?(?:a[ _-])?human")
+_ESCALATED_TAG = re.compile(r"(?i)(?<!de-)(?<!de)escalat|hand(?:ed)?[ _-]?(?:off|over)|to[ _-]?(?:a[ _-])?human")
 _NEGATED = re.compile(r"(?i)(?:^|[\W_])(?:no|not|non|false)(?:$|[\W_])")
 _FIELDS = [field.name for field in fields(Handling)]
 _SCHEMA: Any = dict.fromkeys(_FIELDS, pl.Boolean) | {
@@ -57,15 +59,18 @@ def read(pulled: Pulled, agent: Agent, window: Window) -> Threads:
     frame = frame.filter(pl.col("junk").is_null()).with_columns(
         old_enough=(pl.col("answered_at") + REOPEN_WINDOW <= window.known_until).fill_null(False)
     )
+    if not frame["agent_wrote"].any():  # calls alone do not show that the right agent was named
+        frame = frame.with_columns(reached_agent=False, escalated=False)
     untimed, unsigned = frame.select(pl.sum("untimed", "unsigned")).row(0)
-    return Threads(frame.drop("junk", "untimed", "unsigned"), left_out, untimed, unsigned)
+    return Threads(frame.drop("junk", "agent_wrote", "untimed", "unsigned"), left_out, untimed, unsigned)
 
 
 def _read_batch(batch: pl.DataFrame, agent: Agent, window: Window) -> pl.DataFrame:
     tickets = [orjson.loads(ticket) for ticket in batch["ticket"]]
     threads = turns.of_tickets(tickets, agent, window.known_until)
     values = attrgetter(*_FIELDS)
-    handled = pl.DataFrame(list(map(values, map(_handling, tickets, threads))), _SCHEMA, orient="row")
+    handlings = (_handling(ticket, thread, agent, window) for ticket, thread in zip(tickets, threads, strict=True))
+    handled = pl.DataFrame(list(map(values, handlings)), _SCHEMA, orient="row")
     opening_words = pl.Series([thread[0].words for thread in threads], dtype=pl.String)
     texts = tail.prepared(batch.with_columns(words=opening_words, text="first_text")).with_columns(
         thread=pl.Series([ticket.get("thread") for ticket in tickets], dtype=pl.String),
@@ -73,7 +78,8 @@ def _read_batch(batch: pl.DataFrame, agent: Agent, window: Window) -> pl.DataFra
         address=pl.Series([thread[0].sender for thread in threads], dtype=pl.String),
     )
     automatic = pl.when(tail.is_automatic_reply()).then(pl.lit("automatic reply"))
-    texts = texts.with_columns(junk=pl.coalesce(tail.junk(), automatic))
+    receipt = pl.when(rules.has_tag(READ_RECEIPT)).then(pl.lit("read receipt"))
+    texts = texts.with_columns(junk=pl.coalesce(receipt, tail.junk(), automatic))
     arrived = pl.col("created_at").dt.replace_time_zone("UTC")
     return texts.select(
         "id_hash",
@@ -94,12 +100,15 @@ def _is_unsigned(turn: Turn) -> bool:
     return turn.writer == "people" and not turn.sender and not turn.is_note
 
 
-def _handling(ticket: Any, thread: list[Turn]) -> Handling:
+def _handling(ticket: Any, thread: list[Turn], agent: Agent, window: Window) -> Handling:
+    handovers = [
+        int(datetime.fromisoformat(call["at"]).timestamp()) if "at" in call else None
+        for call in ticket.get("calls", ())
+        if call["tool"] in agent.handover_tools and "error" not in call
+    ]
     return handling_of(
         thread,
+        [at for at in handovers if at is None or at <= window.known_until],
         is_chat=not ticket.get("subject"),
-        called_escalate=any(
-            "error" not in call and _ESCALATION.search(call["tool"]) for call in ticket.get("calls", ())
-        ),
-        tagged_escalated=any(_ESCALATION.search(tag) and not _NEGATED.search(tag) for tag in ticket.get("tags", ())),
+        tagged_escalated=any(_ESCALATED_TAG.search(tag) and not _NEGATED.search(tag) for tag in ticket.get("tags", ())),
     )

@@ -26,6 +26,8 @@ class Monitored:
     by_week: list[Slice]
     by_intent_and_week: list[Slice]
     stop_signals: list[Signal]
+    unchecked: str | None
+    """Why the lack of a stop signal says nothing of the agent today."""
     drift: Drift | None
     """None while there is no set."""
     incidents: list[Proposal]
@@ -33,11 +35,24 @@ class Monitored:
     notes: list[str]
 
 
+def why_unchecked(total: Slice, window: Window) -> str | None:
+    if not total.reached_agent:
+        return "No thread reached the agent, so nothing could be checked."
+    return _stale(window) if window.is_stale else None
+
+
+def _stale(window: Window) -> str:
+    return (
+        f"The tickets end on {window.last_change}, over a week ago, so nothing since was checked. "
+        "Renew the export, or give --as-of to look at the past."
+    )
+
+
 def notes_on(threads: Threads, total: Slice, window: Window, *, has_agent: bool) -> list[str]:
     """They hold no address and no text, so Prefect may keep them."""
     if threads.frame.is_empty():
-        return [f"No thread arrived since {window.since}. The tickets are known up to {window.as_of}."]
-    notes = []
+        return [f"No thread arrived from {window.since} to {window.as_of}. The tickets end on {window.last_change}."]
+    notes = [_stale(window)] if window.is_stale else []
     if not has_agent:
         notes.append("No agent is named, so every reply counts as a person's. Give --agent, or set `monitor.agents`.")
     elif not total.reached_agent:

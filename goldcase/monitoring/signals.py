@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import polars as pl
 
-from goldcase.monitoring import escalation, figures
+from goldcase.monitoring import escalation
 
 RECENT = timedelta(days=14)
 CHANCE = 0.01
@@ -23,13 +23,12 @@ class Signal:
 
 
 def stop_signals(threads: pl.DataFrame, max_correction_rate: float) -> list[Signal]:
-    own = threads.filter(pl.col("side") == "agent")
-    # Corrections and further turns take days to come, and a bounce does not.
-    earlier, recent = _split(own.filter(figures.judged()))
+    # Corrections, bounces and turns only add up with time, so a young thread can show a rise, though not a fall.
+    earlier, recent = _split(threads.filter(pl.col("side") == "agent"))
     found = (
         _corrections(earlier, recent, max_correction_rate),
         _recall(threads.filter("reached_agent")),
-        _bounces(*_split(own)),
+        _bounces(earlier, recent),
         _turns(earlier, recent),
     )
     return [signal for signal in found if signal]
@@ -44,19 +43,16 @@ def _corrections(earlier: pl.DataFrame, recent: pl.DataFrame, most: float) -> Si
     """One bad intent is enough, since a single category can be handed back to people."""
     from scipy.stats import binom
 
-    def is_too_high(before: pl.Series, now: pl.Series, tests: int) -> bool:
-        return bool(binom.sf(now.sum() - 1, len(now), most) < CHANCE / tests) and not _is_higher(before, now)
+    def is_too_high(among: pl.Expr, tests: int) -> bool:
+        now = recent.filter(among)
+        is_above = binom.sf(now["corrected"].sum() - 1, len(now), most) < CHANCE / tests
+        return bool(is_above) and not _has_fallen(earlier.filter(among), now)
 
     if not recent["corrected"].any():
         return None
-    intents = recent.group_by("intent").agg("corrected").sort(-pl.col("corrected").list.mean(), "intent")
-    before = dict(earlier.group_by("intent").agg("corrected").iter_rows())
-    worst = [
-        intent
-        for intent, now in intents.iter_rows()
-        if is_too_high(pl.Series(before.get(intent, []), dtype=pl.Boolean), pl.Series(now), len(intents))
-    ]
-    if not is_too_high(earlier["corrected"], recent["corrected"], 1):
+    intents = recent.group_by("intent").agg(pl.mean("corrected")).sort(-pl.col("corrected"), "intent")["intent"]
+    worst = [intent for intent in intents if is_too_high(pl.col("intent") == intent, len(intents))]
+    if not is_too_high(pl.lit(True), 1):
         if not worst:
             return None
         earlier, recent = (part.filter(pl.col("intent").is_in(worst)) for part in (earlier, recent))
@@ -66,6 +62,11 @@ def _corrections(earlier: pl.DataFrame, recent: pl.DataFrame, most: float) -> Si
     trend = f", after {_share(earlier['corrected'])} before" if len(earlier) else ""
     message = f"People corrected {_share(recent['corrected'])} of {whose} lately{trend}. The limit is {most:.1%}."
     return Signal("corrections", message, worst[:MOST_NAMED])
+
+
+def _has_fallen(earlier: pl.DataFrame, recent: pl.DataFrame) -> bool:
+    """Among the threads that have had their seven days, and with the younger ones too."""
+    return all(_is_higher(earlier["corrected"], now["corrected"]) for now in (recent.filter("old_enough"), recent))
 
 
 def _recall(reached: pl.DataFrame) -> Signal | None:
@@ -84,7 +85,7 @@ def _bounces(earlier: pl.DataFrame, recent: pl.DataFrame) -> Signal | None:
     if not _is_higher(recent["bounced"], earlier["bounced"]):
         return None
     rates = f"from {_share(earlier['bounced'])} to {_share(recent['bounced'])}"
-    return Signal("bounces", f"Bounces and spam complaints rose {rates} of the agent's threads.")
+    return Signal("bounces", f"Bounces rose {rates} of the agent's threads.")
 
 
 def _turns(earlier: pl.DataFrame, recent: pl.DataFrame) -> Signal | None:

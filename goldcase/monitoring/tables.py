@@ -15,9 +15,9 @@ def shareable(result: Monitored) -> dict[str, list[Row]]:
         "days": f"{result.since} to {result.as_of}",
         "threads that reached the agent": escalation.reached_agent or "none: check `monitor.agents`",
         "escalated": escalation.escalated,
-        "escalation precision": escalation.precision and _with_interval(**asdict(escalation.precision)),
-        "escalation recall": escalation.recall and _with_interval(**asdict(escalation.recall)),
-        "stop signals": " ".join(signal.message for signal in result.stop_signals) or "none",
+        "escalation precision": escalation.precision and _with_interval(**escalation.precision),
+        "escalation recall": escalation.recall and _with_interval(**escalation.recall),
+        "stop signals": " ".join(signal.message for signal in result.stop_signals) or result.unchecked or "none",
         "drifted from the set": result.drift and result.drift.drifted,
         "incidents proposed in .goldcase/reports/monitor.json": len(result.incidents),
     }

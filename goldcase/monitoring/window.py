@@ -11,6 +11,8 @@ from goldcase.sampling.describe import newest_day
 from goldcase.schemas.settings import Settings
 from goldcase.sources.pulled import Pulled
 
+STALE_AFTER = timedelta(days=7)
+
 
 @dataclass(frozen=True)
 class Window:
@@ -20,6 +22,9 @@ class Window:
     """In which days begin."""
     known_until: int
     """Seconds since 1970. The sources say nothing of what happened later."""
+    last_change: date
+    is_stale: bool
+    """No last day was asked for, and the tickets end over a week ago."""
 
     @property
     def starts(self) -> int:
@@ -31,13 +36,15 @@ def window_of(pulled: Pulled, settings: Settings, since: date | None, as_of: dat
         raise BadInput("The sources hold no ticket that a customer opened. Check them in goldcase.yaml.")
     zones = {source.timezone for source in settings.sources}
     zone = ZoneInfo(zones.pop() if len(zones) == 1 else "UTC")
+    changed_at = _last_change(pulled)
+    last_change = datetime.fromtimestamp(changed_at, zone)
+    is_stale = not as_of and datetime.now(UTC) - last_change > STALE_AFTER
     if as_of:
         known_until = _midnight(as_of + timedelta(days=1), zone) - 1
     else:
-        known_until = _last_change(pulled)
-        as_of = datetime.fromtimestamp(known_until, zone).date()
+        known_until, as_of = changed_at, last_change.date()
     monday = as_of - timedelta(days=as_of.weekday(), weeks=settings.monitor.weeks - 1)
-    return Window(since or monday, as_of, zone, known_until)
+    return Window(since or monday, as_of, zone, known_until, last_change.date(), is_stale)
 
 
 def _last_change(pulled: Pulled) -> int:

@@ -293,6 +293,7 @@ class Replay(Section):
 
 class Monitor(Section):
     agents: Words = Field(default_factory=list)
+    handover_tools: Words = Field(default_factory=list)
     weeks: int = Field(default=12, ge=1, le=520)
     max_correction_rate: Share = 0.03
     schedule: str = "0 7 * * 1"

@@ -14,6 +14,9 @@ AUTOMATIC = "automatic"
 
 Only `monitor` reads it, and a redacted ticket never has it."""
 
+READ_RECEIPT = "read-receipt"
+"""The mail reader tags every machine's report `bounce`, which keeps it out of cases. One that arrived has this too."""
+
 MAX_MESSAGE_CHARS = 2_000_000
 MAX_MESSAGES = 5_000
 MAX_NESTING = 40

@@ -14,9 +14,11 @@ import numpy as np
 import polars as pl
 import pytest
 
+from goldcase.flows import serve
 from goldcase.monitoring import escalation, review, signals
+from goldcase.versioning.workspace import Workspace
 from tests.helpers import goldcase, read_lines, shared_bytes, workspace, write_lines
-from tests.monitoring.threads import AGENT, ANSWER, HANDOVER, PUT_RIGHT, STILL, thread
+from tests.monitoring.threads import AGENT, ANSWER, HANDOVER, PUT_RIGHT, START, STILL, thread
 
 BOT = ("agent", 0.1, ANSWER)
 
@@ -60,6 +62,33 @@ def six_weeks(chance, earlier, recent, size=1800):
 def test_each_stop_signal_is_raised_by_its_own_cause(earlier, recent, raised):
     threads = six_weeks(np.random.default_rng(0), earlier, recent)
     assert [signal.name for signal in signals.stop_signals(threads, 0.03)] == raised
+
+
+@pytest.mark.parametrize(
+    ("earlier", "recent", "young", "raised"),
+    [(0, 0, True, 1), (0.3, 0.05, True, 1), (0.3, 0.3, False, 1), (0, 0, False, 0)],
+)
+def test_the_latest_week_can_raise_the_corrections_signal_and_cannot_silence_it(earlier, recent, young, raised):
+    threads = six_weeks(np.random.default_rng(0), {"corrected": earlier}, {"corrected": recent})
+    is_old = pl.col("day") < date(2026, 4, 6)
+    threads = threads.with_columns(old_enough=is_old, corrected=pl.when(is_old).then("corrected").otherwise(young))
+    assert [signal.name for signal in signals.stop_signals(threads, 0.03)] == ["corrections"] * raised
+
+
+def test_a_dead_export_does_not_pass_the_check(tmp_path):
+    ws = workspace(tmp_path, [thread(1, BOT, day=-400)], settings=f"monitor: {{agents: {AGENT}}}\n")
+    stale = goldcase(ws, "monitor", "--check", code=1)
+    assert "end on 2025-01-26" in stale.err and "No stop signal" not in stale.out
+    assert "No stop signal" in goldcase(ws, "monitor", "--check", "--as-of", "2025-01-31").out
+    assert "end on 2025-01-26" in goldcase(ws, "monitor", "--as-of", "2026-06-01").out
+    write_lines(tmp_path / "tickets.jsonl", [thread(1, BOT, day=(date.today() - START.date()).days - 2)])
+    assert "No stop signal" in goldcase(ws, "monitor", "--check").out
+
+
+@pytest.mark.parametrize("agents", ["[]", AGENT])
+def test_monitoring_is_scheduled_only_with_an_agent(tmp_path, agents):
+    ws = Workspace(workspace(tmp_path, [thread(1, BOT)], settings=f"monitor: {{agents: {agents}}}\n"))
+    assert bool(serve._deployments(ws, "golden", "shop")[-1].schedules) == (agents == AGENT)
 
 
 def test_one_bad_intent_is_named_among_good_ones():

@@ -15,7 +15,7 @@ from goldcase.schemas.settings import Company, Source
 from goldcase.sources import reader
 from tests.helpers import goldcase, workspace
 from tests.monitoring.test_wording import AWAY, ENDS_IT, GOES_ON, STAFF
-from tests.monitoring.threads import AGENT, ANSWER, HANDOVER, PUT_RIGHT, REQUEST, STILL, monitored, thread
+from tests.monitoring.threads import AGENT, ANSWER, HANDOVER, PUT_RIGHT, REQUEST, START, STILL, monitored, stamp, thread
 
 DAY = 24
 BOT = ("agent", 0.1, ANSWER)
@@ -84,7 +84,10 @@ def kinds(pick):
         "handed over by note": Planted([("agent note", 0.1, "Over the limit."), sam], "people", "escalated"),
         "handed over by tag": Planted([BOT, sam], "people", "escalated", 3, {"tags": ["ai_handoff"]}),
         "handed over by call": Planted(
-            [sam], "people", "escalated", more={"calls": [{"tool": "escalate", "args": {}, "result": "ok"}]}
+            [sam],
+            "people",
+            "escalated",
+            more={"calls": [{"tool": "escalate", "args": {}, "result": "ok", "at": stamp(START)}]},
         ),
         "handed to no one": Planted([("agent", 0.1, HANDOVER)], None, "escalated"),
         "waiting": Planted([], None),
@@ -280,3 +283,48 @@ def test_naming_the_agent(tmp_path):
     assert nothing["agent"]["threads"] == 0 and nothing["people"]["resolved_without_reopen"] is None
     assert "No thread arrived" in goldcase(ws, "monitor", "--since", "2026-04-01").out
     assert "--since takes a date" in goldcase(ws, "monitor", "--since", "1 March", code=2).err
+
+
+def test_only_the_agents_own_hand_over_call_takes_a_thread_off_its_account(tmp_path):
+    corrected, followed = [BOT, ("sam", 3, PUT_RIGHT)], [BOT, ("sam", 3, ANSWER)]
+    ways = {
+        "lookup": ("get_escalation_policy", 0.05, followed),
+        "later": ("escalate", 4, followed),
+        "before correcting": ("escalate", 2.9, corrected),
+        "untimed, corrected": ("escalate", None, corrected),
+        "own": ("escalate", 0.05, followed),
+        "declared": ("open_case", 0.05, followed),
+        "silent": ("escalate", 0.05, followed[1:]),
+    }
+    tickets = []
+    for name, (tool, hours, later) in ways.items():
+        at = {"at": stamp(START + timedelta(hours=hours))} if hours else {}
+        tickets.append(thread(name.replace(" ", "-"), *later, calls=[{"tool": tool, "args": {}, "result": "ok"} | at]))
+    found = monitored(tmp_path, tickets, settings="monitor: {handover_tools: open_case}\n")
+    assert {one["ticket"].replace("-", " ") for one in found["incidents"]} == set(list(ways)[:4])
+    assert (found["agent"]["corrected"], found["escalation"]["escalated"]) == (4, 3)
+    (tmp_path / "other").mkdir()
+    assert "No thread reached" in monitored(tmp_path / "other", tickets[-1:])["unchecked"]
+
+
+@pytest.mark.parametrize(("kind", "rate"), [("delivery-status", 1), ("disposition-notification", 0)])
+def test_a_read_receipt_is_no_bounce(tmp_path, kind, rate):
+    def mail(name, sender, to, hour, more, body):
+        head = f"From: {sender}\nTo: {to}\nSubject: My lamp\nDate: 2 Mar 2026 {hour}:00 +0000\nMessage-ID: <{name}@x>\n"
+        return f"From x Mon Mar  2 09:00:00 2026\n{head}{more}\n{body}\n\n"
+
+    report = f"Content-Type: multipart/report; report-type={kind}; boundary=b\n"
+    mails = []
+    for name, link in (("a", "References: <a@x> <a2@x>\n"), ("b", "")):
+        buyer = f"{name}@example.org"
+        mails += [
+            mail(name, buyer, AGENT, 10, "", REQUEST),
+            mail(f"{name}2", AGENT, buyer, 11, f"References: <{name}@x>\n", ANSWER),
+            mail(f"{name}3", buyer, AGENT, 12, link + report, f"--b\n\nAbout your mail to {buyer}\n--b--"),
+        ]
+    (tmp_path / "box.mbox").write_text("".join(mails))
+    goldcase(tmp_path, "init", "ws", "--tickets", "box.mbox", "--invented")
+    with (tmp_path / "ws" / "goldcase.yaml").open("a") as settings:
+        settings.write("company: {domains: [shop.example]}\n")
+    found = goldcase(tmp_path / "ws", "monitor", "--agent", AGENT, "--json").json["agent"]
+    assert (found["threads"], found["bounce_rate"], found["reopened"]) == (2, rate, 0)

@@ -8,7 +8,7 @@ from pathlib import PurePath
 import msgspec
 
 from goldcase.files import digest
-from goldcase.schemas.ticket import Attachment
+from goldcase.schemas.ticket import READ_RECEIPT, Attachment
 from goldcase.sources.inputs import Input
 from goldcase.sources.mail import headers, mbox, mime, outlook
 from goldcase.sources.mail.body import Body
@@ -108,7 +108,7 @@ def _parse(raw: bytes, mail: Mail, labels: set[str], *, is_msg: bool) -> Mail:
         }
     marks = {name: headers.text(message.headers[name]) for name in _MARKS if name in message.headers}
     mail.via_list_server = bool(marks.get("x-mailman-version"))
-    mail.tags = _tags(marks, labels, mail.subject, message.form.media_type)
+    mail.tags = _tags(marks, labels, mail.subject, message)
     mail.left_out = _why_left_out(marks, labels, body)
     return mail
 
@@ -144,12 +144,14 @@ def _sender(raw: dict[str, str], mail: Mail) -> Party:
     return name, next((real for real_name, real in mail.cc if real_name == name), "")
 
 
-def _tags(marks: dict[str, str], labels: set[str], subject: str, media_type: str) -> list[str]:
+def _tags(marks: dict[str, str], labels: set[str], subject: str, message: mime.Part) -> list[str]:
     tags = []
     if marks.get("x-spam-flag", "").lower() == "yes" or not _SPAM.isdisjoint(labels):
         tags.append("spam")
-    if media_type == "multipart/report":
+    if message.form.media_type == "multipart/report":
         tags.append("bounce")
+        if "disposition-notification" in message.headers.get("content-type", "").lower():  # RFC 8098's report-type
+            tags.append(READ_RECEIPT)
     if _AUTO_REPLY_SUBJECT.match(subject) or (
         marks
         and (

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from operator import attrgetter
 from typing import Any
 
-from goldcase.schemas.ticket import AUTOMATIC, JsonObject, Role
+from goldcase.schemas.ticket import AUTOMATIC, READ_RECEIPT, JsonObject, Role
 from goldcase.sources.dates import DateReader
 from goldcase.sources.mail import subjects
 from goldcase.sources.mail.message import Mail
@@ -33,6 +33,8 @@ def ticket(mails: list[Mail], staff: Staff, public: frozenset[str], dates: DateR
         role = _role_on_list(mail, first, staff) if on_list else _role_in_mailbox(mail, staff)
         if mail is not first and ("bounce" in mail.tags or ("auto-reply" in mail.tags and role != "customer")):
             yield Skipped(mail.file, mail.line, "an automatic reply or bounce within a thread")
+            if READ_RECEIPT in mail.tags:
+                continue
             if "bounce" in mail.tags:
                 automatic.append({"role": "note", "sent_at": mail.sent_at, "body": ""})
             elif role == "agent":
