@@ -87,7 +87,11 @@ def models(
 
 def clear() -> None:
     """Delete the local copy of raw tickets, and shadow runs. The next build reads the sources again."""
+    from goldcase.erasure import review_sheets
+
     workspace = options.workspace()
     with workspace.locked():
-        workspace.clear_private("tickets", "incident", "reports", "shadow")
+        workspace.clear_private("tickets", "incident", "shadow")
+        for sheet in review_sheets.clear_reports(workspace):
+            say(f"Deleted the text in {sheet}.")
     say("Deleted the local copy of raw tickets, and any shadow runs.")

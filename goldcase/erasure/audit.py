@@ -1,6 +1,6 @@
 """Whether an erasure is finished: for `verify`, which looks everywhere, and for `status`, which asks the ledger."""
 
-from goldcase.erasure import outputs, receipts, search
+from goldcase.erasure import outputs, receipts, review_sheets, search
 from goldcase.erasure.demands import awaiting_consent, concluded, on_record
 from goldcase.erasure.ledger import Ledger
 from goldcase.labelling.store import every_store
@@ -36,6 +36,8 @@ def copies_left(workspace: Workspace) -> tuple[list[str], list[str]]:
             is_sure = cases & erased.cases or (str(path) in ledger.outputs and ledger.outputs[str(path)].hash)
             line = f"{path} holds {min(cases)}, since erased or fixed: import any labels in it, and delete it"
             (problems if is_sure else notes).append(line)
+    sheets = review_sheets.with_old_text(workspace, erased)
+    problems += [review_sheets.advice(path) for path in sheets if path.is_relative_to(workspace.root)]
     problems += map(receipts.former_remote, found.left_on_former_remotes(erased))
     problems += [
         f"{place} still holds an erased or unfixed copy of {', '.join(sorted(cases)[:10])}: run "

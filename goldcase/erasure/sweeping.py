@@ -1,7 +1,7 @@
 """The one step that makes every copy agree with erased.json. It can be stopped anywhere, and run again by anyone."""
 
 from goldcase import progress
-from goldcase.erasure import demands, labels, outputs, receipts, search
+from goldcase.erasure import demands, labels, outputs, receipts, review_sheets, search
 from goldcase.erasure.fixed_copies import Fixer
 from goldcase.erasure.ledger import Ledger
 from goldcase.erasure.receipts import Receipt
@@ -35,6 +35,9 @@ def sweep(workspace: Workspace, receipt: Receipt | None = None) -> Receipt | Non
     if due:
         _clean_raw_tickets(workspace, erased)
     receipt.cleaned_outputs, outputs_left = outputs.clean(workspace, erased, ledger)
+    if due:
+        receipt.cleaned_outputs += review_sheets.clear_reports(workspace)
+        outputs_left += map(review_sheets.advice, review_sheets.with_old_text(workspace, erased))
     _delete(workspace, erased, found, condemned, receipt)
     if not (is_asked_for or due or condemned or receipt.labels):
         return None
@@ -92,7 +95,7 @@ def remove_from(workspace: Workspace, draft: Draft, erased: Erased) -> None:
 
 
 def _clean_raw_tickets(workspace: Workspace, erased: Erased) -> None:
-    workspace.clear_private("reports", "runs", "incident", "shadow")
+    workspace.clear_private("runs", "incident", "shadow")
     if erased.cases | erased.barred and any(workspace.raw_tickets.glob("*/*")):
         from goldcase.erasure import raw_copy
 

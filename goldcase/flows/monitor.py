@@ -52,8 +52,7 @@ def monitor(
         sheet = (
             review.write_sheet(workspace, tickets.pulled, threads, review_size, window.as_of) if review_size else None
         )
-        owner = settings.owners.get(set_name, "support")
-        incidents = proposals.propose(tickets.pulled, threads, tickets.key, workspace.sets.current(), set_name, owner)
+        incidents = proposals.propose(workspace, tickets.pulled, threads, set_name)
         total = figures.overall(threads)
         notes += report.notes_on(read, total, window, has_agent=bool(agent)) + tickets.notes()
     if review_size and not sheet:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Literal
 
 from goldcase.monitoring.wording import Act
+from goldcase.text import codes
 
 REOPEN_WINDOW = 7 * 86_400
 CHAT_PAUSE = 10 * 60
@@ -17,7 +18,6 @@ ALIKE = 0.7
 
 Side = Literal["agent", "people"]
 _PASSES_ON = (Act.HANDOVER, Act.FORWARD)
-_CODE = re.compile(r"\b(?=[a-z-]*\d)[a-z\d][a-z\d-]{3,}\b")
 
 
 @dataclass(slots=True, eq=False)
@@ -209,18 +209,18 @@ def _first_corrected(public: list[Turn]) -> Turn | None:
 
 def _repeats_themselves(public: list[Turn]) -> bool:
     """The customer says that they have said it, gives a code again when asked, or sends much the same words."""
-    codes: set[str] = set()
+    given: set[str] = set()
     previous: set[str] = set()
     reply = None
     for turn in public:
         if turn.writer != "customer":
             reply = turn
             continue
-        own_codes, words = set(_CODE.findall(turn.words)), set(re.findall(r"\w+", turn.words))
+        own_codes, words = set(codes.find(turn.words)), set(re.findall(r"\w+", turn.words))
         if reply:
-            gives_again = reply.act == Act.QUESTION and own_codes and own_codes <= codes
+            gives_again = reply.act == Act.QUESTION and own_codes and own_codes <= given
             is_alike = len(words) >= 5 and len(words & previous) >= ALIKE * len(words | previous)
             if turn.says_again or gives_again or is_alike:
                 return True
-        codes, previous, reply = codes | own_codes, words, None
+        given, previous, reply = given | own_codes, words, None
     return False

@@ -8,24 +8,22 @@ import polars as pl
 from goldcase.monitoring.cues import cue, folded
 from goldcase.monitoring.handling import REOPEN_WINDOW
 from goldcase.monitoring.wording import Act
-from goldcase.text import addresses
+from goldcase.text import addresses, codes, subjects
 
 MOST_CODES = 3
-_REPLY = r"(?:re|aw|sv|antw|res|follow[ -]?up) ?:"
-_PREFIXES = rf"^(?:\s*(?:\[[^\]]*\]|{_REPLY}|(?:fwd?|wg|tr|rv) ?:))+\s*"
-_CODE = r"[a-z]*-?[0-9]{5,}|[a-z]+-?[0-9]{3,}"
 _TICKET_NUMBER = r"(?:#|(?:ticket|request|case|anfrage|demande|solicitud) (?:no\.? |nr\.? |number )?#?)([a-z-]*[0-9]+)"
 
 
 def keys() -> list[pl.Expr]:
     """A customer may well have two matters in one week, so a new ticket must itself point back to the old one."""
     subject, words = folded(pl.col("subject")), folded(pl.col("first_words").str.slice(0, 1000))
+    subject = subject.str.replace(r"^follow[ -]?up ?:", "re:")  # a helpdesk's name for a reply to a closed ticket
     text = pl.concat_str(subject, words, separator=" ")
-    topic = subject.str.replace(_PREFIXES, "").str.strip_chars().replace("", None)
-    codes = text.str.extract_all(_CODE).list.head(MOST_CODES)
-    codes_of = [codes.list.get(number, null_on_oob=True) for number in range(MOST_CODES)]
+    topic = subject.str.replace(subjects.PREFIXES, "").str.strip_chars().replace("", None)
+    first_codes = codes.in_column(text).list.head(MOST_CODES)
+    codes_of = [first_codes.list.get(number, null_on_oob=True) for number in range(MOST_CODES)]
     comes_back = text.str.contains(cue("comes_back", "said_before"))
-    is_reply = subject.str.contains(rf"^\W*{_REPLY}")
+    is_reply = subject.str.extract(subjects.PREFIXES, 0).str.contains(subjects.REPLY).fill_null(False)
 
     def key(kind: str, value: pl.Expr, when: pl.Expr | bool = True) -> pl.Expr:
         joined = pl.concat_str(pl.lit(kind), pl.col("customer"), value, separator="\x1f")

@@ -3,13 +3,16 @@
 import shlex
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain, count
 
 import polars as pl
 
+from goldcase.errors import GoldcaseError
 from goldcase.schemas.manifest import Manifest
 from goldcase.sources.pulled import Pulled
-from goldcase.versioning.key import Key
+from goldcase.versioning.draft import Draft
 from goldcase.versioning.sets import DEFAULT_SET
+from goldcase.versioning.workspace import Workspace
 
 MOST = 50
 
@@ -23,12 +26,11 @@ class Proposal:
     command: str
 
 
-def propose(
-    pulled: Pulled, threads: pl.DataFrame, key: Key, manifests: list[Manifest], set_name: str, owner: str
-) -> list[Proposal]:
+def propose(workspace: Workspace, pulled: Pulled, threads: pl.DataFrame, set_name: str) -> list[Proposal]:
     """Corrected threads first, then the newest. One that any set has pinned is not proposed again."""
-    pinned = {entry.id for manifest in manifests for entry in manifest.cases if entry.pinned}
-    drawn = {entry.id for manifest in manifests if manifest.set == set_name for entry in manifest.cases}
+    key, manifests = workspace.sets.key(), {manifest.set: manifest for manifest in workspace.sets.current()}
+    owner = workspace.settings.owners.get(set_name, "support")
+    pinned = {entry.id for manifest in manifests.values() for entry in manifest.cases if entry.pinned}
     failed = threads.filter(pl.col("side") == "agent", pl.col("reopened") | pl.col("corrected"))
     order = ["corrected", "arrived_at", "id_hash"]
     chosen = failed.top_k(MOST + len(pinned), by=order)
@@ -40,10 +42,26 @@ def propose(
         if case_id in pinned:
             continue
         options = ["--incident", f"week-{row['day']:%V}", "--class", why, "--owner", owner]
-        if (row["failed_turn"] or 1) > 1 and case_id not in drawn:  # a case's cut never changes
-            options += ["--turn", str(row["failed_turn"])]
-        if set_name != DEFAULT_SET:
-            options += ["--set", set_name]
+        turn = row["failed_turn"] or 1
+        # A case's cut never changes, so one that is cut elsewhere would pin the wrong reply.
+        for target in chain([set_name, "regression"], (f"regression-{number}" for number in count(2))):
+            if (cut := _cut_at(workspace, manifests.get(target), case_id)) in (None, turn):
+                break
+        if turn > 1 and cut is None:
+            options += ["--turn", str(turn)]
+        if target != DEFAULT_SET:
+            options += ["--set", target]
         words = [*options, "--", row["id"]] if row["id"].startswith("-") else [row["id"], *options]
         proposals.append(Proposal(row["id"], row["day"], row["intent"], why, shlex.join(["goldcase", "add", *words])))
     return proposals[:MOST]
+
+
+def _cut_at(workspace: Workspace, manifest: Manifest | None, case_id: str) -> int | None:
+    """The customer's message that the set's case ends on. None without such a case, and 0 if it cannot be read."""
+    if not manifest or not (entries := [entry for entry in manifest.cases if entry.id == case_id]):
+        return None
+    try:
+        case = workspace.cases.documents(Draft(manifest), entries)[case_id]
+    except (GoldcaseError, KeyError):
+        return 0
+    return sum(message["role"] == "customer" for message in case["input"]["messages"])

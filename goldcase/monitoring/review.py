@@ -1,6 +1,5 @@
 """The sheet on which a person says which threads needed one, and the answers that come back."""
 
-import csv
 from datetime import date
 from itertools import count
 from pathlib import Path
@@ -12,6 +11,9 @@ import polars as pl
 
 from goldcase import files, progress
 from goldcase.cases import showing
+from goldcase.erasure import outputs, review_sheets
+from goldcase.erasure.ledger import Ledger
+from goldcase.erasure.review_sheets import ANSWER, THREAD
 from goldcase.errors import BadInput
 from goldcase.schemas.settings import FileOptions
 from goldcase.schemas.ticket import Ticket
@@ -24,7 +26,6 @@ from goldcase.text.display import as_text
 from goldcase.versioning.key import Key
 from goldcase.versioning.workspace import Workspace
 
-THREAD, ANSWER = "thread", "needed a person (yes or no)"
 MOST_SHOWN, LONGEST_SHOWN = 6, 5_000
 """Messages, and characters of each. A spreadsheet's cell holds 32,767."""
 
@@ -65,8 +66,8 @@ def write_sheet(workspace: Workspace, pulled: Pulled, threads: pl.DataFrame, siz
     # An earlier sheet may hold answers that have not been read in yet.
     names = (workspace.private / "reports" / f"review-{day}{f'-{n}' if n > 1 else ''}.csv" for n in count(1))
     path = next(name for name in names if not name.exists())
-    with files.replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([(THREAD, ANSWER, "what the customer wrote"), *sorted(lines)])
+    review_sheets.write(path, sorted(lines))
+    outputs.note(workspace, path, is_disposable=False)
     return path
 
 
@@ -75,6 +76,10 @@ def import_answers(workspace: Workspace, path: Path) -> int:
     found, answers = inputs.find(str(path), Path.cwd()), {}
     if len(found) > 1 or found[0].format not in ("csv", "sheet"):
         raise BadInput(f"{path} must be a sheet from `goldcase monitor --review`, as CSV or xlsx.")
+    known = Ledger.read(workspace).outputs.get(str(path.resolve()))
+    # Reading a sheet in again does not make its text any newer.
+    if path.is_file() and not (known and known.hash in ("", files.md5(path.read_bytes()))):
+        outputs.note(workspace, path, is_disposable=False)
     for line, record in records.read(found[0], FileOptions()):
         if not isinstance(record, dict):
             raise BadInput(f"{path}, row {line}: {record.reason}. No answer was kept.")

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import polars as pl
 
-from goldcase.monitoring import escalation
+from goldcase.monitoring import escalation, figures
 
 RECENT = timedelta(days=14)
 CHANCE = 0.01
@@ -23,13 +23,14 @@ class Signal:
 
 
 def stop_signals(threads: pl.DataFrame, max_correction_rate: float) -> list[Signal]:
-    # Corrections, bounces and turns only add up with time, so a young thread can show a rise, though not a fall.
-    earlier, recent = _split(threads.filter(pl.col("side") == "agent"))
+    # Corrections, bounces and turns only add up with time, so young threads may show a rise, and must not hide one.
+    own = threads.filter(pl.col("side") == "agent")
+    latest, settled = _split(own), _split(own.filter(figures.judged()))
     found = (
-        _corrections(earlier, recent, max_correction_rate),
+        _corrections(*latest, max_correction_rate) or _corrections(*settled, max_correction_rate),
         _recall(threads.filter("reached_agent")),
-        _bounces(earlier, recent),
-        _turns(earlier, recent),
+        _bounces(*latest),
+        _turns(*latest) or _turns(*settled),
     )
     return [signal for signal in found if signal]
 

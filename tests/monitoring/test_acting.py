@@ -14,10 +14,12 @@ import numpy as np
 import polars as pl
 import pytest
 
+from goldcase.erasure import audit
+from goldcase.errors import GoldcaseError
 from goldcase.flows import serve
 from goldcase.monitoring import escalation, review, signals
 from goldcase.versioning.workspace import Workspace
-from tests.helpers import goldcase, read_lines, shared_bytes, workspace, write_lines
+from tests.helpers import cases, goldcase, read_lines, shared_bytes, workspace, write_lines
 from tests.monitoring.threads import AGENT, ANSWER, HANDOVER, PUT_RIGHT, START, STILL, thread
 
 BOT = ("agent", 0.1, ANSWER)
@@ -85,6 +87,19 @@ def test_a_dead_export_does_not_pass_the_check(tmp_path):
     assert "No stop signal" in goldcase(ws, "monitor", "--check").out
 
 
+@pytest.mark.parametrize(
+    ("agents", "why"), [("[]", "no agent"), ("nobody", "No thread reached"), (AGENT, "a week ago")]
+)
+def test_the_weekly_flow_fails_if_it_checked_nothing(tmp_path, monkeypatch, agents, why):
+    from goldcase.flows import monitor, prefect_flows
+
+    ws = workspace(tmp_path, [thread(1, BOT, day=-400)], settings=f"monitor: {{agents: {agents}}}\n")
+    monkeypatch.setattr(prefect_flows, "_as_tasks", lambda *_, **options: monitor.monitor(Workspace(ws), **options))
+    monkeypatch.setattr(prefect_flows, "create_table_artifact", lambda *_: None)
+    with pytest.raises(GoldcaseError, match=why):
+        prefect_flows.monitor.fn(str(ws))
+
+
 @pytest.mark.parametrize("agents", ["[]", AGENT])
 def test_monitoring_is_scheduled_only_with_an_agent(tmp_path, agents):
     ws = Workspace(workspace(tmp_path, [thread(1, BOT)], settings=f"monitor: {{agents: {agents}}}\n"))
@@ -133,6 +148,50 @@ def test_a_sample_is_reviewed_blind_and_gives_precision_and_recall(tmp_path):
     assert not sheet.exists()
     after = goldcase(ws, "monitor", "--review", 4)
     assert "From 9 reviewed" in after.out and "left to review" in after.out
+
+
+@pytest.mark.parametrize("command", [("forget", "buyer1@example.org", "--yes"), ("clear",)])
+def test_answers_that_were_not_read_in_outlive_the_text_beside_them(tmp_path, command):
+    tickets = [thread(number, BOT) for number in range(4)]
+    ws = workspace(tmp_path, tickets, "--invented", settings=f"monitor: {{agents: {AGENT}}}\n")
+    sheet = Path(goldcase(ws, "monitor", "--review", 4, "--json").json["review_sheet"])
+    with sheet.open(encoding="utf-8-sig") as file:
+        header, *rows = csv.reader(file)
+    copy, unreadable = ws / "back.csv", sheet.with_suffix(".numbers")
+    unreadable.write_bytes(b"\0answers")
+    for path, some in ((sheet, rows[:3]), (copy, rows[3:])):
+        with path.open("w", encoding="utf-16", newline="") as file:
+            csv.writer(file, delimiter=";").writerows([header, *((name, "no", text) for name, _, text in some)])
+    goldcase(ws, "monitor", "--answers", copy)
+    said = goldcase(ws, *command).out
+    assert sheet.name in said and "flickers" not in sheet.read_text() and unreadable.exists()
+    assert "Kept 3 answers" in goldcase(ws, "monitor", "--answers", sheet).out
+    if command[0] == "forget":
+        assert copy.name in said and unreadable.name in said
+        goldcase(ws, "monitor", "--answers", copy)
+        assert len(audit.copies_left(Workspace(ws))[0]) == 2
+        copy.unlink(), unreadable.unlink()
+        goldcase(ws, "monitor", "--review", 2)
+        assert audit.copies_left(Workspace(ws))[0] == []
+
+
+def test_a_drawn_case_is_proposed_for_another_set_if_it_is_cut_at_another_turn(built):
+    source, asked = built.parent / "tickets.jsonl", ("agent", 0.1, "Could you send me your order number, please?")
+    key, tickets = Workspace(built).sets.key(), read_lines(source)
+    opening = {name for name, case in cases(built).items() if len(case["input"]["messages"]) == 1}
+    first, second, *_ = (one["id"] for one in tickets if key.case_id(str(one["id"])) in opening)
+    wrong = [("agent", 2, ANSWER), ("sam", 5, PUT_RIGHT)]
+    changed = [
+        thread(first, *wrong, day=200),
+        thread(second, asked, ("customer", 1, "My order number is 55310."), *wrong, day=200),
+    ]
+    write_lines(source, [one for one in tickets if one["id"] not in (first, second)] + changed)
+    with (built / "goldcase.yaml").open("a") as settings:
+        settings.write(f"owners: {{regression: ben}}\nmonitor: {{agents: {AGENT}}}\n")
+    found = goldcase(built, "monitor", "--since", "2026-01-01", "--json").json["incidents"]
+    commands = {one["ticket"]: one["command"] for one in found}
+    assert commands[str(first)].endswith("support") and commands[str(second)].endswith("--turn 2 --set regression")
+    assert "Set the switch" in goldcase(built, *shlex.split(commands[str(second)])[1:]).out
 
 
 def test_an_intent_that_few_customers_share_is_not_shown(tmp_path):

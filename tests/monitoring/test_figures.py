@@ -175,7 +175,7 @@ def test_young_threads_are_not_judged_either_way(tmp_path):
     found = monitored(tmp_path, old + young)
     assert [found["agent"][name] for name in ("threads", "judged", "resolved_without_reopen")] == [5, 2, 0.5]
     assert [week["agent"]["provisional"] for week in found["by_week"]] == [False, True]
-    assert "3 threads were answered in the last seven days" in found["notes"][0]
+    assert "3 threads were answered in the last seven days" in str(found["notes"])
 
 
 def test_what_came_after_as_of_is_not_known(tmp_path):
@@ -187,7 +187,7 @@ def test_what_came_after_as_of_is_not_known(tmp_path):
 def test_a_message_without_a_time_counts_as_prompt(tmp_path):
     found = monitored(tmp_path, [thread(1, ("agent", None, ANSWER), ("customer", None, STILL))])
     assert (found["agent"]["reopened"], found["agent"]["first_response_minutes"]) == (1, None)
-    assert "without a time" in found["notes"][0]
+    assert "without a time" in str(found["notes"])
 
 
 def test_a_chat_is_one_conversation_until_it_pauses(tmp_path):
@@ -324,7 +324,6 @@ def test_a_read_receipt_is_no_bounce(tmp_path, kind, rate):
         ]
     (tmp_path / "box.mbox").write_text("".join(mails))
     goldcase(tmp_path, "init", "ws", "--tickets", "box.mbox", "--invented")
-    with (tmp_path / "ws" / "goldcase.yaml").open("a") as settings:
-        settings.write("company: {domains: [shop.example]}\n")
+    (tmp_path / "ws" / "goldcase.yaml").write_text("sources: [{path: ../box.mbox}]\ncompany: {domains: [shop.example]}")
     found = goldcase(tmp_path / "ws", "monitor", "--agent", AGENT, "--json").json["agent"]
     assert (found["threads"], found["bounce_rate"], found["reopened"]) == (2, rate, 0)

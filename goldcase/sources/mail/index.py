@@ -11,9 +11,9 @@ import polars as pl
 
 from goldcase.sources import spill
 from goldcase.sources.company import inbox_hosts
-from goldcase.sources.mail import subjects
 from goldcase.sources.mail.message import Mail
 from goldcase.sources.spill import Spill
+from goldcase.text import subjects
 
 ROUNDS = 8
 

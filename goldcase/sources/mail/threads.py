@@ -7,11 +7,11 @@ from typing import Any
 
 from goldcase.schemas.ticket import AUTOMATIC, READ_RECEIPT, JsonObject, Role
 from goldcase.sources.dates import DateReader
-from goldcase.sources.mail import subjects
 from goldcase.sources.mail.message import Mail
 from goldcase.sources.mail.writers import Staff
 from goldcase.sources.normalise import Unusable, named, normalise
 from goldcase.sources.skips import STARTS_WITH_STAFF, Item, Skipped
+from goldcase.text import subjects
 
 SAME_SUBJECT_WITHIN = timedelta(days=30)
 AGE = attrgetter("sent_at", "id")

@@ -6,6 +6,8 @@ _PREFIXES = re.compile(
     r"(?i)^(?:\s*(?:\[[^\]]{0,40}\]|(?:re|aw|sv|antw|res|r|fwd?|wg|tr|rv|external|ext|回复|答复)\s?(?:\[\d+\])?[:：]))+\s*"
 )
 _REPLY = re.compile(r"(?i)(?:^|[\s\]:])(?:re|aw|sv|antw|res|回复|答复)\s?(?:\[\d+\])?[:：]")
+PREFIXES, REPLY = _PREFIXES.pattern, _REPLY.pattern
+"""They have no look-around, so polars can use them too."""
 _FORWARD = re.compile(r"(?i)\b(?:fwd?|wg|tr|rv):")
 
 
