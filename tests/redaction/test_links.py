@@ -66,6 +66,11 @@ def test_thanks_at_the_top_open_no_signature():
     assert redacted(body) == body
 
 
+def test_a_signature_ends_where_the_quoted_mail_starts():
+    quoted = "On 3/4/26 13:57, Tomas Quill wrote:\n> See this:\n> https://wiki.debian.org/accessibility"
+    assert redacted(f"It worked.\n\nCheers,\nIlse\n\n{quoted}").endswith("https://wiki.debian.org/accessibility")
+
+
 def test_a_site_stays_once_customers_or_the_policy_name_it_but_not_for_being_signed_with():
     link = "https://www.parcelhub.example/prices"
     body = f"The page at {link} will not load."

@@ -7,7 +7,7 @@ from goldcase.redaction.detectors.names import A_NAME
 from goldcase.redaction.document import Document
 from goldcase.redaction.lexicon import look_up
 from goldcase.text import hosts
-from goldcase.text.markers import CLOSING
+from goldcase.text.markers import CLOSING, HISTORY_START
 
 WIDELY_KNOWN = 2.0
 """The frequency of a name that is once in ten million words of English, as `stackoverflow` is."""
@@ -17,6 +17,7 @@ _FOR_READERS = regex.compile(
     r"(?i)docs?|documentation|help|support|kb|faq|wiki|manuals?|api|developers?|status|hc|articles"
 )
 _OPENS_A_SIGNATURE = regex.compile(rf"(?i)--|{CLOSING}[,.!]*")
+_HISTORY = regex.compile(rf"(?im)[> \t]*{HISTORY_START}")
 _LINK = regex.compile(r"\S*\w[./@]\w\S*")
 
 
@@ -46,8 +47,8 @@ def is_in_signature(document: Document, position: int) -> bool:
     end = found if (found := text.find("\n", position, position + 1000)) >= 0 else position + 1000
     for above in range(SIGNATURE_LINES):
         start = text.rfind("\n", max(top, end - 1200), end) + 1
-        # A mail's first line greets or thanks, and signs nothing.
-        if start <= top:
+        # A mail's first line signs nothing, and what stands above a quoted mail is another's.
+        if start <= top or _HISTORY.match(text, start):
             return False
         line = text[start:end].strip("> \t\r*")
         if above and (_OPENS_A_SIGNATURE.fullmatch(line) or _is_a_name(document, start, end)):
