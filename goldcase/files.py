@@ -10,6 +10,8 @@ from typing import Any
 
 import orjson
 
+from goldcase.errors import BadInput
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -51,3 +53,9 @@ def md5(content: bytes) -> str:
 def digest(value: Any, length: int = 16) -> str:
     """A short, stable fingerprint of any JSON value."""
     return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS, default=str)).hexdigest()[:length]
+
+
+def refuse_to_overwrite(output: Path, inputs: Iterable[Path]) -> None:
+    """Under any name: through a link, or in other capitals where the disk ignores them."""
+    if output.exists() and any(one.exists() and output.samefile(one) for one in inputs):
+        raise BadInput(f"{output} is read by this command, and would be lost. Name another file with -o.")

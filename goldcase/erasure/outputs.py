@@ -10,7 +10,6 @@ from pathlib import Path
 from goldcase import files
 from goldcase.erasure.ledger import Ledger, Output
 from goldcase.erasure.records import Erased
-from goldcase.errors import BadInput
 from goldcase.versioning.workspace import Workspace
 
 LARGEST_SEARCHED = 200 * 2**20
@@ -30,11 +29,6 @@ def note(workspace: Workspace, path: Path, *, is_disposable: bool = True, is_for
         _remember(
             workspace, path, Output(hash=files.md5(path.read_bytes()), is_disposable=is_disposable, demands_met=met)
         )
-
-
-def refuse_to_overwrite(output: Path, *inputs: Path) -> None:
-    if any(output.resolve() == one.resolve() for one in inputs):
-        raise BadInput(f"{output} is read by this command, and would be lost. Name another file with -o.")
 
 
 def holding(workspace: Workspace, erased: Erased, ledger: Ledger) -> dict[Path, set[str]]:

@@ -56,7 +56,7 @@ def view(
 
     if len(paths) > 2:
         raise BadInput("`view` shows one run, or a baseline and a candidate.")
-    outputs.refuse_to_overwrite(output, *paths, *verdict_paths)
+    files.refuse_to_overwrite(output, [*paths, *verdict_paths])
     refuse_to_replace_a_run(output)
     runs, judged = _score(workspace, set_name, paths, version, verdict_paths)
     for run in runs:

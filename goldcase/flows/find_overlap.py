@@ -10,7 +10,6 @@ import orjson
 from goldcase import files, parallel
 from goldcase.errors import BadInput
 from goldcase.flows.cluster import on_cluster
-from goldcase.flows.redact_files import refuse_to_overwrite
 from goldcase.schemas.manifest import Manifest
 from goldcase.schemas.settings import Settings, Source
 from goldcase.sources import inputs, reader, records, skips
@@ -33,7 +32,7 @@ class Overlaps:
 
 
 def overlap(paths: list[str], template: Source, against: list[str], output: Path, settings: Settings) -> Overlaps:
-    refuse_to_overwrite(output, [*paths, *against])
+    files.refuse_to_overwrite(output, inputs.local_paths([*paths, *against], Path.cwd()))
     found, report = search(paths, template, against, settings, Path.cwd())
     files.write_lines(output, map(asdict, found))
     return report

@@ -47,7 +47,7 @@ def judge(
             "No judge is configured, so nothing was sent. Set `model.url` and `model.name` in goldcase.yaml to any "
             "OpenAI-compatible endpoint and its model."
         )
-    outputs.refuse_to_overwrite(output, run_path)
+    files.refuse_to_overwrite(output, [run_path])
     refuse_to_replace_a_run(output)
     erasures, met = workspace.erasures.stamp(), workspace.erasures.read().demands()
     run = score_run(workspace, set_name, run_path, version)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from goldcase import files, parallel
-from goldcase.errors import BadInput
 from goldcase.flows.cluster import on_cluster
 from goldcase.redaction.house_rules import HouseRules
 from goldcase.schemas.settings import Settings, Source
@@ -32,7 +31,7 @@ class Redactions:
 def redact(
     paths: list[str], template: Source, output: Path, settings: Settings, rules: HouseRules, *, explain: bool = False
 ) -> Redactions:
-    refuse_to_overwrite(output, paths)
+    files.refuse_to_overwrite(output, inputs.local_paths(paths, Path.cwd()))
     replaced, foreign = Counter[str](), Counter[str]()
     findings: list[dict[str, Any]] = []
     skipped: list[skips.Skipped] = []
@@ -86,9 +85,3 @@ def fetch_models(*, invented: bool) -> Path:
     if not invented:
         privacy_filter.converted()
     return store.folder()
-
-
-def refuse_to_overwrite(output: Path, paths: list[str]) -> None:
-    local = (path for path in paths if "://" not in path) if output.exists() else ()
-    if any(output.samefile(file.location) for path in local for file in inputs.local_files(path, Path.cwd())):
-        raise BadInput(f"{output} is also an input. Choose another file for -o.")

@@ -7,7 +7,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -208,6 +208,10 @@ def _format_by_content(file: Input, plain_text: bool) -> str:
     if plain_text and not file.plain_path.suffix and b"\0" not in head:
         return "text"
     return "eml" if _MAIL_HEADER.match(head) else ""
+
+
+def local_paths(paths: Iterable[str], base: Path) -> Iterator[Path]:
+    return (Path(file.location) for path in paths if "://" not in path for file in local_files(path, base))
 
 
 def local_files(path: str, base: Path) -> list[Input]:

@@ -35,7 +35,7 @@ def test_no_file_of_a_corpus_folder_is_passed_over(tmp_path, name, content, advi
     (tmp_path / "corpus" / "dataset.yaml").write_text("name: support")
     command = ("overlap", "t.jsonl", "--against", "corpus", "--check", "-o")
     goldcase(tmp_path, *command, "out.jsonl", code=1)
-    assert "also an input" in goldcase(tmp_path, *command, "corpus/part-00000", code=2).err
+    assert "would be lost" in goldcase(tmp_path, *command, "corpus/part-00000", code=2).err
     (tmp_path / "corpus" / name).write_text(content)
     error = goldcase(tmp_path, *command, "out.jsonl", code=2).err
     assert name in error and advice in error
