@@ -79,7 +79,7 @@ def test_the_documented_settings_are_valid():
 
 
 def test_packages_import_in_no_new_circle():
-    known = {("versioning", "erasure.records"), ("labelling", "evaluation.catching"), ("evaluation", "reports.pages")}
+    known = {("versioning", "erasure.records"), ("labelling", "evaluation.catching")}
     known |= {("erasure", f"labelling.{module}") for module in ("store", "edits", "page")}
     needs, found = defaultdict(set), set()
     for path in CHECKOUT.glob("goldcase/*/**/*.py"):

@@ -57,7 +57,7 @@ def calibrate(
     set_name: SetName = GOLDEN,
 ) -> None:
     """Have people answer the judge's questions on a sample, to measure it and correct its pass rate."""
-    from goldcase.evaluation.calibration.answering import Answering
+    from goldcase.reports.calibration_page import Answering
 
     if pack and answers:
         raise BadInput("Give either --pack or --import.")
