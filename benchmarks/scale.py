@@ -24,18 +24,14 @@ def run(options):
         data = invented(size, options.seed)
         inputs = data / "tickets.jsonl", data / "training.jsonl"
         ours, without = build("scale", *inputs), build("scale", *inputs, "--invented")
-        stock, batched, singly = (
-            _script(*inputs, *redactor) for redactor in ([], [BATCH, *privacy_filter], [1, *privacy_filter])
-        )
+        stock, batched = _script(*inputs), _script(*inputs, BATCH, *privacy_filter)
         results[size] = {
             "goldcase": ours.figures(),
             "goldcase without Privacy Filter": without.figures(),
             "script with stock Presidio": stock.figures(),
             "script with Privacy Filter": batched.figures(),
-            "script with Privacy Filter, a message at a time": singly.figures(),
             "times as fast as the script with": {
                 "Privacy Filter": round(batched.seconds / ours.seconds, 2),
-                "Privacy Filter, a message at a time": round(singly.seconds / ours.seconds, 2),
                 "stock Presidio": round(stock.seconds / ours.seconds, 2),
                 "stock Presidio, goldcase without Privacy Filter": round(stock.seconds / without.seconds, 2),
             },

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypedDict
 
+from threadpoolctl import threadpool_limits
+
 from goldcase import parallel
 from goldcase.redaction import engine, fields, risk, tokens
 from goldcase.redaction.detectors import names, personal_data, repeats, taggers
@@ -77,10 +79,12 @@ def load_models() -> None:
 def _redact_batch(rules: HouseRules, batch: list[tuple[Ticket, int]]) -> list[Redacted]:
     documents = [Document(ticket, cut, rules) for ticket, cut in batch]
     foreign = [identify.mark_languages(document) for document in documents]
-    if not rules.invented:
-        personal_data.read(documents)
-    names.judge(documents)
-    return list(map(_redact_one, documents, foreign))
+    # These matrices are small, so BLAS's threads would only spin on the cores that other batches need.
+    with threadpool_limits(1, "blas"):
+        if not rules.invented:
+            personal_data.read(documents)
+        names.judge(documents)
+        return list(map(_redact_one, documents, foreign))
 
 
 def _redact_one(document: Document, foreign: str | None) -> Redacted:
