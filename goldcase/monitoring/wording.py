@@ -52,16 +52,17 @@ def with_text(messages: pl.DataFrame) -> pl.DataFrame:
 def of_customers(messages: pl.DataFrame) -> pl.DataFrame:
     """The `act`, `words` and `says_again` of each `body`. `attached` says whether a file came with it.
 
-    A ticket's first message is a request, unless it is brief enough to be a stray thank-you."""
-    read = _with_chances("customers", with_text(messages), ~pl.col("is_first") | _is_brief())
+    A ticket's first message is a request, unless it is brief and has the words of a stray thank-you."""
+    has_question = pl.col("words").str.contains("?", literal=True)
+    may_be_stray = _is_brief() & _has("thanks", "settled", "away") & ~has_question
+    read = _with_chances("customers", with_text(messages), ~pl.col("is_first") | may_be_stray)
     is_only_a_file = pl.col("attached") & ~pl.col("words").str.contains(r"[\p{L}\d]")
     is_bare = pl.col("words").str.len_chars() <= BARE
     away = pl.when(~is_bare | _has("away")).then("away").otherwise(0)  # an automatic reply is never a few words
     ends = pl.col("closes") + away
     says_again = (pl.col("says_again").fill_null(0) >= LIKELY) | _has("said_before")
     # Staff answer most requests and few thank-yous, so silence may settle a doubt, unless the words ask for more.
-    may_ask = _has("trouble", "request", "command", "hedge", "negation", "fault") | pl.col("is_first")
-    may_ask |= pl.col("words").str.contains("?", literal=True)
+    may_ask = _has("trouble", "request", "command", "hedge", "negation", "fault") | pl.col("is_first") | has_question
     enough = pl.when(~may_ask).then(POSSIBLE).when(_has("thanks", "assent", "settled")).then(LIKELY).otherwise(SURE)
     act = _first(
         (Act.REQUEST, is_only_a_file),
