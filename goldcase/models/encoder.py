@@ -35,6 +35,12 @@ class Encoder:
         self.tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json")).compile()
         self._model = ctranslate2.Encoder(str(self.folder), compute_type="int8", inter_threads=cores(), intra_threads=1)
 
+    def embed(self, texts: Sequence[str], longest: int) -> np.ndarray:
+        """The mean of each text's states. One of over `longest` tokens is cut short, and keeps its closing token."""
+        encoded = (list(one.ids) for one in self.tokenizer.encode_batch(list(texts), padding=None, truncation=None))
+        cut = [ids[: min(longest, len(ids)) - 1] + ids[-1:] for ids in encoded]
+        return np.array(self.run(cut, lambda states: states.mean(axis=0)))
+
     def run(self, sequences: Sequence[Sequence[int]], reduce: Callable[[np.ndarray], np.ndarray]) -> list[np.ndarray]:
         """`reduce` of each sequence's last hidden states.
 

@@ -3,7 +3,6 @@
 The network hears a multilingual sentence encoder, and which kinds of phrase in cues.yaml the message has."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -36,7 +35,7 @@ def features(texts: pl.Series) -> np.ndarray:
     """The message as a whole, and its last real sentence, which is where a thank-you turns into a complaint."""
     split = list(map(_sentences, texts))
     numbers = {sentence: number for number, sentence in enumerate(dict.fromkeys(one for own in split for one in own))}
-    vectors, rows = _vectors(list(numbers)), []
+    vectors, rows = _encoder().embed(list(numbers), LONGEST_SENTENCE), []
     for own in split:
         whole = np.average(vectors[[numbers[one] for one in own]], axis=0, weights=[1 + len(one) ** 0.5 for one in own])
         last = next((one for one in reversed(own) if one.count(" ") > 1), own[-1])
@@ -48,12 +47,6 @@ def _sentences(text: str) -> list[str]:
     """Figures are made alike, so that an agent's stock sentences are each encoded once."""
     found = [" ".join(words) for one in _SENTENCE_END.split(re.sub(r"\d+", "1", text)) if (words := one.split())]
     return found[:AT_EACH_END] + found[AT_EACH_END:][-AT_EACH_END:] or [""]
-
-
-def _vectors(sentences: Sequence[str]) -> np.ndarray:
-    encodings = _encoder().tokenizer.encode_batch(list(sentences), padding=None, truncation=None)
-    cut = [ids[: min(LONGEST_SENTENCE, len(ids)) - 1] + ids[-1:] for ids in (list(one.ids) for one in encodings)]
-    return np.array(_encoder().run(cut, lambda states: states.mean(axis=0)))
 
 
 @cache

@@ -21,15 +21,8 @@ def _encoder() -> Encoder:
 
 def embed(texts: Sequence[str]) -> np.ndarray:
     """WeightClass vectors, one per text."""
-    encoder, distinct = _encoder(), {text: number for number, text in enumerate(dict.fromkeys(texts))}
-    encoded = [
-        list(encoding.ids) for encoding in encoder.tokenizer.encode_batch(list(distinct), padding=None, truncation=None)
-    ]
-    vectors = np.array(
-        encoder.run(
-            [ids[: min(LONGEST, len(ids)) - 1] + ids[-1:] for ids in encoded], lambda states: states.mean(axis=0)
-        )
-    )
+    distinct = {text: number for number, text in enumerate(dict.fromkeys(texts))}
+    vectors = _encoder().embed(list(distinct), LONGEST)
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))[[distinct[text] for text in texts]]
 
 
