@@ -43,6 +43,14 @@ class Panel:
         self._chat = Chat(workspace.settings.model, seconds=self._settings.timeout, retries=2)
         self._turn, self._halt = threading.Lock(), threading.Event()
         self._next_slot, self._failing = 0.0, set[str]()
+        self._keys = {
+            question.id: files.digest(
+                [prompt.INSTRUCTIONS, self._settings.options, prompt.request(brief, question)], 32
+            )
+            for brief in briefs
+            for question in brief.questions
+        }
+        """By question, a fingerprint of all that is sent for it."""
         has_votes = any(self._cast(brief, question) for brief in briefs for question in brief.questions)
         self._model = self._votes.model if has_votes else None
         self._spent = Cost()
@@ -138,7 +146,7 @@ class Panel:
                 continue
             unreadable = 0
             self._count(
-                brief, Vote(request=self._key(request), model=completion.model, met=answer[0], reason=answer[1])
+                brief, Vote(request=self._keys[question.id], model=completion.model, met=answer[0], reason=answer[1])
             )
         return True
 
@@ -171,11 +179,7 @@ class Panel:
         return not self._halt.wait(slot - now) and not self._is_outdated()
 
     def _cast(self, brief: Brief, question: Question) -> list[Vote]:
-        key = self._key(prompt.request(brief, question))
-        return self._votes.on(brief.reply.case_id, key)[: self._settings.votes]
-
-    def _key(self, request: str) -> str:
-        return files.digest([prompt.INSTRUCTIONS, self._settings.options, request], 32)
+        return self._votes.on(brief.reply.case_id, self._keys[question.id])[: self._settings.votes]
 
     def _priced(self, cost: Cost) -> Cost:
         if (price := self._settings.input_price) is not None:
